@@ -1,0 +1,14 @@
+# Makes the current folder of lib/ the target netc::<name>, from every source file below it.
+# Its headers are reached as "<name>/..." through a link that only its dependents have on their
+# include path, so an include that points the wrong way does not compile.
+function(netc_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  add_library(netc_${name} STATIC ${sources})
+  add_library(netc::${name} ALIAS netc_${name})
+  set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include)
+  file(MAKE_DIRECTORY ${include_root})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)
+  target_include_directories(netc_${name} PUBLIC ${include_root})
+  target_link_libraries(netc_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+
+namespace netc {
+
+// A whole regular file, mapped read-only. Copies share the mapping.
+class MappedFile {
+ public:
+  explicit MappedFile(const std::filesystem::path& path);
+
+  std::string_view bytes() const { return bytes_; }
+  // Keeps bytes() valid, as Tensor::view needs.
+  const std::shared_ptr<const void>& owner() const { return mapping_; }
+
+ private:
+  std::shared_ptr<const void> mapping_;
+  std::string_view bytes_;
+};
+
+// Writes the parts one after another. The path holds either what it held before or all of them, whatever happens.
+void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace netc

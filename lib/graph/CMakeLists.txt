@@ -1,0 +1,1 @@
+netc_library(graph PUBLIC netc::base)

@@ -1,0 +1,63 @@
+#include "graph/graph.h"
+
+#include "graph/shape_rules.h"
+
+namespace netc {
+
+ValueId Graph::add_input(std::string input_name, Shape shape) {
+  check_shape(shape);
+  inputs.push_back({std::move(input_name), std::ssize(values)});
+  values.push_back({std::move(shape)});
+  return inputs.back().value;
+}
+
+ValueId Graph::add_constant(Tensor tensor) {
+  values.push_back({tensor.shape(), std::move(tensor)});
+  return std::ssize(values) - 1;
+}
+
+std::vector<ValueId> Graph::add_outputs_of(const Operator& op, std::span<const ValueId> node_inputs) {
+  std::vector<ValueId> ids;
+  for (Shape& output : output_shapes(op, shapes(node_inputs))) {
+    ids.push_back(std::ssize(values));
+    values.push_back({std::move(output)});
+  }
+  return ids;
+}
+
+ValueId Graph::add_node(Operator op, std::vector<ValueId> node_inputs, std::vector<LayerId> source_layers) {
+  std::vector<ValueId> node_outputs = add_outputs_of(op, node_inputs);
+  nodes.push_back({std::move(op), std::move(node_inputs), std::move(node_outputs), std::move(source_layers)});
+  return nodes.back().outputs.front();
+}
+
+std::vector<Shape> Graph::shapes(std::span<const ValueId> ids) const {
+  std::vector<Shape> result;
+  result.reserve(ids.size());
+  for (const ValueId id : ids) result.push_back(shape(id));
+  return result;
+}
+
+Location Graph::locate(const Node& node) const {
+  if (node.layers.empty()) return {.layer = std::string(operator_name(node.op))};
+  const SourceLayer& layer = layers[node.layers.front()];
+  return {.line = layer.line, .layer = layer.name};
+}
+
+void resize_inputs(Graph& graph, std::span<const Shape> shapes) {
+  for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
+    Shape& declared = graph.values[graph.inputs[i].value].shape;
+    if (shapes[i].size() != declared.size()) {
+      fail(ErrorKind::kInput, "the input '{}' takes {} axes, as in {}, but got {}", graph.inputs[i].name,
+           declared.size(), to_string(declared), to_string(shapes[i]));
+    }
+    check_shape(shapes[i]);
+    declared = shapes[i];
+  }
+  for (const Node& node : graph.nodes) {
+    auto outputs = within(graph.locate(node), [&] { return output_shapes(node.op, graph.shapes(node.inputs)); });
+    for (std::size_t i = 0; i < outputs.size(); ++i) graph.values[node.outputs[i]].shape = std::move(outputs[i]);
+  }
+}
+
+}  // namespace netc

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/error.h"
+#include "base/tensor.h"
+#include "graph/operators.h"
+
+namespace netc {
+
+using ValueId = Index;  // Into Graph::values.
+using LayerId = Index;  // Into Graph::layers.
+
+// A layer as the user wrote it, without its weights.
+struct SourceLayer {
+  std::string name;
+  std::string type;
+  int line = 0;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::string parameters;  // A JSON object.
+};
+
+// The blob of a layer that a constant is, unchanged.
+struct WeightOrigin {
+  LayerId layer = 0;
+  Index index = 0;
+};
+
+// Written once: an input, a constant, or the output of one node.
+struct Value {
+  Shape shape;  // At the inputs' present shapes. Only a constant's sizes, and every rank, hold for other inputs.
+  std::optional<Tensor> constant;
+  std::optional<WeightOrigin> origin;
+};
+
+struct Node {
+  Operator op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  std::vector<LayerId> layers;  // Those that it stands for, its main one first.
+};
+
+// An input or output under the user's name. Outputs may share a value, with each other or with an input.
+struct Port {
+  std::string name;
+  ValueId value = 0;
+};
+
+struct Graph {
+  std::string name;
+  std::vector<SourceLayer> layers;
+  std::vector<Value> values;
+  std::vector<Node> nodes;  // Each after those whose outputs it reads.
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  ValueId add_input(std::string input_name, Shape shape);
+  ValueId add_constant(Tensor tensor);
+  // New values for the outputs of `op` on these inputs, by its shape rule, which throws if they do not suit it.
+  std::vector<ValueId> add_outputs_of(const Operator& op, std::span<const ValueId> node_inputs);
+  // Appends a node, and returns its first output.
+  ValueId add_node(Operator op, std::vector<ValueId> node_inputs, std::vector<LayerId> source_layers = {});
+
+  const Shape& shape(ValueId value) const { return values[value].shape; }
+  std::vector<Shape> shapes(std::span<const ValueId> ids) const;
+  // Null unless the value is a constant.
+  const Tensor* constant(ValueId value) const { return values[value].constant ? &*values[value].constant : nullptr; }
+
+  // The node's main layer, for messages.
+  Location locate(const Node& node) const;
+};
+
+// Gives the inputs new shapes of the same ranks, in order, and every other value the shape that follows.
+// Throws, naming the layer, if a node cannot take them.
+void resize_inputs(Graph& graph, std::span<const Shape> shapes);
+
+// Throws unless every id is in range, every value is written once and before it is read, and the shapes follow the
+// rules. A graph that passes is safe to plan and run, wherever it came from.
+void verify(const Graph& graph);
+
+}  // namespace netc

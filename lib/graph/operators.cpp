@@ -1,0 +1,34 @@
+#include "graph/operators.h"
+
+namespace netc {
+namespace {
+
+template <class... Ops>
+bool is_any_of(const Operator& op) {
+  return (std::holds_alternative<Ops>(op) || ...);
+}
+
+}  // namespace
+
+std::string_view operator_name(const Operator& op) {
+  return std::visit([](const auto& each) { return each.kName; }, op);
+}
+
+Steps* epilogue_of(Operator& op) {
+  return std::visit(
+      [](auto& each) -> Steps* {
+        if constexpr (requires { each.epilogue; }) return &each.epilogue;
+        return nullptr;
+      },
+      op);
+}
+
+const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Operator&>(op)); }
+
+bool reads_shape_only(const Operator& op, Index input) {
+  return is_any_of<op::PriorBox>(op) || (input == 1 && is_any_of<op::Reshape, op::Crop, op::Resize>(op));
+}
+
+bool has_counted_outputs(const Operator& op) { return is_any_of<op::DetectionOutput>(op); }
+
+}  // namespace netc

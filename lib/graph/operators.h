@@ -1,0 +1,287 @@
+#pragma once
+
+#include <array>
+#include <variant>
+#include <vector>
+
+#include "graph/fields.h"
+#include "graph/step.h"
+
+// Operators hold rules, never a size that came from an input's shape. Axes are never negative.
+// Each comment starts with the inputs; one in brackets is optional.
+namespace netc::op {
+
+// What the two convolutions share. The lists have one entry for each spatial axis, which are the last axes of x.
+// The channel axis comes just before them, and any axes before that are batch.
+struct Filter {
+  Shape strides;
+  Shape pads;  // On both sides.
+  Shape dilations;
+  Index groups = 1;
+  Steps epilogue;
+
+  static constexpr auto fields() {
+    return std::tuple{field("strides", &Filter::strides), field("pads", &Filter::pads),
+                      field("dilations", &Filter::dilations), field("groups", &Filter::groups),
+                      field("epilogue", &Filter::epilogue)};
+  }
+};
+
+// x, weights (outputs x inputs per group x kernel), bias (outputs), the epilogue's operands.
+struct Conv : Filter {
+  static constexpr std::string_view kName = "Conv";
+};
+
+// x, weights (inputs x outputs per group x kernel), bias (outputs), the epilogue's operands.
+struct ConvTranspose : Filter {
+  static constexpr std::string_view kName = "ConvTranspose";
+};
+
+// x, weights (inputs x outputs), bias (outputs), the epilogue's operands. x is flattened from `axis` on.
+struct MatMul {
+  static constexpr std::string_view kName = "MatMul";
+  Index axis = 1;
+  Steps epilogue;
+
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &MatMul::axis), field("epilogue", &MatMul::epilogue)};
+  }
+};
+
+// x, the steps' operands.
+struct Elementwise {
+  static constexpr std::string_view kName = "Elementwise";
+  Steps steps;
+
+  static constexpr auto fields() { return std::tuple{field("steps", &Elementwise::steps)}; }
+};
+
+enum class Pooling { kMax, kAverage };
+constexpr auto names(Pooling) { return std::to_array<std::string_view>({"max", "average"}); }
+
+// x (N x C x H x W), by Caffe's rules for the last window and for the divisor.
+struct Pool {
+  static constexpr std::string_view kName = "Pool";
+  Pooling method = Pooling::kMax;
+  Shape kernel;  // Height and width, as are the next two.
+  Shape strides;
+  Shape pads;
+  bool round_up = true;
+  Index bins = 0;     // If positive, replaces the three lists by the window that gives so many bins: 1 is global.
+  bool mask = false;  // Adds an output with each maximum's position in its plane.
+
+  static constexpr auto fields() {
+    return std::tuple{field("method", &Pool::method),     field("kernel", &Pool::kernel),
+                      field("strides", &Pool::strides),   field("pads", &Pool::pads),
+                      field("round_up", &Pool::round_up), field("bins", &Pool::bins),
+                      field("mask", &Pool::mask)};
+  }
+};
+
+// x (N x C x H x W). Gives x / (k + alpha / size * sum of the squares of `size` channels)^beta.
+struct Lrn {
+  static constexpr std::string_view kName = "Lrn";
+  Index size = 5;
+  float alpha = 1;
+  float beta = 0.75F;
+  float k = 1;
+
+  static constexpr auto fields() {
+    return std::tuple{field("size", &Lrn::size), field("alpha", &Lrn::alpha), field("beta", &Lrn::beta),
+                      field("k", &Lrn::k)};
+  }
+};
+
+// x.
+struct Softmax {
+  static constexpr std::string_view kName = "Softmax";
+  Index axis = 1;
+
+  static constexpr auto fields() { return std::tuple{field("axis", &Softmax::axis)}; }
+};
+
+enum class Sampling { kNearest, kBilinear };
+constexpr auto names(Sampling) { return std::to_array<std::string_view>({"nearest", "bilinear"}); }
+
+// x (N x C x H x W), [a blob whose height and width to take]. Without that or `size`, each side becomes
+// in * zoom (nearest), or (in - 1) / shrink * zoom + 1 (bilinear, which aligns the corners).
+struct Resize {
+  static constexpr std::string_view kName = "Resize";
+  Sampling sampling = Sampling::kNearest;
+  Shape size;  // Height and width, or empty.
+  Index shrink = 1;
+  Index zoom = 1;
+
+  static constexpr auto fields() {
+    return std::tuple{field("sampling", &Resize::sampling), field("size", &Resize::size),
+                      field("shrink", &Resize::shrink), field("zoom", &Resize::zoom)};
+  }
+};
+
+enum class Reduction { kSum, kMean };
+constexpr auto names(Reduction) { return std::to_array<std::string_view>({"sum", "mean"}); }
+
+// x.
+struct Reduce {
+  static constexpr std::string_view kName = "Reduce";
+  Reduction method = Reduction::kSum;
+  Shape axes;  // Ascending.
+  bool keep_axes = true;
+
+  static constexpr auto fields() {
+    return std::tuple{field("method", &Reduce::method), field("axes", &Reduce::axes),
+                      field("keep_axes", &Reduce::keep_axes)};
+  }
+};
+
+// x. Gives the k largest values along the axis, falling, and their indices. Ties go to the higher index.
+struct TopK {
+  static constexpr std::string_view kName = "TopK";
+  Index axis = 1;
+  Index k = 1;
+
+  static constexpr auto fields() { return std::tuple{field("axis", &TopK::axis), field("k", &TopK::k)}; }
+};
+
+// x, [a blob whose shape to take]. Without that, `count` axes from `axis` on become `sizes`,
+// where 0 copies the size at that position and -1 takes what is left.
+struct Reshape {
+  static constexpr std::string_view kName = "Reshape";
+  Index axis = 0;
+  Index count = 0;
+  Shape sizes;
+
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &Reshape::axis), field("count", &Reshape::count), field("sizes", &Reshape::sizes)};
+  }
+};
+
+// x. Axis i of the result is axis order[i] of x.
+struct Transpose {
+  static constexpr std::string_view kName = "Transpose";
+  Shape order;
+
+  static constexpr auto fields() { return std::tuple{field("order", &Transpose::order)}; }
+};
+
+// x. Gives `parts` outputs, cut at `points` or, if there are none, of equal size.
+struct Split {
+  static constexpr std::string_view kName = "Split";
+  Index axis = 1;
+  Index parts = 1;
+  Shape points;
+
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &Split::axis), field("parts", &Split::parts), field("points", &Split::points)};
+  }
+};
+
+// x, [a blob whose sizes to take]. Each axis from `axis` on loses `before` values at its start, and at its end
+// either `after` or, if there is a second input, as many as give that one's size.
+struct Crop {
+  static constexpr std::string_view kName = "Crop";
+  Index axis = 2;
+  Shape before;
+  Shape after;
+
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &Crop::axis), field("before", &Crop::before), field("after", &Crop::after)};
+  }
+};
+
+// The parts.
+struct Concat {
+  static constexpr std::string_view kName = "Concat";
+  Index axis = 1;
+
+  static constexpr auto fields() { return std::tuple{field("axis", &Concat::axis)}; }
+};
+
+// x, indices. The indices' axes replace `axis`.
+struct Gather {
+  static constexpr std::string_view kName = "Gather";
+  Index axis = 0;
+
+  static constexpr auto fields() { return std::tuple{field("axis", &Gather::axis)}; }
+};
+
+// A feature map and the image, for their sizes alone. Gives 1 x 2 x (4 * boxes): corners, then variances.
+struct PriorBox {
+  static constexpr std::string_view kName = "PriorBox";
+  std::vector<float> widths;  // In pixels, of the boxes of one cell.
+  std::vector<float> heights;
+  std::vector<float> variances;  // Four.
+  Shape image_size;              // Height and width, or empty for the image's.
+  std::vector<float> steps;      // Height and width, or empty for the image's size over the map's.
+  float offset = 0.5F;
+  bool clip = false;
+
+  static constexpr auto fields() {
+    return std::tuple{field("widths", &PriorBox::widths),
+                      field("heights", &PriorBox::heights),
+                      field("variances", &PriorBox::variances),
+                      field("image_size", &PriorBox::image_size),
+                      field("steps", &PriorBox::steps),
+                      field("offset", &PriorBox::offset),
+                      field("clip", &PriorBox::clip)};
+  }
+};
+
+enum class BoxCoding { kCorner, kCenterSize, kCornerSize };
+constexpr auto names(BoxCoding) { return std::to_array<std::string_view>({"corner", "center_size", "corner_size"}); }
+
+// Box offsets, scores, priors. Gives 1 x 1 x rows x 7, where the number of rows depends on the values.
+struct DetectionOutput {
+  static constexpr std::string_view kName = "DetectionOutput";
+  Index classes = 0;
+  Index background = 0;  // -1 for none.
+  bool share_location = true;
+  BoxCoding coding = BoxCoding::kCorner;
+  bool variance_in_target = false;
+  float score_threshold = 0;
+  float overlap_threshold = 0.3F;
+  float eta = 1;
+  Index top_k = -1;  // For each class, before suppression; -1 for all.
+  Index keep_top_k = -1;
+
+  static constexpr auto fields() {
+    using Self = DetectionOutput;
+    return std::tuple{field("classes", &Self::classes),
+                      field("background", &Self::background),
+                      field("share_location", &Self::share_location),
+                      field("coding", &Self::coding),
+                      field("variance_in_target", &Self::variance_in_target),
+                      field("score_threshold", &Self::score_threshold),
+                      field("overlap_threshold", &Self::overlap_threshold),
+                      field("eta", &Self::eta),
+                      field("top_k", &Self::top_k),
+                      field("keep_top_k", &Self::keep_top_k)};
+  }
+};
+
+}  // namespace netc::op
+
+namespace netc {
+
+using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
+                              op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
+                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput>;
+
+// The inputs of Conv, ConvTranspose and MatMul.
+inline constexpr Index kWeightsInput = 1;
+inline constexpr Index kBiasInput = 2;
+inline constexpr Index kFirstEpilogueInput = 3;
+
+std::string_view operator_name(const Operator& op);
+
+// Null for an operator that has none.
+Steps* epilogue_of(Operator& op);
+const Steps* epilogue_of(const Operator& op);
+
+// Whether the operator needs no more of this input than its shape.
+bool reads_shape_only(const Operator& op, Index input);
+
+// Whether the outputs' shapes depend on the inputs' values. The shape rule then gives their capacity.
+bool has_counted_outputs(const Operator& op);
+
+}  // namespace netc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace netc {
+
+// One line of a profile: a kernel, and the user's layers that it works for.
+struct ProfileRow {
+  std::vector<LayerId> layers;  // The main one first. Empty for the copy of an input or output.
+  std::string kernel;
+  Shape shape;  // Of its first output.
+  Index multiply_adds = 0;
+  double seconds = 0;
+};
+
+using Profile = std::vector<ProfileRow>;
+
+// A graph made ready for one set of input shapes on one device. One thread at a time may run it.
+class Plan {
+ public:
+  virtual ~Plan() = default;
+
+  // Gives the graph's outputs, which stay valid until the next run. Appends to `profile` unless it is null.
+  virtual std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) = 0;
+};
+
+// A device, with what its plans share: threads and packed weights.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // For people, such as "cpu (AVX2, 4 threads)".
+  virtual std::string description() const = 0;
+
+  // Rewrites the graph to suit the device, in ways that hold at every input size.
+  virtual void adapt(Graph& /*graph*/) const {}
+
+  // The graph has its final shapes, and no node reads a counted output. The plan must not outlive the back end.
+  virtual std::unique_ptr<Plan> plan(Graph graph) = 0;
+};
+
+}  // namespace netc

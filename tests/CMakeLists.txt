@@ -1,0 +1,18 @@
+# Catch2 2 is one header and 3 is a library; support/catch.h hides the difference.
+find_package(Catch2 REQUIRED)
+include(Catch)
+
+# Each folder tests the folder of lib/ with its name, and support/ holds what they share.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(netc_tests ${sources})
+target_include_directories(netc_tests PRIVATE .)
+target_compile_options(netc_tests PRIVATE -O0)  # The tests only call the libraries, and compile much faster so.
+target_precompile_headers(netc_tests PRIVATE support/catch.h)
+set_target_properties(netc_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(netc_tests PRIVATE Catch2::Catch2WithMain)
+foreach(library ${libraries})
+  cmake_path(GET library PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  target_link_libraries(netc_tests PRIVATE netc::${name})
+endforeach()
+catch_discover_tests(netc_tests)
