@@ -1,0 +1,87 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace netc::caffe {
+
+// One of the two may be empty: a caffemodel alone also describes its net.
+struct Files {
+  std::filesystem::path prototxt;
+  std::filesystem::path caffemodel;
+};
+
+enum class Phase { kTrain, kTest };
+
+// For a Crop layer without parameters.
+enum class CropMode {
+  kAsk,      // BVLC's corner, but an error where the two rules differ by more than two pixels.
+  kCorner,   // As in BVLC Caffe.
+  kAligned,  // By the inputs' coordinates, as in HED and early FCN.
+};
+
+enum class WeightsMode {
+  kRequired,   // A layer that nothing gives weights to is an error.
+  kRandom,     // Such a layer gets seeded values from its fillers.
+  kShapeOnly,  // To describe the net: no values are read or made, and what bears only on values is no error.
+};
+
+struct Options {
+  WeightsMode weights = WeightsMode::kRequired;
+  std::vector<std::string> outputs;           // Blob names. Empty for the net's own outputs.
+  std::map<std::string, Shape> input_shapes;  // By input name. They replace the declared ones.
+  Phase phase = Phase::kTest;
+  int level = 0;
+  std::vector<std::string> stages;                   // Added to those of the file.
+  std::map<std::string, std::string> layer_aliases;  // Their type name, ours.
+  // A fork's .proto, whose fields then show in SourceLayer::parameters. With kShapeOnly, an unsupported layer is then
+  // only a note, and the outputs that depend on it are left out.
+  std::filesystem::path proto;
+  std::map<std::string, std::vector<Tensor>> set_weights;  // By layer name, in the order of its blobs.
+  CropMode crop = CropMode::kAsk;
+};
+
+struct Import {
+  Graph graph;  // Unfused, without the nodes that no output needs, but with every layer of the phase.
+  std::vector<std::string> notes;  // Sentences for the user.
+};
+
+// Throws an Error for the first problem.
+Import import_model(const Files& files, const Options& options = {});
+
+struct Problem {
+  Location location;
+  std::string cause;
+  std::string remedy;  // What to do about it.
+};
+
+struct Findings {
+  std::vector<SourceLayer> layers;  // Those of the phase, as far as the file could be read.
+  std::vector<Problem> errors;      // In the file's order. import_model would stop at one of them.
+  std::vector<Problem> warnings;    // Odd, but accepted.
+};
+
+// Every problem at once. Weights are matched only if there is a caffemodel, whatever Options::weights says.
+// Throws only if a file cannot be opened.
+Findings check_model(const Files& files, const Options& options = {});
+
+struct SupportedLayer {
+  std::string_view type;
+  std::string_view origin;  // "BVLC", or the fork whose rule it follows.
+  std::string_view remark;  // May be empty.
+};
+
+// Sorted by type.
+std::vector<SupportedLayer> supported_layers();
+
+enum class FileKind { kPrototxt, kCaffemodel, kSolver, kOther };
+
+// What the file seems to be, from its contents alone. Throws if it cannot be opened.
+FileKind identify_file(const std::filesystem::path& path);
+
+}  // namespace netc::caffe
