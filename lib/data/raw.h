@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/tensor.h"
+
+namespace netc {
+
+// Little-endian float32 without a header: as many values as `declared` holds, or any whole number of its items
+// (all axes but the first). The result's first axis is that number.
+Tensor read_raw(const std::filesystem::path& path, const Shape& declared);
+
+}  // namespace netc

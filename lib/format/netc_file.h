@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "graph/graph.h"
+
+// The .netc file, as docs/format.md describes it.
+namespace netc {
+
+// A file that a model was converted from.
+struct SourceFile {
+  std::string name;  // Without its folder, so that the result does not depend on where the file lay.
+  std::uint64_t hash = 0;
+
+  bool operator==(const SourceFile&) const = default;
+};
+
+// How a model was made. A stored model is up to date if converting again would give an equal one of these.
+struct Provenance {
+  std::string producer;  // Such as "netc 0.1.0".
+  std::vector<SourceFile> sources;
+  std::vector<std::string> options;  // Those that shape the result, as a user would type them.
+  bool fused = false;
+
+  bool operator==(const Provenance&) const = default;
+};
+
+struct StoredModel {
+  Graph graph;
+  Provenance provenance;
+};
+
+// Reads the whole file, but keeps little of it in memory at a time.
+SourceFile describe_source(const std::filesystem::path& path);
+
+// Atomic, and the same arguments give the same bytes. Every constant must have values.
+void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance);
+
+// Whether the bytes start as a .netc file does.
+bool is_netc(std::string_view bytes);
+
+// Checks the checksum and verifies the graph, whose constants are views of the mapped file.
+StoredModel load_netc(const std::filesystem::path& path);
+
+// The same for bytes in memory that are aligned for floats, and that `owner` (which may be null) keeps.
+StoredModel parse_netc(std::string_view bytes, const std::shared_ptr<const void>& owner);
+
+}  // namespace netc
