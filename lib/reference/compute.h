@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/tensor.h"
+#include "graph/operators.h"
+
+// One function for each operator. It is given inputs that have passed the shape rule, and the shapes that the rule
+// gave.
+namespace netc::reference {
+
+using Inputs = std::span<const Tensor>;
+using Shapes = std::span<const Shape>;
+using Outputs = std::vector<Tensor>;
+
+// products.cpp
+Outputs compute(const op::Conv& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::ConvTranspose& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::MatMul& op, Inputs inputs, Shapes shapes);
+
+// elementwise.cpp
+Outputs compute(const op::Elementwise& op, Inputs inputs, Shapes shapes);
+void apply_steps(const Steps& steps, Inputs operands, Tensor& value);
+
+// images.cpp
+Outputs compute(const op::Pool& pool, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes);
+
+// statistics.cpp
+Outputs compute(const op::Lrn& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Reduce& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::TopK& op, Inputs inputs, Shapes shapes);
+
+// movement.cpp
+Outputs compute(const op::Reshape& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Transpose& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Split& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Concat& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Gather& op, Inputs inputs, Shapes shapes);
+
+// ssd.cpp
+Outputs compute(const op::PriorBox& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes shapes);
+
+}  // namespace netc::reference

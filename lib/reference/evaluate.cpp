@@ -1,0 +1,49 @@
+#include "reference/evaluate.h"
+
+#include <algorithm>
+
+#include "graph/shape_rules.h"
+#include "graph/uses.h"
+#include "reference/compute.h"
+
+namespace netc::reference {
+
+std::vector<Tensor> evaluate(const Operator& op, std::span<const Tensor> inputs) {
+  std::vector<Shape> input_shapes;
+  for (Index i = 0; i < std::ssize(inputs); ++i) {
+    if (!inputs[i].has_values() && inputs[i].size() > 0 && !reads_shape_only(op, i)) {
+      fail(ErrorKind::kModel, "its input of shape {} has no values", to_string(inputs[i].shape()));
+    }
+    input_shapes.push_back(inputs[i].shape());
+  }
+  const std::vector<Shape> shapes = output_shapes(op, input_shapes);
+  return std::visit([&](const auto& each) { return compute(each, inputs, shapes); }, op);
+}
+
+std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs) {
+  if (inputs.size() != graph.inputs.size()) {
+    fail(ErrorKind::kInput, "the net takes {} inputs, but got {}", graph.inputs.size(), inputs.size());
+  }
+  std::vector<Tensor> values;
+  values.reserve(graph.values.size());
+  for (const Value& value : graph.values) values.push_back(value.constant.value_or(Tensor()));
+  for (std::size_t i = 0; i < inputs.size(); ++i) values[graph.inputs[i].value] = inputs[i];
+
+  const std::vector<Uses> uses = find_uses(graph);
+  for (Index position = 0; position < std::ssize(graph.nodes); ++position) {
+    const Node& node = graph.nodes[position];
+    std::vector<Tensor> arguments(node.inputs.size());
+    std::ranges::transform(node.inputs, arguments.begin(), [&](ValueId id) { return values[id]; });
+    Outputs results = within(graph.locate(node), [&] { return evaluate(node.op, arguments); });
+    for (std::size_t i = 0; i < results.size(); ++i) values[node.outputs[i]] = std::move(results[i]);
+    for (const ValueId id : node.inputs) {
+      if (uses[id].readers.back() == position && !uses[id].is_output) values[id] = {};
+    }
+  }
+
+  Outputs outputs(graph.outputs.size());
+  std::ranges::transform(graph.outputs, outputs.begin(), [&](const Port& port) { return values[port.value]; });
+  return outputs;
+}
+
+}  // namespace netc::reference
