@@ -1,0 +1,1 @@
+netc_library(passes PUBLIC netc::graph PRIVATE netc::reference)
