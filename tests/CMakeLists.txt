@@ -6,6 +6,7 @@ include(Catch)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(netc_tests ${sources})
 target_include_directories(netc_tests PRIVATE .)
+target_compile_definitions(netc_tests PRIVATE NETC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_compile_options(netc_tests PRIVATE -O0)  # The tests only call the libraries, and compile much faster so.
 target_precompile_headers(netc_tests PRIVATE support/catch.h)
 set_target_properties(netc_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,1 @@
+netc_library(data PUBLIC netc::base)

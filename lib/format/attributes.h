@@ -1,0 +1,15 @@
+#pragma once
+
+#include "graph/operators.h"
+
+// An operator in a stored node. Both ways walk fields(), so a new operator needs nothing here.
+namespace netc::stored {
+
+class Node;
+
+void store_operator(const Operator& op, Node& node);
+
+// An attribute that is not stored keeps its default. Throws on an operator, attribute or spelling that is unknown.
+Operator load_operator(const Node& node);
+
+}  // namespace netc::stored

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What surrounds the contents of a .netc file: the magic, the version, the sizes and the checksum.
+namespace netc::stored {
+
+inline constexpr std::string_view kMagic = "\x89NETC\r\n\x1a";
+
+struct Contents {
+  std::string_view header;
+  std::string_view weights;
+};
+
+// The bytes that go before the weights: the preamble, the header and its padding.
+std::string seal(std::string_view header, const std::vector<std::string_view>& weights);
+
+// Throws unless the file is whole, undamaged and of a known version.
+Contents unseal(std::string_view file);
+
+}  // namespace netc::stored

@@ -1,0 +1,141 @@
+#include "format/header.h"
+
+#include <array>
+#include <utility>
+
+#include "base/bytes.h"
+#include "format/attributes.h"
+#include "netc.pb.h"
+
+namespace netc::stored {
+namespace {
+
+using Ports = google::protobuf::RepeatedPtrField<Port>;
+
+template <class From, class Field>
+void assign(Field* field, const From& from) {
+  field->Assign(from.begin(), from.end());
+}
+
+template <class Field>
+auto to_vector(const Field& field) {
+  return std::vector<typename Field::value_type>(field.begin(), field.end());
+}
+
+void store_layer(const SourceLayer& layer, Layer& out) {
+  out.set_name(layer.name);
+  out.set_type(layer.type);
+  out.set_line(layer.line);
+  assign(out.mutable_inputs(), layer.inputs);
+  assign(out.mutable_outputs(), layer.outputs);
+  out.set_parameters(layer.parameters);
+}
+
+void store_node(const netc::Node& node, Node& out) {
+  store_operator(node.op, out);
+  assign(out.mutable_inputs(), node.inputs);
+  assign(out.mutable_outputs(), node.outputs);
+  assign(out.mutable_layers(), node.layers);
+}
+
+void store_ports(const std::vector<netc::Port>& ports, Ports& out) {
+  for (const netc::Port& port : ports) {
+    Port& added = *out.Add();
+    added.set_name(port.name);
+    added.set_value(port.value);
+  }
+}
+
+// Returns the weights.
+std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
+  std::vector<std::string_view> weights;
+  std::size_t offset = 0;
+  for (const netc::Value& value : graph.values) {
+    Value& out = *header.add_values();
+    assign(out.mutable_shape(), value.shape);
+    if (value.origin) {
+      out.set_origin_layer(value.origin->layer);
+      out.set_origin_index(value.origin->index);
+    }
+    if (!value.constant) continue;
+    if (!value.constant->has_values()) fail(ErrorKind::kModel, "a model without weights cannot be saved");
+    const std::string_view bytes = bytes_of(value.constant->values());
+    weights.insert(weights.end(), {bytes, padding_after(bytes.size())});
+    out.set_offset(offset);
+    offset += bytes.size() + weights.back().size();
+  }
+  return weights;
+}
+
+void store_provenance(const Provenance& provenance, Header& header) {
+  header.set_producer(provenance.producer);
+  for (const SourceFile& source : provenance.sources) {
+    Source& added = *header.add_sources();
+    added.set_name(source.name);
+    added.set_hash(source.hash);
+  }
+  assign(header.mutable_options(), provenance.options);
+  header.set_fused(provenance.fused);
+}
+
+netc::Value load_value(const Value& stored, std::string_view weights, const std::shared_ptr<const void>& owner) {
+  netc::Value value{to_vector(stored.shape())};
+  check_shape(value.shape);
+  if (stored.has_origin_layer()) value.origin = WeightOrigin{stored.origin_layer(), stored.origin_index()};
+  if (stored.has_offset()) {
+    const std::uint64_t offset = stored.offset();
+    const std::uint64_t size = element_count(value.shape) * sizeof(float);
+    if (offset % kAlignment != 0 || offset > weights.size() || size > weights.size() - offset) {
+      fail(ErrorKind::kModel, "a constant lies outside its weights; convert the model again");
+    }
+    value.constant = Tensor::view(value.shape, reinterpret_cast<const float*>(weights.data() + offset), owner);
+  }
+  return value;
+}
+
+}  // namespace
+
+std::string_view padding_after(std::size_t size) {
+  static constexpr std::array<char, kAlignment> kZeros{};
+  return {kZeros.data(), (kAlignment - size % kAlignment) % kAlignment};
+}
+
+Encoded encode(const Graph& graph, const Provenance& provenance) {
+  Header header;
+  header.set_name(graph.name);
+  for (const SourceLayer& layer : graph.layers) store_layer(layer, *header.add_layers());
+  std::vector<std::string_view> weights = store_values(graph, header);
+  for (const netc::Node& node : graph.nodes) store_node(node, *header.add_nodes());
+  store_ports(graph.inputs, *header.mutable_inputs());
+  store_ports(graph.outputs, *header.mutable_outputs());
+  store_provenance(provenance, header);
+  Encoded encoded{.weights = std::move(weights)};
+  if (!header.SerializeToString(&encoded.header)) fail(ErrorKind::kModel, "the net's description is past 2 GB");
+  return encoded;
+}
+
+StoredModel decode(std::string_view header_bytes, std::string_view weights, const std::shared_ptr<const void>& owner) {
+  Header header;
+  if (!std::in_range<int>(header_bytes.size()) ||
+      !header.ParseFromArray(header_bytes.data(), static_cast<int>(header_bytes.size()))) {
+    fail(ErrorKind::kModel, "its header is malformed; convert the model again");
+  }
+  Graph graph{.name = header.name()};
+  for (const Layer& layer : header.layers()) {
+    graph.layers.push_back({layer.name(), layer.type(), layer.line(), to_vector(layer.inputs()),
+                            to_vector(layer.outputs()), layer.parameters()});
+  }
+  for (const Value& value : header.values()) graph.values.push_back(load_value(value, weights, owner));
+  for (const Node& node : header.nodes()) {
+    graph.nodes.push_back(
+        {load_operator(node), to_vector(node.inputs()), to_vector(node.outputs()), to_vector(node.layers())});
+  }
+  for (const Port& port : header.inputs()) graph.inputs.push_back({port.name(), port.value()});
+  for (const Port& port : header.outputs()) graph.outputs.push_back({port.name(), port.value()});
+
+  Provenance provenance{.producer = header.producer(), .options = to_vector(header.options()), .fused = header.fused()};
+  for (const Source& source : header.sources()) provenance.sources.push_back({source.name(), source.hash()});
+  return {std::move(graph), std::move(provenance)};
+}
+
+}  // namespace netc::stored
