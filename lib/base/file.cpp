@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -46,6 +47,52 @@ bool write_parts(const Descriptor& file, std::span<const std::string_view> parts
   return true;
 }
 
+constexpr std::string_view kTemporaryPrefix = ".netc-";
+constexpr std::string_view kTemporarySuffix = ".tmp";
+
+fs::path temporary_beside(const fs::path& target) {
+  return target.parent_path() / fmt::format("{}{:08x}{}", kTemporaryPrefix, std::random_device()(), kTemporarySuffix);
+}
+
+// The lock tells remove_abandoned_files that the writer is alive.
+bool fill(const Descriptor& file, const fs::path& target, std::span<const std::string_view> parts) {
+  flock(file.get(), LOCK_EX | LOCK_NB);
+  if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & ACCESSPERMS);
+  return write_parts(file, parts) && fsync(file.get()) == 0;
+}
+
+bool discard(const fs::path& temporary) {
+  const int cause = errno;
+  unlink(temporary.c_str());
+  errno = cause;
+  return false;
+}
+
+bool move_into_place(const fs::path& temporary, const fs::path& target) {
+  return rename(temporary.c_str(), target.c_str()) == 0 || discard(temporary);
+}
+
+bool write_named(const fs::path& target, std::span<const std::string_view> parts) {
+  const fs::path temporary = temporary_beside(target);
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.get() < 0) return false;
+  return fill(file, target, parts) ? move_into_place(temporary, target) : discard(temporary);
+}
+
+// The file gets a name only when it is whole, so a killed writer leaves nothing. Not every file system can do that.
+bool write_atomically(const fs::path& target, std::span<const std::string_view> parts) {
+  const Descriptor file(open((target.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
+  const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
+  if (file.get() < 0 || access(handle.c_str(), F_OK) != 0) return write_named(target, parts);
+  const auto link_as = [&](const fs::path& name) {
+    return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  if (!fill(file, target, parts)) return false;
+  if (link_as(target)) return true;
+  const fs::path temporary = temporary_beside(target);  // A link cannot replace a file.
+  return errno == EEXIST && link_as(temporary) && move_into_place(temporary, target);
+}
+
 }  // namespace
 
 MappedFile::MappedFile(const fs::path& path) {
@@ -71,18 +118,25 @@ void write_file(const fs::path& path, std::span<const std::string_view> parts) {
     if (file.get() < 0 || !write_parts(file, parts)) fail_with_errno(path, "write");
     return;
   }
-  const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : path;
-  const fs::path temporary = target.parent_path() / fmt::format(".netc-{:08x}.tmp", std::random_device()());
-  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.get() < 0) fail_with_errno(path, "write");
-  if (!write_parts(file, parts) || fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    unlink(temporary.c_str());
-    errno = cause;
-    fail_with_errno(path, "write");
-  }
+  if (!write_atomically(fs::exists(path, ignored) ? fs::canonical(path) : path, parts)) fail_with_errno(path, "write");
 }
 
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }
+
+void remove_abandoned_files(const fs::path& folder) {
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(kTemporaryPrefix) || !name.ends_with(kTemporarySuffix)) continue;
+    const Descriptor file(open(entry.path().c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+    if (file.get() >= 0 && flock(file.get(), LOCK_SH | LOCK_NB) == 0) unlink(entry.path().c_str());
+  }
+}
+
+void make_folders(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw Error(ErrorKind::kFile, "cannot make this folder: " + error.message(), {folder});
+}
 
 }  // namespace netc

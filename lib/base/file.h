@@ -25,4 +25,10 @@ class MappedFile {
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Removes what a write_file that was killed may have left in the folder. Those still at work are not disturbed.
+void remove_abandoned_files(const std::filesystem::path& folder);
+
+// Makes the folder and its parents, as far as they are missing.
+void make_folders(const std::filesystem::path& folder);
+
 }  // namespace netc
