@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/available_memory.h"
 #include "graph/shape_rules.h"
 #include "graph/uses.h"
 #include "reference/compute.h"
@@ -17,6 +18,11 @@ std::vector<Tensor> evaluate(const Operator& op, std::span<const Tensor> inputs)
     input_shapes.push_back(inputs[i].shape());
   }
   const std::vector<Shape> shapes = output_shapes(op, input_shapes);
+  if (!std::holds_alternative<op::Reshape>(op) && !has_counted_outputs(op)) {
+    Index count = 0;
+    for (const Shape& shape : shapes) count += element_count(shape);
+    require_memory(count * Index{sizeof(float)}, "its results");
+  }
   return std::visit([&](const auto& each) { return compute(each, inputs, shapes); }, op);
 }
 
