@@ -26,9 +26,11 @@ Steps* epilogue_of(Operator& op) {
 const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Operator&>(op)); }
 
 bool reads_shape_only(const Operator& op, Index input) {
-  return is_any_of<op::PriorBox>(op) || (input == 1 && is_any_of<op::Reshape, op::Crop, op::Resize>(op));
+  return is_any_of<op::PriorBox, op::Positions>(op) || (input == 1 && is_any_of<op::Reshape, op::Crop, op::Resize>(op));
 }
 
-bool has_counted_outputs(const Operator& op) { return is_any_of<op::DetectionOutput>(op); }
+bool has_counted_outputs(const Operator& op) {
+  return is_any_of<op::DetectionOutput, op::YoloOutput, op::Proposal, op::NonZero>(op);
+}
 
 }  // namespace netc

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "graph/detection_operators.h"
 #include "graph/fields.h"
 #include "graph/step.h"
 
@@ -205,58 +206,44 @@ struct Gather {
   static constexpr auto fields() { return std::tuple{field("axis", &Gather::axis)}; }
 };
 
-// A feature map and the image, for their sizes alone. Gives 1 x 2 x (4 * boxes): corners, then variances.
-struct PriorBox {
-  static constexpr std::string_view kName = "PriorBox";
-  std::vector<float> widths;  // In pixels, of the boxes of one cell.
-  std::vector<float> heights;
-  std::vector<float> variances;  // Four.
-  Shape image_size;              // Height and width, or empty for the image's.
-  std::vector<float> steps;      // Height and width, or empty for the image's size over the map's.
-  float offset = 0.5F;
-  bool clip = false;
+// x (N x C x H x W), a mask like Pool's. Puts each value at its position in a plane of zeros; the last one there wins.
+struct Scatter {
+  static constexpr std::string_view kName = "Scatter";
+  Shape size;  // Height and width, as are the next two. If empty, each side becomes in * zoom - trim.
+  Shape zoom;
+  Shape trim;
 
   static constexpr auto fields() {
-    return std::tuple{field("widths", &PriorBox::widths),
-                      field("heights", &PriorBox::heights),
-                      field("variances", &PriorBox::variances),
-                      field("image_size", &PriorBox::image_size),
-                      field("steps", &PriorBox::steps),
-                      field("offset", &PriorBox::offset),
-                      field("clip", &PriorBox::clip)};
+    return std::tuple{field("size", &Scatter::size), field("zoom", &Scatter::zoom), field("trim", &Scatter::trim)};
   }
 };
 
-enum class BoxCoding { kCorner, kCenterSize, kCornerSize };
-constexpr auto names(BoxCoding) { return std::to_array<std::string_view>({"corner", "center_size", "corner_size"}); }
+// A blob whose shape to take. Each value is its own index along the axis.
+struct Positions {
+  static constexpr std::string_view kName = "Positions";
+  Index axis = 1;
 
-// Box offsets, scores, priors. Gives 1 x 1 x rows x 7, where the number of rows depends on the values.
-struct DetectionOutput {
-  static constexpr std::string_view kName = "DetectionOutput";
-  Index classes = 0;
-  Index background = 0;  // -1 for none.
-  bool share_location = true;
-  BoxCoding coding = BoxCoding::kCorner;
-  bool variance_in_target = false;
-  float score_threshold = 0;
-  float overlap_threshold = 0.3F;
-  float eta = 1;
-  Index top_k = -1;  // For each class, before suppression; -1 for all.
-  Index keep_top_k = -1;
+  static constexpr auto fields() { return std::tuple{field("axis", &Positions::axis)}; }
+};
 
-  static constexpr auto fields() {
-    using Self = DetectionOutput;
-    return std::tuple{field("classes", &Self::classes),
-                      field("background", &Self::background),
-                      field("share_location", &Self::share_location),
-                      field("coding", &Self::coding),
-                      field("variance_in_target", &Self::variance_in_target),
-                      field("score_threshold", &Self::score_threshold),
-                      field("overlap_threshold", &Self::overlap_threshold),
-                      field("eta", &Self::eta),
-                      field("top_k", &Self::top_k),
-                      field("keep_top_k", &Self::keep_top_k)};
-  }
+// x (a vector). Gives the indices of its values that are not 0, so their number depends on the values.
+struct NonZero {
+  static constexpr std::string_view kName = "NonZero";
+
+  static constexpr auto fields() { return std::tuple{}; }
+};
+
+enum class Cell { kTanh, kLstm };
+constexpr auto names(Cell) { return std::to_array<std::string_view>({"tanh", "lstm"}); }
+
+// What each step adds to its gates (T x N x gates), markers (T x N) that multiply the previous state, weights for that
+// state (gates x H), [the first states (1 x N x H)]. Gives every step's hidden state (T x N x H), then the last states.
+// A tanh cell has H gates and a hidden state. An LSTM has 4 * H (input, forget, output, candidate) and a memory too.
+struct Recurrent {
+  static constexpr std::string_view kName = "Recurrent";
+  Cell cell = Cell::kTanh;
+
+  static constexpr auto fields() { return std::tuple{field("cell", &Recurrent::cell)}; }
 };
 
 }  // namespace netc::op
@@ -265,7 +252,8 @@ namespace netc {
 
 using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
                               op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
-                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput>;
+                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
+                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput>;
 
 // The inputs of Conv, ConvTranspose and MatMul.
 inline constexpr Index kWeightsInput = 1;

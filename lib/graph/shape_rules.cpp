@@ -4,37 +4,12 @@
 #include <numeric>
 #include <utility>
 
-#include "base/error.h"
+#include "graph/rule_checks.h"
 
-namespace netc {
+namespace netc::rules {
 namespace {
 
-using Inputs = std::span<const Shape>;
-using Shapes = std::vector<Shape>;
-
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
-  if (!holds) fail(ErrorKind::kModel, cause, std::forward<Args>(args)...);
-}
-
-void require_inputs(Inputs inputs, Index least, Index most) {
-  require(std::ssize(inputs) >= least && std::ssize(inputs) <= most, "it cannot take {} inputs", inputs.size());
-}
-
-void require_images(const Shape& x) { require(x.size() == 4, "it needs an N x C x H x W input, not {}", to_string(x)); }
-
-void require_axis(Index axis, const Shape& x) {
-  require(axis >= 0 && axis < std::ssize(x), "its input {} has no axis {}", to_string(x), axis);
-}
-
-// The upper bound keeps products of two attributes from overflowing.
-void require_sizes(std::string_view what, const Shape& sizes, std::size_t count, Index least) {
-  require(sizes.size() == count, "it needs {} values for the {}, not {}", count, what, sizes.size());
-  for (const Index size : sizes) {
-    require(size >= least && size <= kMaxElements, "the {} is {}, and must be from {} to {}", what, size, least,
-            kMaxElements);
-  }
-}
+using detection::rule;
 
 Shapes with_steps(const Steps& steps, Shape value, Inputs operands) {
   for (const Step& step : steps) {
@@ -277,40 +252,55 @@ Shapes rule(const op::Gather& op, Inputs inputs) {
   return {y};
 }
 
-Shapes rule(const op::PriorBox& op, Inputs inputs) {
+Shapes rule(const op::Scatter& op, Inputs inputs) {
   require_inputs(inputs, 2, 2);
-  std::ranges::for_each(inputs, require_images);
-  require(!op.widths.empty() && op.heights.size() == op.widths.size(), "it has no box sizes");
-  require(op.variances.size() == 4, "it needs four variances");
-  require(op.steps.empty() || op.steps.size() == 2, "it needs two steps or none");
-  if (!op.image_size.empty()) require_sizes("image size", op.image_size, 2, 1);
-  return {{1, 2, inputs[0][2] * inputs[0][3] * std::ssize(op.widths) * 4}};
+  Shape y = inputs[0];
+  require_images(y);
+  require(inputs[1] == y, "its mask, {}, is not of its input's shape, {}", to_string(inputs[1]), to_string(y));
+  if (op.size.empty()) {
+    require_sizes("scale", op.zoom, 2, 1);
+    require_sizes("trim", op.trim, 2, 0);
+  } else {
+    require_sizes("size", op.size, 2, 1);
+  }
+  for (int i = 0; i < 2; ++i) y[2 + i] = op.size.empty() ? y[2 + i] * op.zoom[i] - op.trim[i] : op.size[i];
+  return {y};
 }
 
-Shapes rule(const op::DetectionOutput& op, Inputs inputs) {
-  require_inputs(inputs, 3, 3);
-  const Shape& offsets = inputs[0];
-  const Shape& scores = inputs[1];
-  require_sizes("number of classes", {op.classes}, 1, 1);
-  require(inputs[2].size() >= 3 && inputs[2][0] >= 1 && inputs[2][1] >= 2 && element_count(inputs[2]) > 0 &&
-              inputs[2][2] % 4 == 0,
-          "its priors, {}, are not 1 x 2 x (4 * boxes)", to_string(inputs[2]));
-  require(!offsets.empty() && !scores.empty() && offsets[0] == scores[0],
-          "its offsets {} and scores {} differ in batch", to_string(offsets), to_string(scores));
-  const Index priors = inputs[2][2] / 4;
-  require(element_count(offsets, 1, std::ssize(offsets)) == priors * 4 * (op.share_location ? 1 : op.classes),
-          "its offsets, {}, do not suit {} priors", to_string(offsets), priors);
-  require(element_count(scores, 1, std::ssize(scores)) == priors * op.classes,
-          "its scores, {}, do not suit {} priors of {} classes", to_string(scores), priors, op.classes);
-  Index rows = op.classes * (op.top_k < 0 ? priors : std::min(priors, op.top_k));
-  if (op.keep_top_k >= 0) rows = std::min(rows, op.keep_top_k);
-  return {{1, 1, offsets[0] * std::max<Index>(rows, 1), 7}};
+Shapes rule(const op::Positions& op, Inputs inputs) { return rule(op::Softmax{op.axis}, inputs); }
+
+Shapes rule(const op::NonZero& /*op*/, Inputs inputs) {
+  require_inputs(inputs, 1, 1);
+  require(inputs[0].size() == 1, "it needs a vector, not {}", to_string(inputs[0]));
+  return {inputs[0]};
+}
+
+Shapes rule(const op::Recurrent& op, Inputs inputs) {
+  const bool is_lstm = op.cell == op::Cell::kLstm;
+  const Index states = is_lstm ? 2 : 1;
+  if (inputs.size() != 3) require_inputs(inputs, 3 + states, 3 + states);
+  const Shape& x = inputs[0];
+  const Shape& weights = inputs[2];
+  require(
+      x.size() == 3 && x[0] > 0 && weights.size() == 2 && weights[0] == x[2] && x[2] == weights[1] * (is_lstm ? 4 : 1),
+      "its weights {} do not suit its gates {}", to_string(weights), to_string(x));
+  require(inputs[1] == Shape{x[0], x[1]}, "its markers are {}, not {} steps x {} streams", to_string(inputs[1]), x[0],
+          x[1]);
+  const Shape state = {1, x[1], weights[1]};
+  for (const Shape& first : inputs.subspan(3))
+    require(first == state, "a first state is {}, not {}", to_string(first), to_string(state));
+  Shapes outputs(1 + states, state);
+  outputs[0][0] = x[0];
+  return outputs;
 }
 
 }  // namespace
+}  // namespace netc::rules
+
+namespace netc {
 
 std::vector<Shape> output_shapes(const Operator& op, std::span<const Shape> inputs) {
-  Shapes outputs = std::visit([&](const auto& each) { return rule(each, inputs); }, op);
+  std::vector<Shape> outputs = std::visit([&](const auto& each) { return rules::rule(each, inputs); }, op);
   std::ranges::for_each(outputs, check_shape);
   return outputs;
 }

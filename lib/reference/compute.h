@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace netc::reference {
 using Inputs = std::span<const Tensor>;
 using Shapes = std::span<const Shape>;
 using Outputs = std::vector<Tensor>;
+
+inline float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
 
 // products.cpp
 Outputs compute(const op::Conv& op, Inputs inputs, Shapes shapes);
@@ -44,5 +47,20 @@ Outputs compute(const op::Gather& op, Inputs inputs, Shapes shapes);
 // ssd.cpp
 Outputs compute(const op::PriorBox& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes shapes);
+
+// yolo.cpp
+Outputs compute(const op::YoloOutput& op, Inputs inputs, Shapes shapes);
+
+// regions.cpp
+Outputs compute(const op::Proposal& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::RoiPool& op, Inputs inputs, Shapes shapes);
+
+// indices.cpp
+Outputs compute(const op::Scatter& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Positions& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::NonZero& op, Inputs inputs, Shapes shapes);
+
+// recurrent.cpp
+Outputs compute(const op::Recurrent& op, Inputs inputs, Shapes shapes);
 
 }  // namespace netc::reference

@@ -7,8 +7,6 @@
 namespace netc::reference {
 namespace {
 
-float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
-
 float rectify(float x, float slope) { return std::max(x, 0.0F) + slope * std::min(x, 0.0F); }
 
 // `operand` is null for a step without one.

@@ -3,32 +3,11 @@
 #include <cmath>
 #include <tuple>
 
+#include "reference/boxes.h"
 #include "reference/compute.h"
 
 namespace netc::reference {
 namespace {
-
-struct Box {
-  float left;
-  float top;
-  float right;
-  float bottom;
-
-  float width() const { return right - left; }
-  float height() const { return bottom - top; }
-};
-
-Box centred_box(float x, float y, float width, float height) {
-  return {x - width / 2, y - height / 2, x + width / 2, y + height / 2};
-}
-
-// Intersection over union.
-float overlap(const Box& a, const Box& b) {
-  const float width = std::min(a.right, b.right) - std::max(a.left, b.left);
-  const float height = std::min(a.bottom, b.bottom) - std::max(a.top, b.top);
-  if (!(width > 0 && height > 0)) return 0;
-  return width * height / (a.width() * a.height() + b.width() * b.height() - width * height);
-}
 
 Box decode(const op::DetectionOutput& op, const float* offsets, const float* corners, const float* variances) {
   std::array<float, 4> by{};
@@ -145,7 +124,6 @@ Outputs compute(const op::PriorBox& op, Inputs inputs, Shapes shapes) {
 }
 
 Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes /*shapes*/) {
-  constexpr Index kRowSize = 7;
   const Index images = inputs[0].shape()[0];
   std::vector<float> rows;
   for (Index image = 0; image < images; ++image) {
@@ -157,11 +135,7 @@ Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes /*shapes*/)
       }
     }
   }
-  if (rows.empty()) {
-    rows.assign(images * kRowSize, -1);
-    for (Index image = 0; image < images; ++image) rows[image * kRowSize] = static_cast<float>(image);
-  }
-  return {Tensor({1, 1, std::ssize(rows) / kRowSize, kRowSize}, rows)};
+  return {detection_rows(std::move(rows), images)};
 }
 
 }  // namespace netc::reference

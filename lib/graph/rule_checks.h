@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <utility>
+
+#include "base/error.h"
+#include "graph/operators.h"
+
+// What the files of shape rules share.
+namespace netc::rules {
+
+using Inputs = std::span<const Shape>;
+using Shapes = std::vector<Shape>;
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
+  if (!holds) fail(ErrorKind::kModel, cause, std::forward<Args>(args)...);
+}
+
+inline void require_inputs(Inputs inputs, Index least, Index most) {
+  require(std::ssize(inputs) >= least && std::ssize(inputs) <= most, "it cannot take {} inputs", inputs.size());
+}
+
+inline void require_images(const Shape& x) {
+  require(x.size() == 4, "it needs an N x C x H x W input, not {}", to_string(x));
+}
+
+inline void require_axis(Index axis, const Shape& x) {
+  require(axis >= 0 && axis < std::ssize(x), "its input {} has no axis {}", to_string(x), axis);
+}
+
+// The upper bound keeps products of two attributes from overflowing.
+inline void require_sizes(std::string_view what, const Shape& sizes, std::size_t count, Index least) {
+  require(sizes.size() == count, "it needs {} values for the {}, not {}", count, what, sizes.size());
+  for (const Index size : sizes) {
+    require(size >= least && size <= kMaxElements, "the {} is {}, and must be from {} to {}", what, size, least,
+            kMaxElements);
+  }
+}
+
+namespace detection {
+Shapes rule(const op::PriorBox& op, Inputs inputs);
+Shapes rule(const op::DetectionOutput& op, Inputs inputs);
+Shapes rule(const op::YoloOutput& op, Inputs inputs);
+Shapes rule(const op::Proposal& op, Inputs inputs);
+Shapes rule(const op::RoiPool& op, Inputs inputs);
+}  // namespace detection
+
+}  // namespace netc::rules
