@@ -1,0 +1,149 @@
+#include "caffe/layer.h"
+
+namespace netc::caffe {
+namespace {
+
+// A vector has one channel.
+Index channel_count(const Layer& layer) { return layer.rank(layer.bottom()) < 2 ? 1 : layer.size(layer.bottom(), 1); }
+
+ValueId channel_weights(Layer& layer, const Filler& filler) { return layer.weights({channel_count(layer)}, filler); }
+
+ValueId per_channel(Layer& layer, ValueId x, Function function, ValueId y, float alpha = 1) {
+  return layer.rank(x) < 2 ? layer.broadcast(x, function, y, alpha) : layer.combine(x, function, y, 1, alpha);
+}
+
+struct Statistics {
+  ValueId mean;
+  ValueId variance;
+};
+
+Statistics stored_statistics(Layer& layer) {
+  return {channel_weights(layer, {.otherwise = 0.0F}), channel_weights(layer, {.otherwise = 1.0F})};
+}
+
+ValueId standardize(Layer& layer, const Statistics& statistics, float eps) {
+  const ValueId factor = layer.power(layer.linear(statistics.variance, 1, eps), -0.5F);
+  return per_channel(layer, per_channel(layer, layer.bottom(), Function::kAdd, statistics.mean, -1), Function::kMul,
+                     factor);
+}
+
+ValueId centre(Layer& layer, const Shape& axes) {
+  return layer.broadcast(layer.bottom(), Function::kAdd, layer.mean(layer.bottom(), axes), -1);
+}
+
+ValueId standardize_by_batch(Layer& layer, float eps) {
+  Shape axes = axis_range(0, layer.rank(layer.bottom()));
+  std::erase(axes, 1);
+  const ValueId centred = centre(layer, axes);
+  return layer.broadcast(centred, Function::kMul,
+                         layer.power(layer.linear(layer.mean(layer.square(centred), axes), 1, eps), -0.5F));
+}
+
+struct Affine {
+  ValueId scale;
+  ValueId shift;
+};
+
+Affine stored_affine(Layer& layer, const pb::FillerParameter& scale, const pb::FillerParameter& shift) {
+  return {channel_weights(layer, weight_filler(scale, 1.0F)), channel_weights(layer, bias_filler(shift))};
+}
+
+ValueId transform(Layer& layer, ValueId x, const Affine& affine) {
+  return per_channel(layer, per_channel(layer, x, Function::kMul, affine.scale), Function::kAdd, affine.shift);
+}
+
+// Caffe stores sums, and the factor to divide them by. A factor of 0 makes them 0.
+Statistics divided(Layer& layer, const Statistics& sums, ValueId factor) {
+  const ValueId is_zero = layer.combine(factor, Function::kEqual, layer.scalar(0));
+  const ValueId inverse = layer.combine(layer.linear(is_zero, -1, 1), Function::kDiv, layer.add(factor, is_zero));
+  return {layer.broadcast(sums.mean, Function::kMul, inverse), layer.broadcast(sums.variance, Function::kMul, inverse)};
+}
+
+Values batch_norm(Layer& layer) {
+  const pb::BatchNormParameter& p = layer.definition().batch_norm_param();
+  const std::vector<Shape> given = layer.given_shapes();
+  // DIGITS and NVIDIA's early versions store the scale and bias first, and so the factor last.
+  const bool is_early = given.size() == 5 && squeezed(given[4]).empty() && !squeezed(given[2]).empty();
+  const bool has_fillers = p.has_scale_filler() || p.has_bias_filler();
+  const bool is_nvidia = is_early || has_fillers || p.has_scale_bias();
+
+  std::optional<Affine> affine;
+  if (is_early) affine = stored_affine(layer, p.scale_filler(), p.bias_filler());
+  const Statistics stored = stored_statistics(layer);
+  const ValueId factor = layer.weights({1}, {.otherwise = 1.0F});
+  if (!is_early && (has_fillers || p.scale_bias() || given.size() == 5))
+    affine = stored_affine(layer, p.scale_filler(), p.bias_filler());
+
+  const float eps = is_nvidia ? std::max(p.eps(), 1e-5F) : p.eps();
+  const bool uses_stored = p.has_use_global_stats() && !is_nvidia ? p.use_global_stats() : !layer.is_training();
+  const ValueId x = uses_stored ? standardize(layer, is_nvidia ? stored : divided(layer, stored, factor), eps)
+                                : standardize_by_batch(layer, eps);
+  return {affine ? transform(layer, x, *affine) : x};
+}
+
+Values bn(Layer& layer) {
+  const pb::BNParameter& p = layer.definition().bn_param();
+  const std::size_t given = layer.given_shapes().size();
+  const bool has_pspnet_fields =
+      p.has_slope_filler() || p.has_bias_filler() || p.has_frozen() || p.has_momentum() || p.has_eps();
+  if (given == 0 ? has_pspnet_fields : given == 4) {
+    const Affine affine = stored_affine(layer, p.slope_filler(), p.bias_filler());
+    const Statistics stored = stored_statistics(layer);
+    const bool uses_stored = p.frozen() || !layer.is_training();
+    return {transform(layer, uses_stored ? standardize(layer, stored, p.eps()) : standardize_by_batch(layer, p.eps()),
+                      affine)};
+  }
+  const ValueId x = p.bn_mode() == pb::BNParameter::INFERENCE ? layer.bottom() : standardize_by_batch(layer, 1e-9F);
+  return {transform(layer, x, stored_affine(layer, p.scale_filler(), p.shift_filler()))};
+}
+
+Values lrn(Layer& layer) {
+  const pb::LRNParameter& p = layer.definition().lrn_param();
+  const ValueId x = layer.bottom();
+  const Index size = p.local_size();
+  require(size % 2 == 1, "its local_size is {}; make it odd", size);
+  if (p.norm_region() == pb::LRNParameter::ACROSS_CHANNELS)
+    return {layer.node(op::Lrn{size, p.alpha(), p.beta(), p.k()}, {x})};
+  const op::Pool window{op::Pooling::kAverage, {size, size}, {1, 1}, {size / 2, size / 2}};
+  return {layer.multiply(x, layer.power(layer.linear(layer.node(window, {layer.square(x)}), p.alpha(), 1), -p.beta()))};
+}
+
+Values mvn(Layer& layer) {
+  const pb::MVNParameter& p = layer.definition().mvn_param();
+  const Shape axes = axis_range(p.across_channels() ? 1 : 2, layer.rank(layer.bottom()));
+  const ValueId centred = centre(layer, axes);
+  if (!p.normalize_variance()) return {centred};
+  const ValueId deviation = layer.power(layer.mean(layer.square(centred), axes), 0.5F);
+  return {layer.broadcast(centred, Function::kDiv, layer.linear(deviation, 1, p.eps()))};
+}
+
+Values normalize(Layer& layer) {
+  const pb::NormalizeParameter& p = layer.definition().norm_param();
+  const ValueId x = layer.bottom();
+  const Index channels = layer.size(x, 1);
+  const ValueId squares = layer.sum(layer.square(x), axis_range(1, p.across_spatial() ? layer.rank(x) : 2));
+  const ValueId unit = layer.broadcast(x, Function::kMul, layer.power(layer.linear(squares, 1, p.eps()), -0.5F));
+  return {layer.multiply(
+      unit, layer.weights(p.channel_shared() ? Shape{} : Shape{channels}, weight_filler(p.scale_filler(), 1.0F)), 1)};
+}
+
+constexpr LayerType kTypes[] = {
+    {"BatchNorm",
+     batch_norm,
+     {"batch_norm_param"},
+     {1},
+     {1},
+     true,
+     "BVLC",
+     "NVIDIA's five blobs too, in either order."},
+    {"BN", bn, {"bn_param"}, {1}, {1}, true, "SegNet, PSPNet", "Two stored blobs mean SegNet's, and four PSPNet's."},
+    {"LRN", lrn, {"lrn_param"}},
+    {"MVN", mvn, {"mvn_param"}},
+    {"Normalize", normalize, {"norm_param"}, {1}, {1}, true, "SSD"},
+};
+
+}  // namespace
+
+std::span<const LayerType> normalization_layers() { return kTypes; }
+
+}  // namespace netc::caffe

@@ -1,0 +1,233 @@
+#include "caffe/lowering.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "caffe/outputs.h"
+#include "caffe/unknown_fields.h"
+
+namespace netc::caffe {
+namespace {
+
+// A fork's or a Python layer without bottoms can only be a data layer.
+constexpr LayerType kOtherDataLayer{.bottoms = {0}, .tops = {0, kAny}};
+
+std::optional<std::string> count_fault(std::string_view what, int count, Count allowed) {
+  if (count >= allowed.least && count <= allowed.most) return {};
+  const std::string wanted = allowed.least == allowed.most ? std::to_string(allowed.least)
+                             : allowed.most == kAny        ? fmt::format("{} or more", allowed.least)
+                                                           : fmt::format("{} to {}", allowed.least, allowed.most);
+  return fmt::format("it has {} {} blobs, where its type takes {}; correct its '{}' fields", count, what, wanted, what);
+}
+
+std::string size_remedy(std::string_view name, const std::optional<Shape>& shape) {
+  return fmt::format("--input-shape {}={}", name, shape && shape->size() != 4 ? "SIZE,SIZE,..." : "N,C,H,W");
+}
+
+}  // namespace
+
+Lowering::Lowering(const Net& net, Surroundings& surroundings, bool wants_values)
+    : net_(net),
+      surroundings_(surroundings),
+      graph_(surroundings.graph),
+      options_(surroundings.options),
+      wants_values_(wants_values),
+      tasks_(net.layers.size()) {
+  for (const DeclaredInput& input : net_inputs(net)) {
+    require(!blobs_.contains(input.name), "it declares the input '{}' twice; remove one", input.name);
+    declare_input(input, {net.file}, {});
+  }
+  for (LayerId id = 0; id < std::ssize(net.layers); ++id) add_layer(id);
+  for (const auto& [name, shape] : options_.input_shapes) {
+    require(std::ranges::count(input_names_, name) > 0,
+            "--input-shape names '{}', which is no input; the inputs are {}", name, list_names(input_names_));
+  }
+  add_outputs();
+}
+
+void Lowering::refuse(LayerId id, const Error& error) {
+  tasks_[id].errors.push_back(error.within(net_.locate(net_.layers[id])));
+}
+
+void Lowering::declare_input(const DeclaredInput& input, const Location& location, std::vector<Index> needs) {
+  const auto given = options_.input_shapes.find(std::string(input.name));
+  const std::optional<Shape> shape = given == options_.input_shapes.end() ? input.shape : given->second;
+  Task& task = tasks_.emplace_back(Task{.needs = std::move(needs)});
+  ValueId value = kUnknownValue;
+  try {
+    require(shape.has_value(), "no size is declared, or not one for each input");
+    require(std::ranges::all_of(*shape, [](Index size) { return size > 0; }), "the size {} is not whole",
+            to_string(*shape));
+    value = graph_.add_input(std::string(input.name), *shape);
+  } catch (const Error& error) {
+    task.errors.emplace_back(
+        ErrorKind::kModel,
+        fmt::format("input '{}': {}; give its size with {}", input.name, error.cause(), size_remedy(input.name, shape)),
+        location);
+  }
+  input_names_.push_back(input.name);
+  blobs_.write(input.name, {value, std::ssize(tasks_) - 1});
+}
+
+void Lowering::add_layer(LayerId id) {
+  const pb::LayerParameter& definition = net_.layers[id].definition;
+  const LayerType* type = tasks_[id].type = find_type(id);
+  if (type != nullptr) check_fields(id);
+  const Values bottoms = read_bottoms(id);
+  if (type == nullptr) return write_tops(id, bottoms, {}, false);
+
+  const auto bottom_fault = count_fault("bottom", definition.bottom_size(), type->bottoms);
+  const auto top_fault = count_fault("top", definition.top_size(), type->tops);
+  if (bottom_fault) refuse(id, *bottom_fault);
+  if (top_fault) refuse(id, *top_fault);
+  if (bottom_fault || top_fault || definition.top().empty() || std::ranges::count(bottoms, kUnknownValue) > 0) {
+    return write_tops(id, bottoms, {}, false);
+  }
+  try {
+    lower(id, bottoms);
+    tasks_[id].is_lowered = true;
+  } catch (const Error& error) {
+    // A cause without a remedy is a shape rule's, which another input size may satisfy.
+    const bool is_shape_rule = error.cause().find("; ") == std::string::npos && !graph_.inputs.empty();
+    refuse(id, is_shape_rule
+                   ? fmt::format("{}; check the layer's parameters, or set the input's size with {}", error.cause(),
+                                 size_remedy(graph_.inputs[0].name, graph_.shape(graph_.inputs[0].value)))
+                   : error.cause());
+    write_tops(id, bottoms, {}, false);
+  }
+}
+
+const LayerType* Lowering::find_type(LayerId id) {
+  const pb::LayerParameter& definition = net_.layers[id].definition;
+  const auto alias = options_.layer_aliases.find(definition.type());
+  const LayerType* type = find_layer_type(alias == options_.layer_aliases.end() ? definition.type() : alias->second);
+  if (definition.bottom().empty() && (type == nullptr || type->name == "Python")) return &kOtherDataLayer;
+  if (type != nullptr) return type;
+  std::vector<std::string_view> names;
+  for (const SupportedLayer& layer : supported_layers()) names.push_back(layer.type);
+  const std::string_view near = suggestions_++ < kMaxSuggestions ? nearest(definition.type(), names) : "";
+  refuse(id, definition.type().empty()
+                 ? "it has no type; add one"
+                 : fmt::format(
+                       "its type '{0}' is not supported; if it is another name for one that 'netc layers' lists, use "
+                       "--layer-alias {0}={1}, or end the net before it with --output-blob",
+                       definition.type(), !near.empty() && is_misspelling(definition.type(), near) ? near : "TYPE"));
+  return nullptr;
+}
+
+void Lowering::check_fields(LayerId id) {
+  const LayerType& type = *tasks_[id].type;
+  if (net_.is_binary && needs_prototxt(type)) {
+    return refuse(id, "forks store this type's parameters in different ways; name the model's prototxt too");
+  }
+  for (const UnknownField& field : net_.layers[id].unknown_fields) {
+    if (could_change_result(field, &type)) refuse(id, unknown_field_error(field, net_));
+  }
+}
+
+Values Lowering::read_bottoms(LayerId id) {
+  Builder builder(graph_, {id});
+  Values bottoms;
+  for (const std::string& name : net_.layers[id].definition.bottom()) {
+    // A caffemodel saved in training has no data layer for any other phase.
+    if (!blobs_.contains(name) && options_.input_shapes.contains(name)) declare_input({name}, {net_.file}, {});
+    if (blobs_.contains(name)) {
+      bottoms.push_back(blobs_.read(name, builder, tasks_[id].needs));
+      continue;
+    }
+    const std::string_view near = suggestions_++ < kMaxSuggestions ? nearest(name, blobs_.names()) : "";
+    refuse(id, fmt::format(
+                   "it reads the blob '{}', which no earlier layer of this phase makes{}; correct the name, or make it "
+                   "an input with {}",
+                   name, near.empty() ? "" : fmt::format(" (the nearest is '{}')", near), size_remedy(name, {})));
+    bottoms.push_back(kUnknownValue);
+  }
+  return bottoms;
+}
+
+void Lowering::lower(LayerId id, const Values& bottoms) {
+  const pb::LayerParameter& definition = net_.layers[id].definition;
+  const Location location = net_.locate(net_.layers[id]);
+  if (tasks_[id].type->is_source()) {
+    for (const DeclaredInput& input : layer_inputs(definition, options_)) {
+      require(!blobs_.contains(input.name), "it declares the input '{}' a second time; remove one", input.name);
+      declare_input(input, location, {id});
+    }
+    return;
+  }
+  Layer layer(surroundings_, id, definition, bottoms);
+  const Values tops = tasks_[id].type->lower(layer);
+  require(std::ssize(tops) >= definition.top_size(),
+          "it has {} tops, but gives only {} with these parameters; remove the others", definition.top_size(),
+          tops.size());
+  for (const std::string& warning : layer.warnings())
+    tasks_[id].warnings.emplace_back(ErrorKind::kModel, warning, location);
+  if (wants_values_ && !layer.refusal().empty()) refuse(id, layer.refusal());
+  write_tops(id, bottoms, tops, layer.shares_memory());
+}
+
+// `tops` is empty for a layer that failed.
+void Lowering::write_tops(LayerId id, const Values& bottoms, const Values& tops, bool shares_memory) {
+  const pb::LayerParameter& definition = net_.layers[id].definition;
+  std::unordered_map<std::string_view, ValueId> read;
+  for (int i = 0; i < definition.bottom_size(); ++i) read.emplace(definition.bottom(i), bottoms[i]);
+  for (int i = 0; i < definition.top_size(); ++i) {
+    const std::string& name = definition.top(i);
+    BlobValue written{tops.empty() ? kUnknownValue : tops[i], id};
+    const auto before = read.find(name);
+    if (before != read.end() && before->second != kUnknownValue) {
+      // Work in place keeps the shape, so the layers after a failed one can still be checked.
+      if (tops.empty()) written.value = before->second;
+      const bool keeps_shape = graph_.shape(written.value) == graph_.shape(before->second);
+      keeps_shape ? blobs_.write_in_place(name, written) : blobs_.write(name, written);
+      continue;
+    }
+    if (before == read.end() && blobs_.contains(name) && !tops.empty()) {
+      refuse(id, fmt::format("it makes the blob '{}', which exists already; give its top another name", name));
+    }
+    shares_memory ? blobs_.write_view(name, written, definition.bottom(0), written.value == bottoms[0])
+                  : blobs_.write(name, written);
+  }
+}
+
+std::vector<std::string_view> Lowering::wanted_outputs() const {
+  if (options_.outputs.empty()) return default_outputs(net_, blobs_.names());
+  std::vector<std::string_view> names;
+  for (const std::string& name : options_.outputs) {
+    if (!blobs_.contains(name)) {
+      fail(ErrorKind::kModel, "--output-blob names '{}', which no layer of this phase makes; did you mean '{}'?", name,
+           nearest(name, blobs_.names()));
+    }
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+void Lowering::add_outputs() {
+  Builder builder(graph_);
+  std::vector<Index> needs;
+  const std::vector<std::string_view> names = wanted_outputs();
+  require(!names.empty(), "the net has no outputs in this phase; choose another with --phase, --level or --stage");
+  for (const std::string_view name : names) {
+    const ValueId value = blobs_.read(name, builder, needs);
+    if (value != kUnknownValue) graph_.outputs.push_back({std::string(name), value});
+  }
+  // A layer that has lost its top would otherwise vanish, and leave its bottom as the output.
+  for (LayerId id = 0; options_.outputs.empty() && id < std::ssize(net_.layers); ++id) {
+    const LayerType* type = tasks_[id].type;
+    if (type != nullptr && type->tops.least > 0 && net_.layers[id].definition.top().empty()) needs.push_back(id);
+  }
+  mark_needed(std::move(needs));
+}
+
+void Lowering::mark_needed(std::vector<Index> pending) {
+  while (!pending.empty()) {
+    Task& task = tasks_[pending.back()];
+    pending.pop_back();
+    if (!std::exchange(task.is_needed, true)) pending.insert(pending.end(), task.needs.begin(), task.needs.end());
+  }
+}
+
+}  // namespace netc::caffe

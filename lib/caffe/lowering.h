@@ -1,0 +1,55 @@
+#pragma once
+
+#include "caffe/blobs.h"
+#include "caffe/inputs.h"
+#include "caffe/layer.h"
+
+namespace netc::caffe {
+
+// The lowering of one layer, or the declaration of one input. A failure is only recorded, since it matters only if a
+// wanted output needs the task.
+struct Task {
+  std::vector<Index> needs;  // Other tasks.
+  std::vector<Error> errors;
+  std::vector<Error> warnings;
+  const LayerType* type = nullptr;  // Null for an input or an unsupported layer.
+  bool is_lowered = false;
+  bool is_needed = false;
+};
+
+// Lowers every layer of a net into a graph, and gives it its inputs and outputs.
+class Lowering {
+ public:
+  // With `wants_values` off, what bears only on the values is no error. Throws if the options name what the net lacks.
+  Lowering(const Net& net, Surroundings& surroundings, bool wants_values);
+
+  // One for each layer, by its id, then those of the inputs.
+  std::vector<Task>& tasks() { return tasks_; }
+
+ private:
+  void declare_input(const DeclaredInput& input, const Location& location, std::vector<Index> needs);
+  void add_layer(LayerId id);
+  const LayerType* find_type(LayerId id);
+  void check_fields(LayerId id);
+  Values read_bottoms(LayerId id);
+  void lower(LayerId id, const Values& bottoms);
+  void write_tops(LayerId id, const Values& bottoms, const Values& tops, bool shares_memory);
+  std::vector<std::string_view> wanted_outputs() const;
+  void add_outputs();
+  void mark_needed(std::vector<Index> pending);
+  // Adds an error to a layer's task.
+  void refuse(LayerId id, const Error& error);
+  void refuse(LayerId id, std::string cause) { refuse(id, Error(ErrorKind::kModel, std::move(cause))); }
+
+  const Net& net_;
+  Surroundings& surroundings_;
+  Graph& graph_;
+  const Options& options_;
+  bool wants_values_;
+  Blobs blobs_;
+  std::vector<Task> tasks_;
+  std::vector<std::string_view> input_names_;
+  std::size_t suggestions_ = 0;
+};
+
+}  // namespace netc::caffe

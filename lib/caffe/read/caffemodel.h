@@ -1,0 +1,32 @@
+#pragma once
+
+#include "base/file.h"
+#include "caffe/read/net.h"
+#include "caffe/read/stored_blob.h"
+
+namespace netc::caffe {
+
+struct StoredLayer {
+  std::string_view name;
+  std::vector<StoredBlob> blobs;
+};
+
+// A mapped caffemodel of any generation.
+class Caffemodel {
+ public:
+  explicit Caffemodel(const std::filesystem::path& path);
+
+  const std::string& file() const { return file_; }
+  // Those with weights, in the file's order.
+  const std::vector<StoredLayer>& layers() const { return layers_; }
+
+  // The net that was saved with the weights, for when there is no prototxt.
+  Net saved_net() const;
+
+ private:
+  std::string file_;
+  MappedFile mapping_;
+  std::vector<StoredLayer> layers_;
+};
+
+}  // namespace netc::caffe

@@ -1,0 +1,87 @@
+#include "caffe/read/file_kind.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+
+#include "base/file.h"
+#include "caffe/limits.h"
+#include "caffe/read/tokens.h"
+
+namespace netc::caffe {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Stranger {
+  std::string_view start;
+  std::string_view cause;
+};
+
+constexpr std::string_view kUtf16 = "it is UTF-16 text; save it as UTF-8";
+constexpr std::string_view kArchive = "it is a compressed archive; unpack it first";
+constexpr auto kStrangers = std::to_array<Stranger>({
+    {"version https://git-lfs", "it is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'"},
+    {"<", "it is a web page (HTML) or XML, not a Caffe file; download the raw file instead"},
+    {"{", "it is JSON, not a Caffe file; name a prototxt or a caffemodel"},
+    {"\xFF\xFE", kUtf16},
+    {"\xFE\xFF", kUtf16},
+    {"PK\x03\x04", kArchive},
+    {"\x1F\x8B", kArchive},
+    {"\x89HDF", "it is an HDF5 file, which netc does not read; save the weights from Caffe as a binary caffemodel"},
+    {"\x93NUMPY", "it is a NumPy array, not a Caffe file; name a prototxt or a caffemodel"},
+});
+
+// Empty unless the bytes are known to be no Caffe file.
+std::string_view stranger_cause(std::string_view bytes) {
+  bytes = without_byte_order_mark(bytes);
+  const std::size_t first = bytes.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos) return "it is empty; check that it was saved or downloaded whole";
+  for (const Stranger& stranger : kStrangers) {
+    if (bytes.substr(first).starts_with(stranger.start)) return stranger.cause;
+  }
+  return {};
+}
+
+bool is_binary(std::string_view bytes) {
+  return std::ranges::any_of(bytes.substr(0, 4096),
+                             [](unsigned char byte) { return byte < ' ' && !std::isspace(byte); });
+}
+
+FileKind kind_of(std::string_view bytes) {
+  if (is_binary(bytes)) {
+    // The tags of NetParameter's name, layers, input and layer. A name's length may look like any letter.
+    return "\x0A\x12\x1A\xA2"sv.find(bytes.front()) == std::string_view::npos ? FileKind::kOther
+                                                                              : FileKind::kCaffemodel;
+  }
+  return stranger_cause(bytes).empty() ? kind_of_text(bytes) : FileKind::kOther;
+}
+
+}  // namespace
+
+FileKind identify_file(const std::filesystem::path& path) { return kind_of(MappedFile(path).bytes()); }
+
+void require_kind(std::string_view bytes, FileKind wanted) {
+  const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
+  const bool wants_text = wanted == FileKind::kPrototxt;
+  if (!wants_text && std::ssize(bytes) > kMaxCaffemodelBytes) {
+    refuse("it is past the limit of 2 GB, which Caffe cannot read either; split the model");
+  }
+  const FileKind kind = kind_of(bytes);
+  if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
+  if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kOther && !cause.empty()) refuse(cause);
+  if (wants_text) {
+    if (kind == FileKind::kCaffemodel) refuse("it is a caffemodel, not a prototxt; name the prototxt first");
+    if (is_binary(bytes)) refuse("it is binary data, not a prototxt; check the file's name");
+    if (std::ssize(bytes) > kMaxPrototxtBytes) {
+      fail(ErrorKind::kFile, "it is past the limit of {} MB for a prototxt; keep the weights in a caffemodel",
+           kMaxPrototxtBytes >> 20);
+    }
+  } else if (kind == FileKind::kPrototxt) {
+    refuse("it is a prototxt, not a caffemodel; name the prototxt first and the caffemodel second");
+  } else if (kind == FileKind::kOther && !is_binary(bytes)) {
+    refuse("it is text, not a caffemodel; check that it was downloaded whole");
+  }
+}
+
+}  // namespace netc::caffe

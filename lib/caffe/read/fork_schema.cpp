@@ -1,0 +1,58 @@
+#include "caffe/read/fork_schema.h"
+
+#include <google/protobuf/compiler/parser.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+#include <google/protobuf/stubs/logging.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "caffe/limits.h"
+#include "caffe/read/parse_log.h"
+
+namespace netc::caffe {
+namespace {
+
+namespace protobuf = google::protobuf;
+
+struct FirstFault : protobuf::DescriptorPool::ErrorCollector {
+  std::string text;
+
+  void AddError(const std::string& /*file*/, const std::string& element, const protobuf::Message* /*descriptor*/,
+                ErrorLocation /*location*/, const std::string& message) override {
+    if (text.empty()) text = fmt::format("{}: {}", element, message);
+  }
+};
+
+}  // namespace
+
+ForkSchema::ForkSchema(const std::filesystem::path& path) {
+  const auto refuse = [&](std::string cause, int line = 0) {
+    throw Error(ErrorKind::kFile, std::move(cause), {path, line});
+  };
+  const MappedFile file(path);
+  if (std::ssize(file.bytes()) > kMaxPrototxtBytes)
+    refuse("it is too large for a .proto file; name the fork's caffe.proto");
+  protobuf::io::ArrayInputStream stream(file.bytes().data(), static_cast<int>(file.bytes().size()));
+  ParseLog log;
+  protobuf::io::Tokenizer tokenizer(&stream, &log);
+  protobuf::compiler::Parser parser;
+  parser.RecordErrorsTo(&log);
+  protobuf::FileDescriptorProto source;
+  const protobuf::LogSilencer quiet;  // Older forks have no `syntax` line, which protobuf would complain of.
+  parser.Parse(&tokenizer, &source);
+  if (log.error) refuse(syntax_error(*log.error), log.error->line + 1);
+
+  source.set_name("fork.proto");
+  FirstFault fault;
+  const protobuf::FileDescriptor* schema = pool_.BuildFileCollectingErrors(source, &fault);
+  if (schema == nullptr) refuse(fault.text);
+  const protobuf::Descriptor* net = schema->FindMessageTypeByName("NetParameter");
+  if (net == nullptr) refuse("it has no message NetParameter; name the fork's caffe.proto");
+  prototype_ = factory_.GetPrototype(net);
+}
+
+std::unique_ptr<protobuf::Message> ForkSchema::new_net() const {
+  return std::unique_ptr<protobuf::Message>(prototype_->New());
+}
+
+}  // namespace netc::caffe

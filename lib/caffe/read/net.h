@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "caffe.pb.h"
+#include "caffe/import.h"
+
+namespace netc::caffe {
+
+struct UnknownField {
+  const google::protobuf::Descriptor* message = nullptr;  // The block that it stands in.
+  std::string name;                                       // Its number, if it comes from a caffemodel.
+  int line = 0;
+};
+
+// A layer of any generation, in the current one's form.
+struct NetLayer {
+  pb::LayerParameter definition;
+  int line = 0;
+  std::vector<UnknownField> unknown_fields;
+  std::string fork_parameters;  // As a fork's own schema reads the layer: a JSON object, or empty.
+};
+
+// What a file says of its net.
+struct Net {
+  std::string file;
+  bool is_binary = false;
+  pb::NetParameter header;  // Without layers.
+  std::vector<NetLayer> layers;
+  std::vector<UnknownField> unknown_fields;  // Outside the layers.
+
+  Location locate(const NetLayer& layer) const { return {file, layer.line, layer.definition.name()}; }
+};
+
+// `fork_schema` may be empty.
+Net read_prototxt(const std::filesystem::path& path, const std::filesystem::path& fork_schema);
+
+// Drops the layers that the rules on phase, level and stage leave out.
+void keep_phase(Net& net, const Options& options);
+
+}  // namespace netc::caffe

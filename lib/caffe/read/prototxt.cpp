@@ -1,0 +1,95 @@
+#include <google/protobuf/text_format.h>
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "caffe/messages.h"
+#include "caffe/read/file_kind.h"
+#include "caffe/read/fork_schema.h"
+#include "caffe/read/net.h"
+#include "caffe/read/parameters_json.h"
+#include "caffe/read/parse_log.h"
+#include "caffe/read/tokens.h"
+#include "caffe/read/upgrade.h"
+
+namespace netc::caffe {
+namespace {
+
+using google::protobuf::Message;
+
+// Gives the warnings, which are about fields that the message's schema lacks.
+std::vector<ParseMessage> parse(const Tokens& tokens, Message& message) {
+  ParseLog log;
+  google::protobuf::TextFormat::Parser parser;
+  parser.RecordErrorsTo(&log);
+  parser.AllowUnknownField(true);
+  parser.AllowPartialMessage(true);
+  if (!parser.ParseFromString(tokens.text, &message)) {
+    const ParseMessage error = log.error.value_or(ParseMessage{});
+    // Protobuf reports these only once it has moved on to the next token.
+    const bool is_late = error.text.starts_with("Unknown enum") || error.text.starts_with("Invalid value");
+    throw Error(ErrorKind::kModel, syntax_error(error), {.line = tokens.line_of(error.line - (is_late ? 1 : 0))});
+  }
+  return std::move(log.warnings);
+}
+
+// Each warning reads: Message type "T" has no field named "f". It comes at the token after the name.
+void record_unknown_fields(const std::vector<ParseMessage>& warnings, const Tokens& tokens, Net& net) {
+  for (const ParseMessage& warning : warnings) {
+    const std::string& text = warning.text;
+    const std::size_t type = text.find('"') + 1;
+    const std::size_t name = text.find("no field named \"");
+    if (name == std::string::npos) continue;
+    const auto quoted = [&](std::size_t start) { return text.substr(start, text.find('"', start) - start); };
+    const int token = warning.line - 1;
+    const auto layer = std::ranges::lower_bound(tokens.layers, token, {}, &LayerTokens::last);
+    const bool in_layer = layer != tokens.layers.end() && layer->first < token;
+    (in_layer ? net.layers[layer - tokens.layers.begin()].unknown_fields : net.unknown_fields)
+        .push_back({google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(quoted(type)),
+                    quoted(text.find('"', name) + 1), tokens.line_of(token)});
+  }
+}
+
+void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& net) {
+  const Tokens tokens = split_tokens(text, false);
+  const std::unique_ptr<Message> fork_net = schema.new_net();
+  parse(tokens, *fork_net);
+  std::map<bool, int> seen;
+  for (std::size_t i = 0; i < tokens.layers.size(); ++i) {
+    const bool is_legacy = tokens.layers[i].is_legacy;
+    const auto* field = fork_net->GetDescriptor()->FindFieldByName(is_legacy ? "layers" : "layer");
+    if (field == nullptr || !field->is_repeated() || field->message_type() == nullptr) continue;
+    const Message& layer = fork_net->GetReflection()->GetRepeatedMessage(*fork_net, field, seen[is_legacy]++);
+    net.layers[i].fork_parameters = parameters_json(layer);
+  }
+}
+
+}  // namespace
+
+Net read_prototxt(const std::filesystem::path& path, const std::filesystem::path& fork_schema) {
+  const MappedFile file(path);
+  Net net{.file = path};
+  within({net.file}, [&] {
+    require_kind(file.bytes(), FileKind::kPrototxt);
+    const Tokens tokens = split_tokens(file.bytes(), true);
+    pb::NetParameter& parsed = net.header;
+    const std::vector<ParseMessage> warnings = parse(tokens, parsed);
+    require(std::ssize(tokens.layers) == parsed.layer_size() + parsed.layers_size(), "its layers cannot be told apart");
+    require(!tokens.layers.empty() || parsed.input_size() > 0, "it has no layers; name the prototxt of a net");
+
+    auto current = parsed.mutable_layer()->begin();
+    auto legacy = parsed.layers().begin();
+    for (const LayerTokens& layer : tokens.layers) {
+      net.layers.push_back(
+          {layer.is_legacy ? upgrade(*legacy++) : std::move(*current++), tokens.line_of(layer.first - 1)});
+    }
+    parsed.clear_layer();
+    parsed.clear_layers();
+    record_unknown_fields(warnings, tokens, net);
+    if (!fork_schema.empty()) add_fork_parameters(file.bytes(), ForkSchema(fork_schema), net);
+    fold_padding_layers(net);
+  });
+  return net;
+}
+
+}  // namespace netc::caffe

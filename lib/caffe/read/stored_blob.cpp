@@ -1,0 +1,103 @@
+#include "caffe/read/stored_blob.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "base/bytes.h"
+#include "base/half.h"
+#include "caffe.pb.h"
+#include "caffe/messages.h"
+#include "caffe/read/wire.h"
+
+namespace netc::caffe {
+namespace {
+
+using Proto = pb::BlobProto;
+
+constexpr std::size_t kChunkBytes = 4 << 20;
+
+// Gives the end of what it wrote.
+float* convert(std::string_view bytes, Index value_bytes, float* out) {
+  const Index count = std::ssize(bytes) / value_bytes;
+  if (value_bytes == sizeof(float)) {
+    std::memcpy(out, bytes.data(), count * sizeof(float));
+  } else {
+    for (Index i = 0; i < count; ++i) {
+      const char* value = bytes.data() + i * value_bytes;
+      out[i] = value_bytes == sizeof(double) ? static_cast<float>(read_unaligned<double>(value))
+                                             : half_to_float(read_unaligned<std::uint16_t>(value));
+    }
+  }
+  return out + count;
+}
+
+// Otherwise the file would stay resident beside its copy. The pages come back from the file if they are read again.
+void release_pages(std::string_view bytes) {
+  static const std::size_t page = sysconf(_SC_PAGESIZE);
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(bytes.data()) % page;
+  if (bytes.size() >= 16 * page) madvise(const_cast<char*>(bytes.data() - lead), bytes.size() + lead, MADV_DONTNEED);
+}
+
+}  // namespace
+
+StoredBlob::StoredBlob(std::string_view bytes, bool is_mapped) : bytes_(bytes), is_mapped_(is_mapped) {
+  Shape legacy;
+  std::array<Index, Proto::kRawDataFieldNumber + 1> sizes{};  // By field.
+  std::uint64_t raw_type = Proto::DOUBLE;
+  for_each_wire_field(bytes, [&](const WireField& field) {
+    if (field.number < std::ssize(sizes)) sizes[field.number] += std::ssize(field.payload);
+    if (field.is_varint && field.number <= Proto::kWidthFieldNumber) {
+      legacy.resize(4);
+      legacy[field.number - 1] = static_cast<std::int32_t>(field.varint);
+    }
+    if (field.is_varint && field.number == Proto::kRawDataTypeFieldNumber) raw_type = field.varint;
+    if (!field.is_block(Proto::kShapeFieldNumber)) return;
+    for_each_wire_field(field.payload, [&](const WireField& dims) {
+      if (dims.number != pb::BlobShape::kDimFieldNumber) return;
+      for_each_varint(dims, [&](std::uint64_t size) {
+        require(std::ssize(shape_) < kMaxRank, "a stored blob is past the limit of {} axes", kMaxRank);
+        shape_.push_back(static_cast<Index>(size));
+      });
+    });
+  });
+  if (!legacy.empty()) shape_ = legacy;
+
+  const Index raw_bytes = raw_type == Proto::DOUBLE    ? 8
+                          : raw_type == Proto::FLOAT   ? 4
+                          : raw_type == Proto::FLOAT16 ? 2
+                                                       : 0;
+  // Of those that hold anything, the last wins.
+  for (const auto& [field, value_bytes] : {std::pair<int, Index>{Proto::kRawDataFieldNumber, raw_bytes},
+                                           {Proto::kDataFieldNumber, sizeof(float)},
+                                           {Proto::kDoubleDataFieldNumber, sizeof(double)}}) {
+    if (sizes[field] == 0 && values_field_ != 0) continue;
+    values_field_ = field;
+    value_bytes_ = value_bytes;
+    total_bytes_ = sizes[field];
+  }
+}
+
+Tensor StoredBlob::read(const Shape& shape) const {
+  require(value_bytes_ != 0, "its weights are stored as integers; save them as floating-point numbers");
+  require(total_bytes_ == element_count(shape) * value_bytes_,
+          "a blob of shape {} holds {} values instead of {}; the weights are damaged, so save or fetch them again",
+          to_string(shape), total_bytes_ / value_bytes_, element_count(shape));
+  Tensor tensor = Tensor::uninitialized(shape);
+  float* out = tensor.writable().data();
+  for_each_wire_field(bytes_, [&](const WireField& field) {
+    if (field.number != values_field_) return;
+    require(std::ssize(field.payload) % value_bytes_ == 0,
+            "a blob holds part of a value; save or fetch the weights again");
+    for (std::size_t start = 0; start < field.payload.size(); start += kChunkBytes) {
+      const std::string_view chunk = field.payload.substr(start, kChunkBytes);
+      out = convert(chunk, value_bytes_, out);
+      if (is_mapped_) release_pages(chunk);
+    }
+  });
+  return tensor;
+}
+
+}  // namespace netc::caffe

@@ -1,0 +1,115 @@
+#include "caffe/read/tokens.h"
+
+#include <google/protobuf/io/tokenizer.h>
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
+
+#include <algorithm>
+#include <set>
+
+#include "caffe.pb.h"
+#include "caffe/limits.h"
+#include "caffe/read/parse_log.h"
+
+namespace netc::caffe {
+namespace {
+
+using google::protobuf::io::Tokenizer;
+
+// Protobuf's tokenizer, set up as its text parser sets it up.
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : text_(without_byte_order_mark(text)) {
+    // Protobuf ends a comment only at a line feed, so in a file of old Mac lines the first would hide the rest.
+    if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+    tokenizer_.emplace(&stream_.emplace(text_.data(), static_cast<int>(text_.size())), &log_);
+    tokenizer_->set_allow_f_after_float(true);
+    tokenizer_->set_comment_style(Tokenizer::SH_COMMENT_STYLE);
+  }
+
+  bool next() { return tokenizer_->Next() && !log_.error; }
+  const Tokenizer::Token& token() { return tokenizer_->current(); }
+  const std::optional<ParseMessage>& error() const { return log_.error; }
+
+ private:
+  std::string text_;
+  ParseLog log_;
+  std::optional<google::protobuf::io::ArrayInputStream> stream_;
+  std::optional<Tokenizer> tokenizer_;
+};
+
+[[noreturn]] void fail_at(int line, std::string cause) {
+  throw Error(ErrorKind::kModel, std::move(cause), {.line = line});
+}
+
+bool is_fork_type(const Tokenizer::Token& token) {
+  return token.type == Tokenizer::TYPE_IDENTIFIER &&
+         pb::V1LayerParameter::LayerType_descriptor()->FindValueByName(token.text) == nullptr;
+}
+
+}  // namespace
+
+int Tokens::line_of(int token) const {
+  return lines.empty() ? 0 : lines[std::clamp<Index>(token, 0, std::ssize(lines) - 1)];
+}
+
+Tokens split_tokens(std::string_view text, bool rename_fork_types) {
+  constexpr std::string_view kTypeField = "\ntype\n:\n";
+  Tokens tokens;
+  std::vector<int> open_blocks;  // Their lines.
+  std::string outer_field;
+  Scanner scanner(text);
+  while (scanner.next()) {
+    const Tokenizer::Token& token = scanner.token();
+    const int index = static_cast<int>(tokens.lines.size());
+    const int line = tokens.lines.emplace_back(token.line + 1);
+    if (open_blocks.empty() && token.type == Tokenizer::TYPE_IDENTIFIER) outer_field = token.text;
+    const bool in_layer = outer_field == "layer" || outer_field == "layers";
+    if (token.text == "{" || token.text == "<") {
+      if (open_blocks.empty() && in_layer) tokens.layers.push_back({outer_field == "layers", index, index});
+      open_blocks.push_back(line);
+      if (std::ssize(open_blocks) > kMaxNesting) {
+        fail_at(line, fmt::format("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
+      }
+      if (std::ssize(tokens.layers) > kMaxLayers) {
+        fail_at(line, fmt::format("the net is past the limit of {} layers; split it", kMaxLayers));
+      }
+    } else if (token.text == "}" || token.text == ">") {
+      if (open_blocks.empty()) fail_at(line, "this closes a block that was never opened; look for a missing '{'");
+      open_blocks.pop_back();
+      if (in_layer) tokens.layers.back().last = index;
+    }
+    if (rename_fork_types && outer_field == "layers" && open_blocks.size() == 1 && tokens.text.ends_with(kTypeField) &&
+        is_fork_type(token)) {
+      tokens.text.resize(tokens.text.size() - kTypeField.size());
+      tokens.text += fmt::format("\nfork_type\n:\n\"{}\"\n", token.text);
+    } else {
+      tokens.text.append(token.text).push_back('\n');
+    }
+  }
+  if (const auto& error = scanner.error()) fail_at(error->line + 1, syntax_error(*error));
+  if (!open_blocks.empty()) {
+    fail_at(open_blocks.back(),
+            "this block is never closed; add the missing '}', or fetch the file again if it is cut off");
+  }
+  return tokens;
+}
+
+FileKind kind_of_text(std::string_view text) {
+  static const std::set<std::string_view> net_fields = {"layer", "layers", "input"};
+  static const std::set<std::string_view> solver_fields = {
+      "net", "net_param", "train_net", "test_net", "base_lr", "lr_policy", "max_iter", "test_iter", "solver_mode"};
+  Scanner scanner(text.substr(0, 1 << 20));
+  for (int depth = 0; scanner.next();) {
+    const std::string& word = scanner.token().text;
+    depth += word == "{" ? 1 : word == "}" ? -1 : 0;
+    if (depth == 0 && net_fields.contains(word)) return FileKind::kPrototxt;
+    if (depth == 0 && solver_fields.contains(word)) return FileKind::kSolver;
+  }
+  return FileKind::kOther;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+}
+
+}  // namespace netc::caffe

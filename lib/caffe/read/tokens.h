@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "caffe/import.h"
+
+namespace netc::caffe {
+
+// The tokens of one layer's block.
+struct LayerTokens {
+  bool is_legacy = false;  // Written as `layers`, not `layer`.
+  int first = 0;
+  int last = 0;
+};
+
+// A prototxt as protobuf's parser gets it: one token a line, so that any position that it reports names a token, and
+// through that a layer.
+struct Tokens {
+  std::string text;
+  std::vector<int> lines;  // Each token's line in the file.
+  std::vector<LayerTokens> layers;
+
+  int line_of(int token) const;
+};
+
+// Throws if the text is past a limit, or does not split into tokens and balanced blocks.
+// With `rename_fork_types`, a V1 type that BVLC lacks becomes the field fork_type, and so does not stop the parser.
+Tokens split_tokens(std::string_view text, bool rename_fork_types);
+
+// From the first field name that tells.
+FileKind kind_of_text(std::string_view text);
+
+std::string_view without_byte_order_mark(std::string_view text);
+
+}  // namespace netc::caffe

@@ -1,0 +1,55 @@
+#include "caffe/read/wire.h"
+
+#include <google/protobuf/io/coded_stream.h>
+#include <google/protobuf/wire_format_lite.h>
+
+#include "base/error.h"
+
+namespace netc::caffe {
+namespace {
+
+using google::protobuf::internal::WireFormatLite;
+using google::protobuf::io::CodedInputStream;
+
+CodedInputStream open(std::string_view bytes) {
+  return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
+}
+
+void require_intact(bool holds) {
+  if (!holds) fail(ErrorKind::kFile, "it is cut off, damaged or not a caffemodel; download or copy it again");
+}
+
+}  // namespace
+
+void for_each_wire_field(std::string_view message, const std::function<void(const WireField&)>& visit) {
+  CodedInputStream stream = open(message);
+  for (int start = 0; start < std::ssize(message); start = stream.CurrentPosition()) {
+    const std::uint32_t tag = stream.ReadTag();
+    const WireFormatLite::WireType type = WireFormatLite::GetTagWireType(tag);
+    WireField field{.number = WireFormatLite::GetTagFieldNumber(tag),
+                    .is_varint = type == WireFormatLite::WIRETYPE_VARINT,
+                    .is_delimited = type == WireFormatLite::WIRETYPE_LENGTH_DELIMITED};
+    require_intact(field.number != 0);
+    int length = 0;
+    if (field.is_delimited) require_intact(stream.ReadVarintSizeAsInt(&length));
+    const int payload = stream.CurrentPosition();
+    require_intact(field.is_varint      ? stream.ReadVarint64(&field.varint)
+                   : field.is_delimited ? stream.Skip(length)
+                                        : WireFormatLite::SkipField(&stream, tag));
+    if (!field.is_varint) field.payload = message.substr(payload, stream.CurrentPosition() - payload);
+    field.whole = message.substr(start, stream.CurrentPosition() - start);
+    visit(field);
+  }
+}
+
+void for_each_varint(const WireField& field, const std::function<void(std::uint64_t)>& visit) {
+  if (field.is_varint) return visit(field.varint);
+  CodedInputStream stream = open(field.payload);
+  while (stream.CurrentPosition() < std::ssize(field.payload)) {
+    std::uint64_t value = 0;
+    require_intact(stream.ReadVarint64(&value));
+    visit(value);
+  }
+}
+
+}  // namespace netc::caffe

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+
+#include "caffe/fillers.h"
+#include "caffe/weight_sources.h"
+
+namespace netc::caffe {
+
+// The constants that a net's layers ask for. They start as shapes, and get values only once it is known which layers
+// are needed.
+class Weights {
+ public:
+  // All must outlive this.
+  Weights(Graph& graph, const Net& net, const WeightSources& sources);
+
+  const WeightSources& sources() const { return sources_; }
+
+  // The layer's next blob. If it is shared, its owner may have given it another shape of the same size.
+  ValueId declare(LayerId layer, const Shape& shape, const Filler& filler);
+  // A constant that is no blob of the layer.
+  ValueId declare_table(LayerId layer, const Shape& shape, std::function<Tensor()> make);
+
+  // Throws unless the values of these layers fit in the memory at hand.
+  void require_memory(std::span<const LayerId> layers) const;
+
+  // Throws unless the files give what the layer declared. Tells whether it takes values from its fillers, which without
+  // `allow_random` only exact ones may give.
+  bool match(LayerId layer, bool allow_random);
+  // The error for a layer that nothing gives weights to.
+  Error missing(LayerId layer);
+
+  // Gives a matched layer's constants their values. Throws if they are damaged or not finite.
+  void load(LayerId layer);
+  // The same check for the values that files hold, without keeping them.
+  void inspect(LayerId layer) const;
+
+ private:
+  struct Blob {
+    ValueId value = 0;
+    Shape shape;
+    Filler filler;
+  };
+  struct Table {
+    ValueId value = 0;
+    std::function<Tensor()> make;
+  };
+  struct Declared {
+    std::vector<Blob> blobs;
+    std::vector<Table> tables;
+  };
+
+  std::vector<Shape> shapes_of(LayerId layer) const;
+  void match_shapes(LayerId layer) const;
+  Tensor read(BlobId holder, const Shape& shape) const;
+
+  Graph& graph_;
+  const Net& net_;
+  const WeightSources& sources_;
+  std::vector<Declared> layers_;
+  std::unordered_map<std::string_view, ValueId> shared_;  // By param name.
+  std::size_t suggestions_ = 0;
+};
+
+}  // namespace netc::caffe
