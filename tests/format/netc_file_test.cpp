@@ -114,6 +114,20 @@ TEST_CASE("a right checksum does not excuse a malformed graph") {
   CHECK_THAT(error_of([&] { load_netc(folder / "net.netc"); }), mentions("net.netc: "));
 }
 
+// Never write this file again: it stands for those that users hold. It has every operator of the first release, and
+// each of its outputs is followed by a constant with the values that the first release gave.
+TEST_CASE("a version 1 file still opens, and gives the results that it gave") {
+  const StoredModel model = load_netc(project_file("tests/format/version_1.netc"));
+  CHECK(model.provenance == Provenance{"netc 0.1.0", {{"seeds", 0x0123456789ABCDEF}}, {"--random-weights"}, true});
+  CHECK(model.graph.layers[1].type == "Convolution");
+  const std::vector<Tensor> outputs = reference::run(model.graph, std::vector{ramp({1, 2, 6, 6})});
+  REQUIRE(outputs.size() == 48);
+  for (std::size_t i = 0; i < outputs.size(); i += 2) {
+    INFO(model.graph.outputs[i].name);
+    check_close(outputs[i], outputs[i + 1]);
+  }
+}
+
 TEST_CASE("a save that fails leaves the earlier file") {
   const ScratchFolder folder;
   const auto path = folder.write("net.netc", "earlier");
