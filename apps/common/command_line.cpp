@@ -1,0 +1,104 @@
+#include "common/command_line.h"
+
+#include <csignal>
+#include <iostream>
+#include <sstream>
+
+#include "common/console.h"
+#include "common/json.h"
+#include "common/option_values.h"
+#include "netc/version.h"
+
+namespace netc::app {
+namespace {
+
+constexpr int kRefused = 1;
+constexpr int kWrongUsage = 2;
+
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optional<Enum>& target,
+                        const std::map<std::string, Enum>& choices, const std::string& description) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  const auto take = [&target, choices](const std::string& word) { target = choices.at(word); };
+  return command.add_option_function<std::string>(name, take, description)
+      ->transform(CLI::IsMember(words, CLI::ignore_case))
+      ->type_name("");
+}
+
+int report_failure(const std::string& message, int status, bool json) {
+  log_error(message);
+  if (json) std::cout << json_text({{"error", message}}) << std::flush;
+  return status;
+}
+
+}  // namespace
+
+CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const std::string& value_name,
+                            const std::string& description, const std::function<void(const std::string&)>& take) {
+  const auto take_all = [take](const std::vector<std::string>& values) { std::ranges::for_each(values, take); };
+  return command.add_option_function<std::vector<std::string>>(names, take_all, description)
+      ->allow_extra_args(false)
+      ->option_text(value_name);
+}
+
+void add_model_options(CLI::App& command, ModelOptions& options) {
+  options.on_note = log_note;
+  const auto added = {
+      add_repeatable(command, "--output-blob", "NAME", "A blob to give in place of the net's own outputs; repeatable",
+                     [&](const std::string& name) { options.outputs.push_back(name); }),
+      add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
+                     [&](const std::string& value) { take_input_shape(value, options); }),
+      command.add_flag("--random-weights", options.random_weights, "Give seeded values to layers that have no weights"),
+      command.add_flag_callback(
+          "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart"),
+      add_choice(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
+                 "The phase that the layers' rules see (default: test)"),
+      command.add_option_function<int>(
+          "--level", [&](int level) { options.level = level; }, "The level that they see (default: 0)"),
+      add_repeatable(command, "--stage", "NAME", "A stage that they see; repeatable",
+                     [&](const std::string& stage) { options.stages.push_back(stage); }),
+      add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
+                     [&](const std::string& value) { take_layer_alias(value, options); }),
+      command.add_option("--proto", options.proto, "A fork's caffe.proto, to show its own layers' parameters")
+          ->type_name("FILE"),
+      add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
+                     [&](const std::string& value) { take_set_weights(value, options); }),
+      add_choice(command, "--crop", options.crop, {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
+                 "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe"),
+  };
+  for (CLI::Option* option : added) option->group("Reading the model");
+}
+
+int run_program(CLI::App& program, int argc, char** argv, const bool& json, const std::function<bool()>& work) {
+  // A closed pipe or a file size limit then fails the write, which gets a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  start_log(program.get_name());
+  program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
+  try {
+    try {
+      program.parse(argc, argv);
+    } catch (const CLI::Success& request) {  // For help or the version.
+      std::ostringstream answer;
+      program.exit(request, answer);
+      print(answer.str());
+      return 0;
+    }
+    return work() ? 0 : kRefused;
+  } catch (const CLI::ParseError& error) {
+    const auto commands = program.get_subcommands();
+    return report_failure(fmt::format("{}; see {}{} --help", error.what(), program.get_name(),
+                                      commands.empty() ? "" : " " + commands.front()->get_name()),
+                          kWrongUsage, json);
+  } catch (const Error& error) {
+    return report_failure(error.what(), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
+  } catch (const std::bad_alloc&) {
+    return report_failure("out of memory", kRefused, json);
+  } catch (const std::exception& error) {
+    return report_failure(error.what(), kRefused, json);
+  }
+}
+
+}  // namespace netc::app

@@ -1,0 +1,70 @@
+#include "netc/batch.h"
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "batch_report.h"
+#include "commands.h"
+#include "common/console.h"
+
+namespace netc::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Done before the work, which may be long.
+void prepare_report(const fs::path& path, const Paths& sources) {
+  if (path.empty()) return;
+  refuse_to_overwrite(path, sources);
+  const fs::path folder = fs::absolute(path).parent_path();
+  make_folders(folder);
+  remove_abandoned_files(folder);
+}
+
+void log_entry(const BatchEntry& entry) {
+  for (const std::string& note : entry.notes) log_note(fmt::format("{}: {}", entry.source.native(), note));
+  if (entry.status == BatchStatus::kFailed) {
+    log_error(entry.reason);
+  } else if (entry.status == BatchStatus::kSkipped) {
+    log_note(fmt::format("{}: skipped: {}", entry.source.native(), entry.reason));
+  } else if (entry.status == BatchStatus::kConverted) {
+    log_note(fmt::format("wrote {} from {}", entry.output.native(), list_names(entry.files.all())));
+  }
+}
+
+void show_count(std::size_t done, std::size_t total) {
+  constexpr std::size_t kWidth = 30;
+  show_progress(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
+}
+
+}  // namespace
+
+bool run_batch(const Arguments& arguments) {
+  if (!arguments.report.empty() && arguments.report == arguments.junit) {
+    fail(ErrorKind::kUsage, "--report and --junit name the same file");
+  }
+  std::vector<BatchEntry> entries = plan_batch(arguments.batch, arguments.output_dir);
+  if (entries.empty()) throw Error(ErrorKind::kFile, "there is no prototxt or caffemodel under it", {arguments.batch});
+  make_folders(arguments.output_dir);
+  Paths sources = source_paths({}, arguments.options);
+  for (const BatchEntry& entry : entries) sources.push_back(entry.source);
+  prepare_report(arguments.report, sources);
+  prepare_report(arguments.junit, sources);
+
+  std::size_t done = 0;
+  show_count(done, entries.size());
+  convert_batch(entries, arguments.options, arguments.jobs, [&](const BatchEntry& entry) {
+    show_progress("");
+    log_entry(entry);
+    if (++done < entries.size()) show_count(done, entries.size());
+  });
+
+  if (!arguments.report.empty()) write_file(arguments.report, batch_json(entries));
+  if (!arguments.junit.empty()) write_file(arguments.junit, batch_junit(entries));
+  const auto count = [&](BatchStatus status) { return std::ranges::count(entries, status, &BatchEntry::status); };
+  print(fmt::format("{} converted, {} unchanged, {} skipped, {} failed\n", count(BatchStatus::kConverted),
+                    count(BatchStatus::kUnchanged), count(BatchStatus::kSkipped), count(BatchStatus::kFailed)));
+  return count(BatchStatus::kFailed) == 0;
+}
+
+}  // namespace netc::app

@@ -1,0 +1,50 @@
+#include "netc/check.h"
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/json.h"
+
+namespace netc::app {
+namespace {
+
+std::string problems_text(const std::vector<Problem>& problems, std::string_view severity) {
+  std::string text;
+  for (const Problem& problem : problems) {
+    text += fmt::format("{}: {}\n", severity, Error(ErrorKind::kModel, problem.cause, problem.location).what());
+    if (!problem.remedy.empty()) text += fmt::format("  {}\n", problem.remedy);
+  }
+  return text;
+}
+
+Json problems_json(const std::vector<Problem>& problems) {
+  Json list = Json::array();
+  for (const Problem& problem : problems) {
+    const Location& at = problem.location;
+    list.push_back({{"file", text_or_null(at.file)},
+                    {"line", at.line > 0 ? Json(at.line) : Json()},
+                    {"layer", text_or_null(at.layer)},
+                    {"cause", problem.cause},
+                    {"remedy", text_or_null(problem.remedy)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+bool run_check(const Arguments& arguments) {
+  const Findings findings = check(name_model(arguments.model), arguments.options);
+  if (arguments.json) {
+    print(json_text({{"ok", findings.errors.empty()},
+                     {"errors", problems_json(findings.errors)},
+                     {"warnings", problems_json(findings.warnings)},
+                     {"layers", Json::parse(layers_json(findings))["layers"]}}));
+  } else {
+    print(fmt::format("{}{}{}: {}, {}, {}\n", problems_text(findings.errors, "error"),
+                      problems_text(findings.warnings, "warning"), arguments.model.front().native(),
+                      count_of(std::ssize(findings.layers), "layer"), count_of(std::ssize(findings.errors), "error"),
+                      count_of(std::ssize(findings.warnings), "warning")));
+  }
+  return findings.errors.empty();
+}
+
+}  // namespace netc::app

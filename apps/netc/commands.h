@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+
+#include "netc/model_files.h"
+#include "netc/model_options.h"
+
+// Each command prints its result, and returns whether all went well.
+namespace netc::app {
+
+struct Arguments {
+  Paths model;
+  ModelOptions options;
+  std::filesystem::path output;
+  bool fused = false;
+  bool json = false;
+
+  std::filesystem::path batch;
+  std::filesystem::path output_dir;
+  std::filesystem::path report;
+  std::filesystem::path junit;
+  int jobs = 0;
+};
+
+bool run_convert(const Arguments& arguments);
+bool run_batch(const Arguments& arguments);
+bool run_tojson(const Arguments& arguments);
+bool run_check(const Arguments& arguments);
+bool run_layers(const Arguments& arguments);
+
+}  // namespace netc::app

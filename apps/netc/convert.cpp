@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/table.h"
+#include "netc/file_kind.h"
+#include "netc/model.h"
+
+namespace netc::app {
+namespace {
+
+std::string describe_fusion(const Model& model) {
+  const std::string layers = count_of(std::ssize(model.layers()), "layer");
+  if (!model.fusion()) return layers + "; nothing was fused\n";
+  const FusionReport& fusion = *model.fusion();
+  std::string text = fmt::format("{} lowered to {}, fused to {}\n", layers, count_of(fusion.nodes_before, "operation"),
+                                 fusion.nodes_after);
+  for (const auto& [count, what] : {std::pair{fusion.folded_into_weights, "folded into weights"},
+                                    {fusion.residuals, "fused as a residual addition"},
+                                    {fusion.activations, "fused as an activation"},
+                                    {fusion.merged, "merged into an elementwise chain"},
+                                    {fusion.identities, "dropped for changing nothing"}}) {
+    if (count > 0) text += fmt::format("  {} {}\n", count, what);
+  }
+  return text;
+}
+
+std::string describe_ports(const Model& model) {
+  std::vector<TableRow> rows;
+  for (const InputInfo& input : model.inputs()) {
+    rows.push_back({"input", input.name, to_string(input.shape), input.needed ? "" : "(no output needs it)"});
+  }
+  for (const OutputInfo& output : model.outputs()) {
+    rows.push_back(
+        {"output", output.name, to_string(output.shape), output.kind == OutputKind::kDetections ? "(at most)" : ""});
+  }
+  return format_table(rows, "<<<<");
+}
+
+}  // namespace
+
+bool run_convert(const Arguments& arguments) {
+  Model model = Model::load(name_model(arguments.model), arguments.options);
+  if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
+  const std::filesystem::path output =
+      arguments.output.empty() ? model_stem(arguments.model.front()) + ".netc" : arguments.output.native();
+  model.save(output);
+  print(fmt::format("{}{}wrote {}\n", describe_ports(model), describe_fusion(model), output.native()));
+  return true;
+}
+
+}  // namespace netc::app

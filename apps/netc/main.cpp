@@ -1,0 +1,70 @@
+#include "commands.h"
+#include "common/command_line.h"
+
+namespace netc::app {
+namespace {
+
+CLI::Option* add_model(CLI::App& command, Arguments& arguments) {
+  add_model_options(command, arguments.options);
+  return command
+      .add_option("MODEL", arguments.model,
+                  "A prototxt with an optional caffemodel after it, a caffemodel alone, or a .netc file")
+      ->option_text("FILE...");
+}
+
+void add_batch_options(CLI::App& convert, Arguments& arguments) {
+  const std::string group = "Batches";
+  CLI::Option* batch = convert.add_option("--batch", arguments.batch, "Convert every model under this folder");
+  const auto add = [&](const std::string& name, auto& target, const std::string& value, const std::string& purpose) {
+    return convert.add_option(name, target, purpose)->option_text(value)->needs(batch)->group(group);
+  };
+  batch->option_text("FOLDER")->excludes("MODEL")->excludes("--output")->group(group);
+  batch->needs(add("--output-dir", arguments.output_dir, "DIR", "Where the results go, in the same folder structure"));
+  add("--jobs", arguments.jobs, "N", "The most models at a time (default: the usable cores)")
+      ->check(CLI::Range(1, kMaxThreads));
+  add("--report", arguments.report, "FILE", "Write what became of each model as JSON");
+  add("--junit", arguments.junit, "FILE", "Write the same as JUnit XML");
+}
+
+int run_netc(int argc, char** argv) {
+  Arguments arguments;
+  CLI::App program("Checks, converts and compiles Caffe models.", "netc");
+  program.require_subcommand(0, 1);
+  program.footer(R"(Examples:
+  netc convert deploy.prototxt weights.caffemodel -o model.netc
+  netc convert --batch models --output-dir converted --report report.json
+  netc check deploy.prototxt
+  netc tojson model.netc --fused)");
+
+  CLI::App& convert = *program.add_subcommand("convert", "Write one fused, portable .netc file");
+  add_model(convert, arguments);
+  convert.add_option("-o,--output", arguments.output, "Default: the model's stem and .netc, in the current folder")
+      ->type_name("FILE");
+  add_batch_options(convert, arguments);
+
+  CLI::App& tojson = *program.add_subcommand("tojson", "Print the graph as JSON; needs no weights");
+  add_model(tojson, arguments)->required();
+  tojson.add_option("-o,--output", arguments.output, "Write to this file instead")->type_name("FILE");
+  tojson.add_flag("--fused", arguments.fused, "Give what will run, not the prototxt's layers")->excludes("--no-fuse");
+
+  CLI::App& check = *program.add_subcommand("check", "Report every problem of a model; needs no weights");
+  add_model(check, arguments)->required();
+
+  CLI::App& layers = *program.add_subcommand("layers", "List the supported layer types");
+  for (CLI::App* command : {&check, &layers}) command->add_flag("--json", arguments.json, "Print one JSON document");
+
+  return run_program(program, argc, argv, arguments.json, [&] {
+    if (convert.count("--batch") > 0) return run_batch(arguments);
+    if (convert && arguments.model.empty()) throw CLI::RequiredError("MODEL or --batch");
+    if (convert) return run_convert(arguments);
+    if (tojson) return run_tojson(arguments);
+    if (check) return run_check(arguments);
+    if (layers) return run_layers(arguments);
+    throw CLI::RequiredError("A command (convert, tojson, check or layers)");
+  });
+}
+
+}  // namespace
+}  // namespace netc::app
+
+int main(int argc, char** argv) { return netc::app::run_netc(argc, argv); }

@@ -1,0 +1,23 @@
+#include "base/file.h"
+#include "commands.h"
+#include "common/console.h"
+#include "netc/model.h"
+
+namespace netc::app {
+
+bool run_tojson(const Arguments& arguments) {
+  const ModelFiles files = name_model(arguments.model);
+  ModelOptions options = arguments.options;
+  if (files.netc.empty()) options.fuse = arguments.fused;
+  const Model model = Model::outline(files, options);
+  const std::string json = arguments.fused ? model.operations_json() : model.layers_json();
+  if (arguments.output.empty()) {
+    print(json);
+  } else {
+    refuse_to_overwrite(arguments.output, model.sources());
+    write_file(arguments.output, json);
+  }
+  return true;
+}
+
+}  // namespace netc::app

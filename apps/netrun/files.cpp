@@ -1,0 +1,71 @@
+#include "files.h"
+
+#include <algorithm>
+
+#include "common/console.h"
+#include "netc/file_kind.h"
+
+namespace netc::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Both a blob's name and a path may hold '=', so the sign that counts is the one that ends an input's name.
+std::size_t find_sign(const std::vector<InputInfo>& inputs, const std::string& assignment) {
+  std::size_t sign = assignment.find('=');
+  for (const InputInfo& input : inputs) {
+    if (assignment.starts_with(input.name + '=')) sign = std::max(sign, input.name.size());
+  }
+  if (sign == std::string::npos || sign + 1 == assignment.size()) {
+    fail(ErrorKind::kUsage, "-i takes NAME=FILE, but got '{}'; the net's inputs are {}", assignment,
+         list_names(inputs));
+  }
+  return sign;
+}
+
+}  // namespace
+
+std::size_t count_model_files(const Paths& files) {
+  std::vector<FileKind> kinds(files.size());
+  std::ranges::transform(files, kinds.begin(), kind_of);
+  if (kinds.empty()) return 0;
+  // A file of no known kind goes to the model's reader if it stands first, for that one can say what it is.
+  const bool starts_with_model = is_model(kinds[0]) || kinds[0] == FileKind::kUnknown;
+  const std::size_t count = !starts_with_model ? 0 : kinds.size() > 1 && is_model(kinds[1]) ? 2 : 1;
+  for (std::size_t i = count; i < files.size(); ++i) {
+    if (is_model(kinds[i])) {
+      throw Error(ErrorKind::kInput, "this is a model where an input should be; the order is: netrun MODEL INPUT...",
+                  {files[i]});
+    }
+  }
+  return count;
+}
+
+Paths assign_inputs(const std::vector<InputInfo>& inputs, std::span<const fs::path> in_order,
+                    const std::vector<std::string>& named) {
+  Paths paths(inputs.size());
+  for (const std::string& assignment : named) {
+    const std::size_t sign = find_sign(inputs, assignment);
+    const std::size_t index = input_index(inputs, assignment.substr(0, sign));
+    if (!paths[index].empty()) fail(ErrorKind::kUsage, "-i names '{}' twice", inputs[index].name);
+    paths[index] = assignment.substr(sign + 1);
+  }
+  std::vector<std::size_t> open;
+  std::vector<std::size_t> open_and_needed;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!paths[i].empty()) continue;
+    open.push_back(i);
+    if (inputs[i].needed) open_and_needed.push_back(i);
+  }
+  if (in_order.size() > open.size()) {
+    throw Error(ErrorKind::kInput,
+                fmt::format("one input too many: the net has {} ({})", count_of(std::ssize(inputs), "input"),
+                            list_names(inputs)),
+                {in_order[open.size()]});
+  }
+  const std::vector<std::size_t>& targets = in_order.size() <= open_and_needed.size() ? open_and_needed : open;
+  for (std::size_t i = 0; i < in_order.size(); ++i) paths[targets[i]] = in_order[i];
+  return paths;
+}
+
+}  // namespace netc::app

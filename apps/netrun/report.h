@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "netc/session.h"
+#include "netc/timing.h"
+#include "summary.h"
+
+namespace netc::app {
+
+struct Report {
+  std::string device;
+  bool timed = false;  // Whether the user asked for times.
+  int warmup = 0;
+  int repeat = 0;
+  bool random_input = false;
+  double load_ms = 0;  // Reading the model and the inputs, and planning.
+  TimeSummary latency_ms;
+  std::vector<Summary> outputs;
+  Paths files;  // One for each output, if they were written.
+  std::optional<std::vector<LayerTime>> layers;
+};
+
+std::string report_text(const Report& report);
+std::string report_json(const Report& report);
+
+inline double total_ms(const std::vector<LayerTime>& layers) {
+  double total = 0;
+  for (const LayerTime& layer : layers) total += layer.ms;
+  return total;
+}
+
+// From 0 to 1.
+inline double share_of(const LayerTime& layer, double total) { return total > 0 ? layer.ms / total : 0; }
+
+// A multiply-add counts as two operations.
+inline double gflops(Index multiply_adds, double ms) {
+  return ms > 0 ? 2e-6 * static_cast<double>(multiply_adds) / ms : 0;
+}
+
+}  // namespace netc::app

@@ -1,0 +1,77 @@
+#include "netc/batch.h"
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <mutex>
+#include <set>
+
+#include "base/available_memory.h"
+#include "base/file.h"
+#include "cpu/core_count.h"
+#include "netc/caffe_source.h"
+#include "netc/memory_budget.h"
+#include "netc/model.h"
+#include "netc/timing.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
+  try {
+    const Provenance stored = load_netc(entry.output).provenance;
+    return stored == provenance_of(entry.files, options);
+  } catch (const Error&) {
+    return false;  // Missing or damaged.
+  }
+}
+
+BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, MemoryBudget& budget) {
+  if (is_up_to_date(entry, options)) return BatchStatus::kUnchanged;
+  const MemoryBudget::Share share(budget, memory_to_convert(entry.files, options));
+  const Model model = Model::load(entry.files, options);
+  make_folders(entry.output.parent_path());
+  model.save(entry.output);
+  return BatchStatus::kConverted;
+}
+
+void attempt(BatchEntry& entry, ModelOptions options, MemoryBudget& budget) {
+  const Stopwatch stopwatch;
+  options.weight_candidates = entry.rival_weights;
+  options.on_note = [&](const std::string& note) { entry.notes.push_back(note); };
+  try {
+    entry.status = within({entry.source}, [&] { return convert(entry, options, budget); });
+  } catch (const Error& error) {
+    entry.reason = error.what();
+  } catch (const std::exception& error) {
+    entry.reason = fmt::format("{}: {}", entry.source.native(), error.what());
+  }
+  entry.seconds = stopwatch.elapsed_ms() / 1000;
+}
+
+}  // namespace
+
+void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options, int jobs,
+                   const std::function<void(const BatchEntry&)>& on_done) {
+  std::set<fs::path> folders;
+  for (const BatchEntry& entry : entries) folders.insert(entry.output.parent_path());
+  std::ranges::for_each(folders, remove_abandoned_files);
+
+  MemoryBudget budget(available_memory());
+  std::atomic<std::size_t> next = 0;
+  std::mutex reporting;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < entries.size(); i = next++) {
+      if (!entries[i].files.all().empty()) attempt(entries[i], options, budget);
+      const std::scoped_lock lock(reporting);
+      on_done(entries[i]);
+    }
+  };
+  std::vector<std::future<void>> workers(std::min<std::size_t>(jobs > 0 ? jobs : usable_cores(), entries.size()));
+  for (auto& worker : workers) worker = std::async(std::launch::async, work);
+  for (auto& worker : workers) worker.get();
+}
+
+}  // namespace netc

@@ -1,0 +1,127 @@
+#include "netc/batch_plan.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "caffe/import.h"
+#include "netc/file_kind.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Listing {
+  Paths prototxts;
+  Paths caffemodels;
+  Paths folders;
+  std::vector<BatchEntry> settled;
+};
+
+BatchEntry failure(const fs::path& source, const Error& error) { return {.source = source, .reason = error.what()}; }
+
+// A file that is named as Caffe's counts whatever it holds, so that a broken one fails and is not passed over.
+void sort_file(const fs::path& path, Listing& listing) {
+  const FileKind named = kind_by_name(path);
+  if (named == FileKind::kCaffemodel) return listing.caffemodels.push_back(path);
+  const std::string extension = lower_extension(path);
+  if (named != FileKind::kPrototxt && extension != ".pt" && extension != ".pbtxt") return;
+  const caffe::FileKind contents = caffe::identify_file(path);
+  if (contents == caffe::FileKind::kSolver) {
+    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = "it is a solver, not a net"});
+  } else if (named == FileKind::kPrototxt || contents == caffe::FileKind::kPrototxt) {
+    listing.prototxts.push_back(path);
+  }
+}
+
+// Links to folders are not followed, as they may lead in circles.
+Listing list_folder(const fs::path& folder) {
+  Listing listing;
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw Error(ErrorKind::kFile, "cannot list this folder: " + error.message(), {folder});
+  for (const auto& entry : entries) {
+    if (entry.path().filename().native().starts_with('.')) continue;
+    try {
+      if (!entry.is_directory(error)) {
+        sort_file(entry.path(), listing);
+      } else if (!entry.is_symlink(error)) {
+        listing.folders.push_back(entry.path());
+      }
+    } catch (const Error& unreadable) {
+      listing.settled.push_back(failure(entry.path(), unreadable));
+    }
+  }
+  std::ranges::sort(listing.caffemodels);
+  return listing;
+}
+
+// As for one model, except that a caffemodel with the stem of one prototxt is never lent to another.
+std::vector<BatchEntry> pair_files(const Listing& listing) {
+  std::map<std::string, Paths> weights_by_stem;
+  for (const fs::path& prototxt : listing.prototxts) weights_by_stem[model_stem(prototxt)];
+  Paths unclaimed;
+  for (const fs::path& caffemodel : listing.caffemodels) {
+    const auto claim = weights_by_stem.find(model_stem(caffemodel));
+    (claim == weights_by_stem.end() ? unclaimed : claim->second).push_back(caffemodel);
+  }
+  std::vector<BatchEntry> entries;
+  std::set<fs::path> paired;
+  for (const fs::path& prototxt : listing.prototxts) {
+    const Paths& own = weights_by_stem[model_stem(prototxt)];
+    const Paths& candidates = own.empty() ? unclaimed : own;
+    BatchEntry& entry = entries.emplace_back(BatchEntry{.source = prototxt, .files = {.prototxt = prototxt}});
+    if (candidates.size() == 1) {
+      entry.files.caffemodel = candidates.front();
+      paired.insert(candidates.front());
+    } else {
+      entry.rival_weights = candidates;
+    }
+  }
+  for (const fs::path& caffemodel : unclaimed) {
+    if (!paired.contains(caffemodel)) entries.push_back({.source = caffemodel, .files = {.caffemodel = caffemodel}});
+  }
+  return entries;
+}
+
+// Sources that would share a result all fail, so that what it holds never depends on which came last.
+void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir) {
+  std::map<std::string, Paths> sources_by_stem;
+  for (const BatchEntry& entry : entries) sources_by_stem[model_stem(entry.source)].push_back(entry.source);
+  for (BatchEntry& entry : entries) {
+    const std::string stem = model_stem(entry.source);
+    entry.output = output_dir / (stem + ".netc");
+    if (const Paths& sharers = sources_by_stem[stem]; sharers.size() > 1) {
+      const std::string cause = fmt::format("several models ({}) would be written to {}; rename all but one",
+                                            list_names(sharers), entry.output.native());
+      entry = failure(entry.source, Error(ErrorKind::kFile, cause, {entry.source}));
+    }
+  }
+}
+
+void search(const fs::path& folder, const fs::path& output_dir, std::vector<BatchEntry>& found) {
+  const Listing listing = list_folder(folder);
+  std::vector<BatchEntry> models = pair_files(listing);
+  assign_outputs(models, output_dir);
+  found.insert(found.end(), models.begin(), models.end());
+  found.insert(found.end(), listing.settled.begin(), listing.settled.end());
+  for (const fs::path& inner : listing.folders) {
+    try {
+      search(inner, output_dir / inner.filename(), found);
+    } catch (const Error& unreadable) {
+      found.push_back(failure(inner, unreadable));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<BatchEntry> plan_batch(const fs::path& folder, const fs::path& output_dir) {
+  std::vector<BatchEntry> found;
+  search(folder, output_dir, found);
+  std::ranges::sort(found, {}, &BatchEntry::source);
+  return found;
+}
+
+}  // namespace netc

@@ -1,0 +1,79 @@
+#include "netc/caffe_source.h"
+
+#include "base/available_memory.h"
+#include "base/file.h"
+#include "data/npy.h"
+#include "netc/version.h"
+
+namespace netc {
+
+using caffe::WeightsMode;
+
+Paths find_weights(ModelFiles& files, const ModelOptions& options) {
+  if (!files.caffemodel.empty()) return {};
+  Paths candidates = options.weight_candidates ? *options.weight_candidates : candidate_weights(files.prototxt);
+  if (candidates.size() != 1) return candidates;
+  files.caffemodel = candidates.front();
+  options.on_note("taking the weights from " + files.caffemodel.native());
+  return {};
+}
+
+WeightsMode weights_mode(const ModelOptions& options) {
+  return options.random_weights ? WeightsMode::kRandom : WeightsMode::kRequired;
+}
+
+caffe::Options importer_options(const ModelOptions& options, WeightsMode weights) {
+  caffe::Options result{.weights = weights,
+                        .outputs = options.outputs,
+                        .input_shapes = options.input_shapes,
+                        .phase = options.phase.value_or(Phase::kTest),
+                        .level = options.level.value_or(0),
+                        .stages = options.stages,
+                        .layer_aliases = options.layer_aliases,
+                        .proto = options.proto,
+                        .crop = options.crop.value_or(CropMode::kAsk)};
+  for (const auto& [layer, paths] : options.set_weights) {
+    for (const auto& path : paths) result.set_weights[layer].push_back(read_npy(path));
+  }
+  return result;
+}
+
+caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options) {
+  return caffe::import_model({files.prototxt, files.caffemodel}, importer_options(options, WeightsMode::kShapeOnly));
+}
+
+Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
+  Index bytes = 0;
+  if (options.random_weights) {
+    for (const Value& value : import_outline(files, options).graph.values) {
+      if (value.constant) bytes += value.constant->size() * Index{sizeof(float)};
+    }
+  } else {
+    for (const auto& path : source_paths(files, options)) bytes += std::ssize(MappedFile(path).bytes());
+  }
+  return 2 * bytes;  // Fusing makes new weights while the old ones are still held.
+}
+
+caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights) {
+  const caffe::Options wanted = importer_options(options, weights_mode(options));
+  try {
+    return caffe::import_model({files.prototxt, files.caffemodel}, wanted);
+  } catch (const Error&) {
+    if (rival_weights.empty() || options.random_weights) throw;
+    import_outline(files, options);  // Throws if something other than the weights is wrong.
+    throw Error(ErrorKind::kFile,
+                fmt::format("{} caffemodels lie beside it ({}), and it is unclear which holds its weights; name one "
+                            "after the prototxt, or use --random-weights",
+                            rival_weights.size(), list_names(rival_weights)),
+                {files.prototxt});
+  }
+}
+
+Provenance provenance_of(const ModelFiles& files, const ModelOptions& options) {
+  Provenance provenance{
+      .producer = fmt::format("netc {}", version()), .options = spell_options(options), .fused = options.fuse};
+  for (const auto& path : source_paths(files, options)) provenance.sources.push_back(describe_source(path));
+  return provenance;
+}
+
+}  // namespace netc

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "caffe/import.h"
+#include "format/netc_file.h"
+#include "netc/model_options.h"
+
+// How the API's files and options reach the importer.
+namespace netc {
+
+// Gives a lone prototxt its caffemodel, if there is exactly one to take, and says which.
+// Returns the candidates if there are several.
+Paths find_weights(ModelFiles& files, const ModelOptions& options);
+
+// How layers that nothing gives weights to are treated, when the weights' values matter.
+caffe::WeightsMode weights_mode(const ModelOptions& options);
+
+// Reads the files of `set_weights`.
+caffe::Options importer_options(const ModelOptions& options, caffe::WeightsMode weights);
+
+// With values for every weight. `rival_weights` are caffemodels that the user may have meant.
+caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights);
+
+// With the weights' shapes alone.
+caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options);
+
+// About the most bytes that importing, fusing and saving hold at once.
+Index memory_to_convert(const ModelFiles& files, const ModelOptions& options);
+
+// What a .netc file records when it is made from these. Reads them whole.
+Provenance provenance_of(const ModelFiles& files, const ModelOptions& options);
+
+}  // namespace netc

@@ -1,0 +1,24 @@
+#include "netc/check.h"
+
+#include "format/json.h"
+#include "netc/caffe_source.h"
+#include "netc/netc_source.h"
+
+namespace netc {
+
+Findings check(ModelFiles files, const ModelOptions& options) {
+  if (!files.netc.empty()) {
+    try {
+      return {.layers = load_with_options(files.netc, options).graph.layers};
+    } catch (const Error& error) {
+      return {.errors = {{error.location(), error.cause()}}};
+    }
+  }
+  find_weights(files, options);
+  if (files.caffemodel.empty()) options.on_note("no caffemodel was named or found, so the weights are not checked");
+  return caffe::check_model({files.prototxt, files.caffemodel}, importer_options(options, weights_mode(options)));
+}
+
+std::string layers_json(const Findings& findings) { return source_layers_json({.layers = findings.layers}); }
+
+}  // namespace netc

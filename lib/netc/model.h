@@ -1,0 +1,65 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "format/netc_file.h"
+#include "netc/model_files.h"
+#include "netc/model_options.h"
+#include "netc/ports.h"
+#include "passes/fuse.h"
+
+namespace netc {
+
+// A net, read from Caffe's files or from a .netc file. Copies share the weights.
+class Model {
+ public:
+  // Caffe's files are fused unless the options say otherwise. A .netc file stays as it was stored.
+  static Model load(ModelFiles files, const ModelOptions& options = {});
+
+  // The same without reading or needing any weights. The result can be described, but neither saved nor run.
+  static Model outline(ModelFiles files, const ModelOptions& options = {});
+
+  std::vector<InputInfo> inputs() const { return describe_inputs(graph_); }
+  std::vector<OutputInfo> outputs() const { return describe_outputs(graph_); }
+  const std::vector<SourceLayer>& layers() const { return graph_.layers; }
+
+  // Every file that it was made from.
+  Paths sources() const { return source_paths(files_, options_); }
+
+  // Does nothing if it is fused already.
+  void fuse();
+
+  // What fusing did, unless it was left out or done before the model was stored.
+  const std::optional<FusionReport>& fusion() const { return fusion_; }
+
+  // Writes a .netc file atomically, and never over one of the sources.
+  void save(const std::filesystem::path& path) const;
+
+  // The user's layers with their parameters.
+  std::string layers_json() const;
+
+  // What will run, each with the user's layers that it stands for.
+  std::string operations_json() const;
+
+ private:
+  friend class Session;
+
+  Model(ModelFiles files, ModelOptions options);
+  void read_netc();
+  void adopt(caffe::Import imported);
+  void require_weights() const;
+  Graph release_graph() &&;
+
+  ModelFiles files_;
+  ModelOptions options_;
+  std::vector<std::filesystem::file_time_type> source_times_;  // When the sources had last changed before the load.
+  Graph graph_;
+  std::optional<Provenance> stored_provenance_;
+  std::optional<FusionReport> fusion_;
+  bool has_weights_ = true;
+};
+
+}  // namespace netc

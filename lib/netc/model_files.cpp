@@ -1,0 +1,122 @@
+#include "netc/model_files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/error.h"
+#include "netc/file_kind.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const fs::path& path, std::string cause) {
+  throw Error(ErrorKind::kFile, std::move(cause), {path});
+}
+
+// Sorted. Hidden files do not count, such as the "._" companions that macOS leaves in archives.
+Paths files_in(const fs::path& folder, FileKind kind) {
+  Paths found;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
+    const fs::path name = entry.path().filename();
+    if (kind_by_name(name) == kind && !name.native().starts_with('.') && !entry.is_directory(unreadable)) {
+      found.push_back(folder / name);
+    }
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+ModelFiles name_one_file(const fs::path& path) {
+  switch (kind_of(path)) {
+    case FileKind::kNetc:
+      return {.netc = path};
+    case FileKind::kCaffemodel:
+      return {.caffemodel = path};
+    case FileKind::kTensor:
+    case FileKind::kPicture:
+      refuse(path, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
+    default:
+      return {.prototxt = path};
+  }
+}
+
+}  // namespace
+
+Paths ModelFiles::all() const {
+  Paths paths{prototxt, caffemodel, netc};
+  std::erase(paths, fs::path());
+  return paths;
+}
+
+ModelFiles name_model(std::span<const fs::path> paths) {
+  if (paths.empty() || paths.size() > 2) {
+    fail(ErrorKind::kUsage, "a model is one or two files, but {} were given; to convert many, use netc convert --batch",
+         paths.size());
+  }
+  ModelFiles files = name_one_file(paths[0]);
+  if (paths.size() == 1) return files;
+
+  const fs::path& second = paths[1];
+  const FileKind kind = kind_of(second);
+  if (!files.netc.empty()) {
+    refuse(second, fmt::format("{} is a whole model and takes no second file", files.netc.native()));
+  }
+  if (kind == FileKind::kNetc)
+    refuse(second, "a .netc file is a whole model: give it alone, or name an output with -o");
+  if (!files.caffemodel.empty()) {
+    refuse(paths[0], kind == FileKind::kPrototxt
+                         ? fmt::format("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first",
+                                       second.native())
+                         : "this is a caffemodel, but the first of two files must be the prototxt");
+  }
+  files.caffemodel = second;
+  return files;
+}
+
+Paths candidate_weights(const fs::path& prototxt) {
+  const Paths caffemodels = files_in(prototxt.parent_path(), FileKind::kCaffemodel);
+  const std::string stem = model_stem(prototxt);
+  Paths alike;
+  std::ranges::copy_if(caffemodels, std::back_inserter(alike),
+                       [&](const fs::path& path) { return model_stem(path) == stem; });
+  return alike.empty() ? caffemodels : alike;
+}
+
+fs::path only_netc_file() {
+  const Paths found = files_in({}, FileKind::kNetc);
+  if (found.empty()) {
+    fail(ErrorKind::kFile,
+         "no model was named, and the current folder has no .netc file; name a model, or make one with netc convert");
+  }
+  if (found.size() > 1) {
+    fail(ErrorKind::kFile, "no model was named, and the current folder has {} .netc files ({}); name one of them",
+         found.size(), list_names(found));
+  }
+  return found.front();
+}
+
+void refuse_to_overwrite(const fs::path& output, const Paths& sources) {
+  std::error_code absent;
+  if (std::ranges::any_of(sources, [&](const fs::path& source) { return fs::equivalent(output, source, absent); })) {
+    refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
+  }
+  const FileKind kind = kind_by_name(fs::canonical(output, absent));
+  if (kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel) {
+    refuse(output, "the result would overwrite this Caffe file; choose another place for it");
+  }
+}
+
+std::string list_names(const Paths& paths) {
+  constexpr std::size_t kShown = 4;
+  std::vector<std::string> names;
+  for (const fs::path& path : std::span(paths).first(std::min(paths.size(), kShown))) names.push_back(path.filename());
+  if (paths.size() > kShown) names.emplace_back("...");
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+}  // namespace netc

@@ -1,0 +1,56 @@
+#include "netc/netc_source.h"
+
+#include <algorithm>
+
+#include "graph/uses.h"
+#include "netc/ports.h"
+
+namespace netc {
+namespace {
+
+constexpr std::string_view kUseCaffeFiles = "give the prototxt and caffemodel instead";
+
+void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
+  std::vector<Port> chosen;
+  for (const std::string& name : names) {
+    const auto output = std::ranges::find(graph.outputs, name, &Port::name);
+    if (output == graph.outputs.end()) {
+      fail(ErrorKind::kModel, "--output-blob names '{}', but a .netc file keeps only its outputs ({}); {}", name,
+           list_names(describe_outputs(graph)), kUseCaffeFiles);
+    }
+    if (std::ranges::count(chosen, name, &Port::name) == 0) chosen.push_back(*output);
+  }
+  graph.outputs = std::move(chosen);
+  remove_unused(graph);
+}
+
+void set_input_shapes(Graph& graph, const std::map<std::string, Shape>& wanted) {
+  std::vector<InputInfo> inputs = describe_inputs(graph);
+  std::vector<Shape> shapes = declared_shapes(inputs);
+  for (const auto& [name, shape] : wanted) shapes[input_index(inputs, name)] = shape;
+  resize_inputs(graph, shapes);
+}
+
+}  // namespace
+
+StoredModel load_with_options(const std::filesystem::path& path, const ModelOptions& options) {
+  StoredModel model = load_netc(path);
+  try {
+    if (const std::vector<std::string> words = spell_caffe_options(options); !words.empty()) {
+      fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", words.front(),
+           kUseCaffeFiles);
+    }
+    if (!options.fuse && model.provenance.fused) {
+      fail(ErrorKind::kModel, "--no-fuse cannot undo the fusion of a .netc file; {}", kUseCaffeFiles);
+    }
+    if (!options.outputs.empty()) choose_outputs(model.graph, options.outputs);
+    if (!options.input_shapes.empty()) set_input_shapes(model.graph, options.input_shapes);
+  } catch (const Error& error) {
+    // A layer's line is one of the prototxt, and would mislead beside this file's name.
+    throw Error(error.kind(), error.cause(), {.file = path, .layer = error.location().layer});
+  }
+  for (std::string& word : spell_options(options)) model.provenance.options.push_back(std::move(word));
+  return model;
+}
+
+}  // namespace netc

@@ -1,0 +1,82 @@
+#include "netc/session.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "netc/timing.h"
+
+namespace netc {
+
+Session::Session(Model model, const SessionOptions& options)
+    : inputs_(model.inputs()),
+      outputs_(model.outputs()),
+      layers_(model.layers()),
+      backend_(open_device(options.device, options.threads)),
+      runner_(std::move(model).release_graph(), backend_) {}
+
+void Session::prepare(std::span<const Shape> shapes) {
+  check_count(shapes.size());
+  try {
+    runner_.prepare(shapes);
+  } catch (const Error& error) {
+    std::vector<std::string> changes;
+    for (std::size_t i = 0; i < shapes.size(); ++i) {
+      if (shapes[i] == inputs_[i].shape) continue;
+      changes.push_back(fmt::format("'{}' as {} where it declares {}", inputs_[i].name, to_string(shapes[i]),
+                                    to_string(inputs_[i].shape)));
+    }
+    if (changes.empty() || error.kind() != ErrorKind::kModel) throw;
+    fail(ErrorKind::kInput, "the net cannot take {}: {}", fmt::join(changes, ", and "), error.what());
+  }
+}
+
+std::span<const Tensor> Session::run(std::span<const Tensor> inputs) {
+  check_inputs(inputs);
+  return runner_.run(inputs);
+}
+
+std::vector<LayerTime> Session::profile(std::span<const Tensor> inputs, int runs) {
+  check_inputs(inputs);
+  Profile rows;
+  std::vector<std::vector<double>> samples;  // The same inputs always take the same kernels, so the rows line up.
+  for (int run = 0; run < runs; ++run) {
+    rows.clear();
+    runner_.run(inputs, &rows);
+    samples.resize(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds * 1000);
+  }
+  std::vector<LayerTime> times;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    times.push_back(name_row(rows[i]));
+    times.back().ms = summarize_times(std::move(samples[i])).median;
+  }
+  return times;
+}
+
+void Session::check_count(std::size_t count) const {
+  if (count != inputs_.size()) {
+    fail(ErrorKind::kInput, "got {} inputs, but the net has {}: {}", count, inputs_.size(), list_names(inputs_));
+  }
+}
+
+void Session::check_inputs(std::span<const Tensor> inputs) const {
+  check_count(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs_[i].needed && !inputs[i].has_values()) {
+      fail(ErrorKind::kInput, "the input '{}' has no values", inputs_[i].name);
+    }
+  }
+}
+
+LayerTime Session::name_row(const ProfileRow& row) const {
+  LayerTime time{
+      .name = "(copy)", .type = "Copy", .kernel = row.kernel, .shape = row.shape, .multiply_adds = row.multiply_adds};
+  if (row.layers.empty()) return time;
+  time.name = layers_[row.layers.front()].name;
+  time.type = layers_[row.layers.front()].type;
+  for (const LayerId layer : std::span(row.layers).subspan(1)) time.fused.push_back(layers_[layer].name);
+  return time;
+}
+
+}  // namespace netc

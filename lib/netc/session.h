@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "netc/device.h"
+#include "netc/model.h"
+#include "runtime/runner.h"
+
+namespace netc {
+
+struct SessionOptions {
+  Device device = Device::kCpu;
+  int threads = 0;  // 0 for the physical cores that the process may use.
+};
+
+// One kernel's time, under the user's names.
+struct LayerTime {
+  std::string name;  // Of its main layer, as is the type.
+  std::string type;
+  std::vector<std::string> fused;  // The other layers that it works for.
+  std::string kernel;
+  Shape shape;  // Of its first output.
+  Index multiply_adds = 0;
+  double ms = 0;
+};
+
+// A model on a device, ready to run at any input size. One thread at a time may use it.
+class Session {
+ public:
+  explicit Session(Model model, const SessionOptions& options = {});
+
+  // For people, such as "cpu (AVX2, 4 threads)".
+  std::string device() const { return backend_->description(); }
+  const std::vector<InputInfo>& inputs() const { return inputs_; }
+  const std::vector<OutputInfo>& outputs() const { return outputs_; }
+
+  // Plans ahead for a shape for each input, so that the first run does not have to. Throws if they do not fit the net.
+  void prepare(std::span<const Shape> shapes);
+
+  // Takes a tensor for each input; one that is not needed may be shape-only. Gives one for each output, and these
+  // stay valid until the next run.
+  std::span<const Tensor> run(std::span<const Tensor> inputs);
+
+  // Each kernel's median time over so many runs, in the order in which they run.
+  std::vector<LayerTime> profile(std::span<const Tensor> inputs, int runs);
+
+ private:
+  void check_count(std::size_t count) const;
+  void check_inputs(std::span<const Tensor> inputs) const;
+  LayerTime name_row(const ProfileRow& row) const;
+
+  std::vector<InputInfo> inputs_;
+  std::vector<OutputInfo> outputs_;
+  std::vector<SourceLayer> layers_;
+  std::shared_ptr<Backend> backend_;
+  Runner runner_;
+};
+
+}  // namespace netc
