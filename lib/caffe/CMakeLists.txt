@@ -8,3 +8,5 @@ target_include_directories(netc_caffe_schema SYSTEM PUBLIC ${CMAKE_CURRENT_BINAR
 target_link_libraries(netc_caffe_schema PUBLIC protobuf::libprotobuf)
 
 netc_library(caffe PUBLIC netc::graph PRIVATE netc_caffe_schema nlohmann_json::nlohmann_json)
+# Nearly every file needs the schema's 45,000 generated lines.
+target_precompile_headers(netc_caffe PRIVATE <caffe.pb.h>)

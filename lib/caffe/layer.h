@@ -54,7 +54,7 @@ class Layer : public Builder {
   bool shares_memory() const { return shares_memory_; }
 
   // Tells the user of something odd, if the layer is needed.
-  void warn(std::string cause) { warnings_.push_back(std::move(cause)); }
+  void warn(std::string_view cause) { warnings_.emplace_back(cause); }
   const std::vector<std::string>& warnings() const { return warnings_; }
   // Refuses the layer unless only its shapes are wanted, which still follow.
   void refuse_values(std::string cause) { refusal_ = std::move(cause); }

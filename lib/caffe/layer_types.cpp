@@ -1,5 +1,6 @@
 #include "caffe/layer_types.h"
 
+#include <cctype>
 #include <map>
 
 #include "caffe/import.h"
@@ -20,11 +21,29 @@ const std::map<std::string_view, const LayerType*>& layer_types() {
   return types;
 }
 
+std::string plain_letters(std::string_view name) {
+  std::string letters;
+  for (const unsigned char letter : name) {
+    if (letter != '_') letters.push_back(static_cast<char>(std::tolower(letter)));
+  }
+  return letters;
+}
+
 }  // namespace
 
 const LayerType* find_layer_type(std::string_view name) {
   const auto found = layer_types().find(name);
   return found == layer_types().end() ? nullptr : found->second;
+}
+
+const LayerType* find_layer_type_loosely(std::string_view name) {
+  static const auto types = [] {
+    std::map<std::string, const LayerType*> by_letters;
+    for (const auto& [spelling, type] : layer_types()) by_letters.emplace(plain_letters(spelling), type);
+    return by_letters;
+  }();
+  const auto found = types.find(plain_letters(name));
+  return found == types.end() ? nullptr : found->second;
 }
 
 std::vector<SupportedLayer> supported_layers() {

@@ -35,6 +35,8 @@ struct LayerType {
 
 // Null if there is none of that name.
 const LayerType* find_layer_type(std::string_view name);
+// The same, whatever the case and the underscores.
+const LayerType* find_layer_type_loosely(std::string_view name);
 
 // One for each file of layers/.
 std::span<const LayerType> activation_layers();

@@ -9,6 +9,7 @@ inline constexpr Index kMaxPrototxtBytes = Index{64} << 20;
 inline constexpr Index kMaxNesting = 32;
 inline constexpr Index kMaxLayers = 100'000;
 inline constexpr Index kMaxBlobsPerLayer = 1'000;
-inline constexpr Index kMaxRepeats = 65'536;  // Of a Tile's copies, a cell's boxes, or the like.
+inline constexpr Index kMaxTiles = 65'536;
+inline constexpr Index kMaxBoxesPerCell = 1'024;
 
 }  // namespace netc::caffe

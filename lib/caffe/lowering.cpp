@@ -57,8 +57,8 @@ void Lowering::declare_input(const DeclaredInput& input, const Location& locatio
   Task& task = tasks_.emplace_back(Task{.needs = std::move(needs)});
   ValueId value = kUnknownValue;
   try {
-    require(shape.has_value(), "no size is declared, or not one for each input");
-    require(std::ranges::all_of(*shape, [](Index size) { return size > 0; }), "the size {} is not whole",
+    require(shape.has_value(), "the file declares no usable size");
+    require(std::ranges::all_of(*shape, [](Index size) { return size > 0; }), "its size, {}, is left open",
             to_string(*shape));
     value = graph_.add_input(std::string(input.name), *shape);
   } catch (const Error& error) {
@@ -105,15 +105,14 @@ const LayerType* Lowering::find_type(LayerId id) {
   const LayerType* type = find_layer_type(alias == options_.layer_aliases.end() ? definition.type() : alias->second);
   if (definition.bottom().empty() && (type == nullptr || type->name == "Python")) return &kOtherDataLayer;
   if (type != nullptr) return type;
-  std::vector<std::string_view> names;
-  for (const SupportedLayer& layer : supported_layers()) names.push_back(layer.type);
-  const std::string_view near = suggestions_++ < kMaxSuggestions ? nearest(definition.type(), names) : "";
+  // A type that is only near another, as Flip is to Clip, is no reason to suggest that one.
+  const LayerType* respelt = find_layer_type_loosely(definition.type());
   refuse(id, definition.type().empty()
                  ? "it has no type; add one"
                  : fmt::format(
                        "its type '{0}' is not supported; if it is another name for one that 'netc layers' lists, use "
                        "--layer-alias {0}={1}, or end the net before it with --output-blob",
-                       definition.type(), !near.empty() && is_misspelling(definition.type(), near) ? near : "TYPE"));
+                       definition.type(), respelt == nullptr ? "TYPE" : respelt->name));
   return nullptr;
 }
 

@@ -15,7 +15,7 @@ void require(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
 }
 
 // Each suggestion searches every name, so only the first so many problems of a net get one.
-inline constexpr std::size_t kMaxSuggestions = 100;
+inline constexpr std::size_t kMaxSuggestions = 20;
 
 // The candidate that the fewest edits lead to, whatever the letters' case. Empty if there are none.
 std::string_view nearest(std::string_view name, const std::vector<std::string_view>& candidates);

@@ -23,8 +23,8 @@ Values prior_box(Layer& layer) {
   const pb::PriorBoxParameter& p = layer.definition().prior_box_param();
   require(!p.min_size().empty() && (p.max_size().empty() || p.max_size_size() == p.min_size_size()),
           "its sizes do not pair up; give min_size, and either no max_size or one for each");
-  require(Index{p.min_size_size()} * (1 + p.aspect_ratio_size()) <= kMaxRepeats,
-          "it is past the limit of {} boxes a cell; use fewer", kMaxRepeats);
+  require(Index{p.min_size_size()} * (1 + p.aspect_ratio_size()) <= kMaxBoxesPerCell,
+          "it is past the limit of {} boxes a cell; use fewer", kMaxBoxesPerCell);
   op::PriorBox op{.offset = p.offset(), .clip = p.clip()};
   const auto add_box = [&](float side, float ratio) {
     op.widths.push_back(side * std::sqrt(ratio));

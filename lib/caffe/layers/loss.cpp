@@ -45,6 +45,7 @@ ValueId normalized(Layer& layer, ValueId losses, ValueId labels, Index item_axes
                     : !p.has_normalize()  ? otherwise
                     : p.normalize()       ? Loss::VALID
                                           : Loss::BATCH_SIZE;
+  require(mode != Loss::PRE_FIXED, "R-FCN's PRE_FIXED is not supported; choose another normalization");
   const ValueId counts = counted(layer, labels, p);
   if (mode == Loss::VALID) return counted_mean(layer, losses, counts, axis_range(0, layer.rank(losses)));
   const ValueId kept = layer.multiply(losses, counts);

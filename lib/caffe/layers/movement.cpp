@@ -47,8 +47,7 @@ Values slice(Layer& layer) {
 
 Values tile(Layer& layer) {
   const pb::TileParameter& p = layer.definition().tile_param();
-  require(p.tiles() >= 1 && p.tiles() <= kMaxRepeats, "it has {} tiles; set tiles from 1 to {}", p.tiles(),
-          kMaxRepeats);
+  require(p.tiles() >= 1 && p.tiles() <= kMaxTiles, "it has {} tiles; set tiles from 1 to {}", p.tiles(), kMaxTiles);
   return {layer.concat(Values(p.tiles(), layer.bottom()), layer.axis(layer.bottom(), p.axis()))};
 }
 

@@ -12,9 +12,9 @@ using Numbers = std::vector<float>;
 
 // Python rounds a half to the even side, and C away from zero.
 Numbers anchors(double base, const Numbers& ratios, const Numbers& scales, double (*round)(double)) {
-  require(!ratios.empty() && !scales.empty() && std::ssize(ratios) * std::ssize(scales) <= kMaxRepeats,
+  require(!ratios.empty() && !scales.empty() && std::ssize(ratios) * std::ssize(scales) <= kMaxBoxesPerCell,
           "it has {} ratios and {} scales; give some of each, for at most {} anchors", ratios.size(), scales.size(),
-          kMaxRepeats);
+          kMaxBoxesPerCell);
   Numbers corners;
   const double centre = (base - 1) / 2;
   for (const double ratio : ratios) {

@@ -1,31 +1,24 @@
 #include "caffe/read/upgrade.h"
 
-#include <cctype>
 #include <map>
+
+#include "caffe/layer_types.h"
 
 namespace netc::caffe {
 namespace {
 
 constexpr std::string_view kPaddingType = "padding";
 
-std::string plain_letters(std::string_view name) {
-  std::string letters;
-  for (const unsigned char letter : name) {
-    if (letter != '_') letters.push_back(static_cast<char>(std::tolower(letter)));
-  }
-  return letters;
-}
-
 // But for a few, the generations spell a type alike except for case and underscores.
 std::string current_type(const std::string& old) {
-  static const auto types = [] {
-    std::map<std::string, std::string_view> known = {
-        {"conv", "Convolution"}, {"pool", "Pooling"}, {"images", "ImageData"}, {"softmaxloss", "SoftmaxWithLoss"}};
-    for (const SupportedLayer& layer : supported_layers()) known.emplace(plain_letters(layer.type), layer.type);
-    return known;
-  }();
-  const auto found = types.find(plain_letters(old));
-  return found == types.end() ? old : std::string(found->second);
+  static const std::map<std::string, std::string> renamed = {{"conv", "Convolution"},
+                                                             {"pool", "Pooling"},
+                                                             {"images", "ImageData"},
+                                                             {"softmax_loss", "SoftmaxWithLoss"},
+                                                             {"SOFTMAX_LOSS", "SoftmaxWithLoss"}};
+  if (renamed.contains(old)) return renamed.at(old);
+  const LayerType* type = find_layer_type_loosely(old);
+  return type == nullptr ? old : std::string(type->name);
 }
 
 // Both generations keep these in lists of their own, where the current one has a ParamSpec for each blob.

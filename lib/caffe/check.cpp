@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "caffe/draft.h"
+#include "caffe/unknown_fields.h"
+
+namespace netc::caffe {
+namespace {
+
+void match_weights(Draft& draft, bool allow_random) {
+  for (const LayerId layer : draft.needed) {
+    const Task& task = draft.tasks[layer];
+    try {
+      if (task.is_lowered) {
+        draft.weights.match(layer, allow_random);
+        draft.weights.inspect(layer);
+      } else if (task.type != nullptr && task.type->has_weights && !allow_random && !draft.sources.holder({layer, 0})) {
+        throw draft.weights.missing(layer);
+      }
+    } catch (const Error& error) {
+      draft.errors.push_back(error.within(draft.locate(layer)));
+    }
+  }
+}
+
+void warn_of_oddities(Draft& draft) {
+  const auto warn = [&](std::string cause, Location location) {
+    draft.warnings.emplace_back(ErrorKind::kModel, std::move(cause), std::move(location));
+  };
+  for (LayerId id = 0; id < std::ssize(draft.net.layers); ++id) {
+    const NetLayer& layer = draft.net.layers[id];
+    if (!draft.sources.is_first_of_its_name(id) && !layer.definition.name().empty()) {
+      warn("its name is a duplicate, and stored weights go only to the first layer of a name; rename it",
+           draft.locate(id));
+    }
+    const LayerType* type = draft.tasks.empty() || draft.net.is_binary ? nullptr : draft.tasks[id].type;
+    for (const UnknownField& field : layer.unknown_fields) {
+      if (type == nullptr || could_change_result(field, type)) continue;
+      warn(fmt::format("the unknown field '{}' is ignored, as it has no part in the result; check its spelling",
+                       field.name),
+           {draft.net.file, field.line, layer.definition.name()});
+    }
+  }
+  for (const Task& task : draft.tasks) {
+    if (task.is_needed) continue;
+    for (const Error& error : task.errors) warn("no output needs it, but " + error.cause(), error.location());
+  }
+  if (draft.sources.unused().empty()) return;
+  warn(fmt::format("the caffemodel has weights that no layer takes: {}; check that only training uses them",
+                   list_names(draft.sources.unused())),
+       {draft.net.file});
+}
+
+std::vector<Problem> to_problems(const std::vector<Error>& errors) {
+  std::vector<Problem> problems;
+  for (const Error& error : errors) {
+    const std::size_t split = error.cause().rfind("; ");
+    problems.push_back({error.location(), error.cause().substr(0, split),
+                        split == std::string::npos ? "correct the file" : error.cause().substr(split + 2)});
+  }
+  std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.location.line; });
+  return problems;
+}
+
+}  // namespace
+
+Findings check_model(const Files& files, const Options& options) {
+  for (const auto& path : {files.prototxt, files.caffemodel, options.proto}) {
+    if (!path.empty()) MappedFile{path};
+  }
+  std::vector<Error> errors;
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const Error& error) {
+      errors.push_back(error);
+    }
+  };
+  Findings findings;
+  std::optional<Caffemodel> model;
+  if (!files.caffemodel.empty()) attempt([&] { model.emplace(files.caffemodel); });
+  if (model || !files.prototxt.empty()) {
+    attempt([&] {
+      const Net net = read_net(files, model, options);
+      Draft draft(net, model, options, true);
+      if (model) match_weights(draft, options.weights == WeightsMode::kRandom);
+      warn_of_oddities(draft);
+      errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
+      findings.layers = std::move(draft.graph.layers);
+      findings.warnings = to_problems(draft.warnings);
+    });
+  }
+  findings.errors = to_problems(errors);
+  return findings;
+}
+
+}  // namespace netc::caffe
