@@ -26,7 +26,8 @@ std::vector<Tensor> evaluate(const Operator& op, std::span<const Tensor> inputs)
   return std::visit([&](const auto& each) { return compute(each, inputs, shapes); }, op);
 }
 
-std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs) {
+std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs,
+                        const std::function<void(const Node&)>& after_each) {
   if (inputs.size() != graph.inputs.size()) {
     fail(ErrorKind::kInput, "the net takes {} inputs, but got {}", graph.inputs.size(), inputs.size());
   }
@@ -45,6 +46,7 @@ std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs) {
     for (const ValueId id : node.inputs) {
       if (uses[id].readers.back() == position && !uses[id].is_output) values[id] = {};
     }
+    if (after_each) after_each(node);
   }
 
   Outputs outputs(graph.outputs.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace netc::reference {
 std::vector<Tensor> evaluate(const Operator& op, std::span<const Tensor> inputs);
 
 // Takes the graph's inputs, at any size that suits it, and gives its outputs, in order.
-std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs);
+std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs,
+                        const std::function<void(const Node&)>& after_each = nullptr);
 
 }  // namespace netc::reference

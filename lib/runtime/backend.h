@@ -27,6 +27,9 @@ class Plan {
 
   // Gives the graph's outputs, which stay valid until the next run. Appends to `profile` unless it is null.
   virtual std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) = 0;
+
+  // What it holds between runs, apart from weights.
+  virtual Index memory_bytes() const = 0;
 };
 
 // A device, with what its plans share: threads and packed weights.

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/backend.h"
+#include "runtime/stages.h"
 
 namespace netc {
 
@@ -28,21 +29,17 @@ class Runner {
     std::unique_ptr<Plan> plan;
   };
 
-  // A node that reads a counted output can be sized only when the count is known, so it starts a new stage.
-  struct Stage {
-    Graph graph;
-    std::vector<ValueId> inputs;  // The whole graph's ids for the stage's inputs and outputs.
-    std::vector<ValueId> outputs;
+  struct PlannedStage : Stage {
+    std::vector<Tensor> arguments;
     std::list<SizedPlan> plans;  // The most recently used first.
   };
 
-  Plan& plan_for(Stage& stage, std::span<const Tensor> inputs);
+  Plan& plan_for(PlannedStage& stage, std::span<const Tensor> inputs);
 
   std::shared_ptr<Backend> backend_;
-  std::vector<Stage> stages_;
-  std::vector<ValueId> input_ids_;
+  std::vector<PlannedStage> stages_;
   std::vector<ValueId> output_ids_;
-  std::vector<Tensor> values_;  // Those that pass between stages.
+  std::vector<Tensor> values_;  // Those that stages give, by the whole graph's ids.
   std::vector<Tensor> outputs_;
 };
 

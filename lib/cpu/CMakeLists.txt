@@ -1,0 +1,11 @@
+find_package(hwy REQUIRED)
+find_package(Threads REQUIRED)
+# Debian's CMake package for cpuinfo names files that do not exist.
+find_library(CPUINFO_LIBRARY cpuinfo REQUIRED)
+find_path(CPUINFO_INCLUDE_DIR cpuinfo.h REQUIRED)
+netc_library(cpu PUBLIC netc::runtime PRIVATE netc::reference hwy::hwy ${CPUINFO_LIBRARY} Threads::Threads)
+target_include_directories(netc_cpu SYSTEM PRIVATE ${CPUINFO_INCLUDE_DIR})
+
+# The kernels keep arrays of vectors, which the sizeless ones of SVE and RVV cannot be.
+target_compile_definitions(netc_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")

@@ -1,0 +1,34 @@
+#include "cpu/backend.h"
+
+#include "cpu/core_count.h"
+#include "cpu/planning/lowering.h"
+#include "cpu/running/cpu_plan.h"
+
+namespace netc {
+namespace {
+
+class CpuBackend : public Backend {
+ public:
+  explicit CpuBackend(int threads) : resources_(threads) {}
+
+  std::string description() const override {
+    const Index threads = resources_.pool.size();
+    return fmt::format("cpu ({}, {} thread{})", resources_.machine.name, threads, threads == 1 ? "" : "s");
+  }
+
+  std::unique_ptr<Plan> plan(Graph graph) override { return cpu::make_plan(cpu::lower(graph, resources_), resources_); }
+
+ private:
+  cpu::Resources resources_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cpu_backend(int threads) {
+  if (threads < 0 || threads > kMostThreads) {
+    fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
+  }
+  return std::make_shared<CpuBackend>(threads == 0 ? std::min(usable_cores(), kMostThreads) : threads);
+}
+
+}  // namespace netc

@@ -1,0 +1,246 @@
+#include <fmt/core.h>
+
+#include "cpu/kernels/panels.h"
+#include "cpu/simd/product.h"
+
+namespace netc::cpu {
+namespace {
+
+constexpr Index kMostBlockPixels = 256;
+constexpr double kUsualNonzeroShare = 0.5;  // After a ReLU.
+
+// The cycles that one pixel takes for one block of a panel's weights.
+double dense_cycles(Index depth, Index vectors) { return static_cast<double>(depth * vectors) / 2; }
+
+double sparse_cycles(double nonzeros, Index vectors) {
+  const auto width = static_cast<double>(vectors);
+  return nonzeros * std::max(3.2, (width + 1) / 2) + 2.5 * width + 6;
+}
+
+// The inputs of one block: as many as a mask has bits, or fewer if that evens the blocks out.
+Index block_inputs(const Convolution& conv, const Machine& machine) {
+  const Index inputs = conv.group_inputs();
+  return std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
+}
+
+// A block of weights has to stay in the first-level cache.
+Index most_sparse_vectors(const Machine& machine) {
+  const Index fitting = machine.l1_bytes * 7 / 8 / (simd::kMaskBits * machine.lanes * kFloatBytes);
+  return std::clamp<Index>(fitting, 1, simd::kMostSparseVectors);
+}
+
+// The time with zeros skipped, over the time without.
+double skipping_ratio(const Convolution& conv, const Machine& machine, double nonzero_share) {
+  const Index all_vectors = machine.vectors(conv.group_outputs());
+  const Index vectors = all_vectors / ceil_div(all_vectors, most_sparse_vectors(machine));
+  const Index depth = block_inputs(conv, machine);
+  return sparse_cycles(nonzero_share * static_cast<double>(depth), vectors) / dense_cycles(depth, vectors);
+}
+
+bool may_skip_zeros(const Convolution& conv, const Machine& machine) {
+  return conv.expects_zeros && skipping_ratio(conv, machine, kUsualNonzeroShare) < 0.95;
+}
+
+// A product of the pixels' windows, read in place, with panels of weights. Where the input may have zeros, each tile
+// counts them and skips them if that pays. Both ways add in the same order.
+class DirectConvolution : public Kernel {
+ public:
+  DirectConvolution(Convolution convolution, Resources& resources)
+      : conv_(std::move(convolution)),
+        machine_(resources.machine),
+        may_skip_(may_skip_zeros(conv_, machine_)),
+        block_inputs_(block_inputs(conv_, machine_)),
+        panels_(cut_into_panels(conv_, may_skip_ ? most_sparse_vectors(machine_) : machine_.strip_vectors, machine_)) {
+    for (Index y = 0; y < conv_.y.taps; ++y) {
+      for (Index x = 0; x < conv_.x.taps; ++x) {
+        const Index pixel = conv_.input.offset(0, y * conv_.y.dilation, x * conv_.x.dilation);
+        for (Index c = 0; c < conv_.group_inputs(); ++c) taps_.push_back(pixel + c * conv_.input.channel_stride);
+      }
+    }
+    weights_ = resources.weights.get(conv_.weights, fmt::format("panels {} {}", conv_.groups, panels_.size()), [&] {
+      Tensor packed = Tensor::uninitialized({depth() * total_width(panels_)});
+      resources.pool.for_each(std::ssize(panels_), [&](Index i) {
+        pack_panel(conv_, panels_[i], {0, conv_.group_inputs()}, packed.writable().data() + depth() * panels_[i].start);
+      });
+      return packed;
+    });
+    const Estimate estimate = estimate_direct(conv_, machine_);
+    traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
+                                   may_skip_ ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
+               .cycles = estimate.cycles,
+               .weight_bytes = estimate.weight_bytes,
+               .parts = std::ssize(panels_),
+               .least_pixels = estimate.weight_bytes > machine_.l2_bytes / 2 ? 192 : 48,
+               .rows = conv_.y,
+               .overwritable = conv_.finish.residual ? 1 : -1};
+  }
+
+  Index scratch_bytes(Index images, Index rows) const override {
+    const Index pixels = images * rows * conv_.output.width;
+    const Index input_pixels = images * ((rows - 1) * conv_.y.stride + conv_.y.extent()) * conv_.input.width;
+    return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) + 2 * Scratch::bytes<Index>(pixels) +
+           Scratch::bytes<std::uint64_t>(may_skip_ ? input_pixels * ceil_div(conv_.group_inputs(), block_inputs_) : 0);
+  }
+
+  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
+    const Image& input = inputs[0];
+    const Index pixels = tile.images.size() * tile.rows.size() * output.width;
+    const Range input_rows = conv_.y.inputs(tile.rows, input.height);
+    const Index image_pixels = input_rows.size() * input.width;
+    Work work{.output = output.at(tile.images.begin, tile.rows.begin),
+              .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
+              .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
+              .partial_sums = scratch.take<float>(kMostBlockPixels * panels_[0].width),
+              .windows = scratch.take<Index>(pixels),
+              .mask_rows = scratch.take<Index>(pixels),
+              .masks = scratch.take<std::uint64_t>(0),
+              .input_pixels = tile.images.size() * image_pixels};
+    Index pixel = 0;
+    for_each_row(tile,
+                 [&, step = conv_.x.stride, width = output.width, stride = input.pixel_stride](Index image, Index y) {
+                   const Index row = (y - tile.rows.begin) * conv_.y.stride;
+                   const Index window = input.offset(image - tile.images.begin, row, 0);
+                   const Index mask_row = (image - tile.images.begin) * image_pixels + row * input.width;
+                   for (Index x = 0; x < width; ++x) work.windows[pixel + x] = window + x * step * stride;
+                   for (Index x = 0; may_skip_ && x < width; ++x) work.mask_rows[pixel + x] = mask_row + x * step;
+                   pixel += width;
+                 });
+
+    const Index blocks = ceil_div(pixels, kMostBlockPixels);
+    const Index group_panels = std::ssize(panels_) / conv_.groups;
+    for (Index first = tile.parts.begin; first < tile.parts.end;) {
+      const Index group = panels_[first].group;
+      const Index end = std::min(tile.parts.end, (group + 1) * group_panels);
+      work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
+      const bool skip = may_skip_ && skipping_ratio(conv_, machine_, mark_nonzeros(work, image_pixels)) < 1;
+      for (Index block = 0; block < blocks; ++block) {
+        const Range block_pixels = Range{0, pixels}.piece(block, blocks);
+        for (Index i = first; i < end; ++i) {
+          skip ? multiply_sparse(work, panels_[i], block_pixels) : multiply_dense(work, panels_[i], block_pixels);
+        }
+      }
+      first = end;
+    }
+  }
+
+ private:
+  // One tile, and one group of its input.
+  struct Work {
+    const float* input = nullptr;
+    float* output;
+    const float* residual;
+    Index residual_stride;
+    float* partial_sums;
+    Index* windows;        // For each output pixel, where its window starts in the input
+    Index* mask_rows;      // and in the masks.
+    std::uint64_t* masks;  // For each block of inputs, for each input pixel.
+    Index input_pixels;
+  };
+
+  Index depth() const { return std::ssize(taps_); }
+
+  // Returns the share of nonzeros.
+  double mark_nonzeros(const Work& work, Index image_pixels) const {
+    Index nonzeros = 0;
+    std::uint64_t* masks = work.masks;
+    for (Index first = 0; first < conv_.group_inputs(); first += block_inputs_) {
+      for (Index image = 0; image < work.input_pixels / image_pixels; ++image, masks += image_pixels) {
+        nonzeros += simd::mark_nonzeros(work.input + image * conv_.input.image_stride + first, conv_.input.pixel_stride,
+                                        std::min(block_inputs_, conv_.group_inputs() - first),
+                                        {masks, static_cast<std::size_t>(image_pixels)});
+      }
+    }
+    return static_cast<double>(nonzeros) / static_cast<double>(work.input_pixels * conv_.group_inputs());
+  }
+
+  // The first block of depths starts from the bias, and the last one finishes into the output.
+  simd::Sums sums(const Work& work, const Panel& panel, Range columns, Index first_pixel, Range depths) const {
+    const Index channel = panel.first + columns.begin;
+    float* partial = work.partial_sums + columns.begin;
+    simd::Sums result{columns.size(), partial, panel.width, partial, panel.width};
+    if (depths.begin == 0) {
+      result.start = conv_.finish.bias.data() + channel;
+      result.start_stride = 0;
+    }
+    if (depths.end < depth()) {
+      result.columns = machine_.whole_vectors(result.columns);
+      return result;
+    }
+    result.output = work.output + first_pixel * conv_.output.pixel_stride + channel;
+    result.output_stride = conv_.output.pixel_stride;
+    if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + channel;
+    result.residual_stride = work.residual_stride;
+    result.activation = conv_.finish.activation().from_channel(channel);
+    return result;
+  }
+
+  const float* weights(const Panel& panel, Index at_depth) const {
+    return weights_.data() + depth() * panel.start + at_depth * panel.width;
+  }
+
+  void multiply_dense(const Work& work, const Panel& panel, Range pixels) const {
+    const Index blocks = ceil_div(depth() * panel.width * kFloatBytes, machine_.l2_bytes / 6);
+    const Range vectors{0, panel.width / machine_.lanes};
+    const Index strips = ceil_div(vectors.size(), machine_.strip_vectors);
+    for (Index block = 0; block < blocks; ++block) {
+      const Range depths = Range{0, depth()}.piece(block, blocks);
+      for (Index strip = 0; strip < strips; ++strip) {
+        const Range piece = vectors.piece(strip, strips);
+        const Range columns{piece.begin * machine_.lanes, std::min(piece.end * machine_.lanes, panel.columns)};
+        const Range ahead = Range{0, depths.size() * panel.width}.piece(strip, strips);
+        const simd::DenseProduct product{.input = work.input,
+                                         .rows = {work.windows + pixels.begin, work.windows + pixels.end},
+                                         .taps = {taps_.data() + depths.begin, taps_.data() + depths.end},
+                                         .weights = weights(panel, depths.begin) + columns.begin,
+                                         .weight_stride = panel.width,
+                                         .lookahead = {weights(panel, depths.end) + ahead.begin, ahead.size()}};
+        simd::multiply(product, sums(work, panel, columns, pixels.begin, depths));
+      }
+    }
+  }
+
+  void multiply_sparse(const Work& work, const Panel& panel, Range pixels) const {
+    constexpr Index kLeastPixelsToPrefetch = 4;  // Fewer leave so many weights unread that fetching all would lose.
+    Range depths;
+    for (Index tap = 0; tap < conv_.taps(); ++tap) {
+      const std::uint64_t* masks = work.masks + tap / conv_.x.taps * conv_.y.dilation * conv_.input.width +
+                                   tap % conv_.x.taps * conv_.x.dilation;
+      for (Index first = 0; first < conv_.group_inputs(); first += block_inputs_, masks += work.input_pixels) {
+        depths = {depths.end, depths.end + std::min(block_inputs_, conv_.group_inputs() - first)};
+        const Index ahead = pixels.size() < kLeastPixelsToPrefetch ? 0 : block_inputs_ * panel.width;
+        const simd::SparseProduct product{.input = work.input + taps_[depths.begin],
+                                          .rows = {work.windows + pixels.begin, work.windows + pixels.end},
+                                          .masks = masks,
+                                          .mask_rows = work.mask_rows + pixels.begin,
+                                          .weights = weights(panel, depths.begin),
+                                          .lookahead = {weights(panel, depths.end), ahead}};
+        simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, depths));
+      }
+    }
+  }
+
+  Convolution conv_;
+  Machine machine_;
+  bool may_skip_;
+  Index block_inputs_;
+  std::vector<Panel> panels_;
+  std::vector<Index> taps_;  // For each depth, where it lies in a window.
+  Tensor weights_;
+};
+
+}  // namespace
+
+KernelPtr make_direct_convolution(Convolution conv, Resources& resources) {
+  return std::make_unique<DirectConvolution>(std::move(conv), resources);
+}
+
+Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
+  const Index depth = conv.taps() * conv.group_inputs();
+  const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
+  const double ratio = may_skip_zeros(conv, machine) ? skipping_ratio(conv, machine, kUsualNonzeroShare) : 1;
+  constexpr Index kFinishDepth = 4;  // Starting and finishing a sum costs as much as this many more inputs.
+  return {static_cast<double>(conv.output.pixels()) * dense_cycles(depth + kFinishDepth, vectors) * ratio,
+          depth * vectors * machine.lanes * kFloatBytes};
+}
+
+}  // namespace netc::cpu

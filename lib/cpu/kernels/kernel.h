@@ -1,0 +1,138 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "base/memory.h"
+#include "base/shape.h"
+#include "cpu/machine.h"
+
+namespace netc::cpu {
+
+struct Range {
+  Index begin = 0;
+  Index end = 0;
+
+  Index size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+  // Piece `index` of `count` nearly equal ones.
+  Range piece(Index index, Index count) const {
+    return {begin + ceil_div(size() * index, count), begin + ceil_div(size() * (index + 1), count)};
+  }
+};
+
+// Every kernel sees its tensors as a batch of images, whatever their axes mean. A stride of 0 repeats values.
+struct Layout {
+  Index images = 1;
+  Index height = 1;
+  Index width = 1;
+  Index channels = 1;
+  Index image_stride = 0;
+  Index row_stride = 0;
+  Index pixel_stride = 0;
+  Index channel_stride = 1;
+
+  Index pixels() const { return images * height * width; }
+  Index bytes() const { return pixels() * channels * kFloatBytes; }
+  Index offset(Index image, Index y, Index x) const { return image * image_stride + y * row_stride + x * pixel_stride; }
+  bool operator==(const Layout&) const = default;
+};
+
+// Memory may hold only some of the rows: `data` is where offset `origin` lies.
+struct Image : Layout {
+  float* data = nullptr;
+  Index origin = 0;
+
+  float* at(Index image, Index y, Index x = 0) const { return data + (offset(image, y, x) - origin); }
+};
+
+// A piece of a kernel's output. With several images, it has all their rows.
+struct Tile {
+  Range images;
+  Range rows;
+  Range parts;
+};
+
+// How an output position reaches into the input along one axis.
+struct Reach {
+  Index taps = 1;
+  Index stride = 1;
+  Index pad = 0;  // Before the start.
+  Index dilation = 1;
+
+  Index extent() const { return (taps - 1) * dilation + 1; }
+  Index first(Index output) const { return output * stride - pad; }
+  // The inputs, of `size`, that these outputs read.
+  Range inputs(Range outputs, Index size) const {
+    return {std::clamp<Index>(first(outputs.begin), 0, size),
+            std::clamp<Index>(first(outputs.end - 1) + extent(), 0, size)};
+  }
+  // The taps of one output that lie inside an input of `size`.
+  Range taps_inside(Index output, Index size) const {
+    const Index start = first(output);
+    const Index end = start + extent() <= size ? taps : ceil_div(std::max<Index>(size - start, 0), dilation);
+    return {start >= 0 ? 0 : std::min(ceil_div(-start, dilation), end), end};
+  }
+};
+
+// What the scheduler needs to know to cut a kernel's work into tiles.
+struct Traits {
+  std::string name;
+  double cycles = 0;        // For the whole output, with the data in cache.
+  Index weight_bytes = 0;   // Read once for each tile.
+  Index parts = 1;          // Independent shares of each row's work.
+  Index row_step = 1;       // Tiles start at multiples of this row.
+  Index least_pixels = 1;   // Smaller tiles are slower.
+  Reach rows;               // Into the first input. The others are read at the output's own positions.
+  Index overwritable = -1;  // An input that may be the output too.
+};
+
+// Hands out pieces of one thread's scratch memory.
+class Scratch {
+ public:
+  explicit Scratch(std::byte* memory) : next_(memory) {}
+
+  template <class T>
+  static Index bytes(Index count) {
+    return round_up(count * Index{sizeof(T)}, kAlignmentBytes);
+  }
+
+  template <class T>
+  T* take(Index count) {
+    T* piece = reinterpret_cast<T*>(next_);
+    next_ += bytes<T>(count);
+    return piece;
+  }
+
+ private:
+  std::byte* next_;
+};
+
+// Computes any tile of its output, with the same bits however the tiles are cut.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  const Traits& traits() const { return traits_; }
+  // For tiles up to this size.
+  virtual Index scratch_bytes(Index /*images*/, Index /*rows*/) const { return 0; }
+  virtual void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const = 0;
+
+ protected:
+  Traits traits_;
+};
+
+using KernelPtr = std::unique_ptr<Kernel>;
+
+// Calls body(image, y) for each row of the tile.
+template <class Body>
+void for_each_row(const Tile& tile, const Body& body) {
+  for (Index image = tile.images.begin; image < tile.images.end; ++image) {
+    for (Index y = tile.rows.begin; y < tile.rows.end; ++y) body(image, y);
+  }
+}
+
+}  // namespace netc::cpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/kernels/convolution.h"
+
+namespace netc::cpu {
+
+// Some output channels of one group, whose weights lie together.
+struct Panel {
+  Index group = 0;
+  Index first = 0;  // Channel.
+  Index columns = 0;
+  Index width = 0;  // The columns as whole vectors.
+  Index start = 0;  // The sum of the widths before it.
+};
+
+// Of nearly equal width, and at most `most_vectors`.
+std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine);
+
+inline Index total_width(const std::vector<Panel>& panels) { return panels.back().start + panels.back().width; }
+
+// Writes taps x inputs x panel.width weights, for some of the group's inputs.
+void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float* packed);
+
+}  // namespace netc::cpu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "cpu/kernels/kernel.h"
+#include "cpu/simd/plane.h"
+
+// Kernels without weights whose output rows each depend on the same row of their inputs.
+// Channels are contiguous, except where it says otherwise.
+namespace netc::cpu {
+
+// Between any strides.
+KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& machine);
+
+// The inputs are x and each step's operand, whose channel stride may also be 0.
+KernelPtr make_elementwise(Steps steps, std::span<const Layout> inputs, const Layout& output, const Machine& machine);
+
+KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_softmax_over_width(const Layout& input, const Layout& output, const Machine& machine);
+
+KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
+
+// The sum of each pixel's channels, times `factor`.
+KernelPtr make_channel_sum(float factor, const Layout& input, const Layout& output, const Machine& machine);
+
+}  // namespace netc::cpu

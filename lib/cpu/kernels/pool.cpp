@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include "cpu/kernels/spatial.h"
+#include "cpu/kernels/window_runs.h"
+
+namespace netc::cpu {
+namespace {
+
+class Pool : public Kernel {
+ public:
+  Pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
+      : is_max_(method == op::Pooling::kMax), y_(y), x_(x), runs_(y, x, input.width, output.width) {
+    const Index vectors = output.pixels() * machine.vectors(output.channels);
+    traits_ = {
+        .name = fmt::format("{} pool {}x{}", is_max_ ? "max" : "average", y.taps, x.taps),
+        .cycles = static_cast<double>(vectors) * (0.7 * static_cast<double>(y.taps) * static_cast<double>(x.taps) + 1),
+        .rows = y};
+  }
+
+  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
+    const Image& input = inputs[0];
+    simd::WindowRun run{.method = is_max_ ? simd::WindowMethod::kMax : simd::WindowMethod::kAverage};
+    for_each_row(tile, [&](Index image, Index y) {
+      runs_.for_each(input, output, image, y, run, [&](Index x, Range /*rows*/, Range /*columns*/) {
+        run.divisor = static_cast<float>(counted_taps(y_, y, input.height) * counted_taps(x_, x, input.width));
+        simd::reduce_windows(run);
+      });
+    });
+  }
+
+ private:
+  // Caffe's average counts the declared padding, but not what hangs over it.
+  static Index counted_taps(const Reach& reach, Index output, Index size) {
+    return std::min(reach.taps, size + reach.pad - reach.first(output));
+  }
+
+  bool is_max_;
+  Reach y_;
+  Reach x_;
+  WindowRuns runs_;
+};
+
+}  // namespace
+
+KernelPtr make_pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output,
+                    const Machine& machine) {
+  return std::make_unique<Pool>(method, y, x, input, output, machine);
+}
+
+}  // namespace netc::cpu

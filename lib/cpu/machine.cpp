@@ -1,0 +1,16 @@
+#include "cpu/machine.h"
+
+#include <unistd.h>
+
+namespace netc::cpu {
+
+Machine current_machine() {
+  const auto cache_bytes = [](int level, Index usual) {
+    const Index reported = sysconf(level);  // 0 on most Arm machines.
+    return reported > 0 ? reported : usual;
+  };
+  return {simd::current_target(), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+          cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+}
+
+}  // namespace netc::cpu

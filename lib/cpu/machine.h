@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+
+#include "cpu/simd/target.h"
+
+namespace netc::cpu {
+
+// What plans are fitted to. Costs are in cycles of a core that does two vector multiply-adds in each.
+struct Machine : simd::Target {
+  Index l1_bytes = 0;
+  Index l2_bytes = 0;
+
+  static constexpr double kL2BytesPerCycle = 48;
+  static constexpr double kL3BytesPerCycle = 22;
+  static constexpr double kMemoryBytesPerCycle = 10;
+
+  Index vectors(Index floats) const { return ceil_div(floats, lanes); }
+  Index whole_vectors(Index floats) const { return round_up(floats, lanes); }
+};
+
+Machine current_machine();
+
+// Fetching weights mostly hides behind the arithmetic, or that behind it.
+inline double overlapped(double work, double fetching) {
+  return std::max(work, fetching) + 0.25 * std::min(work, fetching);
+}
+
+inline constexpr Index kFloatBytes = sizeof(float);
+
+}  // namespace netc::cpu

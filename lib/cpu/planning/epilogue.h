@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "cpu/kernels/convolution.h"
+#include "graph/graph.h"
+
+namespace netc::cpu {
+
+// A node's bias and epilogue, split into what its kernel does in registers and what has to follow.
+struct Epilogue {
+  Finish finish;
+  std::optional<ValueId> residual;
+  Steps rest;
+  std::span<const ValueId> rest_operands;
+};
+
+// The bias is a constant.
+Epilogue split_epilogue(const Graph& graph, const Node& node, Index channel_axis, bool takes_residual);
+
+}  // namespace netc::cpu

@@ -1,0 +1,65 @@
+#include "cpu/kernels/pointwise.h"
+#include "cpu/planning/lowering.h"
+
+namespace netc::cpu {
+namespace {
+
+// The operand in the running value's shape.
+View repeated(const View& operand, const Step& step, const Shape& shape) {
+  View result{operand.buffer, operand.offset, shape, Shape(shape.size(), 0)};
+  for (Index i = 0; i < operand.rank(); ++i) {
+    if (operand.shape[i] > 1) result.strides[step.axis + i] = operand.strides[i];
+  }
+  return result;
+}
+
+bool prefers_channels_last(const View& x, const std::optional<View>& home) {
+  if (x.rank() != 4) return false;
+  return (x.shape[1] > 1 && x.strides[1] == 1) || (home && home->is_channels_last() && !home->is_plain());
+}
+
+}  // namespace
+
+void lower_steps(Planner& planner, const Steps& steps, const View& x, std::span<const ValueId> operands,
+                 ValueId output) {
+  const bool as_pixels = prefers_channels_last(x, planner.home(output));
+  const auto in_form = [&](const View& view) { return as_pixels ? planner.channels_last(view) : planner.plain(view); };
+  const auto with_contiguous_channels = [&](const View& view) { return view.strides[1] <= 1 ? view : in_form(view); };
+
+  std::vector<View> views{as_pixels ? planner.channels_last_output(output) : planner.plain_output(output),
+                          as_pixels ? with_contiguous_channels(x) : in_form(x)};
+  auto operand = operands.begin();
+  for (const Step& step : steps) {
+    if (!step.has_operand()) continue;
+    const View view = repeated(as_pixels ? planner.view(*operand) : planner.plain(*operand), step, x.shape);
+    views.push_back(as_pixels ? with_contiguous_channels(view) : view);
+    ++operand;
+  }
+  if (!as_pixels) {
+    std::vector<View> merged = views;
+    merge_axes(merged);
+    if (merged[0].rank() > 4) {  // Operands that repeat in too many ways are written out.
+      std::ranges::transform(views, merged.begin(), in_form);
+      merge_axes(merged);
+    }
+    views = std::move(merged);
+  }
+
+  const auto as_operand = as_pixels ? as_images : as_nested;
+  std::vector<Operand> inputs;
+  std::vector<Layout> layouts;
+  for (const View& view : std::span(views).subspan(1)) {
+    inputs.push_back(as_operand(view));
+    layouts.push_back(inputs.back().layout);
+  }
+  const Operand result = as_operand(views[0]);
+  planner.emit(make_elementwise(steps, layouts, result.layout, planner.machine()), std::move(inputs), result);
+}
+
+bool lower(Planner& planner, const Node& node, const op::Elementwise& op) {
+  if (op.steps.empty()) return false;
+  lower_steps(planner, op.steps, planner.view(node.inputs[0]), std::span(node.inputs).subspan(1), node.outputs[0]);
+  return true;
+}
+
+}  // namespace netc::cpu

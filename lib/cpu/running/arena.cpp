@@ -1,0 +1,56 @@
+#include "cpu/running/arena.h"
+
+#include <numeric>
+#include <utility>
+
+namespace netc::cpu {
+namespace {
+
+// The buffers that a run reads or writes, without those between the calls of a chain.
+std::vector<BufferId> outer_buffers(const Program& program, Range run) {
+  std::vector<BufferId> outer;
+  for (Index i = run.begin; i < run.end; ++i) {
+    const std::vector<BufferId> buffers = buffers_of(program.calls[i]);
+    outer.insert(outer.end(), buffers.begin() + (i > run.begin ? 1 : 0), buffers.end() - (i + 1 < run.end ? 1 : 0));
+  }
+  return outer;
+}
+
+}  // namespace
+
+MemoryPlan plan_arena(const Program& program, std::span<const Range> runs) {
+  std::vector<Lifetime> lifetimes(program.buffers.size());
+  const auto touch = [&](BufferId buffer, Index time) {
+    if (program.buffers[buffer].kind != Buffer::Kind::kArena) return;
+    Lifetime& lifetime = lifetimes[buffer];
+    if (lifetime.size == 0) lifetime = {round_up(program.buffers[buffer].floats, kAlignmentFloats), time};
+    lifetime.last = time;
+  };
+  for (Index time = 0; time < std::ssize(runs); ++time) {
+    for (const BufferId buffer : outer_buffers(program, runs[time])) touch(buffer, time);
+  }
+  for (const View& output : program.outputs) touch(output.buffer, std::ssize(runs));
+
+  // An output that replaces a dying input, as a residual sum can, is written to lines that are in the cache already.
+  std::vector<BufferId> owners(program.buffers.size());
+  std::iota(owners.begin(), owners.end(), 0);
+  for (Index time = 0; time < std::ssize(runs); ++time) {
+    const auto* call = std::get_if<KernelCall>(&program.calls[runs[time].end - 1]);
+    if (call == nullptr || call->kernel->traits().overwritable < 0) continue;
+    const Operand& input = call->inputs[call->kernel->traits().overwritable];
+    const Operand& output = call->output;
+    Lifetime& old = lifetimes[owners[input.buffer]];
+    Lifetime& fresh = lifetimes[output.buffer];
+    if (old.size >= fresh.size && old.last == time && fresh.first == time && input.offset == output.offset &&
+        input.layout == output.layout && std::ranges::count(outer_buffers(program, runs[time]), input.buffer) == 1) {
+      owners[output.buffer] = owners[input.buffer];
+      old.last = std::exchange(fresh, {}).last;
+    }
+  }
+
+  MemoryPlan plan = plan_memory(lifetimes);
+  for (std::size_t buffer = 0; buffer < owners.size(); ++buffer) plan.offsets[buffer] = plan.offsets[owners[buffer]];
+  return plan;
+}
+
+}  // namespace netc::cpu

@@ -1,0 +1,103 @@
+#include "cpu/running/cpu_plan.h"
+
+#include "base/available_memory.h"
+#include "cpu/flush_denormals.h"
+#include "cpu/running/arena.h"
+#include "cpu/running/chain.h"
+#include "reference/evaluate.h"
+#include "runtime/stopwatch.h"
+
+namespace netc::cpu {
+namespace {
+
+class CpuPlan : public Plan {
+ public:
+  CpuPlan(Program program, Resources& resources) : program_(std::move(program)), pool_(resources.pool) {
+    const std::vector<Range> runs = find_chains(program_, resources.machine, pool_.size());
+    Index tasks = 1;
+    Index scratch_floats = 0;
+    for (const Range& run : runs) {
+      if (const auto* call = std::get_if<ReferenceCall>(&program_.calls[run.begin])) {
+        stages_.emplace_back(call);
+        continue;
+      }
+      std::vector<const KernelCall*> calls;
+      for (Index i = run.begin; i < run.end; ++i) calls.push_back(&std::get<KernelCall>(program_.calls[i]));
+      Chain chain(std::move(calls), resources.machine, pool_.size());
+      tasks = std::max(tasks, chain.tasks());
+      scratch_floats = std::max(scratch_floats, chain.scratch_bytes() / kFloatBytes);
+      stages_.emplace_back(std::move(chain));
+    }
+
+    const MemoryPlan arena = plan_arena(program_, runs);
+    const Index floats = arena.size + tasks * scratch_floats;
+    memory_bytes_ = floats * kFloatBytes;
+    require_memory(memory_bytes_, "the net's blobs at this input size");
+    memory_ = allocate_floats(floats);
+    for (std::size_t i = 0; i < program_.buffers.size(); ++i) {
+      const Buffer& buffer = program_.buffers[i];
+      const bool in_arena = buffer.kind == Buffer::Kind::kArena;
+      addresses_.buffers.push_back(in_arena ? memory_.get() + arena.offsets[i]
+                                            : const_cast<float*>(buffer.constant.data()));
+    }
+    for (Index task = 0; task < tasks; ++task) {
+      addresses_.scratch.push_back(reinterpret_cast<std::byte*>(memory_.get() + arena.size + task * scratch_floats));
+    }
+    for (const View& output : program_.outputs) outputs_.push_back(tensor_of(output));
+  }
+
+  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
+    const FlushDenormals flush;
+    for (std::size_t i = 0; i < inputs.size(); ++i) addresses_.buffers[i] = const_cast<float*>(inputs[i].data());
+    for (const auto& stage : stages_) {
+      if (const auto* chain = std::get_if<Chain>(&stage)) {
+        chain->run(addresses_, pool_, profile);
+        continue;
+      }
+      const ReferenceCall& call = *std::get<const ReferenceCall*>(stage);
+      const double seconds = seconds_of([&] { run_on_reference(call); });
+      if (profile != nullptr) profile->emplace_back(call.row).seconds = seconds;
+    }
+    return outputs_;
+  }
+
+  Index memory_bytes() const override { return memory_bytes_; }
+
+ private:
+  Tensor tensor_of(const View& plain) const {
+    return Tensor::view(plain.shape, addresses_.buffers[plain.buffer] + plain.offset);
+  }
+
+  void run_on_reference(const ReferenceCall& call) {
+    std::vector<Tensor> inputs;
+    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+      inputs.push_back(call.inputs[i] ? tensor_of(*call.inputs[i]) : Tensor::shape_only(call.shapes[i]));
+    }
+    const std::vector<Tensor> results = within(call.location, [&] { return reference::evaluate(call.op, inputs); });
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      const View& place = call.outputs[i];
+      std::ranges::copy(results[i].values(), addresses_.buffers[place.buffer] + place.offset);
+      if (!has_counted_outputs(call.op)) continue;
+      for (std::size_t output = 0; output < outputs_.size(); ++output) {
+        if (!program_.outputs[output].same_place(place)) continue;
+        outputs_[output] = tensor_of({place.buffer, place.offset, results[i].shape()});
+      }
+    }
+  }
+
+  Program program_;
+  ThreadPool& pool_;
+  std::vector<std::variant<Chain, const ReferenceCall*>> stages_;
+  std::shared_ptr<float> memory_;
+  Index memory_bytes_ = 0;
+  Addresses addresses_;
+  std::vector<Tensor> outputs_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plan> make_plan(Program program, Resources& resources) {
+  return std::make_unique<CpuPlan>(std::move(program), resources);
+}
+
+}  // namespace netc::cpu

@@ -1,0 +1,87 @@
+#include "cpu/simd/plane.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/copy.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/vector-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace netc::cpu::simd::HWY_NAMESPACE {
+namespace {
+
+void copy_each(Source from, Destination to, Extent extent) {
+  if (extent.rows > extent.columns) {  // The longer loop goes inside.
+    std::swap(extent.rows, extent.columns);
+    std::swap(from.row_stride, from.column_stride);
+    std::swap(to.row_stride, to.column_stride);
+  }
+  for (Index r = 0; r < extent.rows; ++r) {
+    const float* source = from.row(r);
+    float* destination = to.row(r);
+    _Pragma("GCC unroll 4") for (Index c = 0; c < extent.columns; ++c) {
+      destination[c * to.column_stride] = source[c * from.column_stride];
+    }
+  }
+}
+
+#if HWY_TARGET != HWY_SCALAR
+// The source's columns and the destination's rows are contiguous.
+void transpose(Source from, Destination to, Extent extent) {
+  constexpr Index kSide = 4;
+  const hn::FixedTag<float, kSide> quad;
+  // The last square overlaps the one before it.
+  for (Index next_row = 0; next_row < extent.rows; next_row += kSide) {
+    const Index r = std::min(next_row, extent.rows - kSide);
+    for (Index next_column = 0; next_column < extent.columns; next_column += kSide) {
+      const Index c = std::min(next_column, extent.columns - kSide);
+      const auto column = [&](Index i)
+                              HWY_ATTR { return hn::LoadU(quad, from.data + (c + i) * from.column_stride + r); };
+      const auto upper_left = hn::InterleaveLower(quad, column(0), column(1));
+      const auto lower_left = hn::InterleaveUpper(quad, column(0), column(1));
+      const auto upper_right = hn::InterleaveLower(quad, column(2), column(3));
+      const auto lower_right = hn::InterleaveUpper(quad, column(2), column(3));
+      hn::StoreU(hn::ConcatLowerLower(quad, upper_right, upper_left), quad, to.row(r) + c);
+      hn::StoreU(hn::ConcatUpperUpper(quad, upper_right, upper_left), quad, to.row(r + 1) + c);
+      hn::StoreU(hn::ConcatLowerLower(quad, lower_right, lower_left), quad, to.row(r + 2) + c);
+      hn::StoreU(hn::ConcatUpperUpper(quad, lower_right, lower_left), quad, to.row(r + 3) + c);
+    }
+  }
+}
+#endif
+
+}  // namespace
+
+void copy_strided(Source from, Destination to, Extent extent) {
+  if (to.column_stride != 1 && to.row_stride == 1) {
+    std::swap(extent.rows, extent.columns);
+    std::swap(from.row_stride, from.column_stride);
+    std::swap(to.row_stride, to.column_stride);
+  }
+  if (from.column_stride == 1 && to.column_stride == 1 && extent.columns > 1) {
+    for (Index r = 0; r < extent.rows; ++r) {
+      for_each_vector(extent.columns,
+                      [&](Index c, auto lanes) HWY_ATTR { lanes.write(lanes.read(from.row(r) + c), to.row(r) + c); });
+    }
+    return;
+  }
+#if HWY_TARGET != HWY_SCALAR
+  if (from.row_stride == 1 && to.column_stride == 1 && std::min(extent.rows, extent.columns) >= 4) {
+    return transpose(from, to, extent);
+  }
+#endif
+  copy_each(from, to, extent);
+}
+
+}  // namespace netc::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace netc::cpu::simd {
+
+HWY_EXPORT(copy_strided);
+
+void copy_plane(Source from, Destination to, Extent extent) { HWY_DYNAMIC_DISPATCH(copy_strided)(from, to, extent); }
+
+}  // namespace netc::cpu::simd
+#endif

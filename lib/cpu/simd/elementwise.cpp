@@ -1,0 +1,137 @@
+#include <cmath>
+
+#include "cpu/simd/plane.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd/elementwise.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/simd/vector-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace netc::cpu::simd::HWY_NAMESPACE {
+namespace {
+
+// Calls formula(x, row, column, lanes) for each vector.
+template <class Formula>
+HWY_INLINE void map(Source input, Destination output, Extent extent, const Formula& formula) {
+  for (Index r = 0; r < extent.rows; ++r) {
+    const float* from = input.row(r);
+    float* to = output.row(r);
+    for_each_vector(extent.columns, [&](Index c, auto lanes)
+                                        HWY_ATTR { lanes.write(formula(lanes.read(from + c), r, c, lanes), to + c); });
+  }
+}
+
+HWY_INLINE Vec sigmoid(Vec x) { return hn::Div(splat(1), hn::Add(splat(1), exp_in_range(hn::Neg(x)))); }
+
+// For rare functions, whose vector forms mishandle zeros, negatives or infinities.
+template <class Scalar>
+void map_each(Source input, Destination output, Extent extent, const Scalar& function) {
+  for (Index r = 0; r < extent.rows; ++r)
+    std::transform(input.row(r), input.row(r) + extent.columns, output.row(r), function);
+}
+
+}  // namespace
+
+void apply_function(const Step& step, Source input, Source operand, Destination output, Extent extent) {
+  const auto unary = [&](const auto& formula) HWY_ATTR {
+    map(input, output, extent, [&](Vec x, Index, Index, auto) HWY_ATTR { return formula(x); });
+  };
+  const auto binary = [&](const auto& formula) HWY_ATTR {
+    map(input, output, extent, [operand, &formula](Vec x, Index r, Index c, auto lanes) HWY_ATTR {
+      return formula(x, operand.column_stride == 0 ? splat(*operand.row(r)) : lanes.read(operand.row(r) + c));
+    });
+  };
+  const Vec alpha = splat(step.alpha);
+  const Vec beta = splat(step.beta);
+  const Vec zero = hn::Zero(kTag);
+  const Vec one = splat(1);
+  switch (step.function) {
+    case Function::kLinear:
+      return unary([&](Vec x) HWY_ATTR { return hn::MulAdd(alpha, x, beta); });
+    case Function::kRelu:
+      if (step.alpha == 0) return unary([&](Vec x) HWY_ATTR { return at_least(x, zero); });
+      return unary([&](Vec x) HWY_ATTR { return leak(x, alpha); });
+    case Function::kClip:
+      return unary([&](Vec x) HWY_ATTR { return at_least(at_most(x, beta), alpha); });
+    case Function::kAbs:
+      return unary([](Vec x) HWY_ATTR { return hn::Abs(x); });
+    case Function::kSigmoid:
+      return unary([](Vec x) HWY_ATTR { return sigmoid(x); });
+    case Function::kTanh:
+      return unary([](Vec x) HWY_ATTR { return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kTag, x)); });
+    case Function::kElu:
+      return unary([&](Vec x) HWY_ATTR {
+        return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(x, splat(-100)))), x);
+      });
+    case Function::kSwish:
+      return unary([&](Vec x) HWY_ATTR { return hn::Mul(x, sigmoid(hn::Mul(alpha, x))); });
+    case Function::kSoftplus:
+      return unary([&](Vec x) HWY_ATTR {
+        return hn::Add(at_least(x, zero), hn::Log1p(kTag, exp_in_range(hn::Neg(hn::Abs(x)))));
+      });
+    case Function::kExp:
+      return map_each(input, output, extent, [](float x) { return std::exp(x); });
+    case Function::kLog:
+      return map_each(input, output, extent, [](float x) { return std::log(x); });
+    case Function::kPow:
+      if (step.alpha == 2) return unary([](Vec x) HWY_ATTR { return hn::Mul(x, x); });
+      if (step.alpha == 0.5F) return unary([](Vec x) HWY_ATTR { return hn::Sqrt(x); });
+      if (step.alpha == -0.5F) return unary([&](Vec x) HWY_ATTR { return hn::Div(one, hn::Sqrt(x)); });
+      return map_each(input, output, extent, [&](float x) { return std::pow(x, step.alpha); });
+    case Function::kThreshold:
+      return unary([&](Vec x) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(x, alpha), one); });
+    case Function::kAdd:
+      return binary([&](Vec x, Vec y) HWY_ATTR { return hn::MulAdd(alpha, y, x); });
+    case Function::kMul:
+      return binary([](Vec x, Vec y) HWY_ATTR { return hn::Mul(x, y); });
+    case Function::kDiv:
+      return binary([](Vec x, Vec y) HWY_ATTR { return hn::Div(x, y); });
+    case Function::kMax:
+      return binary([](Vec x, Vec y) HWY_ATTR { return at_least(x, y); });
+    case Function::kPrelu:
+      return binary([](Vec x, Vec y) HWY_ATTR { return leak(x, y); });
+    case Function::kEqual:
+      return binary([&](Vec x, Vec y) HWY_ATTR { return hn::IfThenElseZero(hn::Eq(x, y), one); });
+  }
+}
+
+void scale_columns(Source input, const float* scale, const float* shift, float lower, Destination output,
+                   Extent extent) {
+  map(input, output, extent, [=, bound = splat(lower)](Vec x, Index, Index c, auto lanes) HWY_ATTR {
+    return at_least(hn::MulAdd(x, lanes.read(scale + c), lanes.read(shift + c)), bound);
+  });
+}
+
+void blend_planes(Source first, Source second, float share, Destination output, Extent extent) {
+  map(first, output, extent, [&](Vec x, Index r, Index c, auto lanes) HWY_ATTR {
+    return hn::MulAdd(splat(share), lanes.read(second.row(r) + c), hn::Mul(splat(1 - share), x));
+  });
+}
+
+}  // namespace netc::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace netc::cpu::simd {
+
+HWY_EXPORT(apply_function);
+HWY_EXPORT(scale_columns);
+HWY_EXPORT(blend_planes);
+
+void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
+  HWY_DYNAMIC_DISPATCH(apply_function)(step, input, operand, output, extent);
+}
+
+void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
+                     Extent extent) {
+  HWY_DYNAMIC_DISPATCH(scale_columns)(input, scale, shift, lower, output, extent);
+}
+
+void blend(Source first, Source second, float share, Destination output, Extent extent) {
+  HWY_DYNAMIC_DISPATCH(blend_planes)(first, second, share, output, extent);
+}
+
+}  // namespace netc::cpu::simd
+#endif

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+
+#include "base/shape.h"
+
+// The inner loops. Each is written once with Highway and compiled for every instruction set;
+// the functions declared in this folder call the best one that the processor has.
+namespace netc::cpu::simd {
+
+struct Target {
+  std::string_view name;
+  Index lanes = 1;          // Floats in a vector.
+  Index strip_vectors = 1;  // The widest tile of multiply().
+  Index strip_rows = 1;     // The rows of that tile.
+};
+
+Target current_target();
+
+}  // namespace netc::cpu::simd

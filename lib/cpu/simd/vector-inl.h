@@ -1,0 +1,134 @@
+// Highway includes this once for each target, so the guard toggles.
+#if defined(NETC_CPU_SIMD_VECTOR_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef NETC_CPU_SIMD_VECTOR_INL_H
+#undef NETC_CPU_SIMD_VECTOR_INL_H
+#else
+#define NETC_CPU_SIMD_VECTOR_INL_H
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <type_traits>
+
+#include "cpu/simd/activation.h"
+
+// An array of vectors stays in registers only if every loop over it is unrolled.
+#define NETC_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace netc::cpu::simd::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Tag = hn::ScalableTag<float>;
+using Vec = hn::Vec<Tag>;
+inline constexpr Tag kTag;
+inline constexpr Index kLanes = hn::MaxLanes(kTag);
+inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 32 : 16;
+
+// The dense product's tile: as many sums as leave registers for one row of weights and one input.
+inline constexpr int kStripVectors = kRegisters == 32 ? 4 : 2;
+constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
+
+HWY_INLINE Vec splat(float value) { return hn::Set(kTag, value); }
+HWY_INLINE Vec load(const float* from) { return hn::LoadU(kTag, from); }
+HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, kTag, to); }
+
+// Access to a whole vector.
+struct AllLanes {
+  HWY_INLINE Vec read(const float* from) const { return load(from); }
+  HWY_INLINE void write(Vec value, float* to) const { store(value, to); }
+};
+
+// Access to a vector's first lanes. It never touches the memory past them, which may be another thread's or unmapped.
+class FirstLanes {
+ public:
+  explicit FirstLanes(Index count) : count_(count), mask_(hn::FirstN(kTag, count)) {}
+
+  // The other lanes are zero.
+  HWY_INLINE Vec read(const float* from) const {
+#if HWY_TARGET <= HWY_AVX2
+    return hn::MaskedLoad(mask_, kTag, from);
+#else
+    if (count_ == kLanes) return load(from);
+    float lanes[kLanes] = {};
+    copy_lanes(from, lanes);
+    return load(lanes);
+#endif
+  }
+
+  HWY_INLINE void write(Vec value, float* to) const {
+#if HWY_TARGET <= HWY_AVX3
+    hn::BlendedStore(value, mask_, kTag, to);
+#else  // AVX2's masked store is very slow on AMD processors.
+    if (count_ == kLanes) return store(value, to);
+    float lanes[kLanes];
+    store(value, lanes);
+    copy_lanes(lanes, to);
+#endif
+  }
+
+ private:
+  HWY_INLINE void copy_lanes(const float* from, float* to) const {
+    NETC_UNROLL for (Index piece = kLanes / 2; piece > 0; piece /= 2) {
+      if ((count_ & piece) == 0) continue;
+      __builtin_memcpy(to, from, piece * sizeof(float));
+      from += piece;
+      to += piece;
+    }
+  }
+
+  [[maybe_unused]] Index count_;
+  [[maybe_unused]] hn::Mask<Tag> mask_;
+};
+
+// Calls body(first, lanes) for each vector of `count` floats.
+template <class Body>
+HWY_INLINE void for_each_vector(Index count, const Body& body) {
+  Index first = 0;
+  for (; first + kLanes <= count; first += kLanes) body(first, AllLanes());
+  if (first < count) body(first, FirstLanes(count - first));
+}
+
+// Calls body with `value`, which is from 1 to kMost, as a compile-time constant.
+template <int kMost, class Body>
+HWY_INLINE void with_constant(Index value, const Body& body) {
+  if constexpr (kMost > 1) {
+    if (value < kMost) return with_constant<kMost - 1>(value, body);
+  }
+  body(std::integral_constant<int, kMost>());
+}
+
+HWY_INLINE Vec leak(Vec x, Vec slope) { return hn::IfThenElse(hn::Lt(x, hn::Zero(kTag)), hn::Mul(x, slope), x); }
+
+// In this order x86 keeps a NaN, as Caffe does.
+HWY_INLINE Vec at_least(Vec x, Vec lower) { return hn::Max(lower, x); }
+HWY_INLINE Vec at_most(Vec x, Vec upper) { return hn::Min(upper, x); }
+
+// Stops short of overflow, past which Highway's result is undefined, and keeps a NaN.
+HWY_INLINE Vec exp_in_range(Vec x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kTag, at_most(x, splat(88)))); }
+
+// An activation, ready for one vector of channels.
+class Activator {
+ public:
+  Activator(const Activation& activation, Index channel)
+      : leaky_(activation.slopes != nullptr),
+        slope_(leaky_ ? load(activation.slopes + channel) : hn::Zero(kTag)),
+        lower_(splat(activation.lower)),
+        upper_(splat(activation.upper)) {}
+
+  HWY_INLINE Vec operator()(Vec x) const { return at_most(at_least(leaky_ ? leak(x, slope_) : x, lower_), upper_); }
+
+ private:
+  bool leaky_;
+  Vec slope_;
+  Vec lower_;
+  Vec upper_;
+};
+
+}  // namespace netc::cpu::simd::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

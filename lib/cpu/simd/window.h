@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cpu/simd/activation.h"
+
+// Sliding windows that keep the channels apart: depthwise convolution and pooling.
+namespace netc::cpu::simd {
+
+enum class WindowMethod { kMax, kAverage, kWeighted };
+
+// A run of output pixels in one row, whose windows all have the same taps inside the image.
+struct WindowRun {
+  WindowMethod method = WindowMethod::kMax;
+  Index pixels = 0;
+  Index channels = 0;
+  const float* input = nullptr;  // The first pixel's first tap.
+  Index input_step = 0;          // To the next pixel's.
+  Index tap_rows = 0;
+  Index tap_columns = 0;
+  Index tap_row_stride = 0;
+  Index tap_column_stride = 0;
+  float* output = nullptr;
+  Index output_step = 0;
+
+  float divisor = 1;               // For kAverage.
+  const float* weights = nullptr;  // For kWeighted, as are the rest. Each tap has the channels as whole vectors.
+  Index weight_row_stride = 0;
+  Index weight_column_stride = 0;
+  const float* bias = nullptr;
+  Activation activation;
+};
+
+void reduce_windows(const WindowRun& run);
+
+// A row of a 3x3 depthwise convolution, which reads each input once and slides it through registers.
+struct DepthwiseRow {
+  Index channels = 0;
+  const float* inputs[3] = {};  // Null for a row outside the image.
+  Index input_width = 0;
+  Index input_step = 0;
+  Index first_column = 0;  // Of the first window; negative in the padding.
+  Index stride = 1;        // 1 or 2.
+  float* output = nullptr;
+  Index output_width = 0;
+  Index output_step = 0;
+  const float* weights = nullptr;  // Each tap has the channels as whole vectors.
+  Index weight_stride = 0;
+  const float* bias = nullptr;
+  Activation activation;
+};
+
+void convolve_row(const DepthwiseRow& row);
+
+}  // namespace netc::cpu::simd

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "base/shape.h"
+
+namespace netc::cpu {
+
+// Made for jobs of a few microseconds. Task i goes to thread i, so that data stays in one core's cache from layer to
+// layer, unless that thread is late: then the caller takes the task, so it never waits for a thread that has no core.
+class ThreadPool {
+ public:
+  // The caller counts as one.
+  explicit ThreadPool(Index threads);
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+  ~ThreadPool();
+
+  Index size() const { return std::ssize(mailboxes_) + 1; }
+
+  // Calls task(i), which must not throw, for each i below `count`, which is at most size().
+  // Only one thread at a time may do this.
+  template <class Task>
+  void run(Index count, const Task& task) {
+    if (count == 1) return task(0);
+    run_job(count, {[](const void* context, Index index) { (*static_cast<const Task*>(context))(index); }, &task});
+  }
+
+  // Calls item(i) for each i below `count`, which may be of any size.
+  template <class Item>
+  void for_each(Index count, const Item& item) {
+    std::atomic<Index> next = 0;
+    run(std::clamp<Index>(count, 1, size()), [&](Index) {
+      for (Index i = next++; i < count; i = next++) item(i);
+    });
+  }
+
+ private:
+  struct Job {
+    void (*function)(const void* context, Index index) = nullptr;
+    const void* context = nullptr;
+  };
+
+  enum class State : int { kIdle, kAsleep, kPosted, kTaken, kStopped };
+
+  // Processors fetch cache lines in pairs.
+  struct alignas(128) Mailbox {
+    std::atomic<State> state = State::kIdle;
+    Job job;
+
+    void post(State message);
+    bool take();
+  };
+
+  void run_job(Index count, Job job);
+  void stop();
+  static void serve(Mailbox& mailbox, Index index);
+
+  std::vector<Mailbox> mailboxes_;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace netc::cpu

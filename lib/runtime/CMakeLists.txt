@@ -1,0 +1,1 @@
+netc_library(runtime PUBLIC netc::graph PRIVATE netc::passes netc::reference)

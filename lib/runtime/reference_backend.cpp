@@ -1,0 +1,53 @@
+#include "runtime/reference_backend.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "graph/cost.h"
+#include "reference/evaluate.h"
+
+namespace netc {
+namespace {
+
+class ReferencePlan : public Plan {
+ public:
+  explicit ReferencePlan(Graph graph) : graph_(std::move(graph)) {}
+
+  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
+    auto last_finish = std::chrono::steady_clock::now();
+    outputs_ = reference::run(graph_, inputs, [&](const Node& node) {
+      if (profile == nullptr) return;
+      const auto start = std::exchange(last_finish, std::chrono::steady_clock::now());
+      profile->push_back({node.layers, "reference", graph_.shape(node.outputs[0]), multiply_adds(graph_, node),
+                          std::chrono::duration<double>(last_finish - start).count()});
+    });
+    for (Tensor& output : outputs_) {  // The caller may change or free its inputs.
+      if (std::ranges::find(inputs, output.data(), &Tensor::data) == inputs.end()) continue;
+      output = Tensor(output.shape(), {output.values().begin(), output.values().end()});
+    }
+    return outputs_;
+  }
+
+  Index memory_bytes() const override {
+    Index bytes = 0;
+    for (const Tensor& output : outputs_) bytes += static_cast<Index>(output.values().size_bytes());
+    return bytes;
+  }
+
+ private:
+  Graph graph_;
+  std::vector<Tensor> outputs_;
+};
+
+class ReferenceBackend : public Backend {
+ public:
+  std::string description() const override { return "reference"; }
+  std::unique_ptr<Plan> plan(Graph graph) override { return std::make_unique<ReferencePlan>(std::move(graph)); }
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_reference_backend() { return std::make_shared<ReferenceBackend>(); }
+
+}  // namespace netc

@@ -1,0 +1,148 @@
+#include "cpu/kernels/convolution.h"
+#include "cpu/harness.h"
+#include "cpu/simd/winograd.h"
+#include "reference/evaluate.h"
+#include "support/catch.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+namespace {
+
+bool has_kind(const KernelNames& kernels, std::string_view kind) {
+  return std::ranges::any_of(kernels, [&](const std::string& name) { return name.starts_with(kind); });
+}
+
+// An input with channels last, and in half the draws with zeros.
+ValueId hidden_layer(Sketch& net, Index batch, Index channels, Index height, Index width) {
+  const ValueId x = net.convolve(net.input({batch, 2, height, width}), channels, 1);
+  return net.between(0, 1) == 0 ? x : net.relu(x);
+}
+
+TEST_CASE("convolutions of any geometry agree with the reference") {
+  KernelNames kernels;
+  for (std::uint32_t seed = 0; seed < 120; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const Index groups = net.one_of({1, 1, 1, 2, 3});
+    const Shape kernel{net.between(1, 4), net.between(1, 4)};
+    const op::Filter filter{{net.between(1, 3), net.between(1, 2)},
+                            {net.between(0, 2), net.between(0, 3)},
+                            {net.between(1, 2), net.between(1, 2)},
+                            groups};
+    const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 64, 70}), net.between(7, 11),
+                      net.between(7, 12)};
+    const ValueId x = seed % 4 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
+    const Index outputs = groups * net.one_of({1, 2, 10, 33, 64, 100});
+    ValueId y = net.convolve(x, outputs, kernel, filter);
+    if (seed % 3 == 0) y = net.build.add(y, net.convolve(x, outputs, kernel, filter));
+    check_against_reference(net.finish({net.any_activation(y)}), kernels);
+  }
+  for (const auto* kind : {"direct", "grouped direct", "zero-skipping", "grouped zero-skipping", "pad"})
+    CHECK(has_kind(kernels, kind));
+}
+
+TEST_CASE("deep and wide convolutions agree with the reference, at any share of zeros") {
+  const float shift = GENERATE(-5.0F, -0.3F, 5.0F);
+  Sketch net(1);
+  const ValueId x = net.relu(net.build.linear(net.convolve(net.input({2, 5, 18, 17}), 300, 1), 1, shift));
+  const Graph graph = net.finish({net.convolve(x, 210, 1), net.relu(net.convolve(x, 70, 3, 4))});
+  CHECK(has_kind(check_against_reference(graph), "zero-skipping"));
+}
+
+TEST_CASE("square kernels take Winograd's algorithm, with dilations, groups, residuals and batches") {
+  KernelNames kernels;
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const Index groups = net.one_of({1, 1, 2});
+    const Index channels = groups * net.one_of({16, 21, 35});
+    const Index kernel = net.one_of({3, 3, 5});
+    const ValueId x = hidden_layer(net, net.one_of({1, 2}), channels, net.between(9, 26), net.between(9, 26));
+    const ValueId same = net.build.add(net.convolve(x, channels, kernel, 1, groups, net.between(1, 2)), x);
+    const op::Filter unequal{{1, 1}, {net.between(0, 1), net.between(0, 7)}, {1, 1}};
+    check_against_reference(
+        net.finish({net.any_activation(net.convolve(net.any_activation(same), 70, {kernel, kernel}, unequal))}),
+        kernels);
+  }
+  for (const auto* kind : {"winograd F(4,3)", "winograd F(6,3)", "winograd F(4,5)"}) CHECK(has_kind(kernels, kind));
+}
+
+TEST_CASE("a large strided first layer runs on blocks of its input") {
+  const auto [kernel, stride, pad] = GENERATE(table<Index, Index, Index>({{7, 2, 3}, {11, 4, 0}, {5, 2, 1}}));
+  Sketch net(2);
+  const ValueId y =
+      net.convolve(net.input({2, 3, 83, 70}), 64, {kernel, kernel}, {{stride, stride}, {pad, pad}, {1, 1}});
+  CHECK(check_against_reference(net.finish({net.relu(y)})).contains("space to depth"));
+}
+
+TEST_CASE("every size of Winograd patch gives the convolution") {
+  const int span = GENERATE(from_range(cpu::simd::kWinogradSpans));
+  const Index kernel = GENERATE_COPY(range<Index>(3, span));
+  const Tensor x = random_tensor({1, 1, 13, 15}, 1);  // With one channel, both orders of the axes are the same.
+  const Tensor weights = random_tensor({1, 1, kernel, kernel}, 2);
+  const Tensor expected =
+      reference::evaluate(op::Conv{{{1, 1}, {1, 1}, {1, 1}}}, std::vector{x, weights, Tensor({1}, {0.5F})})[0];
+  const auto image = [](const Tensor& of) {
+    const Shape& shape = of.shape();
+    return cpu::Image{{1, shape[2], shape[3], 1, of.size(), shape[3], 1}, const_cast<float*>(of.data())};
+  };
+  on_every_target([&] {
+    cpu::Resources resources(1);
+    const Tensor y = Tensor::filled(expected.shape(), 0);
+    const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
+        {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);
+    const auto scratch = allocate_floats(convolution->scratch_bytes(1, y.shape()[2]));
+    convolution->run(std::vector{image(x)}, image(y), {{0, 1}, {0, y.shape()[2]}, {0, 1}},
+                     cpu::Scratch(reinterpret_cast<std::byte*>(scratch.get())));
+    check_close(y, expected);
+  });
+}
+
+TEST_CASE("depthwise convolutions agree with the reference") {
+  KernelNames kernels;
+  for (std::uint32_t seed = 0; seed < 80; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const Index channels = net.one_of({2, 8, 19, 48});
+    const Shape kernel = seed % 3 == 0 ? Shape{net.between(1, 5), net.between(1, 5)} : Shape{3, 3};
+    const op::Filter filter{{net.between(1, 3), net.between(1, 4)},
+                            {net.between(2, 7), net.between(0, 7)},
+                            {net.between(1, 2), net.between(1, 2)},
+                            channels};
+    const ValueId x = hidden_layer(net, net.between(1, 2), channels, net.between(5, 9), net.between(9, 30));
+    check_against_reference(net.finish({net.any_activation(net.convolve(x, channels, kernel, filter))}), kernels);
+  }
+  CHECK(has_kind(kernels, "depthwise 3x3"));
+}
+
+TEST_CASE("transposed convolutions agree with the reference") {
+  for (std::uint32_t seed = 0; seed < 50; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const Index groups = net.one_of({1, 2, 9});
+    const Shape weights{groups * net.one_of({1, 5}), net.one_of({1, 1, 18}), net.between(1, 6), net.between(1, 4)};
+    const op::Filter filter{{net.between(1, 4), net.between(1, 3)},
+                            {net.between(0, 2), net.between(0, 2)},
+                            {net.between(1, 3), net.between(1, 2)},
+                            groups};
+    const ValueId x = hidden_layer(net, net.between(1, 2), weights[0], net.between(5, 7), net.between(5, 9));
+    const ValueId y =
+        net.build.node(op::ConvTranspose{filter}, {x, net.weights(weights), net.weights({groups * weights[1]})});
+    CHECK_FALSE(check_against_reference(net.finish({net.any_activation(y)})).contains("reference"));
+  }
+}
+
+TEST_CASE("matrix products agree with the reference at any batch") {
+  const Index batch = GENERATE(1, 2, 3, 29);
+  const Index outputs = GENERATE(1, 37, 4200);
+  Sketch net(batch);
+  const auto product = [&](ValueId x) {
+    return net.build.node(op::MatMul{}, {x, net.weights({77, outputs}), net.weights({outputs})});
+  };
+  const ValueId x = net.input({batch, 7, 11, 1});
+  const Graph graph = net.finish({net.any_activation(net.build.add(product(x), product(net.relu(x))))});
+  CHECK(check_against_reference(graph).contains("zero-skipping vector product") == (batch <= 2));
+}
+
+}  // namespace
+}  // namespace netc::test

@@ -1,0 +1,100 @@
+#include "cpu/harness.h"
+
+#include <hwy/targets.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "cpu/backend.h"
+#include "cpu/simd/target.h"
+#include "passes/fuse.h"
+#include "reference/evaluate.h"
+#include "runtime/runner.h"
+#include "support/catch.h"
+#include "support/random_graph.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+
+void on_every_target(const std::function<void()>& body) {
+  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
+  const std::shared_ptr<void> restore(nullptr, [](void*) { hwy::SetSupportedTargetsForTest(0); });
+  std::set<std::string_view> seen;  // A target that was not built falls back to one that was.
+  for (const std::int64_t target : targets) {
+    hwy::SetSupportedTargetsForTest(target);
+    const std::string_view name = cpu::simd::current_target().name;
+    INFO("on " << name);
+    if (seen.insert(name).second) body();
+  }
+}
+
+void check_against_reference(const Graph& graph, KernelNames& kernels) {
+  const std::vector<Tensor> inputs = random_inputs(graph, 1);
+  const std::vector<Tensor> expected = reference::run(graph, inputs);
+  on_every_target([&] {
+    Runner alone(graph, make_cpu_backend(1));
+    Profile profile;
+    const std::span<const Tensor> results = alone.run(inputs, &profile);
+    std::string ran;
+    for (const ProfileRow& row : profile) {
+      kernels.insert(row.kernel);
+      ran += fmt::format("{} {}; ", row.kernel, to_string(row.shape));
+    }
+    INFO(ran);
+    check_close(results, expected);
+    for (const int threads : {2, 5}) {
+      INFO(threads << " threads");
+      Runner together(graph, make_cpu_backend(threads));
+      together.run(random_inputs(graph, 2));  // Nothing of an earlier run may show.
+      CHECK(std::ranges::equal(together.run(inputs), results, [](const Tensor& a, const Tensor& b) {
+        return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.values().size_bytes()) == 0;
+      }));
+    }
+  });
+}
+
+KernelNames check_against_reference(const Graph& graph) {
+  KernelNames kernels;
+  check_against_reference(graph, kernels);
+  return kernels;
+}
+
+ValueId Sketch::weights(Shape shape, float bound) {
+  return build.constant(random_tensor(std::move(shape), random_(), -bound, bound));
+}
+
+ValueId Sketch::convolve(ValueId x, Index outputs, Index kernel, Index stride, Index groups, Index dilation) {
+  const Index pad = dilation * (kernel - 1) / 2;
+  return convolve(x, outputs, {kernel, kernel}, {{stride, stride}, {pad, pad}, {dilation, dilation}, groups});
+}
+
+ValueId Sketch::convolve(ValueId x, Index outputs, const Shape& kernel, const op::Filter& filter) {
+  const Index inputs = build.size(x, 1) / filter.groups;
+  const float bound = std::sqrt(6.0F / static_cast<float>(inputs * kernel[0] * kernel[1]));
+  return build.node(op::Conv{filter},
+                    {x, weights({outputs, inputs, kernel[0], kernel[1]}, bound), weights({outputs}, 0.1F)});
+}
+
+ValueId Sketch::any_activation(ValueId x) {
+  switch (between(0, 6)) {
+    case 0:
+      return x;
+    case 1:
+      return build.apply(build.apply(x, Function::kRelu, 0.1F), Function::kClip, -0.05F, 0.8F);
+    case 2:
+      return build.combine(x, Function::kPrelu, weights({build.size(x, 1)}), 1);
+    case 3:
+      return build.apply(relu(x), Function::kTanh);
+    default:
+      return relu(x);
+  }
+}
+
+Graph Sketch::finish(const Values& outputs) {
+  for (const ValueId output : outputs) graph_.outputs.push_back({std::to_string(graph_.outputs.size()), output});
+  fuse(graph_);
+  return std::move(graph_);
+}
+
+}  // namespace netc::test

@@ -1,0 +1,130 @@
+
+#include "cpu/backend.h"
+#include "cpu/harness.h"
+#include "reference/evaluate.h"
+#include "runtime/runner.h"
+#include "support/catch.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+namespace {
+
+using Layer = std::function<ValueId(Sketch&, ValueId)>;
+
+// On awkward sizes, straight from the input and after a convolution, which leaves the channels last.
+void check_layer(const Layer& layer) {
+  std::uint32_t seed = 0;
+  for (const Shape& shape : {Shape{1, 1, 5, 6}, Shape{2, 3, 7, 5}, Shape{1, 21, 9, 23}, Shape{3, 70, 5, 5}}) {
+    for (const bool channels_last : {false, true}) {
+      INFO(to_string(shape) << (channels_last ? " with channels last" : ""));
+      Sketch net(++seed);
+      const ValueId x = channels_last ? net.convolve(net.input(shape), shape[1], 1) : net.input(shape);
+      const KernelNames kernels = check_against_reference(net.finish({x, layer(net, x)}));
+      CHECK_FALSE(kernels.contains("reference"));
+    }
+  }
+}
+
+void check_operator(const Operator& op) {
+  check_layer([&](Sketch& net, ValueId x) { return net.build.node(op, {x}); });
+}
+
+TEST_CASE("pooling agrees with the reference") {
+  const auto method = GENERATE(op::Pooling::kMax, op::Pooling::kAverage);
+  check_operator(op::Pool{method, {2, 2}, {2, 2}, {0, 0}});
+  check_operator(op::Pool{method, {3, 3}, {2, 2}, {0, 0}});
+  check_operator(op::Pool{method, {3, 3}, {1, 1}, {1, 1}});
+  check_operator(op::Pool{method, {3, 3}, {2, 2}, {1, 1}});
+  check_operator(op::Pool{method, {5, 2}, {3, 1}, {3, 0}, false});
+  check_operator(op::Pool{.method = method, .bins = 1});
+  check_operator(op::Pool{.method = method, .bins = 2});
+}
+
+TEST_CASE("a max pooling window wholly outside the input gives the lowest float") {
+  check_operator(op::Pool{op::Pooling::kMax, {1, 1}, {3, 3}, {0, 0}});
+}
+
+TEST_CASE("normalisations agree with the reference") {
+  check_operator(op::Lrn{5, 0.7F, 0.75F, 2});
+  check_operator(op::Lrn{61, 3, 0.6F, 1});
+  for (Index axis = 0; axis < 4; ++axis) check_operator(op::Softmax{axis});
+  check_operator(op::Reduce{op::Reduction::kSum, {1}});
+  check_operator(op::Reduce{op::Reduction::kMean, {2, 3}, false});
+  check_layer([](Sketch& net, ValueId x) {
+    return net.build.node(op::Softmax{1}, {net.build.linear(net.build.flatten(x, 1), 200)});
+  });
+}
+
+TEST_CASE("resizing agrees with the reference") {
+  check_operator(op::Resize{.zoom = 3});
+  check_operator(op::Resize{.sampling = op::Sampling::kBilinear, .shrink = 2, .zoom = 3});
+  check_operator(op::Resize{.sampling = op::Sampling::kBilinear, .size = {1, 11}});
+}
+
+TEST_CASE("each function without an operand agrees with the reference, on extreme values too") {
+  for (auto function = Function::kLinear; !Step{function}.has_operand();
+       function = Function(static_cast<int>(function) + 1)) {
+    for (const float alpha : {0.0F, 0.5F, -0.5F, 2.0F, 1.3F}) {
+      INFO(names(function)[static_cast<int>(function)] << " with alpha " << alpha);
+      Graph graph;
+      Builder build(graph);
+      graph.outputs = {{"y", build.apply(graph.add_input("x", {1}), function, alpha, 3)}};
+      on_every_target([&] {
+        Runner runner(graph, make_cpu_backend(1));
+        for (const Tensor& x : {random_tensor({37}, 1, -6, 6), Tensor({3}, {0, 1e-4F, -1e-4F}), Tensor({2}, {80, -80}),
+                                Tensor({2}, {1e6F, -1e6F})}) {
+          check_close(runner.run(std::span(&x, 1)), reference::run(graph, std::span(&x, 1)));
+        }
+      });
+    }
+  }
+}
+
+TEST_CASE("each function with an operand agrees with the reference, however the operand repeats") {
+  const auto function =
+      GENERATE(Function::kAdd, Function::kMul, Function::kDiv, Function::kMax, Function::kPrelu, Function::kEqual);
+  check_layer([&](Sketch& net, ValueId x) {
+    const Shape shape = net.build.shape(x);
+    const auto operand = [&](Shape of) { return net.build.constant(random_tensor(std::move(of), 3, 0.5F, 2)); };
+    ValueId y = net.build.combine(x, function, x);
+    y = net.build.add(y, net.build.combine(x, function, operand({})));
+    y = net.build.add(y, net.build.combine(x, function, operand({shape[1], shape[2]}), 1, -2));
+    y = net.build.add(y, net.build.combine(x, function, operand({shape[0], shape[1]})));
+    return net.build.add(y, net.build.broadcast(x, function, operand({shape[0], 1, shape[2], shape[3]})));
+  });
+}
+
+TEST_CASE("a scale and shift by channel, with its ReLU or without, agrees with the reference") {
+  const float slope = GENERATE(0.0F, 0.3F);
+  check_layer([&](Sketch& net, ValueId x) {
+    const Shape channels{net.build.size(x, 1)};
+    const ValueId scaled = net.build.multiply(x, net.weights(channels), 1);
+    return net.build.apply(net.build.add(scaled, net.weights(channels), 1), Function::kRelu, slope);
+  });
+}
+
+TEST_CASE("moving values about agrees with the reference") {
+  Shape order{0, 1, 2, 3};
+  while (std::ranges::next_permutation(order).found) check_operator(op::Transpose{order});
+  check_operator(op::Crop{2, {1, 2}, {2, 0}});
+  check_operator(op::Split{3, 2, {2}});
+  for (Index axis = 0; axis < 4; ++axis) {
+    check_layer([&](Sketch& net, ValueId x) { return net.build.concat({x, net.relu(x), x}, axis); });
+  }
+}
+
+TEST_CASE("tensors of six axes are moved and combined") {
+  Sketch net(1);
+  const ValueId moved = net.build.transpose(net.input({2, 3, 4, 5, 2, 3}), {5, 3, 1, 4, 2, 0});
+  const Graph graph = net.finish({net.build.broadcast(moved, Function::kMul, net.weights({3, 1, 3, 1, 4, 1}))});
+  CHECK_FALSE(check_against_reference(graph).contains("reference"));
+}
+
+TEST_CASE("an operator without a kernel runs on the reference, and the profile says so") {
+  Sketch net(1);
+  const Values best = net.build.outputs(op::TopK{1, 2}, {net.convolve(net.input({2, 3, 4, 5}), 6, 1)});
+  CHECK(check_against_reference(net.finish({net.convolve(best[0], 3, 3), best[1]})).contains("reference"));
+}
+
+}  // namespace
+}  // namespace netc::test
