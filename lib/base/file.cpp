@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -37,11 +38,14 @@ class Descriptor {
 };
 
 bool write_parts(const Descriptor& file, std::span<const std::string_view> parts) {
+  constexpr std::size_t kPieceBytes = 8 << 20;
   for (std::string_view rest : parts) {
     while (!rest.empty()) {
-      const ssize_t written = write(file.get(), rest.data(), rest.size());
+      const ssize_t written = write(file.get(), rest.data(), std::min(rest.size(), kPieceBytes));
       if (written < 0 && errno != EINTR) return false;
       if (written > 0) rest.remove_prefix(written);
+      // The disk works on one piece while the next is copied.
+      if (written == kPieceBytes) sync_file_range(file.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
     }
   }
   return true;

@@ -49,6 +49,7 @@ Import import_model(const Files& files, const Options& options) {
   if (!draft.errors.empty() && !shows_fork) throw Error(draft.errors.front());
   add_notes(draft.errors, result.notes);
   if (wants_values) {
+    if (options.transpose_on_load) draft.weights.transpose_on_load();
     load_weights(draft, options.weights == WeightsMode::kRandom, result.notes);
     add_notes(draft.warnings, result.notes);
   }

@@ -44,6 +44,9 @@ struct Options {
   std::filesystem::path proto;
   std::map<std::string, std::vector<Tensor>> set_weights;  // By layer name, in the order of its blobs.
   CropMode crop = CropMode::kAsk;
+  // Reads InnerProduct's weights in the order that folding would give them, which spares a copy of the largest blobs.
+  // They then have no Value::origin.
+  bool transpose_on_load = false;
 };
 
 struct Import {

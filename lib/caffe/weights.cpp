@@ -6,6 +6,7 @@
 
 #include "base/available_memory.h"
 #include "caffe/messages.h"
+#include "graph/uses.h"
 
 namespace netc::caffe {
 namespace {
@@ -171,12 +172,34 @@ Tensor Weights::read(BlobId holder, const Shape& shape) const {
                 holder.index);
 }
 
+void Weights::transpose_on_load() {
+  const std::vector<Uses> uses = find_uses(graph_);
+  for (Node& node : graph_.nodes) {
+    const auto* transpose = std::get_if<op::Transpose>(&node.op);
+    if (transpose != nullptr && transpose->order == Shape{1, 0} && uses[node.inputs[0]].sole_reader() != kNoNode) {
+      transposers_.emplace(node.inputs[0], &node);
+    }
+  }
+}
+
+bool Weights::load_transposed(ValueId value, BlobId holder) {
+  if (holder.index < std::ssize(sources_.set_weights(holder.layer))) return false;
+  const auto transposer = transposers_.extract(value);
+  if (!transposer) return false;
+  std::vector<ValueId>& outputs = transposer.mapped()->outputs;
+  graph_.values[outputs[0]].constant =
+      finite(sources_.blobs(holder.layer)[holder.index].read_transposed(graph_.shape(value)), holder.index);
+  outputs.clear();
+  return true;
+}
+
 void Weights::load(LayerId layer) {
   const std::vector<Blob>& blobs = layers_[layer].blobs;
   for (Index i = 0; i < std::ssize(blobs); ++i) {
     Value& value = graph_.values[blobs[i].value];
     if (value.constant->has_values()) continue;
     const std::optional<BlobId> holder = sources_.holder({layer, i});
+    if (holder && load_transposed(blobs[i].value, *holder)) continue;
     value.constant =
         holder ? read(*holder, value.shape) : finite(fill(value.shape, blobs[i].filler, layer << 8 | i), i);
   }

@@ -30,6 +30,8 @@ class Weights {
   // The error for a layer that nothing gives weights to.
   Error missing(LayerId layer);
 
+  // Has `load` read each stored matrix that only a Transpose needs straight into that node's result, and drop the node.
+  void transpose_on_load();
   // Gives a matched layer's constants their values. Throws if they are damaged or not finite.
   void load(LayerId layer);
   // The same check for the values that files hold, without keeping them.
@@ -53,12 +55,15 @@ class Weights {
   std::vector<Shape> shapes_of(LayerId layer) const;
   void match_shapes(LayerId layer) const;
   Tensor read(BlobId holder, const Shape& shape) const;
+  // False if the blob does not suit that.
+  bool load_transposed(ValueId value, BlobId holder);
 
   Graph& graph_;
   const Net& net_;
   const WeightSources& sources_;
   std::vector<Declared> layers_;
   std::unordered_map<std::string_view, ValueId> shared_;  // By param name.
+  std::unordered_map<ValueId, Node*> transposers_;        // By the matrix that they read.
   std::size_t suggestions_ = 0;
 };
 

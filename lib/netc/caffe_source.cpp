@@ -31,7 +31,8 @@ caffe::Options importer_options(const ModelOptions& options, WeightsMode weights
                         .stages = options.stages,
                         .layer_aliases = options.layer_aliases,
                         .proto = options.proto,
-                        .crop = options.crop.value_or(CropMode::kAsk)};
+                        .crop = options.crop.value_or(CropMode::kAsk),
+                        .transpose_on_load = options.fuse};
   for (const auto& [layer, paths] : options.set_weights) {
     for (const auto& path : paths) result.set_weights[layer].push_back(read_npy(path));
   }

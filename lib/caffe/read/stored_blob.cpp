@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -18,6 +19,7 @@ namespace {
 using Proto = pb::BlobProto;
 
 constexpr std::size_t kChunkBytes = 4 << 20;
+constexpr Index kBandRows = 64;  // Transposed at a time.
 
 // Gives the end of what it wrote.
 float* convert(std::string_view bytes, Index value_bytes, float* out) {
@@ -32,6 +34,20 @@ float* convert(std::string_view bytes, Index value_bytes, float* out) {
     }
   }
   return out + count;
+}
+
+// Writes each column of the band as a run of `height` values, the runs being `stride` apart.
+void copy_as_columns(const float* band, Index height, Index width, float* out, Index stride) {
+  constexpr Index kTileWidth = 16;  // A cache line. The tile spares the cache the strides, which are often powers of 2.
+  std::array<std::array<float, kBandRows>, kTileWidth> tile{};
+  for (Index left = 0; left < width; left += kTileWidth) {
+    const Index count = std::min(kTileWidth, width - left);
+    for (Index row = 0; row < height; ++row) {
+#pragma GCC unroll 16
+      for (Index i = 0; i < count; ++i) tile[i][row] = band[row * width + left + i];
+    }
+    for (Index i = 0; i < count; ++i) std::copy_n(tile[i].data(), height, out + (left + i) * stride);
+  }
 }
 
 // Otherwise the file would stay resident beside its copy. The pages come back from the file if they are read again.
@@ -80,21 +96,52 @@ StoredBlob::StoredBlob(std::string_view bytes, bool is_mapped) : bytes_(bytes), 
   }
 }
 
-Tensor StoredBlob::read(const Shape& shape) const {
+void StoredBlob::require_size(const Shape& shape) const {
   require(value_bytes_ != 0, "its weights are stored as integers; save them as floating-point numbers");
   require(total_bytes_ == element_count(shape) * value_bytes_,
           "a blob of shape {} holds {} values instead of {}; the weights are damaged, so save or fetch them again",
           to_string(shape), total_bytes_ / value_bytes_, element_count(shape));
-  Tensor tensor = Tensor::uninitialized(shape);
-  float* out = tensor.writable().data();
+}
+
+void StoredBlob::for_each_piece(const std::function<void(std::string_view)>& take) const {
   for_each_wire_field(bytes_, [&](const WireField& field) {
     if (field.number != values_field_) return;
     require(std::ssize(field.payload) % value_bytes_ == 0,
             "a blob holds part of a value; save or fetch the weights again");
     for (std::size_t start = 0; start < field.payload.size(); start += kChunkBytes) {
       const std::string_view chunk = field.payload.substr(start, kChunkBytes);
-      out = convert(chunk, value_bytes_, out);
+      take(chunk);
       if (is_mapped_) release_pages(chunk);
+    }
+  });
+}
+
+Tensor StoredBlob::read(const Shape& shape) const {
+  require_size(shape);
+  Tensor tensor = Tensor::uninitialized(shape);
+  float* out = tensor.writable().data();
+  for_each_piece([&](std::string_view piece) { out = convert(piece, value_bytes_, out); });
+  return tensor;
+}
+
+Tensor StoredBlob::read_transposed(const Shape& shape) const {
+  require_size(shape);
+  const Index rows = shape[0];
+  const Index columns = shape[1];
+  Tensor tensor = Tensor::uninitialized({columns, rows});
+  std::vector<float> band(std::min(kBandRows, rows) * columns);
+  Index top = 0;
+  Index filled = 0;
+  for_each_piece([&](std::string_view piece) {
+    while (!piece.empty()) {
+      const Index height = std::min(kBandRows, rows - top);
+      const std::string_view part = piece.substr(0, (height * columns - filled) * value_bytes_);
+      filled = convert(part, value_bytes_, band.data() + filled) - band.data();
+      piece.remove_prefix(part.size());
+      if (filled < height * columns) continue;
+      copy_as_columns(band.data(), height, columns, tensor.writable().data() + top, rows);
+      top += height;
+      filled = 0;
     }
   });
   return tensor;

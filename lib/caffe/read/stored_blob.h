@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "base/tensor.h"
@@ -17,8 +18,14 @@ class StoredBlob {
 
   // The values as floats. Throws unless they fill `shape`.
   Tensor read(const Shape& shape) const;
+  // The same for a matrix, with its rows as columns, and without a second copy on the way.
+  Tensor read_transposed(const Shape& shape) const;
 
  private:
+  void require_size(const Shape& shape) const;
+  // Calls `take` with the values' bytes, in order, in pieces of whole values.
+  void for_each_piece(const std::function<void(std::string_view)>& take) const;
+
   std::string_view bytes_;
   bool is_mapped_;
   Shape shape_;
