@@ -1,7 +1,3 @@
-if(NOT TARGET netc::cpu)  # The programs need the back ends.
-  return()
-endif()
-
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(spdlog REQUIRED)

@@ -17,3 +17,10 @@ foreach(library ${libraries})
   target_link_libraries(netc_tests PRIVATE netc::${name})
 endforeach()
 catch_discover_tests(netc_tests)
+
+# apps/ runs the built programs.
+find_package(nlohmann_json REQUIRED)
+find_package(tinyxml2 REQUIRED)
+target_link_libraries(netc_tests PRIVATE nlohmann_json::nlohmann_json tinyxml2::tinyxml2)
+target_compile_definitions(netc_tests PRIVATE NETC_PROGRAMS="$<TARGET_FILE_DIR:netc>")
+add_dependencies(netc_tests netc netrun)

@@ -1,5 +1,7 @@
 #include "common/command_line.h"
 
+#include <fmt/format.h>
+
 #include <csignal>
 #include <iostream>
 #include <sstream>
@@ -24,7 +26,7 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optiona
   const auto take = [&target, choices](const std::string& word) { target = choices.at(word); };
   return command.add_option_function<std::string>(name, take, description)
       ->transform(CLI::IsMember(words, CLI::ignore_case))
-      ->type_name("");
+      ->option_text(fmt::format("{}", fmt::join(words, "|")));
 }
 
 int report_failure(const std::string& message, int status, bool json) {

@@ -30,16 +30,11 @@ int run_netc(int argc, char** argv) {
   Arguments arguments;
   CLI::App program("Checks, converts and compiles Caffe models.", "netc");
   program.require_subcommand(0, 1);
-  program.footer(R"(Examples:
-  netc convert deploy.prototxt weights.caffemodel -o model.netc
-  netc convert --batch models --output-dir converted --report report.json
-  netc check deploy.prototxt
-  netc tojson model.netc --fused)");
 
   CLI::App& convert = *program.add_subcommand("convert", "Write one fused, portable .netc file");
   add_model(convert, arguments);
   convert.add_option("-o,--output", arguments.output, "Default: the model's stem and .netc, in the current folder")
-      ->type_name("FILE");
+      ->option_text("FILE");
   add_batch_options(convert, arguments);
 
   CLI::App& tojson = *program.add_subcommand("tojson", "Print the graph as JSON; needs no weights");
@@ -52,6 +47,13 @@ int run_netc(int argc, char** argv) {
 
   CLI::App& layers = *program.add_subcommand("layers", "List the supported layer types");
   for (CLI::App* command : {&check, &layers}) command->add_flag("--json", arguments.json, "Print one JSON document");
+
+  // Last, or each command would inherit it.
+  program.footer(R"(Examples:
+  netc convert deploy.prototxt weights.caffemodel -o model.netc
+  netc convert --batch models --output-dir converted --report report.json
+  netc check deploy.prototxt
+  netc tojson model.netc --fused)");
 
   return run_program(program, argc, argv, arguments.json, [&] {
     if (convert.count("--batch") > 0) return run_batch(arguments);

@@ -24,33 +24,37 @@ ModelFiles choose_model(std::span<const std::filesystem::path> named) {
   return files;
 }
 
-// Plans for the files' shapes. An input that is not needed stays at its declared shape, whatever was given.
-std::vector<Tensor> prepare_from_files(Session& session, const Paths& paths) {
-  std::vector<Tensor> tensors;
-  std::vector<Shape> shapes;
+// Comes before the values are read or made, so that a size past the memory at hand is refused at once.
+// An input that is not needed stays at its declared shape, whatever was given.
+void plan_for(Session& session, const Paths& paths) {
+  std::vector<Shape> shapes = declared_shapes(session.inputs());
   std::vector<std::string> resized;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     const InputInfo& input = session.inputs()[i];
-    if (input.needed && paths[i].empty()) {
-      fail(ErrorKind::kInput,
-           "no file was given for the input '{}' ({}); give a .npy or .bin file for each input, or for none of them "
-           "and --repeat or --profile to time the net on random values",
-           input.name, to_string(input.shape));
-    }
-    tensors.push_back(input.needed ? read_input(paths[i], input) : Tensor::shape_only(input.shape));
-    shapes.push_back(tensors.back().shape());
-    if (shapes.back() != input.shape) resized.push_back(paths[i]);
+    if (input.needed && !paths[i].empty()) shapes[i] = input_shape(paths[i], input);
+    if (shapes[i] != input.shape) resized.push_back(paths[i]);
   }
   within({fmt::format("{}", fmt::join(resized, ", "))}, [&] { session.prepare(shapes); });
-  return tensors;
 }
 
-// Plans first, so that a size past the memory is refused before any time goes into filling it.
-std::vector<Tensor> prepare_random(Session& session) {
-  session.prepare(declared_shapes(session.inputs()));
+void require_files(const std::vector<InputInfo>& inputs, const Paths& paths) {
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (!inputs[i].needed || !paths[i].empty()) continue;
+    fail(ErrorKind::kInput,
+         "no file was given for the input '{}' ({}); give a .npy or .bin file for each input, or give none and use "
+         "--repeat or --profile to time the net on random values",
+         inputs[i].name, to_string(inputs[i].shape));
+  }
+}
+
+std::vector<Tensor> make_inputs(const std::vector<InputInfo>& inputs, const Paths& paths) {
   std::vector<Tensor> tensors;
-  for (const InputInfo& input : session.inputs()) {
-    tensors.push_back(input.needed ? random_input(input, tensors.size()) : Tensor::shape_only(input.shape));
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (!inputs[i].needed) {
+      tensors.push_back(Tensor::shape_only(inputs[i].shape));
+    } else {
+      tensors.push_back(paths[i].empty() ? random_input(inputs[i], i) : read_input(paths[i], inputs[i]));
+    }
   }
   return tensors;
 }
@@ -76,7 +80,9 @@ void run(const Arguments& arguments) {
                 .repeat = arguments.repeat.value_or(1)};
   report.random_input = report.timed && std::ranges::all_of(paths, &std::filesystem::path::empty) &&
                         std::ranges::any_of(session.inputs(), &InputInfo::needed);
-  const std::vector<Tensor> inputs = report.random_input ? prepare_random(session) : prepare_from_files(session, paths);
+  if (!report.random_input) require_files(session.inputs(), paths);
+  plan_for(session, paths);
+  const std::vector<Tensor> inputs = make_inputs(session.inputs(), paths);
   if (report.random_input) log_note("no input was given, so the net runs on seeded random values");
   report.load_ms = loading.elapsed_ms();
 

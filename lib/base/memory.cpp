@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/available_memory.h"
 #include "base/error.h"
 
 namespace netc {
@@ -12,6 +13,7 @@ namespace netc {
 std::shared_ptr<float> allocate_floats(Index count) {
   constexpr Index kHugePageBytes = 2 << 20;
   const Index wanted = std::max<Index>(count, 1) * Index{sizeof(float)};
+  require_memory(wanted, "the values of one blob");
   const Index alignment = wanted >= kHugePageBytes ? kHugePageBytes : kAlignmentBytes;
   void* memory = std::aligned_alloc(alignment, round_up(wanted, alignment));
   if (memory == nullptr)

@@ -114,6 +114,12 @@ Tensor read_npy(const std::filesystem::path& path) {
   return within({path}, [&] { return parse_npy(MappedFile(path).bytes()); });
 }
 
+Shape npy_shape(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  std::string_view bytes = file.bytes();
+  return within({path}, [&] { return take_header(bytes).shape; });
+}
+
 void write_npy(const std::filesystem::path& path, const Tensor& tensor) {
   constexpr Index kPrefixBytes = 10;
   constexpr Index kHeaderAlignment = 64;

@@ -16,6 +16,9 @@ bool is_npy(std::string_view bytes);
 Tensor read_npy(const std::filesystem::path& path);
 Tensor parse_npy(std::string_view bytes);
 
+// The shape that read_npy would give, without reading the values.
+Shape npy_shape(const std::filesystem::path& path);
+
 // Atomic. Little-endian float32 in C order.
 void write_npy(const std::filesystem::path& path, const Tensor& tensor);
 

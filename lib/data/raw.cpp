@@ -17,6 +17,7 @@ Shape shape_for(Index bytes, Shape shape) {
          bytes, to_string(shape), item);
   }
   shape[0] = bytes / item;
+  check_shape(shape);
   return shape;
 }
 
@@ -30,6 +31,10 @@ Tensor read_raw(const std::filesystem::path& path, const Shape& declared) {
     bytes.copy(reinterpret_cast<char*>(tensor.writable().data()), bytes.size());
     return tensor;
   });
+}
+
+Shape raw_shape(const std::filesystem::path& path, const Shape& declared) {
+  return within({path}, [&] { return shape_for(std::ssize(MappedFile(path).bytes()), declared); });
 }
 
 }  // namespace netc

@@ -12,20 +12,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Tensor read_tensor(const fs::path& path, const Shape& declared) {
-  constexpr std::string_view kRemedy = "give a .npy file, or raw float32 values in a .bin file";
+// Throws if it is neither that nor a .npy file.
+bool is_raw(const fs::path& path) {
   const FileKind kind = kind_of(path);
-  if (is_model(kind)) fail(ErrorKind::kInput, "this is a model, not an input; the model comes first, then its inputs");
-  if (kind == FileKind::kPicture) fail(ErrorKind::kInput, "this version does not read pictures; {}", kRemedy);
-  if (kind != FileKind::kTensor) fail(ErrorKind::kInput, "this is no kind of input that is known; {}", kRemedy);
-  const bool raw = lower_extension(path) == ".bin" && !is_npy(MappedFile(path).bytes());
-  return raw ? read_raw(path, declared) : read_npy(path);
+  if (kind == FileKind::kTensor) return lower_extension(path) == ".bin" && !is_npy(MappedFile(path).bytes());
+  const std::string_view cause = is_model(kind)               ? "this is a model, not an input"
+                                 : kind == FileKind::kPicture ? "this version does not read pictures"
+                                                              : "this is no known kind of input";
+  throw Error(ErrorKind::kInput, fmt::format("{}; give a .npy file, or raw float32 values in a .bin file", cause),
+              {path});
 }
 
 }  // namespace
 
+Shape input_shape(const fs::path& path, const InputInfo& input) {
+  return is_raw(path) ? raw_shape(path, input.shape) : npy_shape(path);
+}
+
 Tensor read_input(const fs::path& path, const InputInfo& input) {
-  return within({path}, [&] { return read_tensor(path, input.shape); });
+  return is_raw(path) ? read_raw(path, input.shape) : read_npy(path);
 }
 
 Tensor random_input(const InputInfo& input, unsigned seed) {

@@ -13,6 +13,9 @@ namespace netc {
 // A .npy file brings its own shape. A .bin file holds raw floats: a whole number of the input's items.
 Tensor read_input(const std::filesystem::path& path, const InputInfo& input);
 
+// The shape that read_input would give, without reading the values.
+Shape input_shape(const std::filesystem::path& path, const InputInfo& input);
+
 // Uniform from 0 up to 1 in the input's declared shape, and the same for the same seed on every machine.
 Tensor random_input(const InputInfo& input, unsigned seed);
 

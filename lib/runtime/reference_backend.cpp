@@ -4,6 +4,7 @@
 #include <chrono>
 #include <utility>
 
+#include "base/available_memory.h"
 #include "graph/cost.h"
 #include "reference/evaluate.h"
 
@@ -12,7 +13,12 @@ namespace {
 
 class ReferencePlan : public Plan {
  public:
-  explicit ReferencePlan(Graph graph) : graph_(std::move(graph)) {}
+  explicit ReferencePlan(Graph graph) : graph_(std::move(graph)) {
+    Index held = 0;  // At least these are in memory together.
+    for (const Port& input : graph_.inputs) held += element_count(graph_.shape(input.value));
+    for (const Port& output : graph_.outputs) held += element_count(graph_.shape(output.value));
+    require_memory(held * Index{sizeof(float)}, "the net's inputs and outputs at this size");
+  }
 
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
     auto last_finish = std::chrono::steady_clock::now();

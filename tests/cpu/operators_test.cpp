@@ -71,7 +71,7 @@ TEST_CASE("each function without an operand agrees with the reference, on extrem
       graph.outputs = {{"y", build.apply(graph.add_input("x", {1}), function, alpha, 3)}};
       on_every_target([&] {
         Runner runner(graph, make_cpu_backend(1));
-        for (const Tensor& x : {random_tensor({37}, 1, -6, 6), Tensor({3}, {0, 1e-4F, -1e-4F}), Tensor({2}, {80, -80}),
+        for (const Tensor& x : {random_tensor({37}, 1, -6, 6), Tensor({3}, {1e-4F, 0, -1e-4F}), Tensor({2}, {80, -80}),
                                 Tensor({2}, {1e6F, -1e6F})}) {
           check_close(runner.run(std::span(&x, 1)), reference::run(graph, std::span(&x, 1)));
         }

@@ -1,0 +1,153 @@
+#include "apps/small_net.h"
+#include "caffe/nets.h"
+#include "data/npy.h"
+
+namespace netc::test {
+namespace {
+
+using Values = std::vector<float>;
+
+// Gives a - b. Nothing needs "label".
+constexpr std::string_view kThreeInputs = R"(
+  layer { name: "in" type: "Input" top: "a" top: "label" top: "b=c" input_param { shape { dim: 1 dim: 1 } } }
+  layer { name: "hush" type: "Silence" bottom: "label" }
+  layer { name: "sub" type: "Eltwise" bottom: "a" bottom: "b=c" top: "out" eltwise_param { coeff: 1 coeff: -1 } })";
+
+TEST_CASE("an input brings its own batch size, on every device") {
+  const Workspace here;
+  write_small_net(here);
+  here.succeed("netc convert model.prototxt -o MODEL.NETC");
+  here.write("two.BIN", raw_floats({1, 3, 5, 4}));
+  write_npy(here / "two.npy", Tensor({2, 2}, {1, 3, 5, 4}));
+  const std::string device = GENERATE("cpu", "reference");
+  for (const char* files : {"two.BIN", "MODEL.NETC two.npy", "model.prototxt model.caffemodel -i data=two.npy"}) {
+    CHECK(output_of(here, fmt::format("{} --device {}", files, device)) == Values{1, 3, 0, 5, 4, 1});
+  }
+}
+
+TEST_CASE("inputs go by order or by name, and one that is not needed may be left out") {
+  const Workspace here;
+  here.write("net.prototxt", kThreeInputs);
+  here.write("5.bin", raw_floats({5}));
+  here.write("x=2.bin", raw_floats({2}));
+  for (const char* inputs :
+       {"5.bin x=2.bin", "5.bin 5.bin x=2.bin", "-i b=c=x=2.bin -i a=5.bin", "-i a=5.bin x=2.bin"}) {
+    CHECK(output_of(here, fmt::format("net.prototxt {}", inputs)) == Values{3});
+  }
+  CHECK_THAT(here.refuse("netrun net.prototxt 5.bin --repeat=2"), mentions("input 'b=c'"));
+  CHECK_THAT(here.refuse("netrun net.prototxt 5.bin 5.bin 5.bin 5.bin"), mentions("too many"));
+  CHECK_THAT(here.refuse("netrun net.prototxt -i z=5.bin"), mentions("'a', 'label', 'b=c'"));
+  CHECK_THAT(here.refuse("netrun net.prototxt -i a=5.bin -i a=5.bin", 2), mentions("twice"));
+  CHECK_THAT(here.refuse("netrun net.prototxt -i 5.bin", 2), mentions("NAME=FILE"));
+}
+
+TEST_CASE("netrun names the file that it cannot use, and why") {
+  const Workspace here;
+  here.write("input.bin", raw_floats({1, 3}));
+  CHECK_THAT(here.refuse("netrun input.bin"), mentions("no .netc file"));
+  write_small_net(here);
+  here.succeed("netc convert model.prototxt");
+  here.write("odd.bin", raw_floats({1, 2, 3}));
+  here.write("cat.JPG", "\xff\xd8\xff");
+  here.write("text.npy", "1 2");
+  write_npy(here / "wide.npy", Tensor::filled({1, 5}, 0));
+  write_npy(here / "flat.npy", Tensor::filled({2}, 0));
+  CHECK_THAT(here.refuse("netrun"), mentions("input 'data'"));
+  CHECK_THAT(here.refuse("netrun odd.bin"), mentions("odd.bin: "));
+  CHECK_THAT(here.refuse("netrun text.npy"), mentions("text.npy: "));
+  CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("pictures"));
+  CHECK_THAT(here.refuse("netrun wide.npy"), mentions("wide.npy: ") && mentions("1x5") && mentions("layer 'fc'"));
+  CHECK_THAT(here.refuse("netrun flat.npy"), mentions("flat.npy: ") && mentions("2 axes"));
+  CHECK_THAT(here.refuse("netrun input.bin model.netc"), mentions("MODEL INPUT"));
+  CHECK_THAT(here.refuse("netrun model.caffemodel model.prototxt input.bin"), mentions("swapped"));
+
+  std::string damaged = here.read("model.netc");
+  damaged.back() ^= 1;
+  here.write("damaged.netc", damaged);
+  CHECK_THAT(here.refuse("netrun damaged.netc input.bin"), mentions("damaged.netc: "));
+  CHECK_THAT(here.refuse("netrun input.bin"), mentions("damaged.netc, model.netc"));
+}
+
+TEST_CASE("a device or precision that is not there is refused, and nothing runs in its place") {
+  const Workspace here;
+  write_small_net(here);
+  for (const std::string option : {"--device=gpu", "--device=opencl:1", "--precision=fp16"}) {
+    CHECK_THAT(here.refuse("netrun model.prototxt --repeat=1 " + option), mentions(option));
+  }
+  for (const std::string option : {"--device=tpu", "--precision=fp8", "--threads=0", "--repeat=0", "--warmup=-1"}) {
+    here.refuse("netrun model.prototxt " + option, 2);
+  }
+  const Outcome outcome = here.run("netrun model.prototxt --device=gpu --json");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.json()["error"].get<std::string>(), mentions("OpenCL"));
+}
+
+TEST_CASE("a size past the memory at hand is refused before any of it is filled") {
+  const Workspace here;
+  std::string net = input("x", {1, 1'000'000});
+  for (int i = 0; i < 1000; ++i) net += layer(fmt::format("y{}", i), "TanH", {"x"});
+  here.write("net.prototxt", net);
+  std::filesystem::resize_file(here.write("x.bin", ""), 8'000'000'000);
+  for (const std::string device : {"cpu", "reference"}) {
+    CHECK_THAT(here.refuse("netrun net.prototxt x.bin --device=" + device), mentions("x.bin: ") && mentions("memory"));
+  }
+}
+
+TEST_CASE("an output never replaces an input") {
+  const Workspace here;
+  write_small_net(here);
+  write_npy(here / "out.npy", Tensor({1, 2}, {1, 3}));
+  CHECK_THAT(here.refuse("netrun model.prototxt out.npy --output-dir=."), mentions("overwrite"));
+  CHECK(read_npy(here / "out.npy").shape() == Shape{1, 2});
+}
+
+TEST_CASE("timing without an input says so, is repeatable, and profiles under the user's names") {
+  const Workspace here;
+  write_small_net(here);
+  const Outcome outcome = here.succeed("netrun model.prototxt --repeat 5 --warmup=2 --profile --json");
+  CHECK_THAT(outcome.err, mentions("random"));
+  const Json report = outcome.json();
+  CHECK(report["random_input"] == true);
+  CHECK(report["latency_ms"]["min"] > 0);
+  CHECK(report["latency_ms"]["min"] <= report["latency_ms"]["median"]);
+  CHECK(report["latency_ms"]["median"] <= report["latency_ms"]["p90"]);
+  CHECK(report["load_ms"] > 0);
+  CHECK(report["outputs"] == here.succeed("netrun model.prototxt --repeat=1 --json").json()["outputs"]);
+  CHECK_THAT(report["layers"].dump(), mentions(R"("name":"fc")") && mentions(R"("fused":["relu"])"));
+  CHECK_THAT(here.succeed("netrun model.prototxt --profile").out, mentions("GFLOP/s") && mentions("InnerProduct"));
+}
+
+TEST_CASE("the summary gives top classes, or the best detections") {
+  const Workspace here;
+  here.write("classes.prototxt", R"(input: "x" input_shape { dim: 1 dim: 7 }
+    layer { name: "prob" type: "Softmax" bottom: "x" top: "prob" })");
+  here.write("x.bin", raw_floats({-200, -200, 9, -200, 9, -200, -200}));
+  CHECK_THAT(here.succeed("netrun classes.prototxt x.bin").out, mentions("top classes: 2 (0.5), 4 (0.5), 0 ("));
+
+  here.write("boxes.prototxt", R"(
+    layer { name: "in" type: "Input" top: "loc" top: "conf" top: "priors"
+            input_param { shape { dim: 1 dim: 4 } shape { dim: 1 dim: 3 } shape { dim: 1 dim: 2 dim: 4 } } }
+    layer { name: "found" type: "DetectionOutput" bottom: "loc" bottom: "conf" bottom: "priors" top: "found"
+            detection_output_param { num_classes: 3 confidence_threshold: 0.1 nms_param { nms_threshold: 0.5 } } })");
+  here.write("loc.bin", raw_floats({0, 0, 0, 0}));
+  here.write("hit.bin", raw_floats({0, 0.25, 0.75}));
+  here.write("miss.bin", raw_floats({1, 0, 0}));
+  here.write("priors.bin", raw_floats({0, 0, 0.5, 1, 1, 1, 1, 1}));
+  CHECK_THAT(here.succeed("netrun boxes.prototxt loc.bin hit.bin priors.bin").out,
+             mentions("1x1x2x7\n  image 0  label 2  score 0.7500  box 0.0000 0.0000 0.5000 1.0000\n"));
+  CHECK_THAT(here.succeed("netrun boxes.prototxt loc.bin miss.bin priors.bin").out, mentions("no detections"));
+}
+
+TEST_CASE("a blob's name stays text in file names, JSON and on the terminal") {
+  const Workspace here;
+  here.write("net.prototxt", R"(input: "x" input_shape { dim: 1 }
+    layer { name: "r" type: "ReLU" bottom: "x" top: "../\"\033\377" })");
+  here.write("x.bin", raw_floats({1}));
+  const Json report = here.succeed("netrun net.prototxt x.bin --json --output-dir=new/out").json();
+  CHECK(report["outputs"][0]["name"] == "../\"\033\uFFFD");
+  CHECK(here.names("new") == Names{"out/..%2F%22%1B%FF.npy"});
+  CHECK_THAT(here.succeed("netrun net.prototxt x.bin").out, mentions("\\x1b"));
+}
+
+}  // namespace
+}  // namespace netc::test

@@ -1,0 +1,49 @@
+#include "netc/session.h"
+
+#include "apps/small_net.h"
+#include "netc/timing.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+namespace {
+
+TEST_CASE("sessions share a model, and each runs it at any size") {
+  const Workspace here;
+  write_small_net(here);
+  const Model model = Model::load({.prototxt = here / "model.prototxt"});
+  for (const Device device : {Device::kCpu, Device::kReference}) {
+    Session session(model, {.device = device, .threads = 1});
+    check_close(session.run(std::vector{Tensor({1, 2}, {5, 2})})[0], Tensor({1, 3}, {5, 2, 3}));
+    check_close(session.run(std::vector{Tensor({2, 2}, {1, 2, 3, 1})})[0], Tensor({2, 3}, {1, 2, 0, 3, 1, 2}));
+    CHECK_THAT(error_of([&] { session.run({}); }), mentions("'data'"));
+    CHECK_THAT(error_of([&] { session.run(std::vector{Tensor::shape_only({1, 2})}); }), mentions("no values"));
+  }
+}
+
+TEST_CASE("an outline can be neither saved nor run") {
+  const Workspace here;
+  write_small_net(here);
+  const Model outline = Model::outline({.prototxt = here / "model.prototxt"});
+  CHECK(outline.outputs()[0].shape == Shape{1, 3});
+  CHECK_THAT(error_of([&] { outline.save(here / "model.netc"); }), mentions("no weights"));
+  CHECK_THAT(error_of([&] { Session{outline}; }), mentions("no weights"));
+}
+
+TEST_CASE("a model is not saved under the hashes of files that changed after it was read") {
+  const Workspace here;
+  write_small_net(here);
+  const Model model = Model::load({.prototxt = here / "model.prototxt"});
+  last_write_time(here / "model.caffemodel", last_write_time(here / "model.caffemodel") + std::chrono::seconds(5));
+  CHECK_THAT(error_of([&] { model.save(here / "model.netc"); }), mentions("changed"));
+}
+
+TEST_CASE("times are summarised by interpolated quantiles") {
+  const TimeSummary times = summarize_times({40, 10, 60, 30, 20, 50});
+  CHECK(times.min == 10);
+  CHECK(times.median == 35);
+  CHECK(times.p90 == 55);
+  CHECK(summarize_times({7}).p90 == 7);
+}
+
+}  // namespace
+}  // namespace netc::test
