@@ -130,7 +130,7 @@ Values Lowering::read_bottoms(LayerId id) {
   Builder builder(graph_, {id});
   Values bottoms;
   for (const std::string& name : net_.layers[id].definition.bottom()) {
-    // A caffemodel saved in training has no data layer for any other phase.
+    // A net for training may have no data layer for any other phase.
     if (!blobs_.contains(name) && options_.input_shapes.contains(name)) declare_input({name}, {net_.file}, {});
     if (blobs_.contains(name)) {
       bottoms.push_back(blobs_.read(name, builder, tasks_[id].needs));
@@ -142,6 +142,7 @@ Values Lowering::read_bottoms(LayerId id) {
                    "an input with {}",
                    name, near.empty() ? "" : fmt::format(" (the nearest is '{}')", near), size_remedy(name, {})));
     bottoms.push_back(kUnknownValue);
+    input_names_.push_back(name);
   }
   return bottoms;
 }

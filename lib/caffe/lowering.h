@@ -48,7 +48,7 @@ class Lowering {
   bool wants_values_;
   Blobs blobs_;
   std::vector<Task> tasks_;
-  std::vector<std::string_view> input_names_;
+  std::vector<std::string_view> input_names_;  // What --input-shape may name.
   std::size_t suggestions_ = 0;
 };
 

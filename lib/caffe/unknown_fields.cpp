@@ -68,8 +68,8 @@ Error unknown_field_error(const UnknownField& field, const Net& net) {
         fmt::format("field number {} of {} means different things in different forks; name the model's prototxt too",
                     field.name, block)};
   }
-  std::vector<std::string_view> known;
-  for (int i = 0; i < field.message->field_count(); ++i) known.push_back(field.message->field(i)->name());
+  std::vector<std::string_view> known(field.message->field_count());
+  for (int i = 0; i < std::ssize(known); ++i) known[i] = field.message->field(i)->name();
   return {ErrorKind::kModel,
           fmt::format("{} has no field '{}', and ignoring it could change the result (the nearest known is '{}'); "
                       "correct it, or remove it if it has no effect",

@@ -72,6 +72,12 @@ TEST_CASE("a caffemodel alone describes its net, unless forks disagree on its fi
                                            connected("InnerProduct") + block_field(117, varint_field(1, 1)));
   CHECK(NetFiles{"", head + product}.run({kTwo})[0].values()[0] == 7);
 
+  const std::string training_data = block_field(2, "Data") + block_field(4, "x") + block_field(8, varint_field(1, 0));
+  NetFiles trained{"", stored_layer("lmdb", {}, training_data) + product};
+  CHECK_THAT(trained.error(), mentions("layer 'lmdb'") && mentions("--input-shape x="));
+  trained.options.input_shapes["x"] = kTwo.shape();
+  CHECK(trained.run({kTwo})[0].values()[0] == 7);
+
   const std::string floor_or_ceiling = block_field(121, varint_field(2, 1) + varint_field(13, 1));
   CHECK_THAT((NetFiles{"", head + stored_layer("p", {}, connected("Pooling") + floor_or_ceiling)}.error()),
              mentions("prototxt"));

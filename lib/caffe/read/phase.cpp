@@ -16,7 +16,7 @@ void keep_phase(Net& net, const Options& options) {
            (!rule.has_max_level() || options.level <= rule.max_level()) && std::ranges::all_of(rule.stage(), is_set) &&
            std::ranges::none_of(rule.not_stage(), is_set);
   };
-  std::erase_if(net.layers, [&](const NetLayer& layer) {
+  const auto is_left_out = [&](const NetLayer& layer) {
     const auto& include = layer.definition.include();
     const auto& exclude = layer.definition.exclude();
     if (!include.empty() && !exclude.empty()) {
@@ -26,7 +26,14 @@ void keep_phase(Net& net, const Options& options) {
     const auto is_in_rule = [](const UnknownField& field) { return field.message == pb::NetStateRule::descriptor(); };
     if (std::ranges::any_of(layer.unknown_fields, is_in_rule)) return false;
     return include.empty() ? std::ranges::any_of(exclude, matches) : std::ranges::none_of(include, matches);
-  });
+  };
+  // A caffemodel holds only the data layers of the phase in which it was saved, so those must serve every phase.
+  const auto feeds = [](const NetLayer& layer) { return layer.definition.bottom().empty(); };
+  const bool keeps_feeds =
+      net.is_binary && net.header.input().empty() &&
+      std::ranges::all_of(net.layers, [&](const NetLayer& layer) { return !feeds(layer) || is_left_out(layer); });
+  std::erase_if(net.layers,
+                [&](const NetLayer& layer) { return is_left_out(layer) && !(keeps_feeds && feeds(layer)); });
 }
 
 }  // namespace netc::caffe
