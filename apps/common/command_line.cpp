@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <iostream>
+#include <span>
 #include <sstream>
 
 #include "common/console.h"
@@ -27,6 +28,14 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optiona
   return command.add_option_function<std::string>(name, take, description)
       ->transform(CLI::IsMember(words, CLI::ignore_case))
       ->option_text(fmt::format("{}", fmt::join(words, "|")));
+}
+
+// An unset shell variable gives these. They would pass for an option that was left out, or swallow the next argument.
+void refuse_empty_values(std::span<char*> arguments) {
+  for (const std::string_view word : arguments) {
+    if (word.empty()) fail(ErrorKind::kUsage, "an argument is empty");
+    if (word.starts_with("--") && word.find('=') == word.size() - 1) fail(ErrorKind::kUsage, "{} has no value", word);
+  }
 }
 
 int report_failure(const std::string& message, int status, bool json) {
@@ -80,6 +89,7 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
   start_log(program.get_name());
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   try {
+    refuse_empty_values({argv + 1, argv + argc});
     try {
       program.parse(argc, argv);
     } catch (const CLI::Success& request) {  // For help or the version.

@@ -11,7 +11,7 @@ bool run_tojson(const Arguments& arguments) {
   if (files.netc.empty()) options.fuse = arguments.fused;
   const Model model = Model::outline(files, options);
   const std::string json = arguments.fused ? model.operations_json() : model.layers_json();
-  if (arguments.output.empty()) {
+  if (arguments.output.empty() || arguments.output == "-") {
     print(json);
   } else {
     refuse_to_overwrite(arguments.output, model.sources());

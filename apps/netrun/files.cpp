@@ -25,13 +25,15 @@ std::size_t find_sign(const std::vector<InputInfo>& inputs, const std::string& a
 
 }  // namespace
 
-std::size_t count_model_files(const Paths& files) {
+std::size_t count_model_files(const Paths& files, bool ends_with_input) {
   std::vector<FileKind> kinds(files.size());
   std::ranges::transform(files, kinds.begin(), kind_of);
-  if (kinds.empty()) return 0;
-  // A file of no known kind goes to the model's reader if it stands first, for that one can say what it is.
-  const bool starts_with_model = is_model(kinds[0]) || kinds[0] == FileKind::kUnknown;
-  const std::size_t count = !starts_with_model ? 0 : kinds.size() > 1 && is_model(kinds[1]) ? 2 : 1;
+  // A file of no known kind in the model's place goes to the model's reader, which can best say what it is.
+  const auto may_be_model = [&](std::size_t i) {
+    if (i >= kinds.size()) return false;
+    return is_model(kinds[i]) || (kinds[i] == FileKind::kUnknown && !(ends_with_input && i + 1 == kinds.size()));
+  };
+  const std::size_t count = !may_be_model(0) ? 0 : may_be_model(1) && kinds[0] != FileKind::kNetc ? 2 : 1;
   for (std::size_t i = count; i < files.size(); ++i) {
     if (is_model(kinds[i])) {
       throw Error(ErrorKind::kInput, "this is a model where an input should be; the order is: netrun MODEL INPUT...",

@@ -33,7 +33,7 @@ inline double total_ms(const std::vector<LayerTime>& layers) {
 }
 
 // From 0 to 1.
-inline double share_of(const LayerTime& layer, double total) { return total > 0 ? layer.ms / total : 0; }
+inline double share_of(double ms, double total) { return total > 0 ? ms / total : 0; }
 
 // A multiply-add counts as two operations.
 inline double gflops(Index multiply_adds, double ms) {

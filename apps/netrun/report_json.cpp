@@ -26,11 +26,18 @@ Json profile_json(const std::vector<LayerTime>& layers) {
   const double total = total_ms(layers);
   Json list = Json::array();
   for (const LayerTime& layer : layers) {
+    std::string names;
+    Json kernels = Json::array();
+    for (const KernelTime& kernel : layer.kernels) {
+      names += (names.empty() ? "" : " + ") + kernel.name;
+      kernels.push_back({{"name", kernel.name}, {"ms", kernel.ms}});
+    }
     list.push_back({{"name", layer.name},
                     {"type", layer.type},
                     {"ms", layer.ms},
-                    {"kernel", layer.kernel},
-                    {"share", share_of(layer, total)},
+                    {"kernel", names},
+                    {"kernels", kernels},
+                    {"share", share_of(layer.ms, total)},
                     {"gflops", gflops(layer.multiply_adds, layer.ms)},
                     {"shape", layer.shape},
                     {"fused", layer.fused}});

@@ -64,6 +64,16 @@ std::string speed_text(Index multiply_adds, double ms) {
   return multiply_adds > 0 ? fmt::format("{:.1f}", gflops(multiply_adds, ms)) : "";
 }
 
+std::string kernels_text(const LayerTime& layer) {
+  if (layer.kernels.size() == 1) return layer.kernels.front().name;
+  std::vector<std::string> parts;
+  parts.reserve(layer.kernels.size());
+  for (const KernelTime& kernel : layer.kernels) {
+    parts.push_back(fmt::format("{} {:.0f}%", kernel.name, 100 * share_of(kernel.ms, layer.ms)));
+  }
+  return fmt::format("{}", fmt::join(parts, " + "));
+}
+
 std::string profile_text(const std::vector<LayerTime>& layers) {
   const double total = total_ms(layers);
   Index multiply_adds = 0;
@@ -71,8 +81,8 @@ std::string profile_text(const std::vector<LayerTime>& layers) {
   for (const LayerTime& layer : layers) {
     multiply_adds += layer.multiply_adds;
     rows.push_back({layer.name, layer.type, fmt::format("{:.4f}", layer.ms),
-                    fmt::format("{:.1f}%", 100 * share_of(layer, total)), speed_text(layer.multiply_adds, layer.ms),
-                    to_string(layer.shape), layer.kernel, fmt::format("{}", fmt::join(layer.fused, ", "))});
+                    fmt::format("{:.1f}%", 100 * share_of(layer.ms, total)), speed_text(layer.multiply_adds, layer.ms),
+                    to_string(layer.shape), kernels_text(layer), fmt::format("{}", fmt::join(layer.fused, ", "))});
   }
   rows.push_back({"total", "", fmt::format("{:.4f}", total), "", speed_text(multiply_adds, total)});
   return format_table(rows, "<<>>><<<");

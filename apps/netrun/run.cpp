@@ -66,7 +66,8 @@ void run(const Arguments& arguments) {
   check_precision(arguments.precision);
 
   const Stopwatch loading;
-  const std::size_t model_files = count_model_files(arguments.files);
+  const std::size_t model_files =
+      count_model_files(arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing());
   Model model = Model::load(choose_model(std::span(arguments.files).first(model_files)), arguments.options);
   Paths sources = model.sources();
   Session session(std::move(model), session_options);

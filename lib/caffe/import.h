@@ -82,7 +82,7 @@ struct SupportedLayer {
 // Sorted by type.
 std::vector<SupportedLayer> supported_layers();
 
-enum class FileKind { kPrototxt, kCaffemodel, kSolver, kOther };
+enum class FileKind { kPrototxt, kCaffemodel, kSolver, kLabelMap, kOther };
 
 // What the file seems to be, from its contents alone. Throws if it cannot be opened.
 FileKind identify_file(const std::filesystem::path& path);

@@ -28,8 +28,9 @@ void sort_file(const fs::path& path, Listing& listing) {
   const std::string extension = lower_extension(path);
   if (named != FileKind::kPrototxt && extension != ".pt" && extension != ".pbtxt") return;
   const caffe::FileKind contents = caffe::identify_file(path);
-  if (contents == caffe::FileKind::kSolver) {
-    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = "it is a solver, not a net"});
+  if (contents == caffe::FileKind::kSolver || contents == caffe::FileKind::kLabelMap) {
+    const char* reason = contents == caffe::FileKind::kSolver ? "it is a solver" : "it is a label map";
+    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
   } else if (named == FileKind::kPrototxt || contents == caffe::FileKind::kPrototxt) {
     listing.prototxts.push_back(path);
   }

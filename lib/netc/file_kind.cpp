@@ -57,6 +57,7 @@ FileKind kind_of(const fs::path& path) {
   switch (caffe::identify_file(path)) {
     case caffe::FileKind::kPrototxt:
     case caffe::FileKind::kSolver:
+    case caffe::FileKind::kLabelMap:
       return FileKind::kPrototxt;
     case caffe::FileKind::kCaffemodel:
       return FileKind::kCaffemodel;

@@ -32,6 +32,9 @@ Paths files_in(const fs::path& folder, FileKind kind) {
 }
 
 ModelFiles name_one_file(const fs::path& path) {
+  if (std::error_code absent; fs::is_directory(path, absent)) {
+    refuse(path, "it is a folder; name a model's file, or convert all under it with netc convert --batch");
+  }
   switch (kind_of(path)) {
     case FileKind::kNetc:
       return {.netc = path};
@@ -54,6 +57,9 @@ Paths ModelFiles::all() const {
 }
 
 ModelFiles name_model(std::span<const fs::path> paths) {
+  if (paths.size() > 1 && kind_by_name(paths.back()) == FileKind::kNetc) {
+    refuse(paths.back(), "a .netc file is a whole model; give it alone or, if it is to be written, after -o");
+  }
   if (paths.empty() || paths.size() > 2) {
     fail(ErrorKind::kUsage, "a model is one or two files, but {} were given; to convert many, use netc convert --batch",
          paths.size());
@@ -66,8 +72,6 @@ ModelFiles name_model(std::span<const fs::path> paths) {
   if (!files.netc.empty()) {
     refuse(second, fmt::format("{} is a whole model and takes no second file", files.netc.native()));
   }
-  if (kind == FileKind::kNetc)
-    refuse(second, "a .netc file is a whole model: give it alone, or name an output with -o");
   if (!files.caffemodel.empty()) {
     refuse(paths[0], kind == FileKind::kPrototxt
                          ? fmt::format("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first",

@@ -44,14 +44,10 @@ std::vector<LayerTime> Session::profile(std::span<const Tensor> inputs, int runs
     rows.clear();
     runner_.run(inputs, &rows);
     samples.resize(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds * 1000);
+    for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds);
   }
-  std::vector<LayerTime> times;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    times.push_back(name_row(rows[i]));
-    times.back().ms = summarize_times(std::move(samples[i])).median;
-  }
-  return times;
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].seconds = summarize_times(std::move(samples[i])).median;
+  return times_by_layer(rows, layers_);
 }
 
 void Session::check_count(std::size_t count) const {
@@ -67,16 +63,6 @@ void Session::check_inputs(std::span<const Tensor> inputs) const {
       fail(ErrorKind::kInput, "the input '{}' has no values", inputs_[i].name);
     }
   }
-}
-
-LayerTime Session::name_row(const ProfileRow& row) const {
-  LayerTime time{
-      .name = "(copy)", .type = "Copy", .kernel = row.kernel, .shape = row.shape, .multiply_adds = row.multiply_adds};
-  if (row.layers.empty()) return time;
-  time.name = layers_[row.layers.front()].name;
-  time.type = layers_[row.layers.front()].type;
-  for (const LayerId layer : std::span(row.layers).subspan(1)) time.fused.push_back(layers_[layer].name);
-  return time;
 }
 
 }  // namespace netc

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "netc/device.h"
+#include "netc/layer_times.h"
 #include "netc/model.h"
 #include "runtime/runner.h"
 
@@ -13,17 +14,6 @@ namespace netc {
 struct SessionOptions {
   Device device = Device::kCpu;
   int threads = 0;  // 0 for the physical cores that the process may use.
-};
-
-// One kernel's time, under the user's names.
-struct LayerTime {
-  std::string name;  // Of its main layer, as is the type.
-  std::string type;
-  std::vector<std::string> fused;  // The other layers that it works for.
-  std::string kernel;
-  Shape shape;  // Of its first output.
-  Index multiply_adds = 0;
-  double ms = 0;
 };
 
 // A model on a device, ready to run at any input size. One thread at a time may use it.
@@ -43,13 +33,12 @@ class Session {
   // stay valid until the next run.
   std::span<const Tensor> run(std::span<const Tensor> inputs);
 
-  // Each kernel's median time over so many runs, in the order in which they run.
+  // Each layer's time, from its kernels' medians over so many runs.
   std::vector<LayerTime> profile(std::span<const Tensor> inputs, int runs);
 
  private:
   void check_count(std::size_t count) const;
   void check_inputs(std::span<const Tensor> inputs) const;
-  LayerTime name_row(const ProfileRow& row) const;
 
   std::vector<InputInfo> inputs_;
   std::vector<OutputInfo> outputs_;

@@ -36,6 +36,7 @@ TEST_CASE("a batch pairs the files, keeps the folders and goes on past a bad mod
   here.write("in/deep/er/deploy.prototxt.TXT", kSmallNet);
   here.write("in/deep/er/iter_9.CAFFEMODEL", small_weights(4));
   here.write("in/deep/solver.prototxt", "net: \"train.prototxt\"\nbase_lr: 0.01\nmax_iter: 10\n");
+  here.write("in/deep/labels.prototxt", "item { name: \"cat\" label: 1 }");
   here.write("in/deep/page.prototxt", "<html></html>");
   here.write("in/deep/torch.pt", "PK\3\4");
   here.write("in/.git/hidden.prototxt", "");
@@ -44,6 +45,7 @@ TEST_CASE("a batch pairs the files, keeps the folders and goes on past a bad mod
                                                    {"in/b.prototxt", "converted"},
                                                    {"in/no_weights.prototxt", "failed"},
                                                    {"in/deep/er/deploy.prototxt.TXT", "converted"},
+                                                   {"in/deep/labels.prototxt", "skipped"},
                                                    {"in/deep/page.prototxt", "failed"},
                                                    {"in/deep/solver.prototxt", "skipped"}});
   CHECK(here.names("out") == Names{"a.netc", "b.netc", "deep/er/deploy.netc"});

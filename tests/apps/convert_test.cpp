@@ -47,7 +47,8 @@ TEST_CASE("files in the wrong order or of the wrong kind are explained") {
   CHECK_THAT(here.refuse("netc convert model.prototxt modle.caffemodel"), mentions("modle.caffemodel: cannot read"));
   CHECK_THAT(here.refuse("netc convert input.bin"), mentions("not a model"));
   CHECK_THAT(here.refuse("netc convert page.prototxt"), mentions("HTML"));
-  CHECK_THAT(here.refuse("netc convert ."), mentions("folder"));
+  CHECK_THAT(here.refuse("netc convert ."), mentions("--batch"));
+  CHECK_THAT(here.refuse("netc convert model.prototxt model.caffemodel new.netc"), mentions("after -o"));
 }
 
 TEST_CASE("a result never replaces a source, and a refusal leaves an earlier result as it was") {

@@ -58,6 +58,9 @@ TEST_CASE("netrun names the file that it cannot use, and why") {
   CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("pictures"));
   CHECK_THAT(here.refuse("netrun wide.npy"), mentions("wide.npy: ") && mentions("1x5") && mentions("layer 'fc'"));
   CHECK_THAT(here.refuse("netrun flat.npy"), mentions("flat.npy: ") && mentions("2 axes"));
+  here.write("junk.dat", "\1\2\3");
+  CHECK_THAT(here.refuse("netrun junk.dat"), mentions("junk.dat: ") && mentions("kind of input"));
+  CHECK_THAT(here.refuse("netrun model.prototxt junk.dat input.bin"), mentions("junk.dat: ") && mentions("caffemodel"));
   CHECK_THAT(here.refuse("netrun input.bin model.netc"), mentions("MODEL INPUT"));
   CHECK_THAT(here.refuse("netrun model.caffemodel model.prototxt input.bin"), mentions("swapped"));
 
@@ -74,7 +77,8 @@ TEST_CASE("a device or precision that is not there is refused, and nothing runs 
   for (const std::string option : {"--device=gpu", "--device=opencl:1", "--precision=fp16"}) {
     CHECK_THAT(here.refuse("netrun model.prototxt --repeat=1 " + option), mentions(option));
   }
-  for (const std::string option : {"--device=tpu", "--precision=fp8", "--threads=0", "--repeat=0", "--warmup=-1"}) {
+  for (const std::string option : {"--device=tpu", "--precision=fp8", "--threads=0", "--repeat=0", "--warmup=-1",
+                                   "--output-dir= --repeat=1", "--output-dir ''"}) {
     here.refuse("netrun model.prototxt " + option, 2);
   }
   const Outcome outcome = here.run("netrun model.prototxt --device=gpu --json");

@@ -37,6 +37,21 @@ TEST_CASE("a model is not saved under the hashes of files that changed after it 
   CHECK_THAT(error_of([&] { model.save(here / "model.netc"); }), mentions("changed"));
 }
 
+TEST_CASE("the kernels that work for one layer make one line of the profile") {
+  const std::vector<LayerTime> times = times_by_layer(
+      {{{}, "copy", {4}, 0, 0.5}, {{1, 0}, "pad", {6}, 0, 1}, {{1, 0}, "direct", {5}, 30, 2}, {{1}, "pad", {3}, 0, 4}},
+      {{"relu", "ReLU"}, {"conv", "Convolution"}});
+  REQUIRE(times.size() == 2);
+  CHECK(times[0].name == "(copy)");
+  CHECK(times[1].name == "conv");
+  CHECK(times[1].fused == std::vector<std::string>{"relu"});
+  CHECK(times[1].ms == 7000);
+  CHECK(times[1].multiply_adds == 30);
+  CHECK(times[1].shape == Shape{3});
+  REQUIRE(times[1].kernels.size() == 2);
+  CHECK(times[1].kernels[0].ms == 5000);
+}
+
 TEST_CASE("times are summarised by interpolated quantiles") {
   const TimeSummary times = summarize_times({40, 10, 60, 30, 20, 50});
   CHECK(times.min == 10);

@@ -69,6 +69,7 @@ void require_kind(std::string_view bytes, FileKind wanted) {
   }
   const FileKind kind = kind_of(bytes);
   if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
+  if (kind == FileKind::kLabelMap) refuse("it is a label map, not a net; name the prototxt of a net");
   if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kOther && !cause.empty()) refuse(cause);
   if (wants_text) {
     if (kind == FileKind::kCaffemodel) refuse("it is a caffemodel, not a prototxt; name the prototxt first");

@@ -104,6 +104,7 @@ FileKind kind_of_text(std::string_view text) {
     depth += word == "{" ? 1 : word == "}" ? -1 : 0;
     if (depth == 0 && net_fields.contains(word)) return FileKind::kPrototxt;
     if (depth == 0 && solver_fields.contains(word)) return FileKind::kSolver;
+    if (depth == 0 && word == "item") return FileKind::kLabelMap;
   }
   return FileKind::kOther;
 }

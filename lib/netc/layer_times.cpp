@@ -1,0 +1,44 @@
+#include "netc/layer_times.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace netc {
+namespace {
+
+void add_row(const ProfileRow& row, LayerTime& time) {
+  auto kernel = std::ranges::find(time.kernels, row.kernel, &KernelTime::name);
+  if (kernel == time.kernels.end()) kernel = time.kernels.insert(kernel, {row.kernel});
+  const double ms = row.seconds * 1000;
+  kernel->ms += ms;
+  time.ms += ms;
+  time.multiply_adds += row.multiply_adds;
+  time.shape = row.shape;
+}
+
+}  // namespace
+
+std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<SourceLayer>& layers) {
+  std::vector<LayerTime> times;
+  std::map<LayerId, std::size_t> positions;
+  std::set<std::pair<LayerId, LayerId>> fusions;
+  for (const ProfileRow& row : rows) {
+    if (row.layers.empty()) {
+      add_row(row, times.emplace_back(LayerTime{.name = "(copy)", .type = "Copy"}));
+      continue;
+    }
+    const LayerId main = row.layers.front();
+    const auto [position, is_new] = positions.emplace(main, times.size());
+    if (is_new) times.push_back({.name = layers[main].name, .type = layers[main].type});
+    LayerTime& time = times[position->second];
+    add_row(row, time);
+    for (const LayerId layer : row.layers) {
+      if (layer != main && fusions.emplace(main, layer).second) time.fused.push_back(layers[layer].name);
+    }
+  }
+  return times;
+}
+
+}  // namespace netc
