@@ -3,6 +3,7 @@
 #include "cpu/core_count.h"
 #include "cpu/planning/lowering.h"
 #include "cpu/running/cpu_plan.h"
+#include "passes/save_work.h"
 
 namespace netc {
 namespace {
@@ -15,6 +16,8 @@ class CpuBackend : public Backend {
     const Index threads = resources_.pool.size();
     return fmt::format("cpu ({}, {} thread{})", resources_.machine.name, threads, threads == 1 ? "" : "s");
   }
+
+  void adapt(Graph& graph) const override { save_work(graph); }
 
   std::unique_ptr<Plan> plan(Graph graph) override { return cpu::make_plan(cpu::lower(graph, resources_), resources_); }
 

@@ -14,6 +14,7 @@ struct Machine : simd::Target {
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;
   static constexpr double kMemoryBytesPerCycle = 10;
+  static constexpr double kCoreToCoreBytesPerCycle = 6;
 
   Index vectors(Index floats) const { return ceil_div(floats, lanes); }
   Index whole_vectors(Index floats) const { return round_up(floats, lanes); }

@@ -62,15 +62,15 @@ void ThreadPool::stop() {
   for (std::thread& worker : workers_) worker.join();
 }
 
-void ThreadPool::run_job(Index count, Job job) {
+void ThreadPool::run_job(Index count, const Job& job) {
   for (Index i = 1; i < count; ++i) {
     mailboxes_[i - 1].job = job;
     mailboxes_[i - 1].post(State::kPosted);
   }
-  job.function(job.context, 0);
+  job.function(job.task, 0);
   for (Index i = 1; i < count; ++i) {
     if (!mailboxes_[i - 1].take()) continue;
-    job.function(job.context, i);
+    job.function(job.task, i);
     mailboxes_[i - 1].state = State::kIdle;
   }
   for (Index i = 1; i < count; ++i) {
@@ -87,7 +87,7 @@ void ThreadPool::serve(Mailbox& mailbox, Index index) {
   };
   while (mailbox.state != State::kStopped) {
     if (mailbox.take()) {
-      mailbox.job.function(mailbox.job.context, index);
+      mailbox.job.function(mailbox.job.task, index);
       mailbox.state.store(State::kIdle, std::memory_order_release);
     } else if (State idle = State::kIdle;
                !spin_until(has_mail) && mailbox.state.compare_exchange_strong(idle, State::kAsleep)) {

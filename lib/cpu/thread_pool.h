@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <thread>
 #include <vector>
 
@@ -26,7 +27,10 @@ class ThreadPool {
   template <class Task>
   void run(Index count, const Task& task) {
     if (count == 1) return task(0);
-    run_job(count, {[](const void* context, Index index) { (*static_cast<const Task*>(context))(index); }, &task});
+    static_assert(sizeof(Task) <= sizeof(Job::task) && std::is_trivially_copyable_v<Task>);
+    Job job{[](const void* copy, Index index) { (*static_cast<const Task*>(copy))(index); }};
+    std::memcpy(job.task, &task, sizeof(Task));
+    run_job(count, job);
   }
 
   // Calls item(i) for each i below `count`, which may be of any size.
@@ -40,8 +44,8 @@ class ThreadPool {
 
  private:
   struct Job {
-    void (*function)(const void* context, Index index) = nullptr;
-    const void* context = nullptr;
+    void (*function)(const void* task, Index index) = nullptr;
+    alignas(void*) std::byte task[48] = {};  // A copy, so that one cache line brings a thread all that it needs.
   };
 
   enum class State : int { kIdle, kAsleep, kPosted, kTaken, kStopped };
@@ -55,7 +59,7 @@ class ThreadPool {
     bool take();
   };
 
-  void run_job(Index count, Job job);
+  void run_job(Index count, const Job& job);
   void stop();
   static void serve(Mailbox& mailbox, Index index);
 

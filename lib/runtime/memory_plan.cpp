@@ -52,9 +52,26 @@ class Gaps {
   Index top_ = 0;
 };
 
-}  // namespace
+// An allocator of offsets that takes the gap of the same size that was freed last.
+class Slots {
+ public:
+  Index take(Index size) {
+    std::vector<Index>& offsets = free_[size];
+    if (offsets.empty()) return std::exchange(top_, top_ + size);
+    const Index offset = offsets.back();
+    offsets.pop_back();
+    return offset;
+  }
 
-MemoryPlan plan_memory(std::span<const Lifetime> blocks) {
+  void give_back(Index offset, Index size) { free_[size].push_back(offset); }
+
+ private:
+  std::map<Index, std::vector<Index>> free_;
+  Index top_ = 0;
+};
+
+template <class Allocator>
+MemoryPlan place(std::span<const Lifetime> blocks) {
   std::vector<std::tuple<Index, bool, std::size_t>> events;  // The step, whether the block ends there, and the block.
   for (std::size_t i = 0; i < blocks.size(); ++i) {
     if (blocks[i].size > 0) events.insert(events.end(), {{blocks[i].first, false, i}, {blocks[i].last, true, i}});
@@ -62,16 +79,22 @@ MemoryPlan plan_memory(std::span<const Lifetime> blocks) {
   std::ranges::sort(events);
 
   MemoryPlan plan{std::vector<Index>(blocks.size())};
-  Gaps gaps;
+  Allocator allocator;
   for (const auto& [step, ends, i] : events) {
     if (ends) {
-      gaps.give_back(plan.offsets[i], blocks[i].size);
+      allocator.give_back(plan.offsets[i], blocks[i].size);
     } else {
-      plan.offsets[i] = gaps.take(blocks[i].size);
+      plan.offsets[i] = allocator.take(blocks[i].size);
       plan.size = std::max(plan.size, plan.offsets[i] + blocks[i].size);
     }
   }
   return plan;
 }
+
+}  // namespace
+
+MemoryPlan plan_memory(std::span<const Lifetime> blocks) { return place<Gaps>(blocks); }
+
+MemoryPlan plan_memory_by_size(std::span<const Lifetime> blocks) { return place<Slots>(blocks); }
 
 }  // namespace netc

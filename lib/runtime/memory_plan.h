@@ -22,4 +22,7 @@ struct MemoryPlan {
 // Places the blocks in one arena, so that none overlaps another that is in use at the same step.
 MemoryPlan plan_memory(std::span<const Lifetime> blocks);
 
+// The same, but memory passes only between blocks of one size. That takes more of it.
+MemoryPlan plan_memory_by_size(std::span<const Lifetime> blocks);
+
 }  // namespace netc

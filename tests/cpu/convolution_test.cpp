@@ -91,7 +91,7 @@ TEST_CASE("every size of Winograd patch gives the convolution") {
     const Tensor y = Tensor::filled(expected.shape(), 0);
     const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
         {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);
-    const auto scratch = allocate_floats(convolution->scratch_bytes(1, y.shape()[2]));
+    const auto scratch = allocate_floats(convolution->prepare(1, y.shape()[2]));
     convolution->run(std::vector{image(x)}, image(y), {{0, 1}, {0, y.shape()[2]}, {0, 1}},
                      cpu::Scratch(reinterpret_cast<std::byte*>(scratch.get())));
     check_close(y, expected);

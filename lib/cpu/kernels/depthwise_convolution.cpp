@@ -6,6 +6,38 @@
 namespace netc::cpu {
 namespace {
 
+// With a dilation, the outputs along an axis fall into interleaved sets, each an undilated convolution of its own.
+class Sets {
+ public:
+  explicit Sets(const Reach& reach) : reach_(reach) {}
+
+  // Within a set. 0 if the axis does not suit the sliding kernel.
+  Index stride() const {
+    if (reach_.taps != 3) return 0;
+    return reach_.stride == 1 || reach_.stride == reach_.dilation ? 1 : reach_.stride == 2 * reach_.dilation ? 2 : 0;
+  }
+  Index count() const { return reach_.stride == 1 ? reach_.dilation : 1; }
+
+  struct Set {
+    Index first_input;  // The first that is inside.
+    Index inputs;
+    Index first_window;  // Counted from there.
+    Index outputs;
+  };
+
+  // The set of the first of these outputs.
+  Set starting(Range outputs, Index input_size) const {
+    const Index start = reach_.first(outputs.begin);
+    const Index outside = start < 0 ? ceil_div(-start, reach_.dilation) : 0;
+    const Index first = start + outside * reach_.dilation;
+    return {first, ceil_div(std::max<Index>(input_size - first, 0), reach_.dilation), -outside,
+            ceil_div(outputs.size(), count())};
+  }
+
+ private:
+  Reach reach_;
+};
+
 class DepthwiseConvolution : public Kernel {
  public:
   DepthwiseConvolution(Convolution convolution, Resources& resources)
@@ -18,8 +50,7 @@ class DepthwiseConvolution : public Kernel {
       return packed;
     });
     const Reach& x = conv_.x;
-    slides_ =
-        conv_.y.taps == 3 && x.taps == 3 && (x.stride == 1 || x.stride == x.dilation || x.stride == 2 * x.dilation);
+    slides_ = Sets(x).stride() > 0 && Sets(x).stride() == Sets(conv_.y).stride();
     const Index vectors = conv_.output.pixels() * resources.machine.vectors(conv_.groups);
     traits_ = {.name = fmt::format("depthwise {}x{}", conv_.y.taps, x.taps),
                .cycles = static_cast<double>(vectors) * (0.6 * static_cast<double>(conv_.taps()) + 1),
@@ -27,35 +58,39 @@ class DepthwiseConvolution : public Kernel {
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    for_each_row(tile, [&](Index image, Index y) {
-      const Range rows = conv_.y.taps_inside(y, inputs[0].height);
-      slides_&& rows.size() > 0 ? slide(inputs[0], output, image, y, rows) : reduce(inputs[0], output, image, y);
-    });
+    if (!slides_) return for_each_row(tile, [&](Index image, Index y) { reduce(inputs[0], output, image, y); });
+    for (Index image = tile.images.begin; image < tile.images.end; ++image) slide(inputs[0], output, image, tile.rows);
   }
 
  private:
-  // With a dilation, the columns fall into separate sets, each an undilated row.
-  void slide(const Image& input, const Image& output, Index image, Index y, Range rows) const {
-    const Reach& x = conv_.x;
-    const Index sets = x.stride == 1 ? x.dilation : 1;
-    simd::DepthwiseRow row{.channels = output.channels,
-                           .input_step = x.dilation * input.pixel_stride,
-                           .stride = x.stride == 2 * x.dilation ? 2 : 1,
-                           .output_step = sets * output.pixel_stride,
-                           .weights = weights_.data(),
-                           .weight_stride = tap_stride_,
-                           .bias = conv_.finish.bias.data(),
-                           .activation = conv_.finish.activation()};
-    for (Index set = 0; set < std::min(sets, output.width); ++set) {
-      const Index outside = x.first(set) < 0 ? ceil_div(-x.first(set), x.dilation) : 0;
-      const Index first = std::min(x.first(set) + outside * x.dilation, input.width);
-      for (Index i = rows.begin; i < rows.end; ++i)
-        row.inputs[i] = input.at(image, conv_.y.first(y) + i * conv_.y.dilation, first);
-      row.input_width = ceil_div(input.width - first, x.dilation);
-      row.first_column = -outside;
-      row.output = output.at(image, y, set);
-      row.output_width = ceil_div(output.width - set, sets);
-      simd::convolve_row(row);
+  void slide(const Image& input, const Image& output, Index image, Range rows) const {
+    const Sets down(conv_.y);
+    const Sets across(conv_.x);
+    for (Index y = rows.begin; y < std::min(rows.begin + down.count(), rows.end); ++y) {
+      for (Index x = 0; x < std::min(across.count(), output.width); ++x) {
+        const Sets::Set row_set = down.starting({y, rows.end}, input.height);
+        const Sets::Set column_set = across.starting({x, output.width}, input.width);
+        const bool has_input = row_set.inputs > 0 && column_set.inputs > 0;
+        simd::convolve_rows(
+            {.channels = output.channels,
+             .stride = across.stride(),
+             .input = has_input ? input.at(image, row_set.first_input, column_set.first_input) : nullptr,
+             .input_height = has_input ? row_set.inputs : 0,
+             .input_width = column_set.inputs,
+             .input_row_stride = conv_.y.dilation * input.row_stride,
+             .input_step = conv_.x.dilation * input.pixel_stride,
+             .first_row = row_set.first_window,
+             .first_column = column_set.first_window,
+             .output = output.at(image, y, x),
+             .output_height = row_set.outputs,
+             .output_width = column_set.outputs,
+             .output_row_stride = down.count() * output.row_stride,
+             .output_step = across.count() * output.pixel_stride,
+             .weights = weights_.data(),
+             .weight_stride = tap_stride_,
+             .bias = conv_.finish.bias.data(),
+             .activation = conv_.finish.activation()});
+      }
     }
   }
 

@@ -41,6 +41,15 @@ bool may_skip_zeros(const Convolution& conv, const Machine& machine) {
   return conv.expects_zeros && skipping_ratio(conv, machine, kUsualNonzeroShare) < 0.95;
 }
 
+// The vectors that a row of paired weights takes, or 0 if the product is better off without.
+Index paired_vectors(const Convolution& conv, const Machine& machine) {
+  constexpr Index kLeastInputs = 16;  // Fewer do not repay adding up the pairs.
+  const Index vectors = machine.vectors(2 * conv.group_outputs());
+  const bool has_pairs =
+      conv.input.channel_stride == 1 && conv.group_inputs() % 2 == 0 && conv.group_inputs() >= kLeastInputs;
+  return has_pairs && vectors <= machine.paired_vectors && !may_skip_zeros(conv, machine) ? vectors : 0;
+}
+
 // A product of the pixels' windows, read in place, with panels of weights. Where the input may have zeros, each tile
 // counts them and skips them if that pays. Both ways add in the same order.
 class DirectConvolution : public Kernel {
@@ -50,63 +59,55 @@ class DirectConvolution : public Kernel {
         machine_(resources.machine),
         may_skip_(may_skip_zeros(conv_, machine_)),
         block_inputs_(block_inputs(conv_, machine_)),
+        paired_width_(paired_vectors(conv_, machine_) * machine_.lanes),
         panels_(cut_into_panels(conv_, may_skip_ ? most_sparse_vectors(machine_) : machine_.strip_vectors, machine_)) {
     for (Index y = 0; y < conv_.y.taps; ++y) {
       for (Index x = 0; x < conv_.x.taps; ++x) {
         const Index pixel = conv_.input.offset(0, y * conv_.y.dilation, x * conv_.x.dilation);
-        for (Index c = 0; c < conv_.group_inputs(); ++c) taps_.push_back(pixel + c * conv_.input.channel_stride);
+        for (Index c = 0; c<conv_.group_inputs(); c += paired_width_> 0 ? 2 : 1)
+          taps_.push_back(pixel + c * conv_.input.channel_stride);
       }
     }
-    weights_ = resources.weights.get(conv_.weights, fmt::format("panels {} {}", conv_.groups, panels_.size()), [&] {
-      Tensor packed = Tensor::uninitialized({depth() * total_width(panels_)});
-      resources.pool.for_each(std::ssize(panels_), [&](Index i) {
-        pack_panel(conv_, panels_[i], {0, conv_.group_inputs()}, packed.writable().data() + depth() * panels_[i].start);
-      });
-      return packed;
-    });
+    const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), paired_width_);
+    weights_ = resources.weights.get(conv_.weights, form, [&] { return pack_weights(resources.pool); });
     const Estimate estimate = estimate_direct(conv_, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
                                    may_skip_ ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
+               .step_pieces = conv_.output.width,
                .least_pixels = estimate.weight_bytes > machine_.l2_bytes / 2 ? 192 : 48,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
   }
 
-  Index scratch_bytes(Index images, Index rows) const override {
-    const Index pixels = images * rows * conv_.output.width;
-    const Index input_pixels = images * ((rows - 1) * conv_.y.stride + conv_.y.extent()) * conv_.input.width;
-    return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) + 2 * Scratch::bytes<Index>(pixels) +
-           Scratch::bytes<std::uint64_t>(may_skip_ ? input_pixels * ceil_div(conv_.group_inputs(), block_inputs_) : 0);
+  Index prepare(Index images, Index rows) override {
+    const Index image_pixels = ((rows - 1) * conv_.y.stride + conv_.y.extent()) * conv_.input.width;
+    for_each_row({{0, images}, {0, rows}}, [&](Index image, Index y) {
+      for (Index x = 0; x < conv_.output.width; ++x) {
+        windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
+        if (may_skip_)
+          mask_rows_.push_back(image * image_pixels + y * conv_.y.stride * conv_.input.width + x * conv_.x.stride);
+      }
+    });
+    return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) +
+           Scratch::bytes<std::uint64_t>(
+               may_skip_ ? images * image_pixels * ceil_div(conv_.group_inputs(), block_inputs_) : 0);
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     const Image& input = inputs[0];
-    const Index pixels = tile.images.size() * tile.rows.size() * output.width;
+    const Range pixels{tile.pieces_before, tile.images.size() * tile.rows.size() * output.width - tile.pieces_after};
     const Range input_rows = conv_.y.inputs(tile.rows, input.height);
     const Index image_pixels = input_rows.size() * input.width;
     Work work{.output = output.at(tile.images.begin, tile.rows.begin),
               .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(kMostBlockPixels * panels_[0].width),
-              .windows = scratch.take<Index>(pixels),
-              .mask_rows = scratch.take<Index>(pixels),
               .masks = scratch.take<std::uint64_t>(0),
               .input_pixels = tile.images.size() * image_pixels};
-    Index pixel = 0;
-    for_each_row(tile,
-                 [&, step = conv_.x.stride, width = output.width, stride = input.pixel_stride](Index image, Index y) {
-                   const Index row = (y - tile.rows.begin) * conv_.y.stride;
-                   const Index window = input.offset(image - tile.images.begin, row, 0);
-                   const Index mask_row = (image - tile.images.begin) * image_pixels + row * input.width;
-                   for (Index x = 0; x < width; ++x) work.windows[pixel + x] = window + x * step * stride;
-                   for (Index x = 0; may_skip_ && x < width; ++x) work.mask_rows[pixel + x] = mask_row + x * step;
-                   pixel += width;
-                 });
-
-    const Index blocks = ceil_div(pixels, kMostBlockPixels);
+    const Index blocks = ceil_div(pixels.size(), kMostBlockPixels);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
     for (Index first = tile.parts.begin; first < tile.parts.end;) {
       const Index group = panels_[first].group;
@@ -114,9 +115,15 @@ class DirectConvolution : public Kernel {
       work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
       const bool skip = may_skip_ && skipping_ratio(conv_, machine_, mark_nonzeros(work, image_pixels)) < 1;
       for (Index block = 0; block < blocks; ++block) {
-        const Range block_pixels = Range{0, pixels}.piece(block, blocks);
+        const Range block_pixels = pixels.piece(block, blocks);
         for (Index i = first; i < end; ++i) {
-          skip ? multiply_sparse(work, panels_[i], block_pixels) : multiply_dense(work, panels_[i], block_pixels);
+          if (skip) {
+            multiply_sparse(work, panels_[i], block_pixels);
+          } else if (paired_width_ > 0) {
+            multiply_paired(work, panels_[i], block_pixels);
+          } else {
+            multiply_dense(work, panels_[i], block_pixels);
+          }
         }
       }
       first = end;
@@ -131,13 +138,16 @@ class DirectConvolution : public Kernel {
     const float* residual;
     Index residual_stride;
     float* partial_sums;
-    Index* windows;        // For each output pixel, where its window starts in the input
-    Index* mask_rows;      // and in the masks.
     std::uint64_t* masks;  // For each block of inputs, for each input pixel.
     Index input_pixels;
   };
 
-  Index depth() const { return std::ssize(taps_); }
+  Index depth() const { return conv_.taps() * conv_.group_inputs(); }
+
+  Tensor pack_weights(ThreadPool& pool) const {
+    const Tensor packed = pack_panels(conv_, panels_, pool);
+    return paired_width_ > 0 ? pair_depths(packed, panels_[0], paired_width_) : packed;
+  }
 
   // Returns the share of nonzeros.
   double mark_nonzeros(const Work& work, Index image_pixels) const {
@@ -189,7 +199,7 @@ class DirectConvolution : public Kernel {
         const Range columns{piece.begin * machine_.lanes, std::min(piece.end * machine_.lanes, panel.columns)};
         const Range ahead = Range{0, depths.size() * panel.width}.piece(strip, strips);
         const simd::DenseProduct product{.input = work.input,
-                                         .rows = {work.windows + pixels.begin, work.windows + pixels.end},
+                                         .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
                                          .taps = {taps_.data() + depths.begin, taps_.data() + depths.end},
                                          .weights = weights(panel, depths.begin) + columns.begin,
                                          .weight_stride = panel.width,
@@ -197,6 +207,16 @@ class DirectConvolution : public Kernel {
         simd::multiply(product, sums(work, panel, columns, pixels.begin, depths));
       }
     }
+  }
+
+  void multiply_paired(const Work& work, const Panel& panel, Range pixels) const {
+    const simd::DenseProduct product{.input = work.input,
+                                     .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
+                                     .taps = taps_,
+                                     .weights = weights_.data() + panel.group * std::ssize(taps_) * paired_width_,
+                                     .weight_stride = paired_width_,
+                                     .paired = true};
+    simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, {0, depth()}));
   }
 
   void multiply_sparse(const Work& work, const Panel& panel, Range pixels) const {
@@ -209,9 +229,9 @@ class DirectConvolution : public Kernel {
         depths = {depths.end, depths.end + std::min(block_inputs_, conv_.group_inputs() - first)};
         const Index ahead = pixels.size() < kLeastPixelsToPrefetch ? 0 : block_inputs_ * panel.width;
         const simd::SparseProduct product{.input = work.input + taps_[depths.begin],
-                                          .rows = {work.windows + pixels.begin, work.windows + pixels.end},
+                                          .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
                                           .masks = masks,
-                                          .mask_rows = work.mask_rows + pixels.begin,
+                                          .mask_rows = mask_rows_.data() + pixels.begin,
                                           .weights = weights(panel, depths.begin),
                                           .lookahead = {weights(panel, depths.end), ahead}};
         simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, depths));
@@ -223,8 +243,11 @@ class DirectConvolution : public Kernel {
   Machine machine_;
   bool may_skip_;
   Index block_inputs_;
+  Index paired_width_;
   std::vector<Panel> panels_;
-  std::vector<Index> taps_;  // For each depth, where it lies in a window.
+  std::vector<Index> taps_;       // For each depth, where it lies in a window.
+  std::vector<Index> windows_;    // For each pixel of a tile, where its window starts in the input
+  std::vector<Index> mask_rows_;  // and in the masks.
   Tensor weights_;
 };
 
@@ -237,7 +260,10 @@ KernelPtr make_direct_convolution(Convolution conv, Resources& resources) {
 Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
   const Index depth = conv.taps() * conv.group_inputs();
   const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
-  const double ratio = may_skip_zeros(conv, machine) ? skipping_ratio(conv, machine, kUsualNonzeroShare) : 1;
+  double ratio = may_skip_zeros(conv, machine) ? skipping_ratio(conv, machine, kUsualNonzeroShare) : 1;
+  if (const Index paired = paired_vectors(conv, machine); paired > 0) {
+    ratio = static_cast<double>(conv.groups * paired) / static_cast<double>(2 * vectors);
+  }
   constexpr Index kFinishDepth = 4;  // Starting and finishing a sum costs as much as this many more inputs.
   return {static_cast<double>(conv.output.pixels()) * dense_cycles(depth + kFinishDepth, vectors) * ratio,
           depth * vectors * machine.lanes * kFloatBytes};

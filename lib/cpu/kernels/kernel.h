@@ -54,6 +54,8 @@ struct Tile {
   Range images;
   Range rows;
   Range parts;
+  Index pieces_before = 0;  // Of its first row step, which another tile has.
+  Index pieces_after = 0;   // Of its last.
 };
 
 // How an output position reaches into the input along one axis.
@@ -85,6 +87,7 @@ struct Traits {
   Index weight_bytes = 0;   // Read once for each tile.
   Index parts = 1;          // Independent shares of each row's work.
   Index row_step = 1;       // Tiles start at multiples of this row.
+  Index step_pieces = 1;    // Into which a row step can be cut, from left to right.
   Index least_pixels = 1;   // Smaller tiles are slower.
   Reach rows;               // Into the first input. The others are read at the output's own positions.
   Index overwritable = -1;  // An input that may be the output too.
@@ -117,8 +120,8 @@ class Kernel {
   virtual ~Kernel() = default;
 
   const Traits& traits() const { return traits_; }
-  // For tiles up to this size.
-  virtual Index scratch_bytes(Index /*images*/, Index /*rows*/) const { return 0; }
+  // Gets ready for tiles up to this size, and returns the bytes of scratch memory that one needs.
+  virtual Index prepare(Index /*images*/, Index /*rows*/) { return 0; }
   virtual void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const = 0;
 
  protected:

@@ -39,4 +39,23 @@ void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float
   }
 }
 
+Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool) {
+  const Index depth = conv.taps() * conv.group_inputs();
+  Tensor packed = Tensor::uninitialized({depth * total_width(panels)});
+  pool.for_each(std::ssize(panels), [&](Index i) {
+    pack_panel(conv, panels[i], {0, conv.group_inputs()}, packed.writable().data() + depth * panels[i].start);
+  });
+  return packed;
+}
+
+Tensor pair_depths(const Tensor& packed, const Panel& panel, Index width) {
+  const Index pairs = packed.size() / panel.width / 2;
+  Tensor paired = Tensor::filled({pairs, width}, 0);
+  for (Index pair = 0; pair < pairs; ++pair) {
+    simd::copy_plane({packed.data() + 2 * pair * panel.width, panel.width},
+                     {paired.writable().data() + pair * width, 1, 2}, {2, panel.columns});
+  }
+  return paired;
+}
+
 }  // namespace netc::cpu

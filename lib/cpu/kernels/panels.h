@@ -23,4 +23,10 @@ inline Index total_width(const std::vector<Panel>& panels) { return panels.back(
 // Writes taps x inputs x panel.width weights, for some of the group's inputs.
 void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float* packed);
 
+// Every panel, one after another.
+Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool);
+
+// From panels that are all like `panel`, the weights of a paired product, in rows of `width`.
+Tensor pair_depths(const Tensor& packed, const Panel& panel, Index width);
+
 }  // namespace netc::cpu

@@ -49,9 +49,7 @@ class BlockKernel : public Kernel {
     traits_.parts = ceil_div(blocking.cut == Cut::kPixels ? inputs[0].width : inputs[0].channels, blocking.length);
   }
 
-  Index scratch_bytes(Index /*images*/, Index /*rows*/) const override {
-    return Scratch::bytes<float>(scratch_floats_);
-  }
+  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(scratch_floats_); }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     float* const memory = scratch.take<float>(scratch_floats_);
@@ -132,6 +130,13 @@ KernelPtr make_elementwise(Steps steps, std::span<const Layout> inputs, const La
   };
   const Blocking blocking(output.channels > Blocking::kFloats ? Cut::kChannels : Cut::kPixels, output);
   return std::make_unique<BlockKernel<decltype(compute)>>(traits, blocking, inputs, output, 0, std::move(compute));
+}
+
+KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine) {
+  return make_blocked(traits_of("channel shuffle", 4, input, machine), Cut::kPixels, input, output,
+                      [groups](const Block& block, float*) {
+                        simd::interleave_each_row(groups, block.in(), block.out(), block.extent());
+                      });
 }
 
 KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine) {

@@ -13,6 +13,9 @@ KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& ma
 // The inputs are x and each step's operand, whose channel stride may also be 0.
 KernelPtr make_elementwise(Steps steps, std::span<const Layout> inputs, const Layout& output, const Machine& machine);
 
+// Within the limits of simd::interleave_each_row.
+KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine);
+
 KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine);
 KernelPtr make_softmax_over_width(const Layout& input, const Layout& output, const Machine& machine);
 

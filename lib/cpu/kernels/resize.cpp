@@ -39,7 +39,7 @@ class Resize : public Kernel {
                .rows = {.taps = input.height, .stride = 0}};
   }
 
-  Index scratch_bytes(Index /*images*/, Index /*rows*/) const override { return Scratch::bytes<float>(row_floats_); }
+  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(row_floats_); }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     const Image& input = inputs[0];

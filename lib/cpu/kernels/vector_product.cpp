@@ -13,7 +13,7 @@ class VectorProduct : public Kernel {
                .parts = ceil_div(conv_.output.channels, kPartColumns)};
   }
 
-  Index scratch_bytes(Index /*images*/, Index /*rows*/) const override { return Scratch::bytes<float>(kMostColumns); }
+  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(kMostColumns); }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     auto* partial_sums = scratch.take<float>(kMostColumns);

@@ -67,12 +67,13 @@ class WinogradConvolution : public Kernel {
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
                .row_step = side_ * conv_.y.dilation,
+               .step_pieces = conv_.y.dilation == 1 ? std::ssize(column_starts_) : 1,
                .least_pixels = least * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
   }
 
-  Index scratch_bytes(Index /*images*/, Index /*rows*/) const override {
+  Index prepare(Index /*images*/, Index /*rows*/) override {
     return Scratch::bytes<Place>(block_patches_) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, depth_stride_)) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));
@@ -85,9 +86,9 @@ class WinogradConvolution : public Kernel {
     const auto first_row = std::ranges::lower_bound(row_starts_, tile.rows.begin);
     const Index rows = std::ranges::lower_bound(row_starts_, tile.rows.end) - first_row;
     const Index columns = std::ssize(column_starts_);
-    const Range all{0, tile.images.size() * rows * columns};
+    const Range all{tile.pieces_before, tile.images.size() * rows * columns - tile.pieces_after};
     const Index blocks = ceil_div(all.size(), block_patches_);
-    Place next{tile.images.begin, 0, 0};  // Counted in patches.
+    Place next{tile.images.begin, 0, all.begin};  // Counted in patches.
     for (Index block = 0; block < blocks; ++block) {
       const std::span patches(places, all.piece(block, blocks).size());
       for (Place& place : patches) {

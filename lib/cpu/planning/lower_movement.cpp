@@ -1,3 +1,4 @@
+#include "cpu/kernels/pointwise.h"
 #include "cpu/planning/lowering.h"
 
 // Operators that only move values. Most become another view of the same memory.
@@ -14,6 +15,18 @@ void for_each_part(const Graph& graph, std::span<const ValueId> parts, const Vie
     body(part, whole.sliced(axis, first, size));
     first += size;
   }
+}
+
+// A channel shuffle ends by joining N x rest x groups x H x W, a transposed view of images, into images again.
+bool lower_channel_shuffle(Planner& planner, const View& input, ValueId output) {
+  if (input.rank() != 5 || input.shape[1] < 4 || input.shape[2] < 2 || input.shape[2] > 4) return false;
+  const Shape shape{input.shape[0], input.shape[1] * input.shape[2], input.shape[3], input.shape[4]};
+  const std::optional<View> images = input.transposed({0, 2, 1, 3, 4}).reshaped(shape);
+  if (shape != planner.graph().shape(output) || !images || !images->is_channels_last()) return false;
+  const Operand from = as_images(*images);
+  const Operand to = as_images(planner.channels_last_output(output));
+  planner.emit(make_channel_shuffle(input.shape[2], from.layout, to.layout, planner.machine()), {from}, to);
+  return true;
 }
 
 }  // namespace
@@ -80,7 +93,8 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& /*op*/) {
     planner.bind(output, *same_memory);
     return true;
   }
-  // Images are most likely wanted with their channels last, as after a channel shuffle.
+  if (lower_channel_shuffle(planner, input, output)) return true;
+  // Images are most likely wanted with their channels last.
   std::optional<View> destination;
   if (shape.size() == 4) destination = planner.channels_last_output(output).reshaped(input.shape);
   if (!destination) destination = planner.plain_output(output).reshaped(input.shape);

@@ -81,7 +81,9 @@ View Planner::new_plain(const Shape& shape) { return add_buffer(Buffer::Kind::kA
 View Planner::new_channels_last(const Shape& shape) {
   // A vector that straddles two cache lines costs double, which is worth some unused memory.
   const Index channels = shape[1];
-  const Index stride = 2 * channels > machine().lanes ? machine().whole_vectors(channels) : channels;
+  Index stride = 2 * channels > machine().lanes ? machine().whole_vectors(channels) : channels;
+  // Pixels that lie a multiple of many lines apart compete for few cache sets.
+  if (stride % (8 * kAlignmentFloats) == 0) stride += kAlignmentFloats;
   return new_plain({shape[0], shape[2], shape[3], stride}).sliced(3, 0, channels).transposed({0, 3, 1, 2});
 }
 

@@ -18,7 +18,7 @@ std::vector<BufferId> outer_buffers(const Program& program, Range run) {
 
 }  // namespace
 
-MemoryPlan plan_arena(const Program& program, std::span<const Range> runs) {
+MemoryPlan plan_arena(const Program& program, std::span<const Range> runs, Index tasks) {
   std::vector<Lifetime> lifetimes(program.buffers.size());
   const auto touch = [&](BufferId buffer, Index time) {
     if (program.buffers[buffer].kind != Buffer::Kind::kArena) return;
@@ -49,6 +49,13 @@ MemoryPlan plan_arena(const Program& program, std::span<const Range> runs) {
   }
 
   MemoryPlan plan = plan_memory(lifetimes);
+  if (tasks > 1) {
+    // Writing where another core has been can be ten times slower. Blocks of one size are shared out alike, so each
+    // core then stays in its own memory.
+    constexpr Index kSpareFloats = 4 << 20;
+    MemoryPlan by_size = plan_memory_by_size(lifetimes);
+    if (by_size.size <= plan.size + kSpareFloats) plan = std::move(by_size);
+  }
   for (std::size_t buffer = 0; buffer < owners.size(); ++buffer) plan.offsets[buffer] = plan.offsets[owners[buffer]];
   return plan;
 }

@@ -37,8 +37,12 @@ class Chain::Task {
     const Layout& output = calls_[last_]->output.layout;
     const Index step = calls_[last_]->kernel->traits().row_step;
     const Index image_steps = ceil_div(output.height, step);
-    const Range share =
-        Range{0, output.images * image_steps}.piece(index_ % schedule_.row_shares, schedule_.row_shares);
+    const Index step_pieces = calls_[last_]->kernel->traits().step_pieces;
+    const Range pieces =
+        Range{0, output.images * image_steps * step_pieces}.piece(index_ % schedule_.row_shares, schedule_.row_shares);
+    const Range share{pieces.begin / step_pieces, ceil_div(pieces.end, step_pieces)};
+    const Range parts =
+        Range{0, calls_[last_]->kernel->traits().parts}.piece(index_ / schedule_.row_shares, schedule_.part_shares);
     // The bands of what is left come out nearly equal.
     const auto next_of = [](Index left, Index most) { return ceil_div(left, ceil_div(left, most)); };
     for (Index at = share.begin; at < share.end;) {
@@ -47,8 +51,13 @@ class Chain::Task {
       const Index whole_images = first == 0 && schedule_.band_images > 1 ? (share.end - at) / image_steps : 0;
       const Index images = whole_images > 0 ? next_of(whole_images, schedule_.band_images) : 1;
       const Index steps = next_of(std::min(share.end - at, image_steps - first), schedule_.band_rows / step);
-      compute(last_, {image, image + images}, {first * step, std::min((first + steps) * step, output.height)});
-      at += images * steps;
+      const Index next = at + images * steps;
+      compute(last_, {{image, image + images},
+                      {first * step, std::min((first + steps) * step, output.height)},
+                      parts,
+                      std::max<Index>(pieces.begin - at * step_pieces, 0),
+                      std::max<Index>(next * step_pieces - pieces.end, 0)});
+      at = next;
     }
   }
 
@@ -73,19 +82,18 @@ class Chain::Task {
     }
     held.image = images.begin;
     held.rows = rows;
-    if (missing.size() > 0) compute(i, images, missing);
+    if (missing.size() > 0) compute(i, {images, missing, {0, calls_[i]->kernel->traits().parts}});
   }
 
-  void compute(Index i, Range images, Range rows) {
+  void compute(Index i, const Tile& tile) {
     const KernelCall& call = *calls_[i];
-    if (i > 0)
-      provide(i - 1, images,
-              images.size() > 1 ? Range{0, call.inputs[0].layout.height} : rows_for(*calls_[i - 1], call, rows));
+    if (i > 0) {
+      const Range all_rows{0, call.inputs[0].layout.height};
+      provide(i - 1, tile.images, tile.images.size() > 1 ? all_rows : rows_for(*calls_[i - 1], call, tile.rows));
+    }
     std::ranges::transform(call.inputs, images_, [&](const Operand& input) {
       return i > 0 && &input == call.inputs.data() ? held_image(i - 1) : image_of(input);
     });
-    Tile tile{images, rows, {0, call.kernel->traits().parts}};
-    if (i == last_) tile.parts = tile.parts.piece(index_ / schedule_.row_shares, schedule_.part_shares);
     const auto run_kernel = [&] {
       call.kernel->run({images_, call.inputs.size()}, i == last_ ? image_of(call.output) : held_image(i), tile,
                        scratch_);
@@ -112,7 +120,7 @@ Chain::Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index
   for (std::size_t i = 0; i < calls_.size(); ++i) {
     const KernelCall& call = *calls_[i];
     most_inputs_ = std::max(most_inputs_, std::ssize(call.inputs));
-    kernel_bytes = std::max(kernel_bytes, call.kernel->scratch_bytes(schedule_.band_images, rows[i]));
+    kernel_bytes = std::max(kernel_bytes, call.kernel->prepare(schedule_.band_images, rows[i]));
     if (&call == calls_.back()) break;
     held_floats_.push_back(call.output.layout.offset(schedule_.band_images - 1, rows[i], 0));
     scratch_bytes_ += Scratch::bytes<float>(held_floats_.back());

@@ -29,7 +29,7 @@ class CpuPlan : public Plan {
       stages_.emplace_back(std::move(chain));
     }
 
-    const MemoryPlan arena = plan_arena(program_, runs);
+    const MemoryPlan arena = plan_arena(program_, runs, tasks);
     const Index floats = arena.size + tasks * scratch_floats;
     memory_bytes_ = floats * kFloatBytes;
     require_memory(memory_bytes_, "the net's blobs at this input size");

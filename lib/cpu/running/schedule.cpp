@@ -8,7 +8,7 @@ namespace {
 using Calls = std::span<const KernelCall* const>;
 
 constexpr Index kMostChainCalls = 12;
-constexpr double kHandOverCycles = 1500;  // To start other threads on a job, and to see them finish.
+constexpr double kHandOverCycles = 3000;  // To start other threads on a job, and to see them finish.
 
 double ratio(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
@@ -37,13 +37,14 @@ double fit_band(Calls calls, const Machine& machine, Schedule& schedule) {
   return row_bytes * static_cast<double>(schedule.band_images * schedule.band_rows);
 }
 
-double estimate_task(Calls calls, const Machine& machine, const Schedule& schedule, double band_bytes) {
+double estimate_task(Calls calls, const Machine& machine, const Schedule& schedule, double band_bytes, Index threads) {
   const KernelCall& last = *calls.back();
   const Layout& output = last.output.layout;
   const Index step = last.kernel->traits().row_step;
   const Index image_steps = ceil_div(output.height, step);
   const Index steps = ceil_div(output.images * image_steps, schedule.row_shares);
-  const double share = ratio(steps, output.images * image_steps);
+  const Index pieces = output.images * image_steps * last.kernel->traits().step_pieces;
+  const double share = ratio(ceil_div(pieces, schedule.row_shares), pieces);
   const Index parts = last.kernel->traits().parts;
   const double part_share = ratio(ceil_div(parts, schedule.part_shares), parts);
   const double bands = std::ceil(ratio(steps * step, schedule.band_images * schedule.band_rows));
@@ -68,11 +69,15 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
     if (!is_last) between_bytes += static_cast<double>(layout.bytes()) * rows;
   }
 
-  // The ends of the chain are in this core's cache only if they are small, and if it has the rows that it had before.
-  const double end_bytes = share * (static_cast<double>(calls[0]->inputs[0].layout.bytes()) +
-                                    static_cast<double>(output.bytes()) * part_share);
-  const bool ends_are_near = schedule.part_shares == 1 && end_bytes < ratio(machine.l2_bytes, 2);
-  cycles += end_bytes / (ends_are_near ? Machine::kL2BytesPerCycle : Machine::kL3BytesPerCycle);
+  const double input_bytes = share * static_cast<double>(calls[0]->inputs[0].layout.bytes());
+  const double output_bytes = share * part_share * static_cast<double>(output.bytes());
+  const double end_bytes = input_bytes + output_bytes;
+  cycles +=
+      end_bytes / (end_bytes < ratio(machine.l2_bytes, 2) ? Machine::kL2BytesPerCycle : Machine::kL3BytesPerCycle);
+  // Most layers are shared out by rows. Any other cut takes data from other cores, and leaves them its own to take.
+
+  const Index cores = std::min(threads, output.images * output.height);
+  cycles += end_bytes * std::max(0.0, 1 - ratio(schedule.row_shares, cores)) / Machine::kCoreToCoreBytesPerCycle;
   const bool band_fits = std::min(band_bytes, end_bytes + between_bytes) < static_cast<double>(machine.l2_bytes);
   return cycles + 2 * between_bytes / (band_fits ? Machine::kL2BytesPerCycle : Machine::kL3BytesPerCycle);
 }
@@ -107,7 +112,7 @@ Range rows_for(const KernelCall& writer, const KernelCall& reader, Range rows) {
 Schedule schedule_chain(Calls calls, const Machine& machine, Index threads) {
   Schedule best;
   const double band_bytes = fit_band(calls, machine, best);
-  best.cycles = estimate_task(calls, machine, best, band_bytes);
+  best.cycles = estimate_task(calls, machine, best, band_bytes, threads);
   const Traits& traits = calls.back()->kernel->traits();
   const Layout& output = calls.back()->output.layout;
   const Index steps = output.images * ceil_div(output.height, traits.row_step);
@@ -115,7 +120,7 @@ Schedule schedule_chain(Calls calls, const Machine& machine, Index threads) {
   for (Index tasks = threads; tasks > 1; tasks /= 2) {
     for (candidate.part_shares = 1; candidate.part_shares <= std::min(tasks, traits.parts); ++candidate.part_shares) {
       candidate.row_shares = std::min(tasks / candidate.part_shares, steps);
-      candidate.cycles = estimate_task(calls, machine, candidate, band_bytes);
+      candidate.cycles = estimate_task(calls, machine, candidate, band_bytes, threads);
       if (candidate.cycles < best.cycles) best = candidate;
     }
   }

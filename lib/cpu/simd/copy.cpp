@@ -36,7 +36,7 @@ void transpose(Source from, Destination to, Extent extent) {
     for (Index next_column = 0; next_column < extent.columns; next_column += kSide) {
       const Index c = std::min(next_column, extent.columns - kSide);
       const auto column = [&](Index i)
-                              HWY_ATTR { return hn::LoadU(quad, from.data + (c + i) * from.column_stride + r); };
+                              NETC_INLINED { return hn::LoadU(quad, from.data + (c + i) * from.column_stride + r); };
       const auto upper_left = hn::InterleaveLower(quad, column(0), column(1));
       const auto lower_left = hn::InterleaveUpper(quad, column(0), column(1));
       const auto upper_right = hn::InterleaveLower(quad, column(2), column(3));
@@ -50,18 +50,43 @@ void transpose(Source from, Destination to, Extent extent) {
 }
 #endif
 
+// The last vector of a run overlaps the one before it.
+template <int kGroups, int kMostLanes>
+void interleave(Source input, Destination output, Extent extent) {
+  const hn::CappedTag<float, kMostLanes> tag;
+  constexpr Index kWidth = hn::MaxLanes(decltype(tag)());
+  const Index length = extent.columns / kGroups;
+  if constexpr (kWidth > 4) {
+    if (length < kWidth) return interleave<kGroups, 4>(input, output, extent);
+  }
+  for (Index r = 0; r < extent.rows; ++r) {
+    for (Index next = 0; next < length; next += kWidth) {
+      const Index first = std::min(next, length - kWidth);
+      const auto run = [&](Index group) NETC_INLINED { return hn::LoadU(tag, input.row(r) + group * length + first); };
+      float* to = output.row(r) + first * kGroups;
+      if constexpr (kGroups == 2) hn::StoreInterleaved2(run(0), run(1), tag, to);
+      if constexpr (kGroups == 3) hn::StoreInterleaved3(run(0), run(1), run(2), tag, to);
+      if constexpr (kGroups == 4) hn::StoreInterleaved4(run(0), run(1), run(2), run(3), tag, to);
+    }
+  }
+}
+
 }  // namespace
 
+void interleave_rows(Index groups, Source input, Destination output, Extent extent) {
+  with_constant<3>(groups - 1, [&](auto fewer) NETC_INLINED { interleave<fewer + 1, kLanes>(input, output, extent); });
+}
+
 void copy_strided(Source from, Destination to, Extent extent) {
-  if (to.column_stride != 1 && to.row_stride == 1) {
+  if ((to.column_stride != 1 && to.row_stride == 1) || extent.columns == 1) {
     std::swap(extent.rows, extent.columns);
     std::swap(from.row_stride, from.column_stride);
     std::swap(to.row_stride, to.column_stride);
   }
-  if (from.column_stride == 1 && to.column_stride == 1 && extent.columns > 1) {
+  if (from.column_stride == 1 && to.column_stride == 1) {
     for (Index r = 0; r < extent.rows; ++r) {
-      for_each_vector(extent.columns,
-                      [&](Index c, auto lanes) HWY_ATTR { lanes.write(lanes.read(from.row(r) + c), to.row(r) + c); });
+      for_each_vector(extent.columns, [&](Index c, auto lanes)
+                                          NETC_INLINED { lanes.write(lanes.read(from.row(r) + c), to.row(r) + c); });
     }
     return;
   }
@@ -80,6 +105,11 @@ HWY_AFTER_NAMESPACE();
 namespace netc::cpu::simd {
 
 HWY_EXPORT(copy_strided);
+HWY_EXPORT(interleave_rows);
+
+void interleave_each_row(Index groups, Source input, Destination output, Extent extent) {
+  HWY_DYNAMIC_DISPATCH(interleave_rows)(groups, input, output, extent);
+}
 
 void copy_plane(Source from, Destination to, Extent extent) { HWY_DYNAMIC_DISPATCH(copy_strided)(from, to, extent); }
 

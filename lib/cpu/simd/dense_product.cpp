@@ -16,34 +16,79 @@ struct Prefetcher {
   Index step;
 };
 
-template <int kRows, int kVectors>
+// In each step: enough to have the next weights by the end of a few tiles.
+template <int kVectors>
+constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, 16), 2);
+
+template <bool kPaired>
+HWY_INLINE Vec broadcast(const float* from) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (kPaired) {
+    double pair = 0;
+    __builtin_memcpy(&pair, from, sizeof(pair));
+    return hn::BitCast(kTag, hn::Set(hn::Repartition<double, Tag>(), pair));
+  }
+#endif
+  return splat(*from);
+}
+
+template <int kVectors>
+HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe_unused]] Vec* sums) {
+#if HWY_TARGET != HWY_SCALAR
+  NETC_UNROLL for (int v = 0; v < kVectors; v += 2) {
+    const Vec upper = v + 1 < kVectors ? pairs[v + 1] : hn::Zero(kTag);
+    sums[v / 2] =
+        hn::Add(sums[v / 2], hn::Add(hn::ConcatEven(kTag, upper, pairs[v]), hn::ConcatOdd(kTag, upper, pairs[v])));
+  }
+#endif
+}
+
+template <int kRows, int kVectors, bool kPaired>
 HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index first_row, Index tiles,
                                  Prefetcher& prefetcher) {
   std::uintptr_t ahead = prefetcher.address;
-  for (Index row = first_row; row < first_row + tiles * kRows; row += kRows) {
+  const Index ahead_step = prefetcher.step;
+  const DenseProduct job = product;
+  constexpr int kSumVectors = kPaired ? (kVectors + 1) / 2 : kVectors;
+  SumTile<kRows, kSumVectors> tile(sums, first_row);
+  for (const Index* rows = &job.rows[first_row]; tiles > 0; --tiles, rows += kRows) {
     const float* inputs[kRows];
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) inputs[r] = product.input + product.rows[row + r];
-    SumTile<kRows, kVectors> tile;
-    tile.start(sums, row);
-    const float* weights = product.weights;
-    for (const Index tap : product.taps) {
+    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+      inputs[r] = job.input + rows[r];
+      pin(inputs[r]);
+    }
+    Vec at[kRows][kVectors];
+    if constexpr (kPaired) {
+      NETC_UNROLL for (auto& row : at) NETC_UNROLL for (Vec& sum : row) sum = hn::Zero(kTag);
+    } else {
+      tile.start(at);
+    }
+    const float* weights = job.weights;
+    const Index* tap = job.taps.data();
+    do {
       Vec factors[kVectors];
       NETC_UNROLL for (int v = 0; v < kVectors; ++v) factors[v] = load(weights + v * kLanes);
-      weights += product.weight_stride;
-      prefetch(ahead);
-      ahead += prefetcher.step;
+      weights += job.weight_stride;
+      NETC_UNROLL for (int i = 0; i < kPrefetches<kVectors>; ++i, ahead += ahead_step) prefetch(ahead);
       NETC_UNROLL for (int r = 0; r < kRows; ++r) {
-        const Vec x = splat(inputs[r][tap]);
-        NETC_UNROLL for (int v = 0; v < kVectors; ++v) tile.at[r][v] = hn::MulAdd(x, factors[v], tile.at[r][v]);
+        const Vec x = broadcast<kPaired>(inputs[r] + *tap);
+        NETC_UNROLL for (int v = 0; v < kVectors; ++v) at[r][v] = hn::MulAdd(x, factors[v], at[r][v]);
       }
+    } while (++tap != job.taps.data() + job.taps.size());
+    if constexpr (kPaired) {
+      Vec totals[kRows][kSumVectors];
+      tile.start(totals);
+      NETC_UNROLL for (int r = 0; r < kRows; ++r) add_pairs(at[r], totals[r]);
+      tile.finish(totals);
+    } else {
+      tile.finish(at);
     }
-    tile.finish(sums, row);
   }
   prefetcher.address = ahead;
 }
 
 // Tiles of nearly equal height, since a short one cannot hide the latency of its sums.
-template <int kVectors>
+template <int kVectors, bool kPaired>
 void multiply_strip(const DenseProduct& product, const Sums& sums) {
   constexpr int kMostRows = tile_rows(kVectors);
   const Index rows = std::ssize(product.rows);
@@ -51,13 +96,14 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index height = ceil_div(rows, tiles);
   const Index short_tiles = tiles * height - rows;
   constexpr Index kLineBytes = 64;
-  const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)}, tiles * std::ssize(product.taps));
+  const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
+                              tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
   Prefetcher prefetcher{reinterpret_cast<std::uintptr_t>(step > 0 ? product.lookahead.from : product.weights),
                         std::min(step, kLineBytes)};
-  const auto run = [&](Index tile_height, Index first_row, Index count) HWY_ATTR {
+  const auto run = [&](Index tile_height, Index first_row, Index count) NETC_INLINED {
     if (count == 0) return;
-    with_constant<kMostRows>(tile_height, [&](auto constant) HWY_ATTR {
-      multiply_tiles<constant, kVectors>(product, sums, first_row, count, prefetcher);
+    with_constant<kMostRows>(tile_height, [&](auto constant) NETC_INLINED {
+      multiply_tiles<constant, kVectors, kPaired>(product, sums, first_row, count, prefetcher);
     });
   };
   run(height, 0, tiles - short_tiles);
@@ -67,8 +113,15 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
 }  // namespace
 
 void multiply_dense(const DenseProduct& product, const Sums& sums) {
+  if constexpr (kPairedVectors > 0) {
+    if (product.paired) {
+      return with_constant<kPairedVectors>(ceil_div(2 * sums.columns, kLanes), [&](auto vectors) NETC_INLINED {
+        multiply_strip<vectors, true>(product, sums);
+      });
+    }
+  }
   with_constant<kStripVectors>(ceil_div(sums.columns, kLanes),
-                               [&](auto vectors) HWY_ATTR { multiply_strip<vectors>(product, sums); });
+                               [&](auto vectors) NETC_INLINED { multiply_strip<vectors, false>(product, sums); });
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE

@@ -18,8 +18,9 @@ HWY_INLINE void map(Source input, Destination output, Extent extent, const Formu
   for (Index r = 0; r < extent.rows; ++r) {
     const float* from = input.row(r);
     float* to = output.row(r);
-    for_each_vector(extent.columns, [&](Index c, auto lanes)
-                                        HWY_ATTR { lanes.write(formula(lanes.read(from + c), r, c, lanes), to + c); });
+    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
+      lanes.write(formula(lanes.read(from + c), r, c, lanes), to + c);
+    });
   }
 }
 
@@ -35,11 +36,11 @@ void map_each(Source input, Destination output, Extent extent, const Scalar& fun
 }  // namespace
 
 void apply_function(const Step& step, Source input, Source operand, Destination output, Extent extent) {
-  const auto unary = [&](const auto& formula) HWY_ATTR {
-    map(input, output, extent, [&](Vec x, Index, Index, auto) HWY_ATTR { return formula(x); });
+  const auto unary = [&](const auto& formula) NETC_INLINED {
+    map(input, output, extent, [&](Vec x, Index, Index, auto) NETC_INLINED { return formula(x); });
   };
-  const auto binary = [&](const auto& formula) HWY_ATTR {
-    map(input, output, extent, [operand, &formula](Vec x, Index r, Index c, auto lanes) HWY_ATTR {
+  const auto binary = [&](const auto& formula) NETC_INLINED {
+    map(input, output, extent, [operand, &formula](Vec x, Index r, Index c, auto lanes) NETC_INLINED {
       return formula(x, operand.column_stride == 0 ? splat(*operand.row(r)) : lanes.read(operand.row(r) + c));
     });
   };
@@ -49,26 +50,26 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
   const Vec one = splat(1);
   switch (step.function) {
     case Function::kLinear:
-      return unary([&](Vec x) HWY_ATTR { return hn::MulAdd(alpha, x, beta); });
+      return unary([&](Vec x) NETC_INLINED { return hn::MulAdd(alpha, x, beta); });
     case Function::kRelu:
-      if (step.alpha == 0) return unary([&](Vec x) HWY_ATTR { return at_least(x, zero); });
-      return unary([&](Vec x) HWY_ATTR { return leak(x, alpha); });
+      if (step.alpha == 0) return unary([&](Vec x) NETC_INLINED { return at_least(x, zero); });
+      return unary([&](Vec x) NETC_INLINED { return leak(x, alpha); });
     case Function::kClip:
-      return unary([&](Vec x) HWY_ATTR { return at_least(at_most(x, beta), alpha); });
+      return unary([&](Vec x) NETC_INLINED { return at_least(at_most(x, beta), alpha); });
     case Function::kAbs:
-      return unary([](Vec x) HWY_ATTR { return hn::Abs(x); });
+      return unary([](Vec x) NETC_INLINED { return hn::Abs(x); });
     case Function::kSigmoid:
-      return unary([](Vec x) HWY_ATTR { return sigmoid(x); });
+      return unary([](Vec x) NETC_INLINED { return sigmoid(x); });
     case Function::kTanh:
-      return unary([](Vec x) HWY_ATTR { return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kTag, x)); });
+      return unary([](Vec x) NETC_INLINED { return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kTag, x)); });
     case Function::kElu:
-      return unary([&](Vec x) HWY_ATTR {
+      return unary([&](Vec x) NETC_INLINED {
         return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(x, splat(-100)))), x);
       });
     case Function::kSwish:
-      return unary([&](Vec x) HWY_ATTR { return hn::Mul(x, sigmoid(hn::Mul(alpha, x))); });
+      return unary([&](Vec x) NETC_INLINED { return hn::Mul(x, sigmoid(hn::Mul(alpha, x))); });
     case Function::kSoftplus:
-      return unary([&](Vec x) HWY_ATTR {
+      return unary([&](Vec x) NETC_INLINED {
         return hn::Add(at_least(x, zero), hn::Log1p(kTag, exp_in_range(hn::Neg(hn::Abs(x)))));
       });
     case Function::kExp:
@@ -76,36 +77,36 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
     case Function::kLog:
       return map_each(input, output, extent, [](float x) { return std::log(x); });
     case Function::kPow:
-      if (step.alpha == 2) return unary([](Vec x) HWY_ATTR { return hn::Mul(x, x); });
-      if (step.alpha == 0.5F) return unary([](Vec x) HWY_ATTR { return hn::Sqrt(x); });
-      if (step.alpha == -0.5F) return unary([&](Vec x) HWY_ATTR { return hn::Div(one, hn::Sqrt(x)); });
+      if (step.alpha == 2) return unary([](Vec x) NETC_INLINED { return hn::Mul(x, x); });
+      if (step.alpha == 0.5F) return unary([](Vec x) NETC_INLINED { return hn::Sqrt(x); });
+      if (step.alpha == -0.5F) return unary([&](Vec x) NETC_INLINED { return hn::Div(one, hn::Sqrt(x)); });
       return map_each(input, output, extent, [&](float x) { return std::pow(x, step.alpha); });
     case Function::kThreshold:
-      return unary([&](Vec x) HWY_ATTR { return hn::IfThenElseZero(hn::Gt(x, alpha), one); });
+      return unary([&](Vec x) NETC_INLINED { return hn::IfThenElseZero(hn::Gt(x, alpha), one); });
     case Function::kAdd:
-      return binary([&](Vec x, Vec y) HWY_ATTR { return hn::MulAdd(alpha, y, x); });
+      return binary([&](Vec x, Vec y) NETC_INLINED { return hn::MulAdd(alpha, y, x); });
     case Function::kMul:
-      return binary([](Vec x, Vec y) HWY_ATTR { return hn::Mul(x, y); });
+      return binary([](Vec x, Vec y) NETC_INLINED { return hn::Mul(x, y); });
     case Function::kDiv:
-      return binary([](Vec x, Vec y) HWY_ATTR { return hn::Div(x, y); });
+      return binary([](Vec x, Vec y) NETC_INLINED { return hn::Div(x, y); });
     case Function::kMax:
-      return binary([](Vec x, Vec y) HWY_ATTR { return at_least(x, y); });
+      return binary([](Vec x, Vec y) NETC_INLINED { return at_least(x, y); });
     case Function::kPrelu:
-      return binary([](Vec x, Vec y) HWY_ATTR { return leak(x, y); });
+      return binary([](Vec x, Vec y) NETC_INLINED { return leak(x, y); });
     case Function::kEqual:
-      return binary([&](Vec x, Vec y) HWY_ATTR { return hn::IfThenElseZero(hn::Eq(x, y), one); });
+      return binary([&](Vec x, Vec y) NETC_INLINED { return hn::IfThenElseZero(hn::Eq(x, y), one); });
   }
 }
 
 void scale_columns(Source input, const float* scale, const float* shift, float lower, Destination output,
                    Extent extent) {
-  map(input, output, extent, [=, bound = splat(lower)](Vec x, Index, Index c, auto lanes) HWY_ATTR {
+  map(input, output, extent, [=, bound = splat(lower)](Vec x, Index, Index c, auto lanes) NETC_INLINED {
     return at_least(hn::MulAdd(x, lanes.read(scale + c), lanes.read(shift + c)), bound);
   });
 }
 
 void blend_planes(Source first, Source second, float share, Destination output, Extent extent) {
-  map(first, output, extent, [&](Vec x, Index r, Index c, auto lanes) HWY_ATTR {
+  map(first, output, extent, [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED {
     return hn::MulAdd(splat(share), lanes.read(second.row(r) + c), hn::Mul(splat(1 - share), x));
   });
 }

@@ -12,7 +12,7 @@ namespace {
 
 HWY_INLINE float sum_of(const float* values, Index count) {
   Vec sum = hn::Zero(kTag);
-  for_each_vector(count, [&](Index i, auto lanes) HWY_ATTR { sum = hn::Add(sum, lanes.read(values + i)); });
+  for_each_vector(count, [&](Index i, auto lanes) NETC_INLINED { sum = hn::Add(sum, lanes.read(values + i)); });
   return hn::GetLane(hn::SumOfLanes(kTag, sum));
 }
 
@@ -36,17 +36,17 @@ void softmax_rows(Source input, Destination output, Extent extent) {
     const float* from = input.row(r);
     float* to = output.row(r);
     const Vec largest = splat(largest_of(from, extent.columns));
-    for_each_vector(extent.columns, [&](Index c, auto lanes) HWY_ATTR {
+    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
       lanes.write(exp_in_range(hn::Sub(lanes.read(from + c), largest)), to + c);
     });
     const Vec total = splat(sum_of(to, extent.columns));
     for_each_vector(extent.columns,
-                    [&](Index c, auto lanes) HWY_ATTR { lanes.write(hn::Div(lanes.read(to + c), total), to + c); });
+                    [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Div(lanes.read(to + c), total), to + c); });
   }
 }
 
 void softmax_columns(Source input, Destination output, Extent extent) {
-  for_each_vector(extent.columns, [&](Index c, auto lanes) HWY_ATTR {
+  for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
     Vec largest = lanes.read(input.data + c);
     for (Index r = 1; r < extent.rows; ++r) largest = hn::Max(largest, lanes.read(input.row(r) + c));
     Vec total = hn::Zero(kTag);
@@ -65,18 +65,18 @@ void normalize_rows(const ResponseNorm& norm, Source input, Destination output, 
   const Destination squares{scratch, extent.columns + norm.size};
   const Index margin = norm.size / 2;
   for (Index r = 0; r < extent.rows; ++r) {
-    const auto clear = [&](float* to) HWY_ATTR {
-      for_each_vector(margin, [&](Index c, auto lanes) HWY_ATTR { lanes.write(hn::Zero(kTag), to + c); });
+    const auto clear = [&](float* to) NETC_INLINED {
+      for_each_vector(margin, [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Zero(kTag), to + c); });
     };
     clear(squares.row(r));
-    for_each_vector(extent.columns, [&](Index c, auto lanes) HWY_ATTR {
+    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
       const Vec x = lanes.read(input.row(r) + c);
       lanes.write(hn::Mul(x, x), squares.row(r) + margin + c);
     });
     clear(squares.row(r) + margin + extent.columns);
   }
   for (Index r = 0; r < extent.rows; ++r) {
-    for_each_vector(extent.columns, [&, norm](Index c, auto lanes) HWY_ATTR {
+    for_each_vector(extent.columns, [&, norm](Index c, auto lanes) NETC_INLINED {
       Vec sum = hn::Zero(kTag);
       for (Index i = 0; i < norm.size; ++i) sum = hn::Add(sum, lanes.read(squares.row(r) + c + i));
       const Vec base = hn::MulAdd(sum, splat(norm.factor), splat(norm.k));

@@ -28,6 +28,9 @@ void copy_plane(Source from, Destination to, Extent extent);
 
 // In the rest, column strides are 1, and the output may be the input.
 
+// Takes each row as `groups` runs, from 2 to 4 and each at least 4 long, and interleaves them. Never in place.
+void interleave_each_row(Index groups, Source input, Destination output, Extent extent);
+
 // The operand's column stride may also be 0.
 void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent);
 

@@ -37,6 +37,9 @@ struct DenseProduct {
   const float* weights = nullptr;  // A row of whole vectors for each tap.
   Index weight_stride = 0;
   Lookahead lookahead;
+  // Each tap stands for two adjacent inputs, and each column has two adjacent weights for them. That fills the vectors
+  // of a narrow product. It sums the even and the odd depths apart, and takes at most Target::paired_vectors.
+  bool paired = false;
 };
 
 // For at most Target::strip_vectors vectors of columns.

@@ -1,4 +1,5 @@
 #include <bit>
+#include <utility>
 
 #include "cpu/simd/product.h"
 
@@ -18,20 +19,28 @@ HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums) 
   const Index rows = std::ssize(product.rows);
   const Index lines_ahead = ceil_div(product.lookahead.floats * Index{sizeof(float)}, rows * kLineBytes);
   auto ahead = reinterpret_cast<std::uintptr_t>(product.lookahead.from);
+  const SparseProduct job = product;
+  SumTile<1, kVectors> tile(sums, 0);
+  std::uint64_t next_mask = job.masks[job.mask_rows[0]];
+  const float* next_input = job.input + job.rows[0];
   for (Index row = 0; row < rows; ++row) {
+    // Fetched a row early, so that a mispredicted loop can start again at once.
+    const Index next = std::min(row + 1, rows - 1);
+    std::uint64_t mask = std::exchange(next_mask, job.masks[job.mask_rows[next]]);
+    const float* input = std::exchange(next_input, job.input + job.rows[next]);
+    pin(input);
     for (Index line = 0; line < lines_ahead; ++line, ahead += kLineBytes) prefetch(ahead);
-    const float* input = product.input + product.rows[row];
-    std::uint64_t mask = product.masks[product.mask_rows[row]];
-    SumTile<1, kVectors> tile;
-    tile.start(sums, row);
+    Vec at[1][kVectors];
+    tile.start(at);
     // A counted loop: its exit is known long before the sums are, so mispredicting it costs little.
     for (int left = std::popcount(mask); left > 0; --left, mask &= mask - 1) {
       const auto depth = static_cast<Index>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask));
       const Vec x = splat(input[depth]);
-      const float* weights = product.weights + depth * kVectors * kLanes;
-      tile.for_each([&](Vec& sum, int, Index column) HWY_ATTR { sum = hn::MulAdd(x, load(weights + column), sum); });
+      const float* weights = job.weights + depth * kVectors * kLanes;
+      tile.for_each(at[0],
+                    [&](Vec& sum, Index column) NETC_INLINED { sum = hn::MulAdd(x, load(weights + column), sum); });
     }
-    tile.finish(sums, row);
+    tile.finish(at);
   }
 }
 
@@ -47,7 +56,7 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
     x[i] = splat(product.input[depths[i]]);
   }
   float* partial = product.scratch;
-  for_each_vector(columns, [&](Index column, auto lanes) HWY_ATTR {
+  for_each_vector(columns, [&](Index column, auto lanes) NETC_INLINED {
     Vec sum = load(partial + column);
     NETC_UNROLL for (int i = 0; i < kCount; ++i) sum = hn::MulAdd(x[i], lanes.read(weights[i] + column), sum);
     store(sum, partial + column);
@@ -58,14 +67,14 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
 
 void multiply_sparse(const SparseProduct& product, const Sums& sums) {
   with_constant<kMostSparseVectors>(ceil_div(sums.columns, kLanes),
-                                    [&](auto vectors) HWY_ATTR { multiply_rows<vectors>(product, sums); });
+                                    [&](auto vectors) NETC_INLINED { multiply_rows<vectors>(product, sums); });
 }
 
 Index mark_rows(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
   Index nonzeros = 0;
   for (std::uint64_t& result : masks) {
     std::uint64_t mask = 0;
-    for_each_vector(depth, [&](Index first, auto lanes) HWY_ATTR {
+    for_each_vector(depth, [&](Index first, auto lanes) NETC_INLINED {
       std::uint8_t bits[8] = {};
       hn::StoreMaskBits(kTag, hn::Not(hn::Eq(lanes.read(input + first), hn::Zero(kTag))), bits);
       mask |= (bits[0] | std::uint64_t{bits[1]} << 8U) << first;
@@ -90,7 +99,7 @@ void multiply_vector(const VectorProduct& product, const Sums& sums) {
     }
   }
   for (int i = 0; i < count; ++i) add_weight_rows<1>(product, depths + i, sums.columns);
-  for_each_vector(sums.columns, [&](Index column, auto lanes) HWY_ATTR {
+  for_each_vector(sums.columns, [&](Index column, auto lanes) NETC_INLINED {
     Vec sum = load(product.scratch + column);
     if (sums.residual != nullptr) sum = hn::Add(sum, lanes.read(sums.residual + column));
     lanes.write(Activator(sums.activation, column)(sum), sums.output + column);

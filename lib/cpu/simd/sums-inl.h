@@ -12,50 +12,71 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
-// Some rows of Sums, held in registers.
+// Goes through the rows of Sums, holding kRows of them at a time in registers.
+// It has its own copy of what it needs, since the compiler must assume that a vector store changes any other.
 template <int kRows, int kVectors>
-struct SumTile {
-  Vec at[kRows][kVectors];
+class SumTile {
+ public:
+  SumTile(const Sums& sums, Index first_row)
+      : sums_(sums),
+        last_(sums.columns - kLastColumn),
+        has_lower_(sums.activation.lower > -Activation::kUnbounded),
+        has_more_(sums.activation.slopes != nullptr || sums.activation.upper < Activation::kUnbounded) {
+    sums_.start += first_row * sums.start_stride;
+    sums_.output += first_row * sums.output_stride;
+    if (sums.residual != nullptr) sums_.residual += first_row * sums.residual_stride;
+  }
 
+  using Registers = Vec[kRows][kVectors];
+
+  // Calls body(sum, column) for each sum of one row.
   template <class Body>
-  HWY_INLINE void for_each(const Body& body) {
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
-      NETC_UNROLL for (int v = 0; v < kVectors; ++v) body(at[r][v], r, v * kLanes);
+  static HWY_INLINE void for_each(Vec (&row)[kVectors], const Body& body) {
+    NETC_UNROLL for (int v = 0; v < kVectors; ++v) body(row[v], v * kLanes);
+  }
+
+  HWY_INLINE void start(Registers& tile) {
+    NETC_UNROLL for (auto& row : tile) {
+      for_each(row, [&](Vec& sum, Index column) NETC_INLINED { sum = load(sums_.start + column); });
+      advance(sums_.start, sums_.start_stride);
     }
   }
 
-  HWY_INLINE void start(const Sums& sums, Index row) {
-    const float* from = sums.start + row * sums.start_stride;
-    for_each([&](Vec& sum, int r, Index column) HWY_ATTR { sum = load(from + r * sums.start_stride + column); });
-  }
-
-  HWY_INLINE void finish(const Sums& sums, Index row) {
-    constexpr Index kLastColumn = (kVectors - 1) * kLanes;
-    const FirstLanes last(sums.columns - kLastColumn);
-    if (sums.residual != nullptr) {
-      const float* residual = sums.residual + row * sums.residual_stride;
-      for_each([&](Vec& sum, int r, Index column) HWY_ATTR {
-        const float* from = residual + r * sums.residual_stride + column;
-        sum = hn::Add(sum, column == kLastColumn ? last.read(from) : load(from));
+  HWY_INLINE void finish(Registers& tile) {
+    const auto for_all = [&](const auto& body) NETC_INLINED { NETC_UNROLL for (auto& row : tile) for_each(row, body); };
+    if (sums_.residual != nullptr) {
+      NETC_UNROLL for (auto& row : tile) {
+        for_each(row, [&](Vec& sum, Index column) NETC_INLINED {
+          sum =
+              hn::Add(sum, column == kLastColumn ? last_.read(sums_.residual + column) : load(sums_.residual + column));
+        });
+        advance(sums_.residual, sums_.residual_stride);
+      }
+    }
+    const Activation& activation = sums_.activation;
+    if (has_more_) {
+      if (activation.slopes != nullptr) {
+        for_all([&](Vec& sum, Index column) NETC_INLINED { sum = leak(sum, load(activation.slopes + column)); });
+      }
+      for_all([upper = splat(activation.upper)](Vec& sum, Index) NETC_INLINED { sum = at_most(sum, upper); });
+    }
+    if (has_lower_)
+      for_all([lower = splat(activation.lower)](Vec& sum, Index) NETC_INLINED { sum = at_least(sum, lower); });
+    NETC_UNROLL for (auto& row : tile) {
+      for_each(row, [&](Vec& sum, Index column) NETC_INLINED {
+        column == kLastColumn ? last_.write(sum, sums_.output + column) : store(sum, sums_.output + column);
       });
+      advance(sums_.output, sums_.output_stride);
     }
-    const Activation& activation = sums.activation;
-    if (activation.slopes != nullptr) {
-      for_each([&](Vec& sum, int, Index column) HWY_ATTR { sum = leak(sum, load(activation.slopes + column)); });
-    }
-    if (activation.lower > -Activation::kUnbounded) {
-      for_each([lower = splat(activation.lower)](Vec& sum, int, Index) HWY_ATTR { sum = at_least(sum, lower); });
-    }
-    if (activation.upper < Activation::kUnbounded) {
-      for_each([upper = splat(activation.upper)](Vec& sum, int, Index) HWY_ATTR { sum = at_most(sum, upper); });
-    }
-    const Index stride = sums.output_stride;
-    float* output = sums.output + row * stride;
-    for_each([&](Vec& sum, int r, Index column) HWY_ATTR {
-      float* to = output + r * stride + column;
-      column == kLastColumn ? last.write(sum, to) : store(sum, to);
-    });
   }
+
+ private:
+  static constexpr Index kLastColumn = (kVectors - 1) * kLanes;
+
+  Sums sums_;
+  FirstLanes last_;
+  bool has_lower_;
+  bool has_more_;
 };
 
 // Into the second-level cache, since the first is full of what is in use.

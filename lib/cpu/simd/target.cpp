@@ -10,8 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
 Target describe_target() {
-  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors,
-          tile_rows(kStripVectors)};
+  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors};
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE

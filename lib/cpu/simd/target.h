@@ -10,9 +10,9 @@ namespace netc::cpu::simd {
 
 struct Target {
   std::string_view name;
-  Index lanes = 1;          // Floats in a vector.
-  Index strip_vectors = 1;  // The widest tile of multiply().
-  Index strip_rows = 1;     // The rows of that tile.
+  Index lanes = 1;           // Floats in a vector.
+  Index strip_vectors = 1;   // The widest tile of multiply().
+  Index paired_vectors = 0;  // The same with paired depths, in vectors of weights.
 };
 
 Target current_target();

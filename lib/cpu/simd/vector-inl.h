@@ -16,6 +16,8 @@
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
 #define NETC_UNROLL _Pragma("GCC unroll 16")
+// For lambdas, which would otherwise miss the target and keep the vectors that they capture in memory.
+#define NETC_INLINED HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
@@ -30,11 +32,24 @@ inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 3
 
 // The dense product's tile: as many sums as leave registers for one row of weights and one input.
 inline constexpr int kStripVectors = kRegisters == 32 ? 4 : 2;
+inline constexpr int kPairedVectors = kLanes == 1 ? 0 : kStripVectors - 1;
 constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
 
 HWY_INLINE Vec splat(float value) { return hn::Set(kTag, value); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(kTag, from); }
 HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, kTag, to); }
+
+// Hides where a pointer came from. The compiler would otherwise keep each multiple of a stride, mostly on the stack.
+template <class Float>
+HWY_INLINE void pin(Float*& pointer) {
+  asm("" : "+r"(pointer));
+}
+
+template <class Float>
+HWY_INLINE void advance(Float*& pointer, Index stride) {
+  pointer += stride;
+  pin(pointer);
+}
 
 // Access to a whole vector.
 struct AllLanes {

@@ -14,7 +14,7 @@ template <WindowMethod kMethod, int kPixels>
 HWY_INLINE void reduce_pixels(const WindowRun& run, Index first_pixel) {
   const float* input = run.input + first_pixel * run.input_step;
   float* output = run.output + first_pixel * run.output_step;
-  for_each_vector(run.channels, [&](Index channel, auto lanes) HWY_ATTR {
+  for_each_vector(run.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec results[kPixels];
     NETC_UNROLL for (Vec& result : results) {
       if constexpr (kMethod == WindowMethod::kMax) result = splat(std::numeric_limits<float>::lowest());
@@ -53,51 +53,79 @@ HWY_NOINLINE void reduce_run(const WindowRun run, Index pixel = 0) {
   }
 }
 
-template <int kStride>
-HWY_NOINLINE void slide_row(const DepthwiseRow row) {
-  // A row outside the image becomes one inside with weights of zero, which keeps the loop free of branches.
-  const float* inside = row.inputs[1] != nullptr   ? row.inputs[1]
-                        : row.inputs[0] != nullptr ? row.inputs[0]
-                                                   : row.inputs[2];
-  for_each_vector(row.channels, [&](Index channel, auto lanes) HWY_ATTR {
-    const float* inputs[3];
+constexpr float kZeros[kLanes] = {};
+
+// kRows output rows of one vector of channels. Each sum takes its taps column by column.
+template <int kStride, int kRows, class Lanes, class Activate>
+HWY_INLINE void slide(const DepthwiseRows& job, Index y, Index channel, const Vec (&weights)[3][3], Vec bias,
+                      Lanes lanes, const Activate& activate) {
+  constexpr int kInputs = (kRows - 1) * kStride + 3;
+  const float* inputs[kInputs];
+  Index steps[kInputs];
+  NETC_UNROLL for (int i = 0; i < kInputs; ++i) {
+    const Index row = job.first_row + y * kStride + i;
+    const bool inside = row >= 0 && row < job.input_height;
+    inputs[i] = inside ? job.input + row * job.input_row_stride + channel : kZeros;
+    steps[i] = inside ? job.input_step : 0;
+  }
+
+  // sums[k] is of the window that next takes tap column k.
+  Vec sums[3][kRows];
+  NETC_UNROLL for (auto& window : sums) NETC_UNROLL for (Vec& sum : window) sum = bias;
+  Index column = job.first_column;
+  const auto add_column = [&](int first_tap, int last_tap, int tap_step) NETC_INLINED {
+    if (static_cast<std::uint64_t>(column++) >= static_cast<std::uint64_t>(job.input_width)) return;
+    NETC_UNROLL for (int i = 0; i < kInputs; ++i) {
+      const Vec value = lanes.read(inputs[i]);
+      advance(inputs[i], steps[i]);
+      NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+        const int tap_row = i - r * kStride;
+        NETC_UNROLL for (int k = 0; k < 3; ++k) {
+          if (tap_row < 0 || tap_row > 2 || k < first_tap || k > last_tap || (k - first_tap) % tap_step != 0) continue;
+          sums[k][r] = hn::MulAdd(value, weights[tap_row][k], sums[k][r]);
+        }
+      }
+    }
+  };
+  const auto shift = [&]() NETC_INLINED {
+    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+      sums[2][r] = sums[1][r];
+      sums[1][r] = sums[0][r];
+      sums[0][r] = bias;
+    }
+  };
+  add_column(0, 0, 1);
+  shift();
+  if constexpr (kStride == 1) {
+    add_column(0, 1, 1);
+    shift();
+  }
+  float* output = job.output + y * job.output_row_stride + channel;
+  for (Index left = job.output_width; left > 0; --left, output += job.output_step) {
+    if constexpr (kStride == 2) {
+      add_column(1, 1, 1);
+      shift();
+    }
+    add_column(0, 2, kStride);
+    NETC_UNROLL for (int r = 0; r < kRows; ++r) lanes.write(activate(sums[2][r]), output + r * job.output_row_stride);
+    shift();
+  }
+}
+
+template <int kStride, bool kLeaky>
+HWY_NOINLINE void slide_rows(const DepthwiseRows job) {
+  constexpr int kRows = kRegisters == 32 && kStride == 1 ? 2 : 1;
+  for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec weights[3][3];
-    NETC_UNROLL for (int y = 0; y < 3; ++y) {
-      inputs[y] = (row.inputs[y] != nullptr ? row.inputs[y] : inside) + channel;
-      NETC_UNROLL for (int x = 0; x < 3; ++x) {
-        weights[y][x] =
-            row.inputs[y] != nullptr ? load(row.weights + (y * 3 + x) * row.weight_stride + channel) : hn::Zero(kTag);
-      }
-    }
-    const Vec bias = load(row.bias + channel);
-    const Activator activate(row.activation, channel);
-    // Adds an input column to each sum whose window holds it: as tap first_tap of the first, and so on.
-    const auto add_column = [&]<class... Sum>(Index column, int first_tap, int tap_step, Sum&... sums) HWY_ATTR {
-      if (static_cast<std::uint64_t>(column) >= static_cast<std::uint64_t>(row.input_width)) return;
-      NETC_UNROLL for (int y = 0; y < 3; ++y) {
-        const Vec value = lanes.read(inputs[y] + column * row.input_step);
-        int tap = first_tap;
-        ((sums = hn::MulAdd(value, weights[y][tap], sums), tap += tap_step), ...);
-      }
-    };
-    Index column = row.first_column;
-    Vec current = bias;
-    Vec next = bias;
-    add_column(column++, 0, 0, current);
-    if constexpr (kStride == 1) add_column(column++, 0, 1, next, current);
-    float* output = row.output + channel;
-    for (Index x = 0; x < row.output_width; ++x, output += row.output_step) {
-      Vec newest = bias;
-      if constexpr (kStride == 1) {
-        add_column(column++, 0, 1, newest, next, current);
-      } else {
-        add_column(column++, 1, 0, current);
-        add_column(column++, 0, 2, newest, current);
-      }
-      lanes.write(activate(current), output);
-      current = kStride == 1 ? next : newest;
-      next = newest;
-    }
+    NETC_UNROLL for (int tap = 0; tap < 9; ++tap) weights[tap / 3][tap % 3] =
+        load(job.weights + tap * job.weight_stride + channel);
+    const Vec bias = load(job.bias + channel);
+    const Activator activate({kLeaky ? job.activation.slopes : nullptr, job.activation.lower, job.activation.upper},
+                             channel);
+    Index y = 0;
+    for (; y + kRows <= job.output_height; y += kRows)
+      slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
+    if (kRows > 1 && y < job.output_height) slide<kStride, 1>(job, y, channel, weights, bias, lanes, activate);
   });
 }
 
@@ -114,7 +142,11 @@ void reduce_window_run(const WindowRun& run) {
   }
 }
 
-void convolve_depthwise_row(const DepthwiseRow& row) { row.stride == 1 ? slide_row<1>(row) : slide_row<2>(row); }
+void convolve_depthwise_rows(const DepthwiseRows& rows) {
+  with_constant<2>(rows.stride, [&](auto stride) NETC_INLINED {
+    rows.activation.slopes != nullptr ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
+  });
+}
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -123,11 +155,11 @@ HWY_AFTER_NAMESPACE();
 namespace netc::cpu::simd {
 
 HWY_EXPORT(reduce_window_run);
-HWY_EXPORT(convolve_depthwise_row);
+HWY_EXPORT(convolve_depthwise_rows);
 
 void reduce_windows(const WindowRun& run) { HWY_DYNAMIC_DISPATCH(reduce_window_run)(run); }
 
-void convolve_row(const DepthwiseRow& row) { HWY_DYNAMIC_DISPATCH(convolve_depthwise_row)(row); }
+void convolve_rows(const DepthwiseRows& rows) { HWY_DYNAMIC_DISPATCH(convolve_depthwise_rows)(rows); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -31,16 +31,21 @@ struct WindowRun {
 
 void reduce_windows(const WindowRun& run);
 
-// A row of a 3x3 depthwise convolution, which reads each input once and slides it through registers.
-struct DepthwiseRow {
+// Rows of a 3x3 depthwise convolution without dilation. It reads each input once, and slides it through registers.
+struct DepthwiseRows {
   Index channels = 0;
-  const float* inputs[3] = {};  // Null for a row outside the image.
+  Index stride = 1;  // On both axes: 1 or 2.
+  const float* input = nullptr;
+  Index input_height = 0;
   Index input_width = 0;
+  Index input_row_stride = 0;
   Index input_step = 0;
-  Index first_column = 0;  // Of the first window; negative in the padding.
-  Index stride = 1;        // 1 or 2.
+  Index first_row = 0;  // Of the first window, as is the next; 0, or negative in the padding.
+  Index first_column = 0;
   float* output = nullptr;
+  Index output_height = 0;
   Index output_width = 0;
+  Index output_row_stride = 0;
   Index output_step = 0;
   const float* weights = nullptr;  // Each tap has the channels as whole vectors.
   Index weight_stride = 0;
@@ -48,6 +53,6 @@ struct DepthwiseRow {
   Activation activation;
 };
 
-void convolve_row(const DepthwiseRow& row);
+void convolve_rows(const DepthwiseRows& rows);
 
 }  // namespace netc::cpu::simd

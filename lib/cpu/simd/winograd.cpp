@@ -67,7 +67,7 @@ HWY_INLINE void transform_output_line(const Vec (&in)[kSpan], Vec (&out)[kSide])
 
 template <int kSpan, bool kWhole>
 HWY_NOINLINE void transform_patch(const Patch<const float> patch, Index channels, float* planes, Index plane_stride) {
-  for_each_vector(channels, [&](Index channel, auto lanes) HWY_ATTR {
+  for_each_vector(channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSpan][kSpan];  // Transformed along x, and transposed.
     for (int y = 0; y < kSpan; ++y) {
       Vec in[kSpan];
@@ -95,7 +95,7 @@ HWY_NOINLINE void transform_sums(const WinogradOutput& job) {
   const Patch<float> output = job.output;
   const Patch<const float> residual = job.residual;
   const Index plane_stride = job.plane_stride;
-  for_each_vector(job.channels, [&](Index channel, auto lanes) HWY_ATTR {
+  for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSide][kSpan];  // Transformed along y.
     const float* from = job.planes + channel;
     for (int x = 0; x < kSpan; ++x) {
@@ -125,29 +125,29 @@ HWY_NOINLINE void transform_sums(const WinogradOutput& job) {
 template <class Body>
 HWY_INLINE void with_span(int span, const Body& body) {
   with_constant<kWinogradSpans.size()>(
-      span / 2 - 1, [&](auto number) HWY_ATTR { body(std::integral_constant<int, kWinogradSpans[number - 1]>()); });
+      span / 2 - 1, [&](auto number) NETC_INLINED { body(std::integral_constant<int, kWinogradSpans[number - 1]>()); });
 }
 
 }  // namespace
 
 void winograd_input(int span, const Patch<const float>& patch, Index channels, float* planes, Index plane_stride) {
   const bool whole = patch.bottom - patch.top == span && patch.right - patch.left == span;
-  with_span(span, [&](auto size) HWY_ATTR {
+  with_span(span, [&](auto size) NETC_INLINED {
     (whole ? transform_patch<size, true> : transform_patch<size, false>)(patch, channels, planes, plane_stride);
   });
 }
 
 void winograd_output(const WinogradOutput& job) {
-  with_span(job.span, [&](auto span) HWY_ATTR {
+  with_span(job.span, [&](auto span) NETC_INLINED {
     constexpr int kSpan = span;
-    with_constant<kSpan - 3>(job.side - 1, [&](auto side) HWY_ATTR { transform_sums<kSpan, side + 1>(job); });
+    with_constant<kSpan - 3>(job.side - 1, [&](auto side) NETC_INLINED { transform_sums<kSpan, side + 1>(job); });
   });
 }
 
 void winograd_weights(const WinogradWeights& job) {
-  with_span(job.span, [&](auto span) HWY_ATTR {
+  with_span(job.span, [&](auto span) NETC_INLINED {
     constexpr int kSpan = span;
-    const auto transform_line = [&](const auto& tap, Vec(&out)[kSpan]) HWY_ATTR {
+    const auto transform_line = [&](const auto& tap, Vec(&out)[kSpan]) NETC_INLINED {
       NETC_UNROLL for (Vec& sum : out) sum = hn::Zero(kTag);
       for (int k = 0; k < job.kernel; ++k) {
         const Vec value = tap(k);
@@ -158,12 +158,13 @@ void winograd_weights(const WinogradWeights& job) {
     for (Index first = 0; first < job.count; first += kLanes) {
       Vec half[kSpan][kSpan];
       for (int y = 0; y < job.kernel; ++y) {
-        transform_line([&](int x) HWY_ATTR { return load(job.taps + (y * job.kernel + x) * job.tap_stride + first); },
+        transform_line([&](int x)
+                           NETC_INLINED { return load(job.taps + (y * job.kernel + x) * job.tap_stride + first); },
                        half[y]);
       }
       for (int x = 0; x < kSpan; ++x) {
         Vec out[kSpan];
-        transform_line([&](int y) HWY_ATTR { return half[y][x]; }, out);
+        transform_line([&](int y) NETC_INLINED { return half[y][x]; }, out);
         NETC_UNROLL for (int y = 0; y < kSpan; ++y)
             store(out[y], job.planes + (x * kSpan + y) * job.plane_stride + first);
       }
