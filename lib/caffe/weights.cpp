@@ -84,7 +84,7 @@ void Weights::require_memory(std::span<const LayerId> layers) const {
   for (const ValueId value : values) {
     const Index bytes = element_count(graph_.shape(value)) * Index{sizeof(float)};
     total += bytes;
-    largest = std::max(largest, bytes);
+    if (!sources_.has_caffemodel() || !transposers_.contains(value)) largest = std::max(largest, bytes);
   }
   netc::require_memory(total + largest, "its weights");
 }
