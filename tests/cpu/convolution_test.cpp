@@ -29,10 +29,10 @@ TEST_CASE("convolutions of any geometry agree with the reference") {
                             {net.between(0, 2), net.between(0, 3)},
                             {net.between(1, 2), net.between(1, 2)},
                             groups};
-    const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 64, 70}), net.between(7, 11),
+    const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 18, 64, 70}), net.between(7, 11),
                       net.between(7, 12)};
     const ValueId x = seed % 4 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
-    const Index outputs = groups * net.one_of({1, 2, 10, 33, 64, 100});
+    const Index outputs = groups * net.one_of({1, 2, 10, 21, 33, 64, 100});
     ValueId y = net.convolve(x, outputs, kernel, filter);
     if (seed % 3 == 0) y = net.build.add(y, net.convolve(x, outputs, kernel, filter));
     check_against_reference(net.finish({net.any_activation(y)}), kernels);
@@ -105,11 +105,12 @@ TEST_CASE("depthwise convolutions agree with the reference") {
     Sketch net(seed);
     const Index channels = net.one_of({2, 8, 19, 48});
     const Shape kernel = seed % 3 == 0 ? Shape{net.between(1, 5), net.between(1, 5)} : Shape{3, 3};
-    const op::Filter filter{{net.between(1, 3), net.between(1, 4)},
-                            {net.between(2, 7), net.between(0, 7)},
-                            {net.between(1, 2), net.between(1, 2)},
-                            channels};
-    const ValueId x = hidden_layer(net, net.between(1, 2), channels, net.between(5, 9), net.between(9, 30));
+    op::Filter filter{{net.between(1, 3), net.between(1, 4)}, {net.between(0, 7), net.between(0, 7)}, {net.between(1, 2), net.between(1, 2)}, channels};
+    if (seed % 3 == 1) {  // As the sliding kernel needs.
+      filter.strides[0] = filter.strides[1];
+      filter.dilations[0] = filter.dilations[1];
+    }
+    const ValueId x = hidden_layer(net, net.between(1, 2), channels, net.between(9, 14), net.between(9, 30));
     check_against_reference(net.finish({net.any_activation(net.convolve(x, channels, kernel, filter))}), kernels);
   }
   CHECK(has_kind(kernels, "depthwise 3x3"));

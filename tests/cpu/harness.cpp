@@ -3,12 +3,10 @@
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "cpu/backend.h"
 #include "cpu/simd/target.h"
-#include "passes/fuse.h"
 #include "reference/evaluate.h"
 #include "runtime/runner.h"
 #include "support/catch.h"
@@ -58,43 +56,6 @@ KernelNames check_against_reference(const Graph& graph) {
   KernelNames kernels;
   check_against_reference(graph, kernels);
   return kernels;
-}
-
-ValueId Sketch::weights(Shape shape, float bound) {
-  return build.constant(random_tensor(std::move(shape), random_(), -bound, bound));
-}
-
-ValueId Sketch::convolve(ValueId x, Index outputs, Index kernel, Index stride, Index groups, Index dilation) {
-  const Index pad = dilation * (kernel - 1) / 2;
-  return convolve(x, outputs, {kernel, kernel}, {{stride, stride}, {pad, pad}, {dilation, dilation}, groups});
-}
-
-ValueId Sketch::convolve(ValueId x, Index outputs, const Shape& kernel, const op::Filter& filter) {
-  const Index inputs = build.size(x, 1) / filter.groups;
-  const float bound = std::sqrt(6.0F / static_cast<float>(inputs * kernel[0] * kernel[1]));
-  return build.node(op::Conv{filter},
-                    {x, weights({outputs, inputs, kernel[0], kernel[1]}, bound), weights({outputs}, 0.1F)});
-}
-
-ValueId Sketch::any_activation(ValueId x) {
-  switch (between(0, 6)) {
-    case 0:
-      return x;
-    case 1:
-      return build.apply(build.apply(x, Function::kRelu, 0.1F), Function::kClip, -0.05F, 0.8F);
-    case 2:
-      return build.combine(x, Function::kPrelu, weights({build.size(x, 1)}), 1);
-    case 3:
-      return build.apply(relu(x), Function::kTanh);
-    default:
-      return relu(x);
-  }
-}
-
-Graph Sketch::finish(const Values& outputs) {
-  for (const ValueId output : outputs) graph_.outputs.push_back({std::to_string(graph_.outputs.size()), output});
-  fuse(graph_);
-  return std::move(graph_);
 }
 
 }  // namespace netc::test

@@ -113,6 +113,15 @@ TEST_CASE("moving values about agrees with the reference") {
   }
 }
 
+TEST_CASE("channels are shuffled in any number of groups") {
+  const Index groups = GENERATE(2, 3, 4, 5);
+  const Index length = GENERATE(3, 4, 7, 21);
+  Sketch net(1);
+  const ValueId x = net.build.reshape(net.convolve(net.input({2, 3, 5, 4}), groups * length, 1), 1, 1, {groups, -1});
+  const ValueId y = net.build.reshape(net.build.transpose(x, {0, 2, 1, 3, 4}), 1, 2, {-1});
+  CHECK(check_against_reference(net.finish({y})).contains("channel shuffle") == (groups < 5 && length > 3));
+}
+
 TEST_CASE("tensors of six axes are moved and combined") {
   Sketch net(1);
   const ValueId moved = net.build.transpose(net.input({2, 3, 4, 5, 2, 3}), {5, 3, 1, 4, 2, 0});

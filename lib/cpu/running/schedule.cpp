@@ -30,7 +30,7 @@ double fit_band(Calls calls, const Machine& machine, Schedule& schedule) {
     const Index pixels = std::max(call->kernel->traits().least_pixels, call->kernel->traits().row_step * output.width);
     least_rows = std::max(least_rows, ratio(pixels * last.height, output.height * output.width));
   }
-  const double rows = std::max(std::ceil(least_rows), ratio(machine.l2_bytes, 3) / row_bytes);
+  const double rows = std::max(std::ceil(least_rows), ratio(machine.l2_bytes, 2) / row_bytes);
   const Index step = calls.back()->kernel->traits().row_step;
   schedule.band_images = std::clamp<Index>(static_cast<Index>(rows) / last.height, 1, last.images);
   schedule.band_rows = round_up(std::min(static_cast<Index>(rows), last.height), step);
