@@ -53,16 +53,18 @@ std::vector<Node> merge(Graph& graph, const std::vector<Index>& siblings) {
 
 void merge_siblings(Graph& graph) {
   const std::vector<Uses> uses = find_uses(graph);
-  const auto is_concat = [&](Index reader) { return std::holds_alternative<op::Concat>(graph.nodes[reader].op); };
   std::map<Likeness, std::vector<Index>> families;
   for (Index position = 0; position < std::ssize(graph.nodes); ++position) {
     Node& node = graph.nodes[position];
     const op::Conv* conv = image_convolution(graph, node);
-    // A part of a Concat would have to be copied there.
-    if (conv == nullptr || conv->groups > 1 || operand_count(conv->epilogue) > 0 ||
-        std::ranges::any_of(uses[node.outputs[0]].readers, is_concat)) {
-      continue;
-    }
+    if (conv == nullptr || conv->groups > 1 || operand_count(conv->epilogue) > 0) continue;
+    // A part of a Concat would have to be copied there. So would a detector's head, which a 1x1 kernel does not repay.
+    const auto joins_others = [&](Index reader) {
+      const Operator& op = graph.nodes[reader].op;
+      return std::holds_alternative<op::Concat>(op) ||
+             (std::holds_alternative<op::Transpose>(op) && is_pointwise(graph, node));
+    };
+    if (std::ranges::any_of(uses[node.outputs[0]].readers, joins_others)) continue;
     families[likeness_of(graph, node, *conv)].push_back(position);
   }
 
