@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <bit>
+#include <cmath>
+
 #include "cpu/kernels/panels.h"
 #include "cpu/simd/product.h"
 
@@ -7,15 +10,6 @@ namespace netc::cpu {
 namespace {
 
 constexpr Index kMostBlockPixels = 256;
-constexpr double kUsualNonzeroShare = 0.5;  // After a ReLU.
-
-// The cycles that one pixel takes for one block of a panel's weights.
-double dense_cycles(Index depth, Index vectors) { return static_cast<double>(depth * vectors) / 2; }
-
-double sparse_cycles(double nonzeros, Index vectors) {
-  const auto width = static_cast<double>(vectors);
-  return nonzeros * std::max(3.2, (width + 1) / 2) + 2.5 * width + 6;
-}
 
 // The inputs of one block: as many as a mask has bits, or fewer if that evens the blocks out.
 Index block_inputs(const Convolution& conv, const Machine& machine) {
@@ -29,16 +23,31 @@ Index most_sparse_vectors(const Machine& machine) {
   return std::clamp<Index>(fitting, 1, simd::kMostSparseVectors);
 }
 
-// The time with zeros skipped, over the time without.
-double skipping_ratio(const Convolution& conv, const Machine& machine, double nonzero_share) {
-  const Index all_vectors = machine.vectors(conv.group_outputs());
-  const Index vectors = all_vectors / ceil_div(all_vectors, most_sparse_vectors(machine));
-  const Index depth = block_inputs(conv, machine);
-  return sparse_cycles(nonzero_share * static_cast<double>(depth), vectors) / dense_cycles(depth, vectors);
+// Of the narrowest panel.
+Index sparse_vectors(const Convolution& conv, const Machine& machine) {
+  const Index vectors = machine.vectors(conv.group_outputs());
+  return vectors / ceil_div(vectors, most_sparse_vectors(machine));
+}
+
+// The time with zeros skipped over the time without, where `share` of a block's depths remain.
+double skipping_ratio(Index block_depth, Index vectors, double share) {
+  const auto rows = static_cast<double>(simd::sparse_rows(vectors));
+  const auto depth = static_cast<double>(block_depth);
+  const double sums = rows * static_cast<double>(vectors);
+  const double cycles = share * depth * std::max(4.2, (sums + 1 / rows) / 2) + 2.5 * sums + 6;
+  const double marking = rows * depth / 16;
+  return (cycles + marking) / (depth * sums / 2 * 1.05);
+}
+
+// After a ReLU, which leaves about half of each pixel.
+double usual_skipping_ratio(const Convolution& conv, const Machine& machine) {
+  const Index vectors = sparse_vectors(conv, machine);
+  return skipping_ratio(block_inputs(conv, machine), vectors, 0.5 + 0.09 * std::log2(simd::sparse_rows(vectors)));
 }
 
 bool may_skip_zeros(const Convolution& conv, const Machine& machine) {
-  return conv.expects_zeros && skipping_ratio(conv, machine, kUsualNonzeroShare) < 0.95;
+  const bool wastes_lanes = machine.vectors(2 * conv.group_outputs()) <= machine.paired_vectors;
+  return conv.expects_zeros && !wastes_lanes && usual_skipping_ratio(conv, machine) < 0.95;
 }
 
 // The vectors that a row of paired weights takes, or 0 if the product is better off without.
@@ -113,7 +122,8 @@ class DirectConvolution : public Kernel {
       const Index group = panels_[first].group;
       const Index end = std::min(tile.parts.end, (group + 1) * group_panels);
       work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
-      const bool skip = may_skip_ && skipping_ratio(conv_, machine_, mark_nonzeros(work, image_pixels)) < 1;
+      const bool skip = may_skip_ && skipping_pays(work, pixels);
+      if (skip) mark_nonzeros(work, image_pixels);
       for (Index block = 0; block < blocks; ++block) {
         const Range block_pixels = pixels.piece(block, blocks);
         for (Index i = first; i < end; ++i) {
@@ -149,18 +159,38 @@ class DirectConvolution : public Kernel {
     return paired_width_ > 0 ? pair_depths(packed, panels_[0], paired_width_) : packed;
   }
 
-  // Returns the share of nonzeros.
-  double mark_nonzeros(const Work& work, Index image_pixels) const {
-    Index nonzeros = 0;
+  // Judged from a few places in the tile.
+  bool skipping_pays(const Work& work, Range pixels) const {
+    constexpr Index kSamples = 6;
+    const Index vectors = panels_.back().width / machine_.lanes;
+    const Index rows = std::min<Index>(simd::sparse_rows(vectors), pixels.size());
+    const Index middle_tap = conv_.taps() / 2 * conv_.group_inputs();
+    const Index spread = conv_.group_inputs() - block_inputs_;
+    Index remaining = 0;
+    for (Index sample = 0; sample < kSamples; ++sample) {
+      const Index pixel = pixels.begin + (pixels.size() - rows) * (2 * sample + 1) / (2 * kSamples);
+      const Index tap = taps_[middle_tap + spread * sample / (kSamples - 1)];
+      std::uint64_t any = 0;
+      for (Index row = 0; row < rows; ++row) {
+        std::uint64_t mask = 0;
+        simd::mark_nonzeros(work.input + windows_[pixel + row] + tap, 0, block_inputs_, {&mask, 1});
+        any |= mask;
+      }
+      remaining += std::popcount(any);
+    }
+    return skipping_ratio(block_inputs_, vectors,
+                          static_cast<double>(remaining) / static_cast<double>(kSamples * block_inputs_)) < 1;
+  }
+
+  void mark_nonzeros(const Work& work, Index image_pixels) const {
     std::uint64_t* masks = work.masks;
     for (Index first = 0; first < conv_.group_inputs(); first += block_inputs_) {
       for (Index image = 0; image < work.input_pixels / image_pixels; ++image, masks += image_pixels) {
-        nonzeros += simd::mark_nonzeros(work.input + image * conv_.input.image_stride + first, conv_.input.pixel_stride,
-                                        std::min(block_inputs_, conv_.group_inputs() - first),
-                                        {masks, static_cast<std::size_t>(image_pixels)});
+        simd::mark_nonzeros(work.input + image * conv_.input.image_stride + first, conv_.input.pixel_stride,
+                            std::min(block_inputs_, conv_.group_inputs() - first),
+                            {masks, static_cast<std::size_t>(image_pixels)});
       }
     }
-    return static_cast<double>(nonzeros) / static_cast<double>(work.input_pixels * conv_.group_inputs());
   }
 
   // The first block of depths starts from the bias, and the last one finishes into the output.
@@ -260,12 +290,12 @@ KernelPtr make_direct_convolution(Convolution conv, Resources& resources) {
 Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
   const Index depth = conv.taps() * conv.group_inputs();
   const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
-  double ratio = may_skip_zeros(conv, machine) ? skipping_ratio(conv, machine, kUsualNonzeroShare) : 1;
+  double ratio = may_skip_zeros(conv, machine) ? usual_skipping_ratio(conv, machine) : 1;
   if (const Index paired = paired_vectors(conv, machine); paired > 0) {
     ratio = static_cast<double>(conv.groups * paired) / static_cast<double>(2 * vectors);
   }
   constexpr Index kFinishDepth = 4;  // Starting and finishing a sum costs as much as this many more inputs.
-  return {static_cast<double>(conv.output.pixels()) * dense_cycles(depth + kFinishDepth, vectors) * ratio,
+  return {static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + kFinishDepth) / 2 * ratio,
           depth * vectors * machine.lanes * kFloatBytes};
 }
 

@@ -1,3 +1,5 @@
+#include <vector>
+
 #include "cpu/kernels/spatial.h"
 #include "cpu/simd/plane.h"
 
@@ -7,6 +9,12 @@ namespace {
 class Pad : public Kernel {
  public:
   Pad(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine) : y_(y), x_(x) {
+    for (Index tap = 0; tap < x.taps; ++tap) {
+      const auto reaching = [&](Index column) {
+        return std::min(ceil_div(std::max<Index>(column + x.pad - tap, 0), x.stride), output.width);
+      };
+      columns_inside_.push_back({reaching(0), reaching(input.width)});
+    }
     const bool transposes = (input.channel_stride == 1) != (output.channel_stride == 1) || x.taps > 1;
     traits_ = {.name = x.taps > 1 ? "space to depth" : "pad",
                .cycles = static_cast<double>(output.bytes()) / kFloatBytes *
@@ -27,11 +35,11 @@ class Pad : public Kernel {
     for_each_row(tile, [&](Index image, Index y) {
       float* row = output.at(image, y);
       const Range rows = y_.taps_inside(y, input.height);
-      const Index whole_begin = rows.size() < y_.taps ? output.width : columns_inside(0, input, output).begin;
+      const Index whole_begin = rows.size() < y_.taps ? output.width : columns_inside_.front().begin;
       clear(row, {0, whole_begin});
-      clear(row, {std::max(whole_begin, columns_inside(x_.taps - 1, input, output).end), output.width});
+      clear(row, {std::max(whole_begin, columns_inside_.back().end), output.width});
       for (Index tap_x = 0; tap_x < x_.taps; ++tap_x) {
-        const Range columns = columns_inside(tap_x, input, output);
+        const Range columns = columns_inside_[tap_x];
         for (Index tap_y = rows.begin; tap_y < rows.end && columns.size() > 0; ++tap_y) {
           const Index channel = (tap_y * x_.taps + tap_x) * input.channels;
           simd::copy_plane({input.at(image, y_.first(y) + tap_y, x_.first(columns.begin) + tap_x),
@@ -45,16 +53,9 @@ class Pad : public Kernel {
   }
 
  private:
-  // The output columns for which this tap is inside the input.
-  Range columns_inside(Index tap, const Layout& input, const Layout& output) const {
-    const auto reaching = [&](Index column) {
-      return std::min(ceil_div(std::max<Index>(column + x_.pad - tap, 0), x_.stride), output.width);
-    };
-    return {reaching(0), reaching(input.width)};
-  }
-
   Reach y_;
   Reach x_;
+  std::vector<Range> columns_inside_;  // For each tap, the output columns at which it is inside the input.
 };
 
 }  // namespace

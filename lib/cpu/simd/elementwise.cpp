@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <cmath>
 
 #include "cpu/simd/plane.h"
@@ -26,11 +27,16 @@ HWY_INLINE void map(Source input, Destination output, Extent extent, const Formu
 
 HWY_INLINE Vec sigmoid(Vec x) { return hn::Div(splat(1), hn::Add(splat(1), exp_in_range(hn::Neg(x)))); }
 
-// For rare functions, whose vector forms mishandle zeros, negatives or infinities.
-template <class Scalar>
-void map_each(Source input, Destination output, Extent extent, const Scalar& function) {
-  for (Index r = 0; r < extent.rows; ++r)
-    std::transform(input.row(r), input.row(r) + extent.columns, output.row(r), function);
+// Highway's formula holds for x from `least` to `most`. The rare lanes outside take the standard library's.
+template <class Formula, class Scalar>
+HWY_INLINE Vec within_domain(Vec x, float least, float most, const Formula& formula, const Scalar& scalar) {
+  const auto inside = hn::And(hn::Ge(x, splat(least)), hn::Le(x, splat(most)));
+  const Vec result = formula(hn::IfThenElse(inside, x, splat(1)));
+  if (hn::AllTrue(kTag, inside)) return result;
+  float lanes[kLanes];
+  store(x, lanes);
+  std::ranges::transform(lanes, lanes, scalar);
+  return hn::IfThenElse(inside, result, load(lanes));
 }
 
 }  // namespace
@@ -73,14 +79,26 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
         return hn::Add(at_least(x, zero), hn::Log1p(kTag, exp_in_range(hn::Neg(hn::Abs(x)))));
       });
     case Function::kExp:
-      return map_each(input, output, extent, [](float x) { return std::exp(x); });
+      return unary([](Vec x) NETC_INLINED {
+        return within_domain(
+            x, -87, 88, [](Vec v) NETC_INLINED { return hn::Exp(kTag, v); }, [](float v) { return std::exp(v); });
+      });
     case Function::kLog:
-      return map_each(input, output, extent, [](float x) { return std::log(x); });
+      return unary([](Vec x) NETC_INLINED {
+        return within_domain(
+            x, FLT_MIN, FLT_MAX, [](Vec v) NETC_INLINED { return hn::Log(kTag, v); },
+            [](float v) { return std::log(v); });
+      });
     case Function::kPow:
       if (step.alpha == 2) return unary([](Vec x) NETC_INLINED { return hn::Mul(x, x); });
       if (step.alpha == 0.5F) return unary([](Vec x) NETC_INLINED { return hn::Sqrt(x); });
       if (step.alpha == -0.5F) return unary([&](Vec x) NETC_INLINED { return hn::Div(one, hn::Sqrt(x)); });
-      return map_each(input, output, extent, [&](float x) { return std::pow(x, step.alpha); });
+      // The error grows with the result's logarithm, so that is kept small.
+      return unary([&, most = std::exp(20 / std::max(std::abs(step.alpha), 1.0F))](Vec x) NETC_INLINED {
+        return within_domain(
+            x, 1 / most, most, [&](Vec v) NETC_INLINED { return hn::Exp(kTag, hn::Mul(alpha, hn::Log(kTag, v))); },
+            [&](float v) { return std::pow(v, step.alpha); });
+      });
     case Function::kThreshold:
       return unary([&](Vec x) NETC_INLINED { return hn::IfThenElseZero(hn::Gt(x, alpha), one); });
     case Function::kAdd:

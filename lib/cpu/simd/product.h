@@ -56,11 +56,15 @@ struct SparseProduct {
   Lookahead lookahead;
 };
 
+// A narrow product has too few sums in a row to hide their latency. It takes so many rows together, and skips the
+// depths at which all are zero; neighbouring pixels mostly agree.
+constexpr int sparse_rows(Index vectors) { return vectors <= 4 ? static_cast<int>(ceil_div(8, vectors)) : 1; }
+
 // For at most kMostSparseVectors vectors of columns.
 void multiply(const SparseProduct& product, const Sums& sums);
 
-// Fills a mask for the first `depth` values, at most kMaskBits, of each row. Returns how many are nonzero.
-Index mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks);
+// Fills a mask for the first `depth` values, at most kMaskBits, of each row.
+void mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks);
 
 // One row times a plain matrix, of which it reads only the rows that meet a nonzero.
 struct VectorProduct {

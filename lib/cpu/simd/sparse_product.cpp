@@ -13,32 +13,39 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
-template <int kVectors>
-HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums) {
+template <int kRows, int kVectors>
+HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums, Index first_row, Index end_row) {
   constexpr Index kLineBytes = 64;
-  const Index rows = std::ssize(product.rows);
-  const Index lines_ahead = ceil_div(product.lookahead.floats * Index{sizeof(float)}, rows * kLineBytes);
-  auto ahead = reinterpret_cast<std::uintptr_t>(product.lookahead.from);
   const SparseProduct job = product;
-  SumTile<1, kVectors> tile(sums, 0);
-  std::uint64_t next_mask = job.masks[job.mask_rows[0]];
-  const float* next_input = job.input + job.rows[0];
-  for (Index row = 0; row < rows; ++row) {
-    // Fetched a row early, so that a mispredicted loop can start again at once.
-    const Index next = std::min(row + 1, rows - 1);
-    std::uint64_t mask = std::exchange(next_mask, job.masks[job.mask_rows[next]]);
-    const float* input = std::exchange(next_input, job.input + job.rows[next]);
-    pin(input);
+  const Index lines_ahead =
+      first_row > 0 ? 0 : ceil_div(job.lookahead.floats * Index{sizeof(float)} * kRows, end_row * kLineBytes);
+  auto ahead = reinterpret_cast<std::uintptr_t>(job.lookahead.from);
+  const auto mask_at = [&](Index row) NETC_INLINED {
+    std::uint64_t mask = 0;
+    NETC_UNROLL for (int r = 0; r < kRows; ++r) mask |= job.masks[job.mask_rows[row + r]];
+    return mask;
+  };
+  SumTile<kRows, kVectors> tile(sums, first_row);
+  std::uint64_t next_mask = mask_at(first_row);
+  for (Index row = first_row; row < end_row; row += kRows) {
+    // Fetched a tile early, so that a mispredicted loop can start again at once.
+    std::uint64_t mask = std::exchange(next_mask, mask_at(std::min(row + kRows, end_row - kRows)));
+    const float* inputs[kRows];
+    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+      inputs[r] = job.input + job.rows[row + r];
+      pin(inputs[r]);
+    }
     for (Index line = 0; line < lines_ahead; ++line, ahead += kLineBytes) prefetch(ahead);
-    Vec at[1][kVectors];
+    Vec at[kRows][kVectors];
     tile.start(at);
     // A counted loop: its exit is known long before the sums are, so mispredicting it costs little.
     for (int left = std::popcount(mask); left > 0; --left, mask &= mask - 1) {
       const auto depth = static_cast<Index>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask));
-      const Vec x = splat(input[depth]);
       const float* weights = job.weights + depth * kVectors * kLanes;
-      tile.for_each(at[0],
-                    [&](Vec& sum, Index column) NETC_INLINED { sum = hn::MulAdd(x, load(weights + column), sum); });
+      NETC_UNROLL for (int v = 0; v < kVectors; ++v) {
+        const Vec weight = load(weights + v * kLanes);
+        NETC_UNROLL for (int r = 0; r < kRows; ++r) at[r][v] = hn::MulAdd(splat(inputs[r][depth]), weight, at[r][v]);
+      }
     }
     tile.finish(at);
   }
@@ -66,24 +73,32 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
 }  // namespace
 
 void multiply_sparse(const SparseProduct& product, const Sums& sums) {
-  with_constant<kMostSparseVectors>(ceil_div(sums.columns, kLanes),
-                                    [&](auto vectors) NETC_INLINED { multiply_rows<vectors>(product, sums); });
+  with_constant<kMostSparseVectors>(ceil_div(sums.columns, kLanes), [&](auto vectors) NETC_INLINED {
+    constexpr int kRows = sparse_rows(vectors);
+    const Index rows = std::ssize(product.rows);
+    const Index tiled = rows / kRows * kRows;
+    if (tiled > 0) multiply_rows<kRows, vectors>(product, sums, 0, tiled);
+    if (tiled < rows) multiply_rows<1, vectors>(product, sums, tiled, rows);
+  });
 }
 
-Index mark_rows(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
-  Index nonzeros = 0;
-  for (std::uint64_t& result : masks) {
-    std::uint64_t mask = 0;
-    for_each_vector(depth, [&](Index first, auto lanes) NETC_INLINED {
-      std::uint8_t bits[8] = {};
-      hn::StoreMaskBits(kTag, hn::Not(hn::Eq(lanes.read(input + first), hn::Zero(kTag))), bits);
-      mask |= (bits[0] | std::uint64_t{bits[1]} << 8U) << first;
-    });
-    result = mask;
-    nonzeros += std::popcount(mask);
+void mark_rows(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
+  const auto mark = [&](Index first, auto lanes) NETC_INLINED {
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(kTag, hn::Eq(lanes.read(input + first), hn::Zero(kTag)), bits);
+    return (bits[0] | std::uint64_t{bits[1]} << 8U) << first;
+  };
+  const std::uint64_t all = ~std::uint64_t{0} >> (kMaskBits - depth);
+  for (std::uint64_t& mask : masks) {
+    std::uint64_t zeros = 0;
+    if (depth == kMaskBits) {
+      NETC_UNROLL for (Index first = 0; first < kMaskBits; first += kLanes) zeros |= mark(first, AllLanes());
+    } else {
+      for_each_vector(depth, [&](Index first, auto lanes) NETC_INLINED { zeros |= mark(first, lanes); });
+    }
+    mask = all & ~zeros;
     input += stride;
   }
-  return nonzeros;
 }
 
 void multiply_vector(const VectorProduct& product, const Sums& sums) {
@@ -118,8 +133,8 @@ HWY_EXPORT(multiply_vector);
 
 void multiply(const SparseProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_sparse)(product, sums); }
 
-Index mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
-  return HWY_DYNAMIC_DISPATCH(mark_rows)(input, stride, depth, masks);
+void mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
+  HWY_DYNAMIC_DISPATCH(mark_rows)(input, stride, depth, masks);
 }
 
 void multiply(const VectorProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_vector)(product, sums); }
