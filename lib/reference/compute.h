@@ -8,7 +8,7 @@
 #include "graph/operators.h"
 
 // One function for each operator. It is given inputs that have passed the shape rule, and the shapes that the rule
-// gave.
+// gave. Unless they are capacities, those shapes are not all empty.
 namespace netc::reference {
 
 using Inputs = std::span<const Tensor>;

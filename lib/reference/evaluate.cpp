@@ -21,6 +21,11 @@ std::vector<Tensor> evaluate(const Operator& op, std::span<const Tensor> inputs)
   if (!std::holds_alternative<op::Reshape>(op) && !has_counted_outputs(op)) {
     Index count = 0;
     for (const Shape& shape : shapes) count += element_count(shape);
+    if (count == 0) {  // The other axes of an empty blob can be long enough to make any walk over them hang.
+      Outputs outputs(shapes.size());
+      std::ranges::transform(shapes, outputs.begin(), Tensor::uninitialized);
+      return outputs;
+    }
     require_memory(count * Index{sizeof(float)}, "its results");
   }
   return std::visit([&](const auto& each) { return compute(each, inputs, shapes); }, op);

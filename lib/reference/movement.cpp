@@ -65,7 +65,7 @@ Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes) {
 
 Outputs compute(const op::Concat& op, Inputs inputs, Shapes shapes) {
   Tensor output = Tensor::uninitialized(shapes[0]);
-  const Index outer = output.size() == 0 ? 0 : element_count(shapes[0], 0, op.axis);
+  const Index outer = element_count(shapes[0], 0, op.axis);
   float* y = output.writable().data();
   for (Index i = 0; i < outer; ++i) {
     for (const Tensor& part : inputs) {
@@ -85,7 +85,6 @@ Outputs compute(const op::Gather& op, Inputs inputs, Shapes shapes) {
     }
   }
   Tensor output = Tensor::uninitialized(shapes[0]);
-  if (output.size() == 0) return {output};
   float* y = output.writable().data();
   for (Index outer = 0; outer < x.outer; ++outer) {
     for (const float index : indices) {

@@ -17,7 +17,6 @@ template <class Map>
 Outputs map_lines(const Tensor& x, Index axis, Shapes shapes, const Map& map) {
   Outputs outputs;
   for (const Shape& shape : shapes) outputs.push_back(Tensor::uninitialized(shape));
-  if (x.size() == 0) return outputs;
   const AroundAxis in(x.shape(), axis);
   const Index length = shapes[0][axis];
   Line line(in.size);

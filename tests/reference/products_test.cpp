@@ -61,6 +61,11 @@ TEST_CASE("a matrix product keeps the axes before its own, and applies its epilo
               {Tensor({1, 2, 2}, {20, 1, 42, 0})});
 }
 
+TEST_CASE("an empty batch takes no work, however long its other axes are") {
+  const Tensor x = ramp({0, 1, 2'000'000'000, 1});
+  check_gives(op::Conv{{{1, 1}, {3, 3}, {1, 1}}}, {x, ramp({1, 1, 7, 7}), ramp({1})}, {x});
+}
+
 TEST_CASE("sums are kept in double") {
   check_gives(op::MatMul{}, {Tensor({1, 3}, {1e8F, 1, -1e8F}), Tensor::filled({3, 1}, 1), Tensor({1}, {0.0F})},
               {Tensor({1, 1}, {1})});
