@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <cmath>
 
+#include "cpu/kernels/direct_method.h"
 #include "cpu/kernels/panels.h"
 #include "cpu/simd/product.h"
 
@@ -11,69 +11,21 @@ namespace {
 
 constexpr Index kMostBlockPixels = 256;
 
-// The inputs of one block: as many as a mask has bits, or fewer if that evens the blocks out.
-Index block_inputs(const Convolution& conv, const Machine& machine) {
-  const Index inputs = conv.group_inputs();
-  return std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
-}
-
-// A block of weights has to stay in the first-level cache.
-Index most_sparse_vectors(const Machine& machine) {
-  const Index fitting = machine.l1_bytes * 7 / 8 / (simd::kMaskBits * machine.lanes * kFloatBytes);
-  return std::clamp<Index>(fitting, 1, simd::kMostSparseVectors);
-}
-
-// Of the narrowest panel.
-Index sparse_vectors(const Convolution& conv, const Machine& machine) {
-  const Index vectors = machine.vectors(conv.group_outputs());
-  return vectors / ceil_div(vectors, most_sparse_vectors(machine));
-}
-
-// The time with zeros skipped over the time without, where `share` of a block's depths remain.
-double skipping_ratio(Index block_depth, Index vectors, double share) {
-  const auto rows = static_cast<double>(simd::sparse_rows(vectors));
-  const auto depth = static_cast<double>(block_depth);
-  const double sums = rows * static_cast<double>(vectors);
-  const double cycles = share * depth * std::max(4.2, (sums + 1 / rows) / 2) + 2.5 * sums + 6;
-  const double marking = rows * depth / 16;
-  return (cycles + marking) / (depth * sums / 2 * 1.05);
-}
-
-// After a ReLU, which leaves about half of each pixel.
-double usual_skipping_ratio(const Convolution& conv, const Machine& machine) {
-  const Index vectors = sparse_vectors(conv, machine);
-  return skipping_ratio(block_inputs(conv, machine), vectors, 0.5 + 0.09 * std::log2(simd::sparse_rows(vectors)));
-}
-
-bool may_skip_zeros(const Convolution& conv, const Machine& machine) {
-  const bool wastes_lanes = machine.vectors(2 * conv.group_outputs()) <= machine.paired_vectors;
-  return conv.expects_zeros && !wastes_lanes && usual_skipping_ratio(conv, machine) < 0.95;
-}
-
-// The vectors that a row of paired weights takes, or 0 if the product is better off without.
-Index paired_vectors(const Convolution& conv, const Machine& machine) {
-  constexpr Index kLeastInputs = 16;  // Fewer do not repay adding up the pairs.
-  const Index vectors = machine.vectors(2 * conv.group_outputs());
-  const bool has_pairs =
-      conv.input.channel_stride == 1 && conv.group_inputs() % 2 == 0 && conv.group_inputs() >= kLeastInputs;
-  return has_pairs && vectors <= machine.paired_vectors && !may_skip_zeros(conv, machine) ? vectors : 0;
-}
-
 // A product of the pixels' windows, read in place, with panels of weights. Where the input may have zeros, each tile
-// counts them and skips them if that pays. Both ways add in the same order.
+// samples them and skips them if that pays. Both ways add in the same order.
 class DirectConvolution : public Kernel {
  public:
   DirectConvolution(Convolution convolution, Resources& resources)
       : conv_(std::move(convolution)),
         machine_(resources.machine),
-        may_skip_(may_skip_zeros(conv_, machine_)),
-        block_inputs_(block_inputs(conv_, machine_)),
-        paired_width_(paired_vectors(conv_, machine_) * machine_.lanes),
-        panels_(cut_into_panels(conv_, may_skip_ ? most_sparse_vectors(machine_) : machine_.strip_vectors, machine_)) {
+        method_(choose_direct_method(conv_, machine_)),
+        paired_width_(method_.paired_vectors * machine_.lanes),
+        panels_(cut_into_panels(conv_, method_.panel_vectors, machine_)) {
+    const Index tap_inputs = paired_width_ > 0 ? 2 : 1;
     for (Index y = 0; y < conv_.y.taps; ++y) {
       for (Index x = 0; x < conv_.x.taps; ++x) {
         const Index pixel = conv_.input.offset(0, y * conv_.y.dilation, x * conv_.x.dilation);
-        for (Index c = 0; c<conv_.group_inputs(); c += paired_width_> 0 ? 2 : 1)
+        for (Index c = 0; c < conv_.group_inputs(); c += tap_inputs)
           taps_.push_back(pixel + c * conv_.input.channel_stride);
       }
     }
@@ -81,7 +33,7 @@ class DirectConvolution : public Kernel {
     weights_ = resources.weights.get(conv_.weights, form, [&] { return pack_weights(resources.pool); });
     const Estimate estimate = estimate_direct(conv_, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
-                                   may_skip_ ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
+                                   method_.may_skip ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
@@ -96,13 +48,13 @@ class DirectConvolution : public Kernel {
     for_each_row({{0, images}, {0, rows}}, [&](Index image, Index y) {
       for (Index x = 0; x < conv_.output.width; ++x) {
         windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
-        if (may_skip_)
-          mask_rows_.push_back(image * image_pixels + y * conv_.y.stride * conv_.input.width + x * conv_.x.stride);
+        if (!method_.may_skip) continue;
+        mask_rows_.push_back(image * image_pixels + y * conv_.y.stride * conv_.input.width + x * conv_.x.stride);
       }
     });
     return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) +
            Scratch::bytes<std::uint64_t>(
-               may_skip_ ? images * image_pixels * ceil_div(conv_.group_inputs(), block_inputs_) : 0);
+               method_.may_skip ? images * image_pixels * ceil_div(conv_.group_inputs(), method_.block_inputs) : 0);
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
@@ -122,7 +74,7 @@ class DirectConvolution : public Kernel {
       const Index group = panels_[first].group;
       const Index end = std::min(tile.parts.end, (group + 1) * group_panels);
       work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
-      const bool skip = may_skip_ && skipping_pays(work, pixels);
+      const bool skip = method_.may_skip && skipping_pays(work, pixels);
       if (skip) mark_nonzeros(work, image_pixels);
       for (Index block = 0; block < blocks; ++block) {
         const Range block_pixels = pixels.piece(block, blocks);
@@ -165,7 +117,7 @@ class DirectConvolution : public Kernel {
     const Index vectors = panels_.back().width / machine_.lanes;
     const Index rows = std::min<Index>(simd::sparse_rows(vectors), pixels.size());
     const Index middle_tap = conv_.taps() / 2 * conv_.group_inputs();
-    const Index spread = conv_.group_inputs() - block_inputs_;
+    const Index spread = conv_.group_inputs() - method_.block_inputs;
     Index remaining = 0;
     for (Index sample = 0; sample < kSamples; ++sample) {
       const Index pixel = pixels.begin + (pixels.size() - rows) * (2 * sample + 1) / (2 * kSamples);
@@ -173,21 +125,21 @@ class DirectConvolution : public Kernel {
       std::uint64_t any = 0;
       for (Index row = 0; row < rows; ++row) {
         std::uint64_t mask = 0;
-        simd::mark_nonzeros(work.input + windows_[pixel + row] + tap, 0, block_inputs_, {&mask, 1});
+        simd::mark_nonzeros(work.input + windows_[pixel + row] + tap, 0, method_.block_inputs, {&mask, 1});
         any |= mask;
       }
       remaining += std::popcount(any);
     }
-    return skipping_ratio(block_inputs_, vectors,
-                          static_cast<double>(remaining) / static_cast<double>(kSamples * block_inputs_)) < 1;
+    return skipping_ratio(method_.block_inputs, vectors,
+                          static_cast<double>(remaining) / static_cast<double>(kSamples * method_.block_inputs)) < 1;
   }
 
   void mark_nonzeros(const Work& work, Index image_pixels) const {
     std::uint64_t* masks = work.masks;
-    for (Index first = 0; first < conv_.group_inputs(); first += block_inputs_) {
+    for (Index first = 0; first < conv_.group_inputs(); first += method_.block_inputs) {
       for (Index image = 0; image < work.input_pixels / image_pixels; ++image, masks += image_pixels) {
         simd::mark_nonzeros(work.input + image * conv_.input.image_stride + first, conv_.input.pixel_stride,
-                            std::min(block_inputs_, conv_.group_inputs() - first),
+                            std::min(method_.block_inputs, conv_.group_inputs() - first),
                             {masks, static_cast<std::size_t>(image_pixels)});
       }
     }
@@ -255,9 +207,9 @@ class DirectConvolution : public Kernel {
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
       const std::uint64_t* masks = work.masks + tap / conv_.x.taps * conv_.y.dilation * conv_.input.width +
                                    tap % conv_.x.taps * conv_.x.dilation;
-      for (Index first = 0; first < conv_.group_inputs(); first += block_inputs_, masks += work.input_pixels) {
-        depths = {depths.end, depths.end + std::min(block_inputs_, conv_.group_inputs() - first)};
-        const Index ahead = pixels.size() < kLeastPixelsToPrefetch ? 0 : block_inputs_ * panel.width;
+      for (Index first = 0; first < conv_.group_inputs(); first += method_.block_inputs, masks += work.input_pixels) {
+        depths = {depths.end, depths.end + std::min(method_.block_inputs, conv_.group_inputs() - first)};
+        const Index ahead = pixels.size() < kLeastPixelsToPrefetch ? 0 : method_.block_inputs * panel.width;
         const simd::SparseProduct product{.input = work.input + taps_[depths.begin],
                                           .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
                                           .masks = masks,
@@ -271,8 +223,7 @@ class DirectConvolution : public Kernel {
 
   Convolution conv_;
   Machine machine_;
-  bool may_skip_;
-  Index block_inputs_;
+  DirectMethod method_;
   Index paired_width_;
   std::vector<Panel> panels_;
   std::vector<Index> taps_;       // For each depth, where it lies in a window.
@@ -285,18 +236,6 @@ class DirectConvolution : public Kernel {
 
 KernelPtr make_direct_convolution(Convolution conv, Resources& resources) {
   return std::make_unique<DirectConvolution>(std::move(conv), resources);
-}
-
-Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
-  const Index depth = conv.taps() * conv.group_inputs();
-  const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
-  double ratio = may_skip_zeros(conv, machine) ? usual_skipping_ratio(conv, machine) : 1;
-  if (const Index paired = paired_vectors(conv, machine); paired > 0) {
-    ratio = static_cast<double>(conv.groups * paired) / static_cast<double>(2 * vectors);
-  }
-  constexpr Index kFinishDepth = 4;  // Starting and finishing a sum costs as much as this many more inputs.
-  return {static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + kFinishDepth) / 2 * ratio,
-          depth * vectors * machine.lanes * kFloatBytes};
 }
 
 }  // namespace netc::cpu

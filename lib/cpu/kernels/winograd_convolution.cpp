@@ -238,8 +238,8 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, con
   const Index planes = Index{span} * span;
   const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
-  const double transform = 1.5 + 0.35 * span;  // Cycles for one vector of one plane.
-  const double plane_cycles = static_cast<double>(conv.group_inputs() * output_vectors) / 2 +
+  const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
+  const double plane_cycles = static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
                               transform * static_cast<double>(input_vectors + output_vectors + conv.groups);
   constexpr double kCallCycles = 60;
   return Estimate{static_cast<double>(planes) *

@@ -10,6 +10,8 @@ namespace {
 
 constexpr Index kMostPlanarChannels = 4;  // So few planes are read in place, as a net's first layer finds them.
 
+constexpr Index kMostWinogradBytes = Index{1} << 30;  // Of one layer's transformed weights.
+
 double total_cycles(const Estimate& estimate) {
   return overlapped(estimate.cycles, static_cast<double>(estimate.weight_bytes) / Machine::kMemoryBytesPerCycle);
 }
@@ -77,10 +79,13 @@ Algorithm choose_algorithm(const Convolution& conv, const Machine& machine) {
   double least = total_cycles(estimate_direct(conv, machine));
   const bool blocks = suits_blocks(conv);
   const Convolution candidate = blocks ? in_blocks(conv) : conv;
-  const double rearranging = blocks ? static_cast<double>(candidate.input.bytes()) / kFloatBytes : 0;
+  const double rearranging =
+      blocks || conv.input.channel_stride != 1 ? static_cast<double>(candidate.input.bytes()) / kFloatBytes : 0;
   for (const int span : simd::kWinogradSpans) {
     const std::optional<Estimate> estimate = estimate_winograd(candidate, span, machine);
-    if (!estimate || total_cycles(*estimate) + rearranging >= least) continue;
+
+    if (!estimate || estimate->weight_bytes > kMostWinogradBytes || total_cycles(*estimate) + rearranging >= least)
+      continue;
     least = total_cycles(*estimate) + rearranging;
     best = {span, blocks};
   }

@@ -1,5 +1,7 @@
 #include "cpu/planning/lowering.h"
 
+#include "base/available_memory.h"
+
 namespace netc::cpu {
 namespace {
 
@@ -29,6 +31,9 @@ bool expects_zeros(const Planner& planner, const Node& node) {
 }  // namespace
 
 Program lower(const Graph& graph, Resources& resources) {
+  for (const Value& value : graph.values) {  // Before the kernels make tables as long as a side.
+    if (!value.constant) require_memory(element_count(value.shape) * kFloatBytes, "the net's blobs at this input size");
+  }
   Planner planner(graph, resources);
   assign_homes(planner);
   for (const Node& node : graph.nodes) {

@@ -34,6 +34,7 @@ class CpuPlan : public Plan {
     memory_bytes_ = floats * kFloatBytes;
     require_memory(memory_bytes_, "the net's blobs at this input size");
     memory_ = allocate_floats(floats);
+    std::fill_n(memory_.get(), floats, 0.0F);  // Memory that was never written still counts as free.
     for (std::size_t i = 0; i < program_.buffers.size(); ++i) {
       const Buffer& buffer = program_.buffers[i];
       const bool in_arena = buffer.kind == Buffer::Kind::kArena;

@@ -5,7 +5,7 @@
 
 #include "cpu/simd/activation.h"
 
-// Matrix products. Each sum runs over the depth in order, so all give the same bits, however the work is cut up.
+// Matrix products. Each sum runs over the depth in order, so skipping zeros and cutting up the work change no result.
 namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;
