@@ -10,6 +10,7 @@ namespace netc::cpu {
 struct Machine : simd::Target {
   Index l1_bytes = 0;
   Index l2_bytes = 0;
+  double hand_over_cycles = 3000;  // To start other threads on a job, and to see them finish.
 
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;

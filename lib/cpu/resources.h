@@ -34,9 +34,9 @@ class WeightCache {
 
 // What the plans of one back end share.
 struct Resources {
-  explicit Resources(Index threads) : pool(threads) {}
+  Resources(const Machine& fitted_to, Index threads) : machine(fitted_to), pool(threads) {}
 
-  Machine machine = current_machine();
+  Machine machine;
   ThreadPool pool;
   WeightCache weights;
 };

@@ -87,7 +87,7 @@ TEST_CASE("every size of Winograd patch gives the convolution") {
     return cpu::Image{{1, shape[2], shape[3], 1, of.size(), shape[3], 1}, const_cast<float*>(of.data())};
   };
   on_every_target([&] {
-    cpu::Resources resources(1);
+    cpu::Resources resources(cpu::current_machine(), 1);
     const Tensor y = Tensor::filled(expected.shape(), 0);
     const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
         {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);
@@ -105,7 +105,10 @@ TEST_CASE("depthwise convolutions agree with the reference") {
     Sketch net(seed);
     const Index channels = net.one_of({2, 8, 19, 48});
     const Shape kernel = seed % 3 == 0 ? Shape{net.between(1, 5), net.between(1, 5)} : Shape{3, 3};
-    op::Filter filter{{net.between(1, 3), net.between(1, 4)}, {net.between(0, 7), net.between(0, 7)}, {net.between(1, 2), net.between(1, 2)}, channels};
+    op::Filter filter{{net.between(1, 3), net.between(1, 4)},
+                      {net.between(0, 7), net.between(0, 7)},
+                      {net.between(1, 2), net.between(1, 2)},
+                      channels};
     if (seed % 3 == 1) {  // As the sliding kernel needs.
       filter.strides[0] = filter.strides[1];
       filter.dilations[0] = filter.dilations[1];

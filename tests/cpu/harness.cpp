@@ -30,8 +30,8 @@ void on_every_target(const std::function<void()>& body) {
 void check_against_reference(const Graph& graph, KernelNames& kernels) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
   const std::vector<Tensor> expected = reference::run(graph, inputs);
-  on_every_target([&] {
-    Runner alone(graph, make_cpu_backend(1));
+  const auto check_on = [&](const cpu::Machine& machine) {
+    Runner alone(graph, make_cpu_backend(1, machine));
     Profile profile;
     const std::span<const Tensor> results = alone.run(inputs, &profile);
     std::string ran;
@@ -43,12 +43,19 @@ void check_against_reference(const Graph& graph, KernelNames& kernels) {
     check_close(results, expected);
     for (const int threads : {2, 5}) {
       INFO(threads << " threads");
-      Runner together(graph, make_cpu_backend(threads));
+      Runner together(graph, make_cpu_backend(threads, machine));
       together.run(random_inputs(graph, 2));  // Nothing of an earlier run may show.
       CHECK(std::ranges::equal(together.run(inputs), results, [](const Tensor& a, const Tensor& b) {
         return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.values().size_bytes()) == 0;
       }));
     }
+  };
+  on_every_target([&] {
+    // Fixed sizes, so that the same kernels are tested everywhere.
+    const cpu::simd::Target target = cpu::simd::current_target();
+    check_on({target, 48 << 10, 1 << 20});
+    INFO("with tiny caches and free threads, which cut even a small net into many tiles");
+    check_on({target, 12 << 10, 8 << 10, 0});
   });
 }
 

@@ -8,7 +8,6 @@ namespace {
 using Calls = std::span<const KernelCall* const>;
 
 constexpr Index kMostChainCalls = 12;
-constexpr double kHandOverCycles = 3000;  // To start other threads on a job, and to see them finish.
 
 double ratio(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
@@ -54,7 +53,7 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
   Index all_weights = 0;
   for (const KernelCall* call : calls) all_weights += call->kernel->traits().weight_bytes;
   const double weight_passes = all_weights > machine.l2_bytes / 2 ? bands : 1;
-  double cycles = schedule.tasks() > 1 ? kHandOverCycles : 0;
+  double cycles = schedule.tasks() > 1 ? machine.hand_over_cycles : 0;
   double between_bytes = 0;
   for (Index i = 0; i < std::ssize(calls); ++i) {
     const Traits& traits = calls[i]->kernel->traits();
