@@ -72,9 +72,11 @@ TEST_CASE("average pooling goes before a 1x1 convolution only where that is exac
 TEST_CASE("only siblings with the same window and activation merge") {
   Sketch net(1);
   const ValueId x = net.input({1, 4, 8, 8});
-  const Graph saved = save_work_checked(net.finish({net.relu(net.convolve(x, 3, 3)), net.convolve(x, 2, 3), net.relu(net.convolve(x, 70, 3)),
-                    net.relu(net.convolve(x, 3, 3, 1, 1, 2)), net.build.apply(net.convolve(x, 3, 3), Function::kRelu, 0.1F)}));
-  CHECK(std::ranges::count_if(saved.nodes, [](const Node& node) { return std::holds_alternative<op::Conv>(node.op); }) == 4);
+  const Graph saved = save_work_checked(net.finish(
+      {net.relu(net.convolve(x, 3, 3)), net.convolve(x, 2, 3), net.relu(net.convolve(x, 70, 3)),
+       net.relu(net.convolve(x, 3, 3, 1, 1, 2)), net.build.apply(net.convolve(x, 3, 3), Function::kRelu, 0.1F)}));
+  CHECK(std::ranges::count_if(saved.nodes,
+                              [](const Node& node) { return std::holds_alternative<op::Conv>(node.op); }) == 4);
 }
 
 }  // namespace

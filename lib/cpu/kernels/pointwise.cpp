@@ -40,12 +40,12 @@ struct Blocking {
 template <class Compute>
 class BlockKernel : public Kernel {
  public:
-  BlockKernel(Traits traits, Blocking blocking, std::span<const Layout> inputs, const Layout& output,
+  BlockKernel(const Traits& traits, Blocking blocking, std::span<const Layout> inputs, const Layout& output,
               Index scratch_floats, Compute compute)
       : blocking_(blocking), scratch_floats_(scratch_floats), compute_(std::move(compute)) {
     const auto rows_adjoin = [](const Layout& each) { return each.row_stride == each.width * each.pixel_stride; };
     rows_adjoin_ = blocking.cut == Cut::kPixels && rows_adjoin(output) && std::ranges::all_of(inputs, rows_adjoin);
-    traits_ = std::move(traits);
+    traits_ = traits;
     traits_.parts = ceil_div(blocking.cut == Cut::kPixels ? inputs[0].width : inputs[0].channels, blocking.length);
   }
 
@@ -77,9 +77,9 @@ class BlockKernel : public Kernel {
 };
 
 template <class Compute>
-KernelPtr make_blocked(Traits traits, Cut cut, const Layout& input, const Layout& output, Compute compute,
+KernelPtr make_blocked(const Traits& traits, Cut cut, const Layout& input, const Layout& output, Compute compute,
                        Index scratch_floats = 0) {
-  return std::make_unique<BlockKernel<Compute>>(std::move(traits), Blocking(cut, input), std::span(&input, 1), output,
+  return std::make_unique<BlockKernel<Compute>>(traits, Blocking(cut, input), std::span(&input, 1), output,
                                                 scratch_floats, std::move(compute));
 }
 

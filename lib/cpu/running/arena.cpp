@@ -54,8 +54,8 @@ MemoryPlan plan_arena(const Program& program, std::span<const Range> runs, Index
     // core then stays in its own memory. The gaps keep its prefetcher out of the next block.
     constexpr Index kSpareFloats = 4 << 20;
     constexpr Index kGapFloats = 16 << 10;
- for (Lifetime& lifetime : lifetimes) lifetime.size += std::min(lifetime.size, kGapFloats);
- MemoryPlan by_size = plan_memory_by_size(lifetimes);
+    for (Lifetime& lifetime : lifetimes) lifetime.size += std::min(lifetime.size, kGapFloats);
+    MemoryPlan by_size = plan_memory_by_size(lifetimes);
     if (by_size.size <= plan.size + kSpareFloats) plan = std::move(by_size);
   }
   for (std::size_t buffer = 0; buffer < owners.size(); ++buffer) plan.offsets[buffer] = plan.offsets[owners[buffer]];
