@@ -7,8 +7,6 @@
 
 namespace netc::app {
 
-inline constexpr int kMaxThreads = 1024;
-
 // The options that say how a model is read, the same for every command.
 void add_model_options(CLI::App& command, ModelOptions& options);
 

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "common/json.h"
 
 namespace netc::app {
 
@@ -26,17 +27,16 @@ void show_progress(std::string_view line) {
 }
 
 void print(std::string_view text) {
-  const std::string shown = printable(text);
-  if (std::fwrite(shown.data(), 1, shown.size(), stdout) != shown.size() || std::fflush(stdout) != 0) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail(ErrorKind::kFile, "cannot write to standard output: {}", std::generic_category().message(errno));
   }
 }
 
 std::string printable(std::string_view text) {
   std::string shown;
-  shown.reserve(text.size());
-  for (const char letter : text) {
-    if (const auto code = static_cast<unsigned char>(letter); code < ' ' && letter != '\n') {
+  const std::string utf8 = Json::parse(json_text(text));
+  for (const char letter : utf8) {
+    if (const auto code = static_cast<unsigned char>(letter); code < ' ' || code == 0x7f) {
       shown += fmt::format("\\x{:02x}", code);
     } else {
       shown += letter;

@@ -9,6 +9,6 @@ namespace netc::app {
 using TableRow = std::vector<std::string>;
 
 // One line a row, in columns as wide as their cells. `alignment` has a '<' or a '>' for each column.
-std::string format_table(const std::vector<TableRow>& rows, std::string_view alignment);
+std::string format_table(std::vector<TableRow> rows, std::string_view alignment);
 
 }  // namespace netc::app

@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::array kStatusNames{"converted", "unchanged", "skipped", "failed"};
 
-// XML has no way to hold most control characters, bytes that are not UTF-8, or U+FFFE and U+FFFF.
+// XML has no way to hold U+FFFE and U+FFFF.
 std::string xml_safe(const std::string& text) {
-  std::string safe = Json::parse(json_text(printable(text)));
+  std::string safe = printable(text);
   for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
     for (auto at = safe.find(forbidden); at != std::string::npos; at = safe.find(forbidden, at)) {
       safe.replace(at, forbidden.size(), "\uFFFD");

@@ -10,8 +10,9 @@ namespace {
 std::string problems_text(const std::vector<Problem>& problems, std::string_view severity) {
   std::string text;
   for (const Problem& problem : problems) {
-    text += fmt::format("{}: {}\n", severity, Error(ErrorKind::kModel, problem.cause, problem.location).what());
-    if (!problem.remedy.empty()) text += fmt::format("  {}\n", problem.remedy);
+    text +=
+        fmt::format("{}: {}\n", severity, printable(Error(ErrorKind::kModel, problem.cause, problem.location).what()));
+    if (!problem.remedy.empty()) text += fmt::format("  {}\n", printable(problem.remedy));
   }
   return text;
 }
@@ -40,7 +41,7 @@ bool run_check(const Arguments& arguments) {
                      {"layers", Json::parse(layers_json(findings))["layers"]}}));
   } else {
     print(fmt::format("{}{}{}: {}, {}, {}\n", problems_text(findings.errors, "error"),
-                      problems_text(findings.warnings, "warning"), arguments.model.front().native(),
+                      problems_text(findings.warnings, "warning"), printable(arguments.model.front().native()),
                       count_of(std::ssize(findings.layers), "layer"), count_of(std::ssize(findings.errors), "error"),
                       count_of(std::ssize(findings.warnings), "warning")));
   }

@@ -28,7 +28,8 @@ std::string describe_fusion(const Model& model) {
 std::string describe_ports(const Model& model) {
   std::vector<TableRow> rows;
   for (const InputInfo& input : model.inputs()) {
-    rows.push_back({"input", input.name, to_string(input.shape), input.needed ? "" : "(no output needs it)"});
+    const std::string shape = element_count(input.shape) > 0 ? to_string(input.shape) : "";
+    rows.push_back({"input", input.name, shape, input.needed ? "" : "(no output needs it)"});
   }
   for (const OutputInfo& output : model.outputs()) {
     rows.push_back(
@@ -45,7 +46,7 @@ bool run_convert(const Arguments& arguments) {
   const std::filesystem::path output =
       arguments.output.empty() ? model_stem(arguments.model.front()) + ".netc" : arguments.output.native();
   model.save(output);
-  print(fmt::format("{}{}wrote {}\n", describe_ports(model), describe_fusion(model), output.native()));
+  print(fmt::format("{}{}wrote {}\n", describe_ports(model), describe_fusion(model), printable(output.native())));
   return true;
 }
 

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "common/command_line.h"
+#include "netc/device.h"
 
 namespace netc::app {
 namespace {
@@ -21,7 +22,7 @@ void add_batch_options(CLI::App& convert, Arguments& arguments) {
   batch->option_text("FOLDER")->excludes("MODEL")->excludes("--output")->group(group);
   batch->needs(add("--output-dir", arguments.output_dir, "DIR", "Where the results go, in the same folder structure"));
   add("--jobs", arguments.jobs, "N", "The most models at a time (default: the usable cores)")
-      ->check(CLI::Range(1, kMaxThreads));
+      ->check(CLI::Range(1, most_threads()));
   add("--report", arguments.report, "FILE", "Write what became of each model as JSON");
   add("--junit", arguments.junit, "FILE", "Write the same as JUnit XML");
 }

@@ -1,4 +1,5 @@
 #include "common/command_line.h"
+#include "netc/device.h"
 #include "run.h"
 
 namespace netc::app {
@@ -34,7 +35,7 @@ int run_netrun(int argc, char** argv) {
   program.add_option("--device", arguments.device, "cpu (default), or reference: the plain, slow code")
       ->type_name("NAME");
   program.add_option("--threads", arguments.threads, "Default: the physical cores that the process may use")
-      ->check(CLI::Range(1, kMaxThreads))
+      ->check(CLI::Range(1, most_threads()))
       ->option_text("N");
   program.add_option("--precision", arguments.precision, "fp32 (default)")->type_name("NAME");
   add_run_count(program, "--warmup", arguments.warmup, 0, "Untimed runs (default: 1 with --repeat or --profile)");

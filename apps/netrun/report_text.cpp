@@ -103,8 +103,8 @@ std::string report_text(const Report& report) {
   std::string text;
   for (std::size_t i = 0; i < report.outputs.size(); ++i) {
     const Summary& output = report.outputs[i];
-    text += fmt::format("{}  {}{}\n{}", output.name, to_string(output.shape),
-                        report.files.empty() ? "" : "  written to " + report.files[i].native(), summary_text(output));
+    const std::string file = report.files.empty() ? "" : "  written to " + printable(report.files[i].native());
+    text += fmt::format("{}  {}{}\n{}", printable(output.name), to_string(output.shape), file, summary_text(output));
   }
   if (report.layers) text += "\n" + profile_text(*report.layers);
   if (report.timed) text += "\n" + latency_text(report);

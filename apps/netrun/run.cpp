@@ -10,6 +10,7 @@
 #include "netc/tensor_files.h"
 #include "netc/timing.h"
 #include "report.h"
+#include "runtime/stopwatch.h"
 
 namespace netc::app {
 namespace {
@@ -59,51 +60,80 @@ std::vector<Tensor> make_inputs(const std::vector<InputInfo>& inputs, const Path
   return tensors;
 }
 
-}  // namespace
+// A .bin file is left out, since it tells only how many values it has.
+std::map<std::string, Shape> npy_shapes(const std::vector<InputInfo>& inputs, const Paths& paths) {
+  std::map<std::string, Shape> shapes;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (!inputs[i].needed || paths[i].empty()) continue;
+    if (const std::optional<Shape> shape = own_shape(paths[i])) shapes.emplace(inputs[i].name, *shape);
+  }
+  return shapes;
+}
 
-void run(const Arguments& arguments) {
+// A net that is planned for its inputs.
+struct Job {
+  Session session;
+  std::vector<Tensor> inputs;
+  Paths sources;
+  bool random_input = false;
+};
+
+Job load_job(const Arguments& arguments) {
   const SessionOptions session_options{.device = parse_device(arguments.device), .threads = arguments.threads};
   check_precision(arguments.precision);
 
-  const Stopwatch loading;
   const std::size_t model_files =
       count_model_files(arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing());
-  Model model = Model::load(choose_model(std::span(arguments.files).first(model_files)), arguments.options);
+  const auto files_for = [&](const std::vector<InputInfo>& inputs) {
+    return assign_inputs(inputs, std::span(arguments.files).subspan(model_files), arguments.named_inputs);
+  };
+  ModelOptions options = arguments.options;
+  options.fallback_shapes = [&](const std::vector<InputInfo>& inputs) { return npy_shapes(inputs, files_for(inputs)); };
+  Model model = Model::load(choose_model(std::span(arguments.files).first(model_files)), options);
   Paths sources = model.sources();
   Session session(std::move(model), session_options);
 
-  const Paths paths =
-      assign_inputs(session.inputs(), std::span(arguments.files).subspan(model_files), arguments.named_inputs);
+  const Paths paths = files_for(session.inputs());
   sources.insert(sources.end(), paths.begin(), paths.end());
+  const bool random_input = arguments.wants_timing() && std::ranges::all_of(paths, &std::filesystem::path::empty) &&
+                            std::ranges::any_of(session.inputs(), &InputInfo::needed);
+  if (!random_input) require_files(session.inputs(), paths);
+  plan_for(session, paths);
+  std::vector<Tensor> inputs = make_inputs(session.inputs(), paths);
+  if (random_input) log_note("no input was given, so the net runs on seeded random values");
+  return {std::move(session), std::move(inputs), std::move(sources), random_input};
+}
+
+void run_job(Job& job, double load_ms, const Arguments& arguments) {
+  Session& session = job.session;
   Report report{.device = session.device(),
                 .timed = arguments.wants_timing(),
                 .warmup = arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
-                .repeat = arguments.repeat.value_or(1)};
-  report.random_input = report.timed && std::ranges::all_of(paths, &std::filesystem::path::empty) &&
-                        std::ranges::any_of(session.inputs(), &InputInfo::needed);
-  if (!report.random_input) require_files(session.inputs(), paths);
-  plan_for(session, paths);
-  const std::vector<Tensor> inputs = make_inputs(session.inputs(), paths);
-  if (report.random_input) log_note("no input was given, so the net runs on seeded random values");
-  report.load_ms = loading.elapsed_ms();
+                .repeat = arguments.repeat.value_or(1),
+                .random_input = job.random_input,
+                .load_ms = load_ms};
 
-  for (int i = 0; i < report.warmup; ++i) session.run(inputs);
+  for (int i = 0; i < report.warmup; ++i) session.run(job.inputs);
   std::span<const Tensor> outputs;
   std::vector<double> samples(report.repeat);
-  for (double& sample : samples) {
-    const Stopwatch running;
-    outputs = session.run(inputs);
-    sample = running.elapsed_ms();
-  }
+  for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs); });
   report.latency_ms = summarize_times(std::move(samples));
 
   for (std::size_t i = 0; i < outputs.size(); ++i)
     report.outputs.push_back(summarize(session.outputs()[i], outputs[i]));
   if (!arguments.output_dir.empty()) {
-    report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, sources);
+    report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, job.sources);
   }
-  if (arguments.profile) report.layers = session.profile(inputs, std::min(report.repeat, kMaxProfiledRuns));
+  if (arguments.profile) report.layers = session.profile(job.inputs, std::min(report.repeat, kMaxProfiledRuns));
   print(arguments.json ? report_json(report) : report_text(report));
+}
+
+}  // namespace
+
+void run(const Arguments& arguments) {
+  std::unique_ptr<Job> job;
+  const double seconds = seconds_of([&] { job = std::make_unique<Job>(load_job(arguments)); });
+  run_job(*job, 1000 * seconds, arguments);
 }
 
 }  // namespace netc::app

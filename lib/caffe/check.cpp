@@ -35,8 +35,8 @@ void warn_of_oddities(Draft& draft) {
     const LayerType* type = draft.tasks.empty() || draft.net.is_binary ? nullptr : draft.tasks[id].type;
     for (const UnknownField& field : layer.unknown_fields) {
       if (type == nullptr || could_change_result(field, type)) continue;
-      warn(fmt::format("the unknown field '{}' is ignored, as it has no part in the result; check its spelling",
-                       field.name),
+      warn(fmt::format("the unknown {} '{}' is ignored, as it has no part in the result; check its spelling",
+                       field.value.empty() ? "field" : field.name, field.value.empty() ? field.name : field.value),
            {draft.net.file, field.line, layer.definition.name()});
     }
   }

@@ -58,4 +58,17 @@ Import import_model(const Files& files, const Options& options) {
   return result;
 }
 
+std::vector<InputInfo> list_inputs(const Files& files, const Options& options) {
+  std::optional<Caffemodel> model;
+  if (files.prototxt.empty()) model.emplace(files.caffemodel);
+  const Net net = read_net(files, model, options);
+  const Draft draft(net, model, options, false);
+  std::vector<InputInfo> inputs;
+  for (std::size_t task = net.layers.size(); task < draft.tasks.size(); ++task) {
+    const Port& port = draft.graph.inputs[inputs.size()];
+    inputs.push_back({port.name, draft.graph.shape(port.value), draft.tasks[task].is_needed});
+  }
+  return inputs;
+}
+
 }  // namespace netc::caffe

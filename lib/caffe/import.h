@@ -57,6 +57,15 @@ struct Import {
 // Throws an Error for the first problem.
 Import import_model(const Files& files, const Options& options = {});
 
+struct InputInfo {
+  std::string name;
+  Shape shape;          // As declared, or {0} if it has no size. A run may bring another of the same rank.
+  bool needed = false;  // Whether any output depends on it.
+};
+
+// In the net's order, even if it cannot be imported for want of their sizes. Throws if the files cannot be read.
+std::vector<InputInfo> list_inputs(const Files& files, const Options& options = {});
+
 struct Problem {
   Location location;
   std::string cause;

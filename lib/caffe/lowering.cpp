@@ -66,6 +66,7 @@ void Lowering::declare_input(const DeclaredInput& input, const Location& locatio
         ErrorKind::kModel,
         fmt::format("input '{}': {}; give its size with {}", input.name, error.cause(), size_remedy(input.name, shape)),
         location);
+    graph_.add_input(std::string(input.name), {0});  // If no output needs it, it keeps its place among the inputs.
   }
   input_names_.push_back(input.name);
   blobs_.write(input.name, {value, std::ssize(tasks_) - 1});
@@ -90,11 +91,12 @@ void Lowering::add_layer(LayerId id) {
     tasks_[id].is_lowered = true;
   } catch (const Error& error) {
     // A cause without a remedy is a shape rule's, which another input size may satisfy.
-    const bool is_shape_rule = error.cause().find("; ") == std::string::npos && !graph_.inputs.empty();
-    refuse(id, is_shape_rule
-                   ? fmt::format("{}; check the layer's parameters, or set the input's size with {}", error.cause(),
-                                 size_remedy(graph_.inputs[0].name, graph_.shape(graph_.inputs[0].value)))
-                   : error.cause());
+    const auto input = std::ranges::find_if(
+        graph_.inputs, [&](const Port& port) { return element_count(graph_.shape(port.value)) > 0; });
+    const bool is_shape_rule = error.cause().find("; ") == std::string::npos && input != graph_.inputs.end();
+    refuse(id, is_shape_rule ? fmt::format("{}; check the layer's parameters, or set the input's size with {}",
+                                           error.cause(), size_remedy(input->name, graph_.shape(input->value)))
+                             : error.cause());
     write_tops(id, bottoms, {}, false);
   }
 }

@@ -23,7 +23,7 @@ class Lowering {
   // With `wants_values` off, what bears only on the values is no error. Throws if the options name what the net lacks.
   Lowering(const Net& net, Surroundings& surroundings, bool wants_values);
 
-  // One for each layer, by its id, then those of the inputs.
+  // One for each layer, by its id, then one for each of the graph's inputs.
   std::vector<Task>& tasks() { return tasks_; }
 
  private:

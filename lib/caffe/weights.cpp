@@ -111,7 +111,8 @@ void Weights::match_shapes(LayerId layer) const {
   require(held.size() == wanted.size(), "it needs {} blobs of weights, but the {} has {}; {}", wanted.size(), file,
           held.size(), kRightFiles);
   for (std::size_t i = set.size(); i < held.size(); ++i) {
-    require(fits(held[i].shape(), wanted[i]), "it needs blob {} as {}, but the {} has {}; {}, and its input size", i,
+    require(fits(held[i].shape(), wanted[i]),
+            "it needs blob {} as {}, but the {} has {}; {}, or give their input size with --input-shape", i,
             to_string(wanted[i]), file, to_string(held[i].shape()), kRightFiles);
   }
 }

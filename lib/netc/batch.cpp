@@ -12,7 +12,7 @@
 #include "netc/caffe_source.h"
 #include "netc/memory_budget.h"
 #include "netc/model.h"
-#include "netc/timing.h"
+#include "runtime/stopwatch.h"
 
 namespace netc {
 namespace {
@@ -38,7 +38,6 @@ BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, Memory
 }
 
 void attempt(BatchEntry& entry, ModelOptions options, MemoryBudget& budget) {
-  const Stopwatch stopwatch;
   options.weight_candidates = entry.rival_weights;
   options.on_note = [&](const std::string& note) { entry.notes.push_back(note); };
   try {
@@ -48,7 +47,6 @@ void attempt(BatchEntry& entry, ModelOptions options, MemoryBudget& budget) {
   } catch (const std::exception& error) {
     entry.reason = fmt::format("{}: {}", entry.source.native(), error.what());
   }
-  entry.seconds = stopwatch.elapsed_ms() / 1000;
 }
 
 }  // namespace
@@ -64,9 +62,10 @@ void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options
   std::mutex reporting;
   const auto work = [&] {
     for (std::size_t i = next++; i < entries.size(); i = next++) {
-      if (!entries[i].files.all().empty()) attempt(entries[i], options, budget);
+      BatchEntry& entry = entries[i];
+      if (!entry.files.all().empty()) entry.seconds = seconds_of([&] { attempt(entry, options, budget); });
       const std::scoped_lock lock(reporting);
-      on_done(entries[i]);
+      on_done(entry);
     }
   };
   std::vector<std::future<void>> workers(std::min<std::size_t>(jobs > 0 ? jobs : usable_cores(), entries.size()));

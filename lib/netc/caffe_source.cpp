@@ -43,6 +43,18 @@ caffe::Import import_outline(const ModelFiles& files, const ModelOptions& option
   return caffe::import_model({files.prototxt, files.caffemodel}, importer_options(options, WeightsMode::kShapeOnly));
 }
 
+bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options) {
+  if (!options.fallback_shapes) return false;
+  const std::vector<InputInfo> inputs =
+      caffe::list_inputs({files.prototxt, files.caffemodel}, importer_options(options, WeightsMode::kShapeOnly));
+  if (inputs.empty()) return false;
+  bool changes = false;
+  for (const auto& [name, shape] : options.fallback_shapes(inputs)) {
+    changes |= options.input_shapes.emplace(name, shape).second && shape != inputs[input_index(inputs, name)].shape;
+  }
+  return changes;
+}
+
 Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
   Index bytes = 0;
   if (options.random_weights) {

@@ -20,6 +20,9 @@ caffe::Options importer_options(const ModelOptions& options, caffe::WeightsMode 
 // With values for every weight. `rival_weights` are caffemodels that the user may have meant.
 caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights);
 
+// Adds what `fallback_shapes` gives to `input_shapes`, and says whether any input's size changes by it.
+bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options);
+
 // With the weights' shapes alone.
 caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options);
 

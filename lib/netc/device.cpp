@@ -22,6 +22,8 @@ void check_precision(std::string_view name) {
        "--precision={} is not available: this version computes in fp32 only", name);
 }
 
+int most_threads() { return kMostThreads; }
+
 std::shared_ptr<Backend> open_device(Device device, int threads) {
   return device == Device::kReference ? make_reference_backend() : make_cpu_backend(threads);
 }

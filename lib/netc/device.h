@@ -18,6 +18,9 @@ Device parse_device(std::string_view name);
 // Takes "fp32". Throws for any other.
 void check_precision(std::string_view name);
 
+// The most that a device takes.
+int most_threads();
+
 // 0 threads stands for the physical cores that the process may use.
 std::shared_ptr<Backend> open_device(Device device, int threads);
 

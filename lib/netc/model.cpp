@@ -25,7 +25,13 @@ Model Model::load(ModelFiles files, const ModelOptions& options) {
   if (!files.netc.empty()) return outline(std::move(files), options);
   const Paths rival_weights = find_weights(files, options);
   Model model(std::move(files), options);
-  model.adopt(import_with_weights(model.files_, options, rival_weights));
+  const auto import = [&] { model.adopt(import_with_weights(model.files_, model.options_, rival_weights)); };
+  try {
+    import();
+  } catch (const Error&) {
+    if (!add_fallback_shapes(model.files_, model.options_)) throw;
+    import();
+  }
   return model;
 }
 

@@ -9,6 +9,7 @@
 
 #include "caffe/import.h"
 #include "netc/model_files.h"
+#include "netc/ports.h"
 
 namespace netc {
 
@@ -33,6 +34,9 @@ struct ModelOptions {
 
   // A prototxt that comes alone takes its caffemodel from these if there is just one. Default: candidate_weights.
   std::optional<Paths> weight_candidates;
+
+  // Asked for sizes, by input name, if Caffe's files do not load at the declared ones. `input_shapes` come first.
+  std::function<std::map<std::string, Shape>(const std::vector<InputInfo>&)> fallback_shapes;
 
   // Hears each remark for the user, such as which caffemodel was taken.
   std::function<void(const std::string&)> on_note = [](const std::string&) {};

@@ -6,15 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "caffe/import.h"
 #include "graph/graph.h"
 
 namespace netc {
 
-struct InputInfo {
-  std::string name;
-  Shape shape;          // As declared. A run may bring another of the same rank.
-  bool needed = false;  // Whether any output depends on it.
-};
+using caffe::InputInfo;
 
 enum class OutputKind {
   kValues,

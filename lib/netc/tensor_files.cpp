@@ -25,6 +25,10 @@ bool is_raw(const fs::path& path) {
 
 }  // namespace
 
+std::optional<Shape> own_shape(const fs::path& path) {
+  return is_raw(path) ? std::nullopt : std::optional(npy_shape(path));
+}
+
 Shape input_shape(const fs::path& path, const InputInfo& input) {
   return is_raw(path) ? raw_shape(path, input.shape) : npy_shape(path);
 }

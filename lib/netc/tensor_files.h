@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace netc {
 
 // A .npy file brings its own shape. A .bin file holds raw floats: a whole number of the input's items.
 Tensor read_input(const std::filesystem::path& path, const InputInfo& input);
+
+// That of a .npy file. A .bin file has none.
+std::optional<Shape> own_shape(const std::filesystem::path& path);
 
 // The shape that read_input would give, without reading the values.
 Shape input_shape(const std::filesystem::path& path, const InputInfo& input);

@@ -41,6 +41,33 @@ TEST_CASE("inputs go by order or by name, and one that is not needed may be left
   CHECK_THAT(here.refuse("netrun net.prototxt -i 5.bin", 2), mentions("NAME=FILE"));
 }
 
+TEST_CASE("a .npy file gives the size that a prototxt lacks, or has only a placeholder for") {
+  const Workspace here;
+  const std::string head = GENERATE(as<std::string>(), "input: 'data'", input("data", {1, 1}), input("data", {0, 2}),
+                                    layer("data", "HDF5Data", {}, "top: 'label'"));
+  here.write("net.prototxt", head + std::string(kSmallNet.substr(kSmallNet.find("layer"))));
+  here.write("net.caffemodel", small_weights());
+  write_npy(here / "two.npy", Tensor({2, 2}, {1, 3, 5, 4}));
+  for (const char* files : {"net.prototxt two.npy", "net.prototxt net.caffemodel -i data=two.npy"}) {
+    CHECK(output_of(here, files) == Values{1, 3, 0, 5, 4, 1});
+  }
+  here.write("two.bin", raw_floats({1, 3, 5, 4}));
+  CHECK_THAT(here.refuse("netrun net.prototxt two.bin"), mentions("--input-shape"));
+  write_npy(here / "wide.npy", Tensor::filled({1, 5}, 0));
+  CHECK_THAT(here.refuse("netrun net.prototxt wide.npy"), mentions("layer 'fc'") && mentions("3x5"));
+}
+
+TEST_CASE("an input that has no size and that nothing needs keeps its place") {
+  const Workspace here;
+  here.write("net.prototxt", "input: ['spare', 'x']" + layer("out", "ReLU", {"x"}));
+  here.write("x.bin", raw_floats({-1, 2}));
+  here.write("spare.bin", raw_floats({7}));
+  here.succeed("netc convert net.prototxt --input-shape x=2 --output-blob out");
+  for (const char* inputs : {"x.bin", "spare.bin x.bin", "-i spare=spare.bin -i x=x.bin"}) {
+    CHECK(output_of(here, inputs) == Values{0, 2});
+  }
+}
+
 TEST_CASE("netrun names the file that it cannot use, and why") {
   const Workspace here;
   here.write("input.bin", raw_floats({1, 3}));
@@ -151,6 +178,18 @@ TEST_CASE("a blob's name stays text in file names, JSON and on the terminal") {
   CHECK(report["outputs"][0]["name"] == "../\"\033\uFFFD");
   CHECK(here.names("new") == Names{"out/..%2F%22%1B%FF.npy"});
   CHECK_THAT(here.succeed("netrun net.prototxt x.bin").out, mentions("\\x1b"));
+}
+
+TEST_CASE("a name stays on its line, as UTF-8, in every text") {
+  const Workspace here;
+  const std::string name = R"(a\n\177\377)";
+  here.write("net.prototxt", input("x", {1}) + layer(name, "ReLU", {"x"}));
+  here.write("bad.prototxt", input("x", {1}) + layer(name, "Theirs", {"x"}));
+  for (const char* command : {"netc convert net.prototxt", "netc convert bad.prototxt", "netc check bad.prototxt",
+                              "netrun net.prototxt --profile"}) {
+    const Outcome outcome = here.run(command);
+    CHECK_THAT(outcome.out + outcome.err, mentions("a\\x0a\\x7f\uFFFD") && !mentions("a\n") && !mentions("\377"));
+  }
 }
 
 }  // namespace

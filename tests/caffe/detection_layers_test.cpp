@@ -25,6 +25,11 @@ TEST_CASE("DetectionOutput decodes corners by default, and gives a row of -1 whe
               {Tensor({1, 1, 1, 7}, {0, -1, -1, -1, -1, -1, -1})});
 }
 
+TEST_CASE("a DetectionOutput that refines its boxes is told to be a fork's") {
+  const std::string net = input("x", {1, 4}) + layer("y", "DetectionOutput", {"x", "x", "x", "x", "x"});
+  CHECK_THAT(NetFiles{net}.error(), mentions("a fork"));
+}
+
 TEST_CASE("YOLO's outputs decode each cell's boxes, which suppress each other whatever their class") {
   const float third = std::log(3.0F);
   // Two boxes in one cell: position, size, objectness and two classes.

@@ -94,6 +94,11 @@ TEST_CASE("Interp aligns the corners, at a size from factors, numbers or a secon
               {Tensor({1, 1, 1, 1}, {4})});
 }
 
+TEST_CASE("Interp does not ignore use_blob_size") {
+  const std::string interp = layer("y", "Interp", {"x"}, "interp_param { zoom_factor: 2 use_blob_size: true }");
+  CHECK_THAT(NetFiles{input("x", {1, 1, 2, 2}) + interp}.error(), mentions("second bottom"));
+}
+
 TEST_CASE("Upsample repeats pixels, or scatters them by a mask") {
   const Tensor x({1, 1, 1, 2}, {7, 9});
   check_layer("Upsample", "", {x}, {x});

@@ -92,15 +92,27 @@ TEST_CASE("an unknown field stops the import only if it could change the result"
   CHECK_THAT(NetFiles{kInput + "layr { }"}.error(), mentions(":2:") && mentions("'layer'"));
   for (const char* harmless :
        {"weight_filler { alpha: 1 }", "} param { their_mult: 2", "} pooling_param { their_mode: ODD",
-        "} forward_type: FLOAT16 param {", "} } layer { type: 'Theirs' theirs { a: [1, 2] } include { phase: TRAIN"}) {
+        "cudnn_math_override: 0", "engine: FAST", "bias_filler { a: 1, b { c: [1, 2] }; }",
+        "} smooth_l1_loss_param { sigma: 3", "} forward_type: FLOAT16 param {",
+        "} } layer { type: 'Theirs' theirs { a: [1, 2] } include { phase: TRAIN"}) {
     CHECK(NetFiles{"default_forward_type: FLOAT16\n" + convolution(harmless), kWeights}.run({kTwo})[0].values()[0] ==
           7);
   }
 }
 
+TEST_CASE("a fork's own value of an enum is an unknown field") {
+  NetFiles net{input("x", {1, 1, 2, 2}) + layer("y", "ReLU", {"x"}) +
+               layer("z", "Pooling", {"y"}, "pooling_param: { kernel_size: 2\n pool: SUM, stride: 1 }")};
+  CHECK_THAT(net.error(), mentions(":4: layer 'z'") && mentions("no pool 'SUM'") && mentions("MAX, AVE"));
+  net.options.outputs = {"y"};
+  CHECK(net.import().graph.nodes.size() == 1);
+  CHECK_THAT(NetFiles{kInput + layer("y", "ReLU", {"x"}, "include: [{ phase: TRAIN }, { phase: VAL }]")}.error(),
+             mentions("no phase 'VAL'"));
+}
+
 TEST_CASE("a syntax error names its line") {
   CHECK_THAT(NetFiles{convolution("stride: two")}.error(), mentions("net.prototxt:3:") && mentions("two"));
-  CHECK_THAT(NetFiles{convolution("engine: FAST\n\n")}.error(), mentions("net.prototxt:3:") && mentions("FAST"));
+  CHECK_THAT(NetFiles{convolution("engine: 99\n\n")}.error(), mentions("net.prototxt:3:") && mentions("99"));
   CHECK_THAT(NetFiles{kInput + "layer {\n name: 'open'\n"}.error(),
              mentions("net.prototxt:2:") && mentions("never closed"));
   CHECK_THAT(NetFiles{kInput + "\n}"}.error(), mentions("net.prototxt:3:") && mentions("never opened"));
@@ -127,7 +139,7 @@ TEST_CASE("a wrong kind of file is told for what it is") {
   CHECK(caffe::identify_file(folder / "a") == caffe::FileKind::kPrototxt);
   CHECK(caffe::identify_file(folder.write("b", kWeights)) == caffe::FileKind::kCaffemodel);
   CHECK(caffe::identify_file(folder.write("c", "net_param { layer { } }")) == caffe::FileKind::kSolver);
-  CHECK(caffe::identify_file(folder.write("d", "item { label: 1 }")) == caffe::FileKind::kOther);
+  CHECK(caffe::identify_file(folder.write("d", "item { label: 1 }")) == caffe::FileKind::kLabelMap);
 }
 
 std::string repeated(std::string_view text, int count) {

@@ -74,6 +74,7 @@ Values interp(Layer& layer) {
   const bool has_factor = p.has_shrink_factor() || p.has_zoom_factor();
   require((has_size || has_factor) != (inputs.size() == 2),
           "it needs one source for its size; give it factors, a height and a width, or a second bottom");
+  require(!p.use_blob_size() || inputs.size() == 2, "it has use_blob_size, but no second bottom; add one");
   op::Resize op{.sampling = op::Sampling::kBilinear, .shrink = p.shrink_factor(), .zoom = p.zoom_factor()};
   if (has_size && p.has_shrink_factor() == p.has_zoom_factor()) op.size = {p.height(), p.width()};
   return {layer.node(op, inputs)};

@@ -13,6 +13,7 @@ struct UnknownField {
   const google::protobuf::Descriptor* message = nullptr;  // The block that it stands in.
   std::string name;                                       // Its number, if it comes from a caffemodel.
   int line = 0;
+  std::string value;  // Set if the field is known, and it is this value that its enum lacks.
 };
 
 // A layer of any generation, in the current one's form.

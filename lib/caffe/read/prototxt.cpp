@@ -44,9 +44,14 @@ void record_unknown_fields(const std::vector<ParseMessage>& warnings, const Toke
     const int token = warning.line - 1;
     const auto layer = std::ranges::lower_bound(tokens.layers, token, {}, &LayerTokens::last);
     const bool in_layer = layer != tokens.layers.end() && layer->first < token;
+    UnknownField field{google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(quoted(type)),
+                       quoted(text.find('"', name) + 1), tokens.line_of(token)};
+    if (const auto choice = tokens.unknown_choices.find(token); choice != tokens.unknown_choices.end()) {
+      field.name.pop_back();
+      field.value = choice->second;
+    }
     (in_layer ? net.layers[layer - tokens.layers.begin()].unknown_fields : net.unknown_fields)
-        .push_back({google::protobuf::DescriptorPool::generated_pool()->FindMessageTypeByName(quoted(type)),
-                    quoted(text.find('"', name) + 1), tokens.line_of(token)});
+        .push_back(std::move(field));
   }
 }
 

@@ -41,9 +41,30 @@ class Scanner {
   throw Error(ErrorKind::kModel, std::move(cause), {.line = line});
 }
 
-bool is_fork_type(const Tokenizer::Token& token) {
-  return token.type == Tokenizer::TYPE_IDENTIFIER &&
-         pb::V1LayerParameter::LayerType_descriptor()->FindValueByName(token.text) == nullptr;
+struct Block {
+  int line = 0;
+  const google::protobuf::Descriptor* message = nullptr;     // Null within an unknown field.
+  const google::protobuf::FieldDescriptor* field = nullptr;  // The last that was named.
+  bool in_list = false;
+};
+
+// Whether the token comes after "field :", and is a name that the field's enum lacks.
+bool is_unknown_choice(const Block& block, const Tokenizer::Token& token, std::string_view before) {
+  return token.type == Tokenizer::TYPE_IDENTIFIER && block.field != nullptr && block.field->enum_type() != nullptr &&
+         before.ends_with(block.field->name() + "\n:\n") &&
+         block.field->enum_type()->FindValueByName(token.text) == nullptr;
+}
+
+// Rewrites the last field so that it parses: a V1 type as fork_type, and any other as an unknown field.
+void add_unknown_choice(const Block& block, const std::string& value, Tokens& tokens) {
+  const std::string& name = block.field->name();
+  tokens.text.resize(tokens.text.size() - name.size() - std::string_view("\n:\n").size());
+  if (block.field->enum_type() == pb::V1LayerParameter::LayerType_descriptor()) {
+    tokens.text += fmt::format("fork_type\n:\n\"{}\"\n", value);
+  } else {
+    tokens.text += fmt::format("{}_\n:\n{}\n", name, value);
+    tokens.unknown_choices.emplace(tokens.lines.size() - 3, value);
+  }
 }
 
 }  // namespace
@@ -52,10 +73,10 @@ int Tokens::line_of(int token) const {
   return lines.empty() ? 0 : lines[std::clamp<Index>(token, 0, std::ssize(lines) - 1)];
 }
 
-Tokens split_tokens(std::string_view text, bool rename_fork_types) {
-  constexpr std::string_view kTypeField = "\ntype\n:\n";
+Tokens split_tokens(std::string_view text, bool rename_unknown_choices) {
   Tokens tokens;
-  std::vector<int> open_blocks;  // Their lines.
+  Block net{.message = pb::NetParameter::descriptor()};
+  std::vector<Block> open_blocks;
   std::string outer_field;
   Scanner scanner(text);
   while (scanner.next()) {
@@ -64,9 +85,23 @@ Tokens split_tokens(std::string_view text, bool rename_fork_types) {
     const int line = tokens.lines.emplace_back(token.line + 1);
     if (open_blocks.empty() && token.type == Tokenizer::TYPE_IDENTIFIER) outer_field = token.text;
     const bool in_layer = outer_field == "layer" || outer_field == "layers";
-    if (token.text == "{" || token.text == "<") {
+    Block& block = open_blocks.empty() ? net : open_blocks.back();
+    if (rename_unknown_choices && is_unknown_choice(block, token, tokens.text)) {
+      add_unknown_choice(block, token.text, tokens);
+      block.field = nullptr;
+      continue;
+    }
+    if (token.text == "[" || token.text == "]") block.in_list = token.text == "[";
+    // Protobuf skips an unknown field, but then stops at the separator after it.
+    if ((token.text == "," || token.text == ";") && block.field == nullptr && !block.in_list) {
+      tokens.text.push_back('\n');
+      continue;
+    }
+    if (token.type == Tokenizer::TYPE_IDENTIFIER) {
+      block.field = block.message == nullptr ? nullptr : block.message->FindFieldByName(token.text);
+    } else if (token.text == "{" || token.text == "<") {
       if (open_blocks.empty() && in_layer) tokens.layers.push_back({outer_field == "layers", index, index});
-      open_blocks.push_back(line);
+      open_blocks.push_back({line, block.field == nullptr ? nullptr : block.field->message_type()});
       if (std::ssize(open_blocks) > kMaxNesting) {
         fail_at(line, fmt::format("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
       }
@@ -78,17 +113,11 @@ Tokens split_tokens(std::string_view text, bool rename_fork_types) {
       open_blocks.pop_back();
       if (in_layer) tokens.layers.back().last = index;
     }
-    if (rename_fork_types && outer_field == "layers" && open_blocks.size() == 1 && tokens.text.ends_with(kTypeField) &&
-        is_fork_type(token)) {
-      tokens.text.resize(tokens.text.size() - kTypeField.size());
-      tokens.text += fmt::format("\nfork_type\n:\n\"{}\"\n", token.text);
-    } else {
-      tokens.text.append(token.text).push_back('\n');
-    }
+    tokens.text.append(token.text).push_back('\n');
   }
   if (const auto& error = scanner.error()) fail_at(error->line + 1, syntax_error(*error));
   if (!open_blocks.empty()) {
-    fail_at(open_blocks.back(),
+    fail_at(open_blocks.back().line,
             "this block is never closed; add the missing '}', or fetch the file again if it is cut off");
   }
   return tokens;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,13 +22,15 @@ struct Tokens {
   std::string text;
   std::vector<int> lines;  // Each token's line in the file.
   std::vector<LayerTokens> layers;
+  std::map<int, std::string> unknown_choices;  // Enum values that the schema lacks, by the token of their field's name.
 
   int line_of(int token) const;
 };
 
 // Throws if the text is past a limit, or does not split into tokens and balanced blocks.
-// With `rename_fork_types`, a V1 type that BVLC lacks becomes the field fork_type, and so does not stop the parser.
-Tokens split_tokens(std::string_view text, bool rename_fork_types);
+// With `rename_unknown_choices`, an enum value that the schema lacks does not stop the parser: a V1 type becomes the
+// field fork_type, and any other field gets a '_' after its name, which makes it unknown.
+Tokens split_tokens(std::string_view text, bool rename_unknown_choices);
 
 // From the first field name that tells.
 FileKind kind_of_text(std::string_view text);
