@@ -1,5 +1,7 @@
 #include "base/error.h"
 
+#include <algorithm>
+
 namespace netc {
 namespace {
 
@@ -9,7 +11,9 @@ std::string describe(const Location& location, const std::string& cause) {
     text = location.line > 0 ? fmt::format("{}:{}: ", location.file, location.line) : location.file + ": ";
   }
   if (!location.layer.empty()) text += fmt::format("layer '{}': ", location.layer);
-  return text + cause;
+  text += cause;
+  std::ranges::replace(text, '\0', '?');  // One in a name would end what() there.
+  return text;
 }
 
 }  // namespace
