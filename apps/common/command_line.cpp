@@ -1,6 +1,7 @@
 #include "common/command_line.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <csignal>
 #include <iostream>

@@ -1,6 +1,7 @@
 #include "caffe/unknown_fields.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,7 @@
 #include "netc/model_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace netc {
 

@@ -1,6 +1,7 @@
 #include "netc/session.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

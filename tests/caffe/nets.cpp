@@ -1,6 +1,7 @@
 #include "nets.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/bytes.h"
 #include "passes/fuse.h"

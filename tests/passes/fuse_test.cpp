@@ -1,6 +1,7 @@
 #include "passes/fuse.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/evaluate.h"
 #include "support/catch.h"
