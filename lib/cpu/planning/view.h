@@ -18,7 +18,7 @@ struct View {
   Shape strides;
 
   Index rank() const { return std::ssize(shape); }
-  // Axis i of the result is axis order[i] of this.
+  // Axis i of the result is axis order[i] of this. An axis of size 1 may be left out.
   View transposed(const Shape& order) const;
   View sliced(Index axis, Index first, Index count, Index step = 1) const;
   // Nothing if no strides give the same values in that shape.
