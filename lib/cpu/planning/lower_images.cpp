@@ -1,8 +1,7 @@
-#include <numeric>
-
 #include "cpu/kernels/pointwise.h"
 #include "cpu/kernels/spatial.h"
 #include "cpu/planning/lowering.h"
+#include "graph/builder.h"
 #include "graph/shape_rules.h"
 
 // Operators without weights that combine neighbouring values.
@@ -75,8 +74,7 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
     return emit_on_images(planner, node, make_softmax_over_channels);
 
   // Vectors run along the axis if it is long and innermost. Otherwise they run across it, so it moves to the front.
-  Shape order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
+  Shape order = axis_range(0, x.rank());
   const bool moves = is_short && inner < lanes;
   if (moves) std::rotate(order.begin(), order.begin() + op.axis, order.begin() + op.axis + 1);
   const Range axis = moves ? Range{0, 1} : Range{op.axis, op.axis + 1};

@@ -1,6 +1,6 @@
 #include "cpu/planning/view.h"
 
-#include <numeric>
+#include "graph/builder.h"
 
 namespace netc::cpu {
 
@@ -65,8 +65,7 @@ Shape inverse_of(const Shape& order) {
 Operand as_images(const View& view) { return as_nested(view.transposed({0, 2, 3, 1})); }
 
 void merge_axes(std::span<View> views) {
-  Shape order(views[0].shape.size());
-  std::iota(order.begin(), order.end(), 0);
+  Shape order = axis_range(0, views[0].rank());
   std::erase_if(order, [&](Index axis) { return views[0].shape[axis] == 1; });
   std::ranges::stable_sort(order, std::greater<>(), [&](Index axis) { return views[0].strides[axis]; });
   for (View& view : views) view = view.transposed(order);

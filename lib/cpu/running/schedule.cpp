@@ -74,7 +74,6 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
   cycles +=
       end_bytes / (end_bytes < ratio(machine.l2_bytes, 2) ? Machine::kL2BytesPerCycle : Machine::kL3BytesPerCycle);
   // Most layers are shared out by rows. Any other cut takes data from other cores, and leaves them its own to take.
-
   const Index cores = std::min(threads, output.images * output.height);
   cycles += end_bytes * std::max(0.0, 1 - ratio(schedule.row_shares, cores)) / Machine::kCoreToCoreBytesPerCycle;
   const bool band_fits = std::min(band_bytes, end_bytes + between_bytes) < static_cast<double>(machine.l2_bytes);

@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "cpu/simd/product.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -18,7 +19,7 @@ struct Prefetcher {
 
 // In each step: enough to have the next weights by the end of a few tiles.
 template <int kVectors>
-constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, 16), 2);
+constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, kAlignmentFloats), 2);
 
 template <bool kPaired>
 HWY_INLINE Vec broadcast(const float* from) {
@@ -95,11 +96,10 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index tiles = ceil_div(rows, kMostRows);
   const Index height = ceil_div(rows, tiles);
   const Index short_tiles = tiles * height - rows;
-  constexpr Index kLineBytes = 64;
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
                               tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
   Prefetcher prefetcher{reinterpret_cast<std::uintptr_t>(step > 0 ? product.lookahead.from : product.weights),
-                        std::min(step, kLineBytes)};
+                        std::min(step, kAlignmentBytes)};
   const auto run = [&](Index tile_height, Index first_row, Index count) NETC_INLINED {
     if (count == 0) return;
     with_constant<kMostRows>(tile_height, [&](auto constant) NETC_INLINED {

@@ -1,6 +1,7 @@
 #include <bit>
 #include <utility>
 
+#include "base/memory.h"
 #include "cpu/simd/product.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -15,10 +16,9 @@ namespace {
 
 template <int kRows, int kVectors>
 HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums, Index first_row, Index end_row) {
-  constexpr Index kLineBytes = 64;
   const SparseProduct job = product;
   const Index lines_ahead =
-      first_row > 0 ? 0 : ceil_div(job.lookahead.floats * Index{sizeof(float)} * kRows, end_row * kLineBytes);
+      first_row > 0 ? 0 : ceil_div(job.lookahead.floats * Index{sizeof(float)} * kRows, end_row * kAlignmentBytes);
   auto ahead = reinterpret_cast<std::uintptr_t>(job.lookahead.from);
   const auto mask_at = [&](Index row) NETC_INLINED {
     std::uint64_t mask = 0;
@@ -35,7 +35,7 @@ HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums, 
       inputs[r] = job.input + job.rows[row + r];
       pin(inputs[r]);
     }
-    for (Index line = 0; line < lines_ahead; ++line, ahead += kLineBytes) prefetch(ahead);
+    for (Index line = 0; line < lines_ahead; ++line, ahead += kAlignmentBytes) prefetch(ahead);
     Vec at[kRows][kVectors];
     tile.start(at);
     // A counted loop: its exit is known long before the sums are, so mispredicting it costs little.

@@ -9,7 +9,6 @@
 namespace netc::cpu::simd {
 
 inline constexpr std::array<int, 3> kWinogradSpans = {4, 6, 8};
-inline constexpr int kMostWinogradSpan = kWinogradSpans.back();
 
 // Points whose powers stay near 1 lose the least precision.
 constexpr double winograd_point(int span, int pair) {
