@@ -17,8 +17,10 @@ constexpr Index kMostIdleBytes = 256 << 20;
 Runner::Runner(Graph graph, std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {
   fold_constants(graph);
   remove_unused(graph);
-  backend_->adapt(graph);
-  for (Stage& stage : split_into_stages(graph)) stages_.push_back({std::move(stage)});
+  for (const Stage& stage : split_into_stages(graph)) {
+    stages_.push_back({stage, stage.graph});
+    backend_->adapt(stages_.back().adapted);
+  }
   for (const Port& output : graph.outputs) output_ids_.push_back(output.value);
   values_.resize(graph.values.size());
   outputs_.resize(output_ids_.size());
@@ -65,7 +67,8 @@ Plan& Runner::plan_for(PlannedStage& stage, std::span<const Tensor> inputs) {
   });
   std::vector<Shape> shapes(inputs.size());
   std::ranges::transform(inputs, shapes.begin(), &Tensor::shape);
-  Graph sized = stage.graph;
+  resize_inputs(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
+  Graph sized = stage.adapted;
   resize_inputs(sized, shapes);
   fold_sized_constants(sized);
   remove_unused(sized);

@@ -30,6 +30,7 @@ class Runner {
   };
 
   struct PlannedStage : Stage {
+    Graph adapted;  // As the back end prefers it.
     std::vector<Tensor> arguments;
     std::list<SizedPlan> plans;  // The most recently used first.
   };

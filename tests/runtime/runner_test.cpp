@@ -6,6 +6,7 @@
 #include "runtime/reference_backend.h"
 #include "support/catch.h"
 #include "support/random_graph.h"
+#include "support/sketch.h"
 #include "support/tensors.h"
 
 namespace netc::test {
@@ -44,6 +45,16 @@ TEST_CASE("layers after a counted output run on just the rows that it has") {
   CHECK(doubled({0, 3, 0, 4}) == std::vector<float>{6, 8});
   CHECK(doubled({0, 0, 0, 0}).empty());
   CHECK(doubled({1, 2, 3, 0}) == std::vector<float>{2, 4, 6});
+}
+
+TEST_CASE("a residual of the wrong size is refused, even where a later stride would hide it") {
+  Sketch net(1);
+  const ValueId block = net.build.add(net.convolve(net.input({1, 4, 8, 8}), 4, 1), net.input({1, 4, 8, 8}));
+  Runner runner(net.finish({net.convolve(block, 4, 1, 2)}), each_backend());
+  CHECK_THAT(error_of([&] {
+               runner.run(std::vector{ramp({1, 4, 8, 8}), ramp({1, 4, 7, 7})});
+             }),
+             mentions("does not match"));
 }
 
 TEST_CASE("a size that a layer cannot take is refused by its name, and the runner goes on working") {
