@@ -1,6 +1,7 @@
 """Builds a Caffe net, layer by layer, as a message of the project's own schema. Needs protobuf and protoc."""
 
 import subprocess
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,11 @@ SCHEMA = Path(__file__).resolve().parents[2] / "proto"
 
 
 @cache
-def net_parameter() -> Any:
+def net_parameter() -> Callable[..., Any]:
     command = ["protoc", "--include_imports", "--descriptor_set_out=/dev/stdout", "caffe.proto"]
     files = descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command, cwd=SCHEMA))
-    return message_factory.GetMessages(files.file)["netc.caffe.pb.NetParameter"]
+    message: Callable[..., Any] = message_factory.GetMessages(files.file)["netc.caffe.pb.NetParameter"]
+    return message
 
 
 class Net:
@@ -26,23 +28,23 @@ class Net:
     def prototxt(self) -> str:
         return str(text_format.MessageToString(self.message))
 
-    def layer(self, name: str, kind: str, *bottoms: str, **parameters: Any) -> str:
+    def layer(self, name: str, kind: str, *bottoms: str, **parameters: object) -> str:
         self.message.layer.add(name=name, type=kind, bottom=bottoms, top=[name], **parameters)
         return name
 
-    def in_place(self, name: str, kind: str, blob: str, **parameters: Any) -> str:
+    def in_place(self, name: str, kind: str, blob: str, **parameters: object) -> str:
         self.message.layer.add(name=name, type=kind, bottom=[blob], top=[blob], **parameters)
         return blob
 
-    def input(self, shape: list[int], **parameters: Any) -> str:
+    def input(self, shape: list[int], **parameters: object) -> str:
         return self.layer("data", "Input", input_param={"shape": [{"dim": shape}]}, **parameters)
 
-    def convolution(self, name: str, x: str, outputs: int, size: int, stride: int = 1, **fields: Any) -> str:
+    def convolution(self, name: str, x: str, outputs: int, size: int, stride: int = 1, **fields: object) -> str:
         """Pads by half of the kernel, unless `fields` say otherwise."""
         usual = {"num_output": outputs, "kernel_size": [size], "stride": [stride], "pad": [size // 2]}
         return self.layer(name, "Convolution", x, convolution_param=usual | fields)
 
-    def inner_product(self, name: str, x: str, outputs: int, **fields: Any) -> str:
+    def inner_product(self, name: str, x: str, outputs: int, **fields: object) -> str:
         return self.layer(name, "InnerProduct", x, inner_product_param={"num_output": outputs} | fields)
 
     def batch_norm(self, name: str, x: str) -> str:
@@ -52,7 +54,7 @@ class Net:
     def relu(self, x: str) -> str:
         return self.in_place(f"{x}.relu", "ReLU", x)
 
-    def pool(self, name: str, x: str, method: str, size: int, stride: int, **fields: Any) -> str:
+    def pool(self, name: str, x: str, method: str, size: int, stride: int, **fields: object) -> str:
         usual = {"pool": method, "kernel_size": size, "stride": stride}
         return self.layer(name, "Pooling", x, pooling_param=usual | fields)
 

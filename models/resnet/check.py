@@ -5,7 +5,6 @@ import argparse
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import timm
@@ -17,11 +16,11 @@ HERE = Path(__file__).resolve().parent
 TOLERANCE = 1e-4  # Of the largest score.
 
 
-def run_timm(model: Any, x: Any) -> tuple[Array, float]:
+def run_timm(model: torch.nn.Module, x: torch.Tensor) -> tuple[Array, float]:
     """Returns the scores, and the share of the convolutions' multiply-adds whose input is zero."""
     work, zeros = [], []
 
-    def count(module: Any, inputs: Any, output: Any) -> None:
+    def count(module: torch.nn.Conv2d, inputs: tuple[torch.Tensor], output: torch.Tensor) -> None:
         work.append(output.numel() * module.weight[0].numel())
         zeros.append(float((inputs[0] == 0).float().mean()))
 

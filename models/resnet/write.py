@@ -4,7 +4,6 @@
 import argparse
 import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from caffe_net import Net
@@ -55,9 +54,9 @@ def resnet(name: str, mean: list[float]) -> Net:
     return net
 
 
-def blobs_of(layer: Any, state: dict[str, Array]) -> list[Array]:
-    module = layer.name.removesuffix(".scale")
-    if layer.type == "BatchNorm":
+def blobs_of(name: str, kind: str, state: dict[str, Array]) -> list[Array]:
+    module = name.removesuffix(".scale")
+    if kind == "BatchNorm":
         return [state[f"{module}.running_mean"], state[f"{module}.running_var"], np.ones(1, np.float32)]
     return [state[key] for key in (f"{module}.weight", f"{module}.bias") if key in state]
 
@@ -77,7 +76,7 @@ def write_model(name: str, folder: Path) -> Path:
     prototxt = folder / f"{name}.prototxt"
     prototxt.write_text(net.prototxt())
     for layer in net.message.layer:
-        for blob in blobs_of(layer, state):
+        for blob in blobs_of(layer.name, layer.type, state):
             layer.blobs.add(shape={"dim": blob.shape}, data=blob.ravel().tolist())
     unfinished = prototxt.with_suffix(".part")
     unfinished.write_bytes(net.message.SerializeToString())
