@@ -23,6 +23,7 @@ if(NETC_SANITIZERS)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/quick_start.cmake)
 
 file(GLOB libraries CONFIGURE_DEPENDS lib/*/CMakeLists.txt)
 foreach(library ${libraries})

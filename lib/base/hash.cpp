@@ -1,7 +1,12 @@
 #include "base/hash.h"
 
+#ifdef NETC_XXHASH_DISPATCH
+#define XXH_STATIC_LINKING_ONLY
+#include <xxh_x86dispatch.h>
+#else
 #define XXH_INLINE_ALL
 #include <xxhash.h>
+#endif
 
 namespace netc {
 

@@ -1,0 +1,29 @@
+// A small net's first run spends a third of its time on faulting in fresh pages, 4 KB at a time.
+
+#include <malloc.h>
+#include <sys/mman.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+namespace {
+
+constexpr std::size_t kHugePageBytes = 2 << 20;
+constexpr std::size_t kAdvisedBytes = 16 * kHugePageBytes;
+
+void* volatile spacer = nullptr;
+
+// Grows the heap once, and has what follows its next boundary backed by huge pages. Only those in use take memory.
+[[gnu::constructor(101)]] void put_heap_on_huge_pages() {
+  mallopt(M_TOP_PAD, kAdvisedBytes + kHugePageBytes);
+  mallopt(M_MMAP_THRESHOLD, 2 * kHugePageBytes);
+  constexpr std::size_t kMoreThanIsLeft = 256 << 10;
+  auto* const top = static_cast<std::byte*>(std::malloc(kMoreThanIsLeft));
+  if (top == nullptr) return;
+  const std::size_t gap = kHugePageBytes - reinterpret_cast<std::uintptr_t>(top + kMoreThanIsLeft) % kHugePageBytes;
+  madvise(top + kMoreThanIsLeft + gap, kAdvisedBytes, MADV_HUGEPAGE);
+  spacer = std::realloc(top, kMoreThanIsLeft + gap);  // Never touched, so that later blocks start at the boundary.
+}
+
+}  // namespace
