@@ -34,10 +34,19 @@ int run_netrun(int argc, char** argv) {
   program.add_flag("--json", arguments.json, "Print one JSON document");
   program.add_option("--device", arguments.device, "cpu (default), or reference: the plain, slow code")
       ->type_name("NAME");
-  program.add_option("--threads", arguments.threads, "Default: the physical cores that the process may use")
+  program
+      .add_option("--threads", arguments.device_options.threads, "Default: the physical cores that the process may use")
       ->check(CLI::Range(1, most_threads()))
       ->option_text("N");
   program.add_option("--precision", arguments.precision, "fp32 (default)")->type_name("NAME");
+  program.add_flag("--tune", arguments.device_options.tune,
+                   "Time each layer's algorithms, and keep the best for later runs");
+  program
+      .add_option("--workspace-limit", arguments.device_options.workspace_limit,
+                  "The most scratch memory for one layer, such as 64MB")
+      ->transform(CLI::AsSizeValue(false))
+      ->check(CLI::NonNegativeNumber)
+      ->option_text("SIZE");
   add_run_count(program, "--warmup", arguments.warmup, 0, "Untimed runs (default: 1 with --repeat or --profile)");
   add_run_count(program, "--repeat", arguments.repeat, 1, "Timed runs; with no input, on seeded random values");
   program.add_flag("--profile", arguments.profile, "Time each layer, in runs of their own");

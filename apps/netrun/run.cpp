@@ -80,8 +80,9 @@ struct Job {
 };
 
 Job load_job(const Arguments& arguments) {
-  const SessionOptions session_options{.device = parse_device(arguments.device), .threads = arguments.threads};
-  check_precision(arguments.precision);
+  SessionOptions session_options = arguments.device_options;
+  session_options.device = parse_device(arguments.device);
+  session_options.precision = parse_precision(arguments.precision);
 
   const std::size_t model_files =
       count_model_files(arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing());

@@ -7,6 +7,7 @@
 
 #include "netc/model_files.h"
 #include "netc/model_options.h"
+#include "runtime/device_options.h"
 
 namespace netc::app {
 
@@ -16,7 +17,7 @@ struct Arguments {
   ModelOptions options;
   std::string device = "cpu";
   std::string precision = "fp32";
-  int threads = 0;
+  DeviceOptions device_options;  // Apart from those two.
   std::optional<int> warmup;
   std::optional<int> repeat;
   bool profile = false;

@@ -10,7 +10,7 @@ namespace {
 
 class CpuBackend : public Backend {
  public:
-  CpuBackend(const cpu::Machine& machine, int threads) : resources_(machine, threads) {}
+  CpuBackend(const cpu::Machine& machine, const DeviceOptions& options) : resources_(machine, options) {}
 
   std::string description() const override {
     const Index threads = resources_.pool.size();
@@ -27,11 +27,13 @@ class CpuBackend : public Backend {
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(int threads, const cpu::Machine& machine) {
+std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, const cpu::Machine& machine) {
+  int& threads = options.threads;
   if (threads < 0 || threads > kMostThreads) {
     fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
   }
-  return std::make_shared<CpuBackend>(machine, threads == 0 ? std::min(usable_cores(), kMostThreads) : threads);
+  if (threads == 0) threads = std::min(usable_cores(), kMostThreads);
+  return std::make_shared<CpuBackend>(machine, options);
 }
 
 }  // namespace netc

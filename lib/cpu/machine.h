@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/simd/target.h"
+#include "planning/layout.h"
 
 namespace netc::cpu {
 
@@ -27,7 +28,5 @@ Machine current_machine();
 inline double overlapped(double work, double fetching) {
   return std::max(work, fetching) + 0.25 * std::min(work, fetching);
 }
-
-inline constexpr Index kFloatBytes = sizeof(float);
 
 }  // namespace netc::cpu

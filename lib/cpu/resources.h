@@ -1,44 +1,21 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <tuple>
-
-#include "base/tensor.h"
 #include "cpu/machine.h"
 #include "cpu/thread_pool.h"
+#include "planning/weight_cache.h"
+#include "runtime/device_options.h"
 
 namespace netc::cpu {
 
-// Weights in the forms that kernels read. Each is made once, so that planning for a new input size is quick.
-class WeightCache {
- public:
-  // `form` says everything, besides the source, that the result of make() depends on.
-  template <class Make>
-  Tensor get(const Tensor& source, std::string form, const Make& make) {
-    Key key{source.data(), source.shape(), std::move(form)};
-    auto entry = entries_.find(key);
-    if (entry == entries_.end()) entry = entries_.emplace(std::move(key), Entry{source, make()}).first;
-    return entry->second.result;
-  }
-
- private:
-  using Key = std::tuple<const float*, Shape, std::string>;
-  struct Entry {
-    Tensor source;  // Keeps its address from being used again.
-    Tensor result;
-  };
-
-  std::map<Key, Entry> entries_;
-};
-
 // What the plans of one back end share.
 struct Resources {
-  Resources(const Machine& fitted_to, Index threads) : machine(fitted_to), pool(threads) {}
+  Resources(const Machine& fitted_to, const DeviceOptions& chosen)
+      : machine(fitted_to), options(chosen), pool(chosen.threads) {}
 
   Machine machine;
+  DeviceOptions options;
   ThreadPool pool;
-  WeightCache weights;
+  WeightCache<> weights;
 };
 
 }  // namespace netc::cpu

@@ -16,16 +16,17 @@ Device parse_device(std::string_view name) {
   fail(ErrorKind::kUsage, "there is no device '{}'; the devices are cpu and reference", name);
 }
 
-void check_precision(std::string_view name) {
-  if (name == "fp32") return;
-  fail(name == "fp16" ? ErrorKind::kDevice : ErrorKind::kUsage,
-       "--precision={} is not available: this version computes in fp32 only", name);
+Precision parse_precision(std::string_view name) {
+  if (name == "fp32") return Precision::kFp32;
+  if (name == "fp16") return Precision::kFp16;
+  fail(ErrorKind::kUsage, "there is no precision '{}'; the precisions are fp32 and fp16", name);
 }
 
 int most_threads() { return kMostThreads; }
 
-std::shared_ptr<Backend> open_device(Device device, int threads) {
-  return device == Device::kReference ? make_reference_backend() : make_cpu_backend(threads);
+std::shared_ptr<Backend> open_device(const DeviceOptions& options) {
+  if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
+  return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options);
 }
 
 }  // namespace netc

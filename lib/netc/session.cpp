@@ -13,7 +13,7 @@ Session::Session(Model model, const SessionOptions& options)
     : inputs_(model.inputs()),
       outputs_(model.outputs()),
       layers_(model.layers()),
-      backend_(open_device(options.device, options.threads)),
+      backend_(open_device(options)),
       runner_(std::move(model).release_graph(), backend_) {}
 
 void Session::prepare(std::span<const Shape> shapes) {

@@ -11,10 +11,7 @@
 
 namespace netc {
 
-struct SessionOptions {
-  Device device = Device::kCpu;
-  int threads = 0;  // 0 for the physical cores that the process may use.
-};
+using SessionOptions = DeviceOptions;
 
 // A model on a device, ready to run at any input size. One thread at a time may use it.
 class Session {

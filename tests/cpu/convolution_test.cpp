@@ -1,6 +1,6 @@
 #include "cpu/kernels/convolution.h"
 #include "cpu/harness.h"
-#include "cpu/simd/winograd.h"
+#include "planning/winograd.h"
 #include "reference/evaluate.h"
 #include "support/catch.h"
 #include "support/tensors.h"
@@ -76,7 +76,7 @@ TEST_CASE("a large strided first layer runs on blocks of its input") {
 }
 
 TEST_CASE("every size of Winograd patch gives the convolution") {
-  const int span = GENERATE(from_range(cpu::simd::kWinogradSpans));
+  const int span = GENERATE(from_range(kWinogradSpans));
   const Index kernel = GENERATE_COPY(range<Index>(3, span));
   const Tensor x = random_tensor({1, 1, 13, 15}, 1);  // With one channel, both orders of the axes are the same.
   const Tensor weights = random_tensor({1, 1, kernel, kernel}, 2);
@@ -87,7 +87,7 @@ TEST_CASE("every size of Winograd patch gives the convolution") {
     return cpu::Image{{1, shape[2], shape[3], 1, of.size(), shape[3], 1}, const_cast<float*>(of.data())};
   };
   on_every_target([&] {
-    cpu::Resources resources(cpu::current_machine(), 1);
+    cpu::Resources resources(cpu::current_machine(), {.threads = 1});
     const Tensor y = Tensor::filled(expected.shape(), 0);
     const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
         {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);

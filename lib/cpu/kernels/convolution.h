@@ -1,42 +1,19 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
-#include "base/tensor.h"
 #include "cpu/kernels/kernel.h"
 #include "cpu/resources.h"
 #include "cpu/simd/activation.h"
+#include "planning/convolution.h"
 
 // The kernels that multiply by weights. Their inputs are x and, optionally, a residual.
 // The output and the residual have their channels last, and one stride between all their pixels.
 namespace netc::cpu {
 
-// What is added to and done with each sum.
-struct Finish {
-  std::vector<float> bias;    // By channel, with slack for a whole vector to be read at any of them.
-  std::vector<float> slopes;  // Likewise, or empty.
-  float lower = -simd::Activation::kUnbounded;
-  float upper = simd::Activation::kUnbounded;
-  bool residual = false;
-
-  simd::Activation activation() const { return {slopes.empty() ? nullptr : slopes.data(), lower, upper}; }
-};
-
-struct Convolution {
-  Layout input;
-  Layout output;
-  Reach y;
-  Reach x;
-  Index groups = 1;
-  Tensor weights;  // Outputs x inputs per group x taps or, if there are only two axes, inputs x outputs.
-  Finish finish;
-  bool expects_zeros = false;  // In the input.
-
-  Index taps() const { return y.taps * x.taps; }
-  Index group_inputs() const { return input.channels / groups; }
-  Index group_outputs() const { return output.channels / groups; }
-};
+inline simd::Activation activation_of(const Finish& finish) {
+  return {finish.slopes.empty() ? nullptr : finish.slopes.data(), finish.lower, finish.upper};
+}
 
 // The cost of a way to convolve.
 struct Estimate {
@@ -48,7 +25,7 @@ struct Estimate {
 KernelPtr make_direct_convolution(Convolution conv, Resources& resources);
 Estimate estimate_direct(const Convolution& conv, const Machine& machine);
 
-// For a square kernel with strides of 1, from patches of `span` inputs a side, one of simd::kWinogradSpans.
+// For a square kernel with strides of 1, from patches of `span` inputs a side, one of kWinogradSpans.
 KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources);
 // Nothing if the convolution is not of that kind.
 std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine);

@@ -89,7 +89,7 @@ class DepthwiseConvolution : public Kernel {
              .weights = weights_.data(),
              .weight_stride = tap_stride_,
              .bias = conv_.finish.bias.data(),
-             .activation = conv_.finish.activation()});
+             .activation = activation_of(conv_.finish)});
       }
     }
   }
@@ -99,7 +99,7 @@ class DepthwiseConvolution : public Kernel {
                         .weight_row_stride = conv_.x.taps * tap_stride_,
                         .weight_column_stride = tap_stride_,
                         .bias = conv_.finish.bias.data(),
-                        .activation = conv_.finish.activation()};
+                        .activation = activation_of(conv_.finish)};
     runs_.for_each(input, output, image, y, run, [&](Index /*column*/, Range rows, Range columns) {
       run.weights = weights_.data() + rows.begin * run.weight_row_stride + columns.begin * tap_stride_;
       simd::reduce_windows(run);

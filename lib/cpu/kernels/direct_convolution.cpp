@@ -162,7 +162,7 @@ class DirectConvolution : public Kernel {
     result.output_stride = conv_.output.pixel_stride;
     if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + channel;
     result.residual_stride = work.residual_stride;
-    result.activation = conv_.finish.activation().from_channel(channel);
+    result.activation = activation_of(conv_.finish).from_channel(channel);
     return result;
   }
 

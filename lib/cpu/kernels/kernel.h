@@ -12,35 +12,6 @@
 
 namespace netc::cpu {
 
-struct Range {
-  Index begin = 0;
-  Index end = 0;
-
-  Index size() const { return end - begin; }
-  bool operator==(const Range&) const = default;
-  // Piece `index` of `count` nearly equal ones.
-  Range piece(Index index, Index count) const {
-    return {begin + ceil_div(size() * index, count), begin + ceil_div(size() * (index + 1), count)};
-  }
-};
-
-// Every kernel sees its tensors as a batch of images, whatever their axes mean. A stride of 0 repeats values.
-struct Layout {
-  Index images = 1;
-  Index height = 1;
-  Index width = 1;
-  Index channels = 1;
-  Index image_stride = 0;
-  Index row_stride = 0;
-  Index pixel_stride = 0;
-  Index channel_stride = 1;
-
-  Index pixels() const { return images * height * width; }
-  Index bytes() const { return pixels() * channels * kFloatBytes; }
-  Index offset(Index image, Index y, Index x) const { return image * image_stride + y * row_stride + x * pixel_stride; }
-  bool operator==(const Layout&) const = default;
-};
-
 // Memory may hold only some of the rows: `data` is where offset `origin` lies.
 struct Image : Layout {
   float* data = nullptr;
@@ -56,28 +27,6 @@ struct Tile {
   Range parts;
   Index pieces_before = 0;  // Of its first row step, which another tile has.
   Index pieces_after = 0;   // Of its last.
-};
-
-// How an output position reaches into the input along one axis.
-struct Reach {
-  Index taps = 1;
-  Index stride = 1;
-  Index pad = 0;  // Before the start.
-  Index dilation = 1;
-
-  Index extent() const { return (taps - 1) * dilation + 1; }
-  Index first(Index output) const { return output * stride - pad; }
-  // The inputs, of `size`, that these outputs read.
-  Range inputs(Range outputs, Index size) const {
-    return {std::clamp<Index>(first(outputs.begin), 0, size),
-            std::clamp<Index>(first(outputs.end - 1) + extent(), 0, size)};
-  }
-  // The taps of one output that lie inside an input of `size`.
-  Range taps_inside(Index output, Index size) const {
-    const Index start = first(output);
-    const Index end = start + extent() <= size ? taps : ceil_div(std::max<Index>(size - start, 0), dilation);
-    return {start >= 0 ? 0 : std::min(ceil_div(-start, dilation), end), end};
-  }
 };
 
 // What the scheduler needs to know to cut a kernel's work into tiles.

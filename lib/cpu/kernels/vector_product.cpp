@@ -28,7 +28,7 @@ class VectorProduct : public Kernel {
                                  .start = conv_.finish.bias.data() + first,
                                  .output = output.at(image, y) + first,
                                  .residual = conv_.finish.residual ? inputs[1].at(image, y) + first : nullptr,
-                                 .activation = conv_.finish.activation().from_channel(first)});
+                                 .activation = activation_of(conv_.finish).from_channel(first)});
       }
     });
   }

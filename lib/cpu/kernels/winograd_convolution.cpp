@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <cmath>
 #include <numeric>
 
 #include "cpu/kernels/panels.h"
@@ -9,31 +8,6 @@
 
 namespace netc::cpu {
 namespace {
-
-// Row i evaluates a kernel at point i, and divides by what Lagrange's interpolation leaves of the input's transform.
-std::vector<float> weight_matrix(int span, int kernel) {
-  std::vector<double> points{0};
-  for (int pair = 0; pair < span / 2 - 1; ++pair) {
-    points.insert(points.end(), {simd::winograd_point(span, pair), -simd::winograd_point(span, pair)});
-  }
-  std::vector<float> matrix;
-  for (const double point : points) {
-    double divisor = 1;
-    for (const double other : points) divisor *= other == point ? 1 : point - other;
-    for (int k = 0; k < kernel; ++k) matrix.push_back(static_cast<float>(std::pow(point, k) / divisor));
-  }
-  for (int k = 0; k < kernel; ++k) matrix.push_back(k == kernel - 1 ? 1 : 0);
-  return matrix;
-}
-
-// Where the patches' outputs start along one axis. With a dilation they interleave.
-std::vector<Index> patch_starts(Index size, Index side, Index dilation) {
-  std::vector<Index> starts;
-  for (Index block = 0; block < size; block += side * dilation) {
-    for (Index start = block; start < std::min(block + dilation, size); ++start) starts.push_back(start);
-  }
-  return starts;
-}
 
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
@@ -123,7 +97,7 @@ class WinogradConvolution : public Kernel {
   Tensor transform_weights(ThreadPool& pool) const {
     constexpr Index kInputsAtOnce = 16;
     const auto kernel = static_cast<int>(conv_.y.taps);
-    const std::vector<float> matrix = weight_matrix(span_, kernel);
+    const std::vector<float> matrix = winograd_weight_matrix(span_, kernel);
     Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_)});
     pool.for_each(std::ssize(panels_), [&](Index i) {
       const Panel& panel = panels_[i];
@@ -191,7 +165,7 @@ class WinogradConvolution : public Kernel {
                              .planes = products,
                              .plane_stride = plane_stride(std::ssize(patches), panel.width),
                              .bias = conv_.finish.bias.data() + panel.first,
-                             .activation = conv_.finish.activation().from_channel(panel.first)};
+                             .activation = activation_of(conv_.finish).from_channel(panel.first)};
     for (const Place& place : patches) {
       job.output = {.data = output.at(place.image, place.y, place.x) + panel.first,
                     .row_stride = output.row_stride * down.dilation,

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "cpu/kernels/spatial.h"
-#include "cpu/simd/winograd.h"
+#include "planning/winograd.h"
 
 namespace netc::cpu {
 namespace {
@@ -81,7 +81,7 @@ Algorithm choose_algorithm(const Convolution& conv, const Machine& machine) {
   const Convolution candidate = blocks ? in_blocks(conv) : conv;
   const double rearranging =
       blocks || conv.input.channel_stride != 1 ? static_cast<double>(candidate.input.bytes()) / kFloatBytes : 0;
-  for (const int span : simd::kWinogradSpans) {
+  for (const int span : kWinogradSpans) {
     const std::optional<Estimate> estimate = estimate_winograd(candidate, span, machine);
 
     if (!estimate || estimate->weight_bytes > kMostWinogradBytes || total_cycles(*estimate) + rearranging >= least)

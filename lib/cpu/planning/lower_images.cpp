@@ -21,13 +21,6 @@ bool emit_on_images(Planner& planner, const Node& node, const Make& make) {
   return emit_kernel(planner, input, as_images(planner.channels_last_output(node.outputs[0])), make);
 }
 
-// A plain view as the axes before `axes`, those axes, and the axes after them.
-View around(const View& plain, Range axes) {
-  const Shape shape{element_count(plain.shape, 0, axes.begin), element_count(plain.shape, axes.begin, axes.end),
-                    element_count(plain.shape, axes.end, plain.rank())};
-  return {plain.buffer, plain.offset, shape, dense_strides(shape)};
-}
-
 }  // namespace
 
 bool lower(Planner& planner, const Node& node, const op::Pool& op) {

@@ -3,127 +3,47 @@
 #include <utility>
 
 #include "cpu/kernels/pointwise.h"
-#include "graph/cost.h"
+#include "cpu/planning/emit_convolution.h"
 
 namespace netc::cpu {
 
-Planner::Planner(const Graph& graph, Resources& resources)
-    : graph_(graph), resources_(resources), values_(graph.values.size()) {
-  for (const Port& input : graph.inputs) bind(input.value, add_buffer(Buffer::Kind::kInput, graph.shape(input.value)));
-}
-
-void Planner::begin(const Node& node) { row_ = {.layers = node.layers, .shape = graph_.shape(node.outputs[0])}; }
-
 Program Planner::finish() && {
-  for (const Port& port : graph_.outputs) {
-    row_ = {.shape = graph_.shape(port.value)};
-    View output = plain(port.value);
-    if (program_.buffers[output.buffer].kind == Buffer::Kind::kInput) {  // The caller may change or free that.
-      const View input = std::exchange(output, new_plain(output.shape));
-      copy(input, output);
-    }
-    program_.outputs.push_back(std::move(output));
-  }
-  return std::move(program_);
-}
-
-View Planner::view(ValueId value) {
-  std::optional<View>& known = values_[value].view;
-  if (!known) known = add_buffer(Buffer::Kind::kConstant, graph_.shape(value), *graph_.constant(value));
-  return *known;
-}
-
-View Planner::plain(ValueId value) {
-  std::optional<View>& kept = values_[value].plain;
-  if (!kept) kept = plain(view(value));
-  return *kept;
-}
-
-View Planner::channels_last(ValueId value) {
-  std::optional<View>& kept = values_[value].channels_last;
-  if (!kept) kept = channels_last(view(value));
-  return *kept;
-}
-
-View Planner::plain(const View& view) {
-  if (view.is_plain()) return view;
-  View result = new_plain(view.shape);
-  copy(view, result);
-  return result;
-}
-
-View Planner::channels_last(const View& view) {
-  if (view.is_channels_last()) return view;
-  View result = new_channels_last(view.shape);
-  copy(view, result);
-  return result;
-}
-
-View Planner::plain_output(ValueId value) {
-  const std::optional<View>& wanted = home(value);
-  bind(value, wanted && wanted->is_plain() ? *wanted : new_plain(graph_.shape(value)));
-  return view(value);
-}
-
-View Planner::channels_last_output(ValueId value) {
-  const std::optional<View>& wanted = home(value);
-  bind(value, wanted && wanted->is_channels_last() ? *wanted : new_channels_last(graph_.shape(value)));
-  return view(value);
-}
-
-View Planner::add_buffer(Buffer::Kind kind, const Shape& shape, Tensor constant) {
-  program_.buffers.push_back({kind, element_count(shape), std::move(constant)});
-  return {std::ssize(program_.buffers) - 1, 0, shape, dense_strides(shape)};
-}
-
-View Planner::new_plain(const Shape& shape) { return add_buffer(Buffer::Kind::kArena, shape); }
-
-View Planner::new_channels_last(const Shape& shape) {
-  // A vector that straddles two cache lines costs double, which is worth some unused memory.
-  const Index channels = shape[1];
-  Index stride = 2 * channels > machine().lanes ? machine().whole_vectors(channels) : channels;
-  // Pixels that lie a multiple of many lines apart compete for few cache sets.
-  if (stride % (8 * kAlignmentFloats) == 0) stride += kAlignmentFloats;
-  return new_plain({shape[0], shape[2], shape[3], stride}).sliced(3, 0, channels).transposed({0, 3, 1, 2});
+  Memory memory = place_outputs();
+  return {std::move(memory), std::move(calls_)};
 }
 
 void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
-  ProfileRow row = row_;
-  row.kernel = kernel->traits().name;
-  row.multiply_adds = multiply_adds;
-  program_.calls.emplace_back(KernelCall{std::move(kernel), std::move(inputs), output, std::move(row)});
+  ProfileRow row = profile_row(kernel->traits().name, multiply_adds);
+  calls_.emplace_back(KernelCall{std::move(kernel), std::move(inputs), output, std::move(row)});
 }
 
-void Planner::copy(const View& from, const View& to) {
-  if (from.same_place(to) || element_count(to.shape) == 0) return;
-  std::array views{to, from};
-  merge_axes(views);
-  const Index rank = views[0].rank();
-  if (rank > 4) {  // More than a kernel takes: one copy for each position of the shortest axis.
-    const Index axis = std::ranges::min_element(views[0].shape) - views[0].shape.begin();
-    for (Index i = 0; i < views[0].shape[axis]; ++i) copy(views[1].sliced(axis, i, 1), views[0].sliced(axis, i, 1));
-    return;
-  }
-  // The source's innermost axis joins the destination's in the plane that is transposed.
-  const Index innermost = std::ranges::min_element(views[1].strides) - views[1].strides.begin();
-  for (View& view : views) {
-    if (innermost >= rank - 2) break;
-    std::swap(view.shape[innermost], view.shape[rank - 2]);
-    std::swap(view.strides[innermost], view.strides[rank - 2]);
-  }
-  const Operand input = as_nested(views[1]);
-  const Operand output = as_nested(views[0]);
+void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) {
+  std::vector<Layout> layouts(inputs.size());
+  std::ranges::transform(inputs, layouts.begin(), &Operand::layout);
+  emit(make_elementwise(steps, layouts, output.layout, machine()), std::move(inputs), output);
+}
+
+void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
+  cpu::emit_convolution(*this, std::move(conv), views, multiply_adds);
+}
+
+void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
+  constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
+  KernelPtr kernel = conv.input.pixels() <= kMostVectorRows ? make_vector_product(std::move(conv))
+                                                            : make_direct_convolution(std::move(conv), resources_);
+  emit(std::move(kernel), std::move(inputs), output, multiply_adds);
+}
+
+void Planner::emit_copy(const Operand& input, const Operand& output) {
   emit(make_copy(input.layout, output.layout, machine()), {input}, output);
 }
 
-void Planner::run_on_reference(const Node& node) {
-  ReferenceCall call{node.op, graph_.locate(node), graph_.shapes(node.inputs)};
-  for (Index i = 0; i < std::ssize(node.inputs); ++i) {
-    call.inputs.push_back(reads_shape_only(node.op, i) ? std::nullopt : std::optional(plain(node.inputs[i])));
-  }
-  for (const ValueId output : node.outputs) call.outputs.push_back(plain_output(output));
-  call.row = {row_.layers, "reference", row_.shape, multiply_adds(graph_, node)};
-  program_.calls.emplace_back(std::move(call));
+Index Planner::pixel_stride(Index channels) const {
+  // A vector that straddles two cache lines costs double, which is worth some unused memory.
+  Index stride = 2 * channels > machine().lanes ? machine().whole_vectors(channels) : channels;
+  // Pixels that lie a multiple of many lines apart compete for few cache sets.
+  if (stride % (8 * kAlignmentFloats) == 0) stride += kAlignmentFloats;
+  return stride;
 }
 
 }  // namespace netc::cpu

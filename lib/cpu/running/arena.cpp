@@ -19,17 +19,9 @@ std::vector<BufferId> outer_buffers(const Program& program, Range run) {
 }  // namespace
 
 MemoryPlan plan_arena(const Program& program, std::span<const Range> runs, Index tasks) {
-  std::vector<Lifetime> lifetimes(program.buffers.size());
-  const auto touch = [&](BufferId buffer, Index time) {
-    if (program.buffers[buffer].kind != Buffer::Kind::kArena) return;
-    Lifetime& lifetime = lifetimes[buffer];
-    if (lifetime.size == 0) lifetime = {round_up(program.buffers[buffer].floats, kAlignmentFloats), time};
-    lifetime.last = time;
-  };
-  for (Index time = 0; time < std::ssize(runs); ++time) {
-    for (const BufferId buffer : outer_buffers(program, runs[time])) touch(buffer, time);
-  }
-  for (const View& output : program.outputs) touch(output.buffer, std::ssize(runs));
+  std::vector<std::vector<BufferId>> steps;
+  for (const Range& run : runs) steps.push_back(outer_buffers(program, run));
+  std::vector<Lifetime> lifetimes = find_lifetimes(program, steps);
 
   // An output that replaces a dying input, as a residual sum can, is written to lines that are in the cache already.
   std::vector<BufferId> owners(program.buffers.size());
@@ -42,7 +34,7 @@ MemoryPlan plan_arena(const Program& program, std::span<const Range> runs, Index
     Lifetime& old = lifetimes[owners[input.buffer]];
     Lifetime& fresh = lifetimes[output.buffer];
     if (old.size >= fresh.size && old.last == time && fresh.first == time && input.offset == output.offset &&
-        input.layout == output.layout && std::ranges::count(outer_buffers(program, runs[time]), input.buffer) == 1) {
+        input.layout == output.layout && std::ranges::count(steps[time], input.buffer) == 1) {
       owners[output.buffer] = owners[input.buffer];
       old.last = std::exchange(fresh, {}).last;
     }

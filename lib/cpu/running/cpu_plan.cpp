@@ -4,7 +4,6 @@
 #include "cpu/flush_denormals.h"
 #include "cpu/running/arena.h"
 #include "cpu/running/chain.h"
-#include "reference/evaluate.h"
 #include "runtime/stopwatch.h"
 
 namespace netc::cpu {
@@ -56,7 +55,8 @@ class CpuPlan : public Plan {
         continue;
       }
       const ReferenceCall& call = *std::get<const ReferenceCall*>(stage);
-      const double seconds = seconds_of([&] { run_on_reference(call); });
+      const double seconds = seconds_of(
+          [&] { call.run([&](BufferId buffer) { return addresses_.buffers[buffer]; }, program_.outputs, outputs_); });
       if (profile != nullptr) profile->emplace_back(call.row).seconds = seconds;
     }
     return outputs_;
@@ -67,23 +67,6 @@ class CpuPlan : public Plan {
  private:
   Tensor tensor_of(const View& plain) const {
     return Tensor::view(plain.shape, addresses_.buffers[plain.buffer] + plain.offset);
-  }
-
-  void run_on_reference(const ReferenceCall& call) {
-    std::vector<Tensor> inputs;
-    for (std::size_t i = 0; i < call.inputs.size(); ++i) {
-      inputs.push_back(call.inputs[i] ? tensor_of(*call.inputs[i]) : Tensor::shape_only(call.shapes[i]));
-    }
-    const std::vector<Tensor> results = within(call.location, [&] { return reference::evaluate(call.op, inputs); });
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      const View& place = call.outputs[i];
-      std::ranges::copy(results[i].values(), addresses_.buffers[place.buffer] + place.offset);
-      if (!has_counted_outputs(call.op)) continue;
-      for (std::size_t output = 0; output < outputs_.size(); ++output) {
-        if (!program_.outputs[output].same_place(place)) continue;
-        outputs_[output] = tensor_of({place.buffer, place.offset, results[i].shape()});
-      }
-    }
   }
 
   Program program_;

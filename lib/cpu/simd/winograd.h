@@ -1,20 +1,10 @@
 #pragma once
 
-#include <array>
-
 #include "cpu/simd/activation.h"
+#include "planning/winograd.h"
 
-// Winograd's minimal filtering: a patch of span x span inputs gives span - kernel + 1 outputs a side from
-// span x span products. The polynomials are evaluated at 0, at pairs +p and -p, and at infinity, in that order.
+// The transforms of Winograd's algorithm.
 namespace netc::cpu::simd {
-
-inline constexpr std::array<int, 3> kWinogradSpans = {4, 6, 8};
-
-// Points whose powers stay near 1 lose the least precision.
-constexpr double winograd_point(int span, int pair) {
-  constexpr double kPoints[3][3] = {{1}, {0.625, 1.5}, {0.5, 1, 2}};
-  return kPoints[span / 2 - 2][pair];
-}
 
 // A part of an image: element (y, x) of a patch is at data + (y - top) * row_stride + (x - left) * pixel_stride,
 // for y from top to bottom and x from left to right. The rest of the patch lies outside the image.

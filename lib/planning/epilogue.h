@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "cpu/kernels/convolution.h"
 #include "graph/graph.h"
+#include "planning/convolution.h"
 
-namespace netc::cpu {
+namespace netc {
 
 // A node's bias and epilogue, split into what its kernel does in registers and what has to follow.
 struct Epilogue {
@@ -18,4 +18,4 @@ struct Epilogue {
 // The bias is a constant.
 Epilogue split_epilogue(const Graph& graph, const Node& node, Index channel_axis, bool takes_residual);
 
-}  // namespace netc::cpu
+}  // namespace netc

@@ -1,6 +1,8 @@
-#include "cpu/planning/epilogue.h"
+#include "planning/epilogue.h"
 
-namespace netc::cpu {
+#include "base/memory.h"
+
+namespace netc {
 namespace {
 
 // One value, or one for each channel.
@@ -58,4 +60,4 @@ Epilogue split_epilogue(const Graph& graph, const Node& node, Index channel_axis
   return epilogue;
 }
 
-}  // namespace netc::cpu
+}  // namespace netc

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "cpu/kernels/kernel.h"
+#include "planning/layout.h"
 
-namespace netc::cpu {
+namespace netc {
 
 using BufferId = Index;
 
@@ -35,6 +35,9 @@ struct View {
 // The order of axes that undoes this one.
 Shape inverse_of(const Shape& order);
 
+// A plain view as the axes before `axes`, those axes, and the axes after them.
+View around(const View& plain, Range axes);
+
 // A view as kernels take it.
 struct Operand {
   BufferId buffer = 0;
@@ -53,4 +56,4 @@ void merge_axes(std::span<View> views);
 // For a view of at most four axes, which become the last of image, row, pixel and channel.
 Operand as_nested(const View& view);
 
-}  // namespace netc::cpu
+}  // namespace netc

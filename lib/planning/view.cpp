@@ -1,8 +1,8 @@
-#include "cpu/planning/view.h"
+#include "planning/view.h"
 
 #include "graph/builder.h"
 
-namespace netc::cpu {
+namespace netc {
 
 View View::transposed(const Shape& order) const {
   View result{buffer, offset};
@@ -62,6 +62,12 @@ Shape inverse_of(const Shape& order) {
   return inverse;
 }
 
+View around(const View& plain, Range axes) {
+  const Shape shape{element_count(plain.shape, 0, axes.begin), element_count(plain.shape, axes.begin, axes.end),
+                    element_count(plain.shape, axes.end, plain.rank())};
+  return {plain.buffer, plain.offset, shape, dense_strides(shape)};
+}
+
 Operand as_images(const View& view) { return as_nested(view.transposed({0, 2, 3, 1})); }
 
 void merge_axes(std::span<View> views) {
@@ -98,4 +104,4 @@ Operand as_nested(const View& view) {
           {shape[0], shape[1], shape[2], shape[3], strides[0], strides[1], strides[2], strides[3]}};
 }
 
-}  // namespace netc::cpu
+}  // namespace netc

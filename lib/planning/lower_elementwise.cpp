@@ -1,7 +1,6 @@
-#include "cpu/kernels/pointwise.h"
-#include "cpu/planning/lowering.h"
+#include "planning/lowering.h"
 
-namespace netc::cpu {
+namespace netc {
 namespace {
 
 // The operand in the running value's shape.
@@ -20,18 +19,17 @@ bool prefers_channels_last(const View& x, const std::optional<View>& home) {
 
 }  // namespace
 
-void lower_steps(Planner& planner, const Steps& steps, const View& x, std::span<const ValueId> operands,
-                 ValueId output) {
-  const bool as_pixels = prefers_channels_last(x, planner.home(output));
-  const auto in_form = [&](const View& view) { return as_pixels ? planner.channels_last(view) : planner.plain(view); };
+void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<const ValueId> operands, ValueId output) {
+  const bool as_pixels = prefers_channels_last(x, placer.home(output));
+  const auto in_form = [&](const View& view) { return as_pixels ? placer.channels_last(view) : placer.plain(view); };
   const auto with_contiguous_channels = [&](const View& view) { return view.strides[1] <= 1 ? view : in_form(view); };
 
-  std::vector<View> views{as_pixels ? planner.channels_last_output(output) : planner.plain_output(output),
+  std::vector<View> views{as_pixels ? placer.channels_last_output(output) : placer.plain_output(output),
                           as_pixels ? with_contiguous_channels(x) : in_form(x)};
   auto operand = operands.begin();
   for (const Step& step : steps) {
     if (!step.has_operand()) continue;
-    const View view = repeated(as_pixels ? planner.view(*operand) : planner.plain(*operand), step, x.shape);
+    const View view = repeated(as_pixels ? placer.view(*operand) : placer.plain(*operand), step, x.shape);
     views.push_back(as_pixels ? with_contiguous_channels(view) : view);
     ++operand;
   }
@@ -47,19 +45,14 @@ void lower_steps(Planner& planner, const Steps& steps, const View& x, std::span<
 
   const auto as_operand = as_pixels ? as_images : as_nested;
   std::vector<Operand> inputs;
-  std::vector<Layout> layouts;
-  for (const View& view : std::span(views).subspan(1)) {
-    inputs.push_back(as_operand(view));
-    layouts.push_back(inputs.back().layout);
-  }
-  const Operand result = as_operand(views[0]);
-  planner.emit(make_elementwise(steps, layouts, result.layout, planner.machine()), std::move(inputs), result);
+  for (const View& view : std::span(views).subspan(1)) inputs.push_back(as_operand(view));
+  placer.emit_steps(steps, std::move(inputs), as_operand(views[0]));
 }
 
-bool lower(Planner& planner, const Node& node, const op::Elementwise& op) {
+bool lower(Placer& placer, const Node& node, const op::Elementwise& op) {
   if (op.steps.empty()) return false;
-  lower_steps(planner, op.steps, planner.view(node.inputs[0]), std::span(node.inputs).subspan(1), node.outputs[0]);
+  lower_steps(placer, op.steps, placer.view(node.inputs[0]), std::span(node.inputs).subspan(1), node.outputs[0]);
   return true;
 }
 
-}  // namespace netc::cpu
+}  // namespace netc

@@ -3,13 +3,12 @@
 
 #include <numeric>
 
-#include "cpu/planning/emit_convolution.h"
-#include "cpu/planning/epilogue.h"
-#include "cpu/planning/lowering.h"
 #include "graph/cost.h"
+#include "planning/epilogue.h"
+#include "planning/lowering.h"
 
 // The operators with weights, all of which become convolutions.
-namespace netc::cpu {
+namespace netc {
 namespace {
 
 bool has_constant_weights(const Graph& graph, const Node& node) {
@@ -20,21 +19,21 @@ bool is_on_images(const Graph& graph, const Node& node, const op::Filter& op) {
   return op.strides.size() == 2 && graph.shape(node.inputs[0]).size() == 4 && has_constant_weights(graph, node);
 }
 
-Convolution describe(const Planner& planner, const Node& node, const Epilogue& epilogue) {
-  return {.weights = *planner.graph().constant(node.inputs[kWeightsInput]),
+Convolution describe(const Placer& placer, const Node& node, const Epilogue& epilogue) {
+  return {.weights = *placer.graph().constant(node.inputs[kWeightsInput]),
           .finish = epilogue.finish,
-          .expects_zeros = planner.expects_zeros(node.inputs[0])};
+          .expects_zeros = placer.expects_zeros(node.inputs[0])};
 }
 
 // Where the kernel writes: the node's output, unless steps are to follow.
-View image_sums(Planner& planner, const Node& node, const Epilogue& epilogue) {
+View image_sums(Placer& placer, const Node& node, const Epilogue& epilogue) {
   const ValueId output = node.outputs[0];
-  return epilogue.rest.empty() ? planner.channels_last_output(output)
-                               : planner.new_channels_last(planner.graph().shape(output));
+  return epilogue.rest.empty() ? placer.channels_last_output(output)
+                               : placer.new_channels_last(placer.graph().shape(output));
 }
 
-bool lower_rest(Planner& planner, const Node& node, const Epilogue& epilogue, const View& sums) {
-  if (!epilogue.rest.empty()) lower_steps(planner, epilogue.rest, sums, epilogue.rest_operands, node.outputs[0]);
+bool lower_rest(Placer& placer, const Node& node, const Epilogue& epilogue, const View& sums) {
+  if (!epilogue.rest.empty()) lower_steps(placer, epilogue.rest, sums, epilogue.rest_operands, node.outputs[0]);
   return true;
 }
 
@@ -79,55 +78,53 @@ Tensor phase_weights(const Tensor& weights, Index groups, const Phase& y, const 
 
 }  // namespace
 
-bool lower(Planner& planner, const Node& node, const op::Conv& op) {
-  const Graph& graph = planner.graph();
+bool lower(Placer& placer, const Node& node, const op::Conv& op) {
+  const Graph& graph = placer.graph();
   if (!is_on_images(graph, node, op)) return false;
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
   const Epilogue epilogue =
       split_epilogue(graph, node, 1, !is_depthwise(op.groups, weights[1] * op.groups, weights[0]));
-  Convolution conv = describe(planner, node, epilogue);
+  Convolution conv = describe(placer, node, epilogue);
   conv.y = {weights[2], op.strides[0], op.pads[0], op.dilations[0]};
   conv.x = {weights[3], op.strides[1], op.pads[1], op.dilations[1]};
   conv.groups = op.groups;
-  ConvolutionViews views{planner.view(node.inputs[0]), image_sums(planner, node, epilogue)};
-  if (epilogue.residual) views.residual = planner.channels_last(*epilogue.residual);
-  emit_convolution(planner, std::move(conv), views, multiply_adds(graph, node));
-  return lower_rest(planner, node, epilogue, views.output);
+  ConvolutionViews views{placer.view(node.inputs[0]), image_sums(placer, node, epilogue)};
+  if (epilogue.residual) views.residual = placer.channels_last(*epilogue.residual);
+  placer.emit_convolution(std::move(conv), views, multiply_adds(graph, node));
+  return lower_rest(placer, node, epilogue, views.output);
 }
 
-bool lower(Planner& planner, const Node& node, const op::ConvTranspose& op) {
+bool lower(Placer& placer, const Node& node, const op::ConvTranspose& op) {
   constexpr Index kMostPhases = 4096;
-  const Graph& graph = planner.graph();
+  const Graph& graph = placer.graph();
   if (!is_on_images(graph, node, op) || op.strides[0] * op.strides[1] > kMostPhases) return false;
   const Epilogue epilogue = split_epilogue(graph, node, 1, false);
   const Tensor& weights = *graph.constant(node.inputs[kWeightsInput]);
-  const View x = planner.channels_last(node.inputs[0]);
-  const View sums = image_sums(planner, node, epilogue);
+  const View x = placer.channels_last(node.inputs[0]);
+  const View sums = image_sums(placer, node, epilogue);
   const Index rows = std::min(op.strides[0], sums.shape[2]);
   const Index columns = std::min(op.strides[1], sums.shape[3]);
   for (Index i = 0; i < rows * columns; ++i) {
     const Phase down = phase_of(op, 0, weights.shape()[2], sums.shape[2], i / columns);
     const Phase across = phase_of(op, 1, weights.shape()[3], sums.shape[3], i % columns);
-    Convolution conv = describe(planner, node, epilogue);
+    Convolution conv = describe(placer, node, epilogue);
     conv.y = down.reach;
     conv.x = across.reach;
     conv.groups = op.groups;
     const std::string form =
         fmt::format("phase {} {} x {}", op.groups, fmt::join(down.taps, ","), fmt::join(across.taps, ","));
-    conv.weights =
-        planner.resources().weights.get(weights, form, [&] { return phase_weights(weights, op.groups, down, across); });
+    conv.weights = placer.weights().get(weights, form, [&] { return phase_weights(weights, op.groups, down, across); });
     const View place =
         sums.sliced(2, i / columns, down.outputs, op.strides[0]).sliced(3, i % columns, across.outputs, op.strides[1]);
-    const View result = place.is_channels_last() ? place : planner.new_channels_last(place.shape);
-    emit_convolution(planner, std::move(conv), {x, result}, multiply_adds(graph, node) / (rows * columns));
-    planner.copy(result, place);
+    const View result = place.is_channels_last() ? place : placer.new_channels_last(place.shape);
+    placer.emit_convolution(std::move(conv), {x, result}, multiply_adds(graph, node) / (rows * columns));
+    placer.copy(result, place);
   }
-  return lower_rest(planner, node, epilogue, sums);
+  return lower_rest(placer, node, epilogue, sums);
 }
 
-bool lower(Planner& planner, const Node& node, const op::MatMul& op) {
-  constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
-  const Graph& graph = planner.graph();
+bool lower(Placer& placer, const Node& node, const op::MatMul& op) {
+  const Graph& graph = placer.graph();
   if (!has_constant_weights(graph, node)) return false;
   const Epilogue epilogue = split_epilogue(graph, node, op.axis, true);
   const Shape& shape = graph.shape(node.outputs[0]);
@@ -136,16 +133,14 @@ bool lower(Planner& planner, const Node& node, const op::MatMul& op) {
     const Index size = element_count(plain.shape) / rows;
     return as_nested({plain.buffer, plain.offset, {rows, 1, size}, {size, size, 1}});
   };
-  std::vector<Operand> inputs{as_rows(planner.plain(node.inputs[0]))};
-  if (epilogue.residual) inputs.push_back(as_rows(planner.plain(*epilogue.residual)));
-  const View sums = epilogue.rest.empty() ? planner.plain_output(node.outputs[0]) : planner.new_plain(shape);
-  Convolution conv = describe(planner, node, epilogue);
+  std::vector<Operand> inputs{as_rows(placer.plain(node.inputs[0]))};
+  if (epilogue.residual) inputs.push_back(as_rows(placer.plain(*epilogue.residual)));
+  const View sums = epilogue.rest.empty() ? placer.plain_output(node.outputs[0]) : placer.new_plain(shape);
+  Convolution conv = describe(placer, node, epilogue);
   conv.input = inputs[0].layout;
   conv.output = as_rows(sums).layout;
-  KernelPtr kernel = rows <= kMostVectorRows ? make_vector_product(std::move(conv))
-                                             : make_direct_convolution(std::move(conv), planner.resources());
-  planner.emit(std::move(kernel), std::move(inputs), as_rows(sums), multiply_adds(graph, node));
-  return lower_rest(planner, node, epilogue, sums);
+  placer.emit_product(std::move(conv), std::move(inputs), as_rows(sums), multiply_adds(graph, node));
+  return lower_rest(placer, node, epilogue, sums);
 }
 
-}  // namespace netc::cpu
+}  // namespace netc

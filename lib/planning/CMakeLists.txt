@@ -1,0 +1,1 @@
+netc_library(planning PUBLIC netc::runtime PRIVATE netc::reference)

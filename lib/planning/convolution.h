@@ -1,0 +1,48 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "base/tensor.h"
+#include "planning/view.h"
+
+namespace netc {
+
+// What is added to and done with each sum.
+struct Finish {
+  std::vector<float> bias;    // By channel, with slack for a whole vector to be read at any of them.
+  std::vector<float> slopes;  // Likewise, or empty.
+  float lower = -std::numeric_limits<float>::infinity();
+  float upper = std::numeric_limits<float>::infinity();
+  bool residual = false;
+};
+
+struct Convolution {
+  Layout input;
+  Layout output;
+  Reach y;
+  Reach x;
+  Index groups = 1;
+  Tensor weights;  // Outputs x inputs per group x taps or, if there are only two axes, inputs x outputs.
+  Finish finish;
+  bool expects_zeros = false;  // In the input.
+
+  Index taps() const { return y.taps * x.taps; }
+  Index group_inputs() const { return input.channels / groups; }
+  Index group_outputs() const { return output.channels / groups; }
+};
+
+// The views are N x C x H x W. The output and the residual have their channels last; x may lie in any way.
+struct ConvolutionViews {
+  View x;
+  View output;
+  std::optional<View> residual;
+};
+
+// Such a convolution takes no residual.
+inline bool is_depthwise(Index groups, Index inputs, Index outputs) {
+  return groups > 1 && groups == inputs && groups == outputs;
+}
+
+}  // namespace netc

@@ -1,0 +1,91 @@
+#include "planning/lowering.h"
+
+// Operators that only move values. Most become another view of the same memory.
+namespace netc {
+namespace {
+
+// Calls body(part, its place in `whole`) for each part in turn.
+template <class Body>
+void for_each_part(const Graph& graph, std::span<const ValueId> parts, const View& whole, Index axis,
+                   const Body& body) {
+  Index first = 0;
+  for (const ValueId part : parts) {
+    const Index size = graph.shape(part)[axis];
+    body(part, whole.sliced(axis, first, size));
+    first += size;
+  }
+}
+
+}  // namespace
+
+void assign_homes(Placer& placer) {
+  const Graph& graph = placer.graph();
+  const auto offer = [&](ValueId value, const std::optional<View>& home) {
+    if (home && !placer.home(value)) placer.set_home(value, *home);
+  };
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const ValueId output = node->outputs[0];
+    const Shape& shape = graph.shape(output);
+    if (element_count(shape) == 0) continue;
+    const auto* concat = std::get_if<op::Concat>(&node->op);
+    if (concat != nullptr && !placer.home(output)) {
+      const bool of_channels = shape.size() == 4 && concat->axis == 1;
+      placer.set_home(output, of_channels ? placer.new_channels_last(shape) : placer.new_plain(shape));
+    }
+    const std::optional<View> home = placer.home(output);
+    if (!home) continue;
+    if (concat != nullptr) for_each_part(graph, node->inputs, *home, concat->axis, offer);
+    if (std::holds_alternative<op::Reshape>(node->op))
+      offer(node->inputs[0], home->reshaped(graph.shape(node->inputs[0])));
+    if (const auto* transpose = std::get_if<op::Transpose>(&node->op)) {
+      offer(node->inputs[0], home->transposed(inverse_of(transpose->order)));
+    }
+  }
+}
+
+bool lower(Placer& placer, const Node& node, const op::Concat& op) {
+  const std::optional<View>& whole = placer.home(node.outputs[0]);
+  if (!whole) return false;
+  for_each_part(placer.graph(), node.inputs, *whole, op.axis,
+                [&](ValueId part, const View& place) { placer.copy(placer.view(part), place); });
+  placer.bind(node.outputs[0], *whole);
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Split& op) {
+  for_each_part(placer.graph(), node.outputs, placer.view(node.inputs[0]), op.axis,
+                [&](ValueId part, const View& place) { placer.bind(part, place); });
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Crop& op) {
+  View view = placer.view(node.inputs[0]);
+  for (Index axis = op.axis; axis < view.rank(); ++axis) {
+    view = view.sliced(axis, op.before[axis - op.axis], placer.graph().shape(node.outputs[0])[axis]);
+  }
+  placer.bind(node.outputs[0], view);
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Transpose& op) {
+  placer.bind(node.outputs[0], placer.view(node.inputs[0]).transposed(op.order));
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Reshape& /*op*/) {
+  const View input = placer.view(node.inputs[0]);
+  const ValueId output = node.outputs[0];
+  const Shape& shape = placer.graph().shape(output);
+  if (const std::optional<View> same_memory = input.reshaped(shape)) {
+    placer.bind(output, *same_memory);
+    return true;
+  }
+  // Images are most likely wanted with their channels last.
+  std::optional<View> destination;
+  if (shape.size() == 4) destination = placer.channels_last_output(output).reshaped(input.shape);
+  if (!destination) destination = placer.plain_output(output).reshaped(input.shape);
+  if (destination) placer.copy(input, *destination);
+  return destination.has_value();
+}
+
+}  // namespace netc

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "planning/placer.h"
+
+namespace netc {
+
+// Offers each node to `try_kernels`, and runs those that it declines on the reference. The graph has its final shapes.
+void lower_nodes(Placer& placer, const std::function<bool(const Node&)>& try_kernels);
+
+// Gives each part of a Concat, and what only changes shape on its way there, its place in the result as its home.
+void assign_homes(Placer& placer);
+
+// Each emits the calls for one node and binds its outputs, or returns false, having done neither.
+// No input or output is empty.
+bool lower(Placer& placer, const Node& node, const op::Conv& op);
+bool lower(Placer& placer, const Node& node, const op::ConvTranspose& op);
+bool lower(Placer& placer, const Node& node, const op::MatMul& op);
+bool lower(Placer& placer, const Node& node, const op::Elementwise& op);
+bool lower(Placer& placer, const Node& node, const op::Reshape& op);
+bool lower(Placer& placer, const Node& node, const op::Transpose& op);
+bool lower(Placer& placer, const Node& node, const op::Split& op);
+bool lower(Placer& placer, const Node& node, const op::Crop& op);
+bool lower(Placer& placer, const Node& node, const op::Concat& op);
+
+// Applies at least one step to `x`, and binds the result to `output`.
+void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<const ValueId> operands, ValueId output);
+
+}  // namespace netc

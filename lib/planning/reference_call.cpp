@@ -1,0 +1,34 @@
+#include "planning/reference_call.h"
+
+#include "reference/evaluate.h"
+
+namespace netc {
+
+std::vector<BufferId> ReferenceCall::buffers() const {
+  std::vector<BufferId> used;
+  for (const std::optional<View>& input : inputs) {
+    if (input) used.push_back(input->buffer);
+  }
+  for (const View& output : outputs) used.push_back(output.buffer);
+  return used;
+}
+
+void ReferenceCall::run(const std::function<float*(BufferId)>& address, std::span<const View> places,
+                        std::span<Tensor> results) const {
+  const auto start_of = [&](const View& plain) { return address(plain.buffer) + plain.offset; };
+  std::vector<Tensor> arguments;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::optional<View>& input = inputs[i];
+    arguments.push_back(input ? Tensor::view(shapes[i], start_of(*input)) : Tensor::shape_only(shapes[i]));
+  }
+  const std::vector<Tensor> made = within(location, [&] { return reference::evaluate(op, arguments); });
+  for (std::size_t i = 0; i < made.size(); ++i) {
+    std::ranges::copy(made[i].values(), start_of(outputs[i]));
+    if (!has_counted_outputs(op)) continue;
+    for (std::size_t place = 0; place < places.size(); ++place) {
+      if (places[place].same_place(outputs[i])) results[place] = Tensor::view(made[i].shape(), start_of(outputs[i]));
+    }
+  }
+}
+
+}  // namespace netc
