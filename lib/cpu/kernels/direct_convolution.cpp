@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "cpu/kernels/direct_method.h"
 #include "cpu/kernels/panels.h"
 #include "cpu/simd/product.h"
@@ -11,8 +9,7 @@ namespace {
 
 constexpr Index kMostBlockPixels = 256;
 
-// A product of the pixels' windows, read in place, with panels of weights. Where the input may have zeros, each tile
-// samples them and skips them if that pays. Both ways add in the same order.
+// A product of the pixels' windows, read in place, with panels of weights.
 class DirectConvolution : public Kernel {
  public:
   DirectConvolution(Convolution convolution, Resources& resources)
@@ -20,6 +17,8 @@ class DirectConvolution : public Kernel {
         machine_(resources.machine),
         method_(choose_direct_method(conv_, machine_)),
         paired_width_(method_.paired_vectors * machine_.lanes),
+        pixel_masks_(method_.skips ? ceil_div(conv_.group_inputs(), method_.segment_inputs) : 0),
+        piece_pixels_(method_.skips ? 2 : 1),
         panels_(cut_into_panels(conv_, method_.panel_vectors, machine_)) {
     const Index tap_inputs = paired_width_ > 0 ? 2 : 1;
     for (Index y = 0; y < conv_.y.taps; ++y) {
@@ -33,11 +32,11 @@ class DirectConvolution : public Kernel {
     weights_ = resources.weights.get(conv_.weights, form, [&] { return pack_weights(resources.pool); });
     const Estimate estimate = estimate_direct(conv_, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
-                                   method_.may_skip ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
+                                   method_.skips ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
-               .step_pieces = conv_.output.width,
+               .step_pieces = ceil_div(conv_.output.width, piece_pixels_),
                .least_pixels = estimate.weight_bytes > machine_.l2_bytes / 2 ? 192 : 48,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
@@ -46,40 +45,41 @@ class DirectConvolution : public Kernel {
   Index prepare(Index images, Index rows) override {
     const Index image_pixels = ((rows - 1) * conv_.y.stride + conv_.y.extent()) * conv_.input.width;
     for_each_row({{0, images}, {0, rows}}, [&](Index image, Index y) {
+      if (method_.skips) {
+        const Index row = y * conv_.y.stride;
+        lines_.push_back(
+            {conv_.input.offset(image, row, 0), (image * image_pixels + row * conv_.input.width) * pixel_masks_});
+        return;
+      }
       for (Index x = 0; x < conv_.output.width; ++x) {
         windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
-        if (!method_.may_skip) continue;
-        mask_rows_.push_back(image * image_pixels + y * conv_.y.stride * conv_.input.width + x * conv_.x.stride);
       }
     });
     return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) +
-           Scratch::bytes<std::uint64_t>(
-               method_.may_skip ? images * image_pixels * ceil_div(conv_.group_inputs(), method_.block_inputs) : 0);
+           Scratch::bytes<std::uint64_t>((images * image_pixels + 3 * conv_.x.stride) * pixel_masks_);
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     const Image& input = inputs[0];
-    const Range pixels{tile.pieces_before, tile.images.size() * tile.rows.size() * output.width - tile.pieces_after};
+    const Range pieces{tile.pieces_before,
+                       tile.images.size() * tile.rows.size() * traits_.step_pieces - tile.pieces_after};
     const Range input_rows = conv_.y.inputs(tile.rows, input.height);
-    const Index image_pixels = input_rows.size() * input.width;
     Work work{.output = output.at(tile.images.begin, tile.rows.begin),
               .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(kMostBlockPixels * panels_[0].width),
-              .masks = scratch.take<std::uint64_t>(0),
-              .input_pixels = tile.images.size() * image_pixels};
-    const Index blocks = ceil_div(pixels.size(), kMostBlockPixels);
+              .masks = scratch.take<std::uint64_t>(0)};
+    const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
     for (Index first = tile.parts.begin; first < tile.parts.end;) {
       const Index group = panels_[first].group;
       const Index end = std::min(tile.parts.end, (group + 1) * group_panels);
       work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
-      const bool skip = method_.may_skip && skipping_pays(work, pixels);
-      if (skip) mark_nonzeros(work, image_pixels);
+      if (method_.skips) mark_nonzeros(work, tile.images.size(), input_rows.size());
       for (Index block = 0; block < blocks; ++block) {
-        const Range block_pixels = pixels.piece(block, blocks);
+        const Range block_pixels = pixels_of(pieces.piece(block, blocks));
         for (Index i = first; i < end; ++i) {
-          if (skip) {
+          if (method_.skips) {
             multiply_sparse(work, panels_[i], block_pixels);
           } else if (paired_width_ > 0) {
             multiply_paired(work, panels_[i], block_pixels);
@@ -100,8 +100,7 @@ class DirectConvolution : public Kernel {
     const float* residual;
     Index residual_stride;
     float* partial_sums;
-    std::uint64_t* masks;  // For each block of inputs, for each input pixel.
-    Index input_pixels;
+    std::uint64_t* masks;  // For each input pixel, for each segment.
   };
 
   Index depth() const { return conv_.taps() * conv_.group_inputs(); }
@@ -111,36 +110,27 @@ class DirectConvolution : public Kernel {
     return paired_width_ > 0 ? pair_depths(packed, panels_[0], paired_width_) : packed;
   }
 
-  // Judged from a few places in the tile.
-  bool skipping_pays(const Work& work, Range pixels) const {
-    constexpr Index kSamples = 6;
-    const Index vectors = panels_.back().width / machine_.lanes;
-    const Index rows = std::min<Index>(simd::sparse_rows(vectors), pixels.size());
-    const Index middle_tap = conv_.taps() / 2 * conv_.group_inputs();
-    const Index spread = conv_.group_inputs() - method_.block_inputs;
-    Index remaining = 0;
-    for (Index sample = 0; sample < kSamples; ++sample) {
-      const Index pixel = pixels.begin + (pixels.size() - rows) * (2 * sample + 1) / (2 * kSamples);
-      const Index tap = taps_[middle_tap + spread * sample / (kSamples - 1)];
-      std::uint64_t any = 0;
-      for (Index row = 0; row < rows; ++row) {
-        std::uint64_t mask = 0;
-        simd::mark_nonzeros(work.input + windows_[pixel + row] + tap, 0, method_.block_inputs, {&mask, 1});
-        any |= mask;
-      }
-      remaining += std::popcount(any);
-    }
-    return skipping_ratio(method_.block_inputs, vectors,
-                          static_cast<double>(remaining) / static_cast<double>(kSamples * method_.block_inputs)) < 1;
+  Range pixels_of(Range pieces) const {
+    const auto first_pixel = [&](Index piece) {
+      return piece / traits_.step_pieces * conv_.output.width + piece % traits_.step_pieces * piece_pixels_;
+    };
+    return {first_pixel(pieces.begin), first_pixel(pieces.end)};
   }
 
-  void mark_nonzeros(const Work& work, Index image_pixels) const {
-    std::uint64_t* masks = work.masks;
-    for (Index first = 0; first < conv_.group_inputs(); first += method_.block_inputs) {
-      for (Index image = 0; image < work.input_pixels / image_pixels; ++image, masks += image_pixels) {
-        simd::mark_nonzeros(work.input + image * conv_.input.image_stride + first, conv_.input.pixel_stride,
-                            std::min(method_.block_inputs, conv_.group_inputs() - first),
-                            {masks, static_cast<std::size_t>(image_pixels)});
+  void mark_nonzeros(const Work& work, Index images, Index rows) const {
+    const Layout& input = conv_.input;
+    // A stride with one tap leaves pixels unread.
+    const Index down = conv_.y.taps == 1 ? conv_.y.stride : 1;
+    const Index across = conv_.x.taps == 1 ? conv_.x.stride : 1;
+    for (Index image = 0; image < images; ++image) {
+      for (Index y = 0; y < rows; y += down) {
+        simd::mark_nonzeros({.rows = ceil_div(input.width, across),
+                             .depth = conv_.group_inputs(),
+                             .segment_depth = method_.segment_inputs,
+                             .input = work.input + input.offset(image, y, 0),
+                             .input_stride = across * input.pixel_stride,
+                             .masks = work.masks + (image * rows + y) * input.width * pixel_masks_,
+                             .mask_stride = across * pixel_masks_});
       }
     }
   }
@@ -203,19 +193,24 @@ class DirectConvolution : public Kernel {
 
   void multiply_sparse(const Work& work, const Panel& panel, Range pixels) const {
     constexpr Index kLeastPixelsToPrefetch = 4;  // Fewer leave so many weights unread that fetching all would lose.
+    simd::SparseProduct product{.lines = &lines_[pixels.begin / conv_.output.width],
+                                .step = {conv_.x.stride * conv_.input.pixel_stride, conv_.x.stride * pixel_masks_},
+                                .line_rows = conv_.output.width,
+                                .rows_before = pixels.begin % conv_.output.width,
+                                .rows = pixels.size()};
     Range depths;
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
-      const std::uint64_t* masks = work.masks + tap / conv_.x.taps * conv_.y.dilation * conv_.input.width +
-                                   tap % conv_.x.taps * conv_.x.dilation;
-      for (Index first = 0; first < conv_.group_inputs(); first += method_.block_inputs, masks += work.input_pixels) {
-        depths = {depths.end, depths.end + std::min(method_.block_inputs, conv_.group_inputs() - first)};
-        const Index ahead = pixels.size() < kLeastPixelsToPrefetch ? 0 : method_.block_inputs * panel.width;
-        const simd::SparseProduct product{.input = work.input + taps_[depths.begin],
-                                          .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
-                                          .masks = masks,
-                                          .mask_rows = mask_rows_.data() + pixels.begin,
-                                          .weights = weights(panel, depths.begin),
-                                          .lookahead = {weights(panel, depths.end), ahead}};
+      const Index pixel =
+          tap / conv_.x.taps * conv_.y.dilation * conv_.input.width + tap % conv_.x.taps * conv_.x.dilation;
+      product.masks = work.masks + pixel * pixel_masks_;
+      for (Index first = 0; first < conv_.group_inputs(); first += method_.segment_inputs, ++product.masks) {
+        depths = {depths.end, depths.end + std::min(method_.segment_inputs, conv_.group_inputs() - first)};
+        product.input = work.input + taps_[depths.begin];
+        product.depth = depths.size();
+        product.weights = weights(panel, depths.begin);
+        if (pixels.size() >= kLeastPixelsToPrefetch) {
+          product.lookahead = {weights(panel, depths.end), method_.segment_inputs * panel.width};
+        }
         simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, depths));
       }
     }
@@ -225,10 +220,12 @@ class DirectConvolution : public Kernel {
   Machine machine_;
   DirectMethod method_;
   Index paired_width_;
+  Index pixel_masks_;
+  Index piece_pixels_;  // Tiles never part the pixels that a sparse product pairs.
   std::vector<Panel> panels_;
-  std::vector<Index> taps_;       // For each depth, where it lies in a window.
-  std::vector<Index> windows_;    // For each pixel of a tile, where its window starts in the input
-  std::vector<Index> mask_rows_;  // and in the masks.
+  std::vector<Index> taps_;             // For each depth, where it lies in a window.
+  std::vector<Index> windows_;          // For each pixel of a tile, where its window starts in the input.
+  std::vector<simd::SparseRow> lines_;  // Or the same for each row, where zeros are skipped.
   Tensor weights_;
 };
 

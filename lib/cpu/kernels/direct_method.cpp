@@ -1,21 +1,8 @@
 #include "cpu/kernels/direct_method.h"
 
-#include <cmath>
-
 #include "cpu/simd/product.h"
 
 namespace netc::cpu {
-
-double skipping_ratio(Index block_inputs, Index vectors, double share) {
-  constexpr double kLatency = 4.2;  // Of a multiply-add.
-  const auto rows = static_cast<double>(simd::sparse_rows(vectors));
-  const auto depth = static_cast<double>(block_inputs);
-  const double sums = rows * static_cast<double>(vectors);
-  const double multiplying = share * depth * std::max(kLatency, (sums + 1 / rows) / 2);
-  const double starting_and_storing = 2.5 * sums + 6;
-  const double marking = rows * depth / 16;
-  return (multiplying + starting_and_storing + marking) / (depth * sums / 2 * 1.05);
-}
 
 DirectMethod choose_direct_method(const Convolution& conv, const Machine& machine) {
   constexpr Index kLeastPairedInputs = 16;  // Fewer do not repay adding up the pairs.
@@ -31,15 +18,19 @@ DirectMethod choose_direct_method(const Convolution& conv, const Machine& machin
   }
   if (!conv.expects_zeros) return method;
 
-  // The blocks come out nearly equal, and one of them has to stay in the first-level cache.
-  const Index block = std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
+  // The segments come out nearly equal, and one of them has to stay in the first-level cache.
+  const Index segment = std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
   const Index fitting = machine.l1_bytes * 7 / 8 / (simd::kMaskBits * machine.lanes * kFloatBytes);
-  const Index most = std::clamp<Index>(fitting, 1, simd::kMostSparseVectors);
+  const Index most = std::clamp<Index>(fitting, 1, machine.sparse_vectors);
   const Index narrowest = vectors / ceil_div(vectors, most);
-  // A ReLU leaves about half of a pixel, and somewhat more of several.
-  const double ratio = skipping_ratio(block, narrowest, 0.5 + 0.09 * std::log2(simd::sparse_rows(narrowest)));
+  if (narrowest < simd::kLeastSparseVectors) return method;
+  // Cycles for a pair of pixels, of which a ReLU leaves about half.
+  constexpr double kLatency = 4.2;  // Of a multiply-add.
+  const auto depth = static_cast<double>(segment);
+  const auto sums = static_cast<double>(narrowest);
+  const double ratio = (0.55 * depth * std::max(kLatency, sums) + 2.5 * sums + 14) / ((depth + 2) * sums);
   return ratio < 0.95
-             ? DirectMethod{.may_skip = true, .block_inputs = block, .panel_vectors = most, .time_share = ratio}
+             ? DirectMethod{.skips = true, .segment_inputs = segment, .panel_vectors = most, .time_share = ratio}
              : method;
 }
 

@@ -11,12 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
-// Spreads the lookahead evenly over the product's steps.
-struct Prefetcher {
-  std::uintptr_t address;
-  Index step;
-};
-
 // In each step: enough to have the next weights by the end of a few tiles.
 template <int kVectors>
 constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, kAlignmentFloats), 2);
@@ -47,11 +41,10 @@ HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe
 template <int kRows, int kVectors, bool kPaired>
 HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index first_row, Index tiles,
                                  Prefetcher& prefetcher) {
-  std::uintptr_t ahead = prefetcher.address;
-  const Index ahead_step = prefetcher.step;
+  Prefetcher ahead = prefetcher;
   const DenseProduct job = product;
   constexpr int kSumVectors = kPaired ? (kVectors + 1) / 2 : kVectors;
-  SumTile<kRows, kSumVectors> tile(sums, first_row);
+  SumTile<kSumVectors> tile(sums, first_row);
   for (const Index* rows = &job.rows[first_row]; tiles > 0; --tiles, rows += kRows) {
     const float* inputs[kRows];
     NETC_UNROLL for (int r = 0; r < kRows; ++r) {
@@ -70,7 +63,7 @@ HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, 
       Vec factors[kVectors];
       NETC_UNROLL for (int v = 0; v < kVectors; ++v) factors[v] = load(weights + v * kLanes);
       weights += job.weight_stride;
-      NETC_UNROLL for (int i = 0; i < kPrefetches<kVectors>; ++i, ahead += ahead_step) prefetch(ahead);
+      NETC_UNROLL for (int i = 0; i < kPrefetches<kVectors>; ++i) ahead.advance();
       NETC_UNROLL for (int r = 0; r < kRows; ++r) {
         const Vec x = broadcast<kPaired>(inputs[r] + *tap);
         NETC_UNROLL for (int v = 0; v < kVectors; ++v) at[r][v] = hn::MulAdd(x, factors[v], at[r][v]);
@@ -85,7 +78,7 @@ HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, 
       tile.finish(at);
     }
   }
-  prefetcher.address = ahead;
+  prefetcher = ahead;
 }
 
 // Tiles of nearly equal height, since a short one cannot hide the latency of its sums.
@@ -98,8 +91,7 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index short_tiles = tiles * height - rows;
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
                               tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
-  Prefetcher prefetcher{reinterpret_cast<std::uintptr_t>(step > 0 ? product.lookahead.from : product.weights),
-                        std::min(step, kAlignmentBytes)};
+  Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
   const auto run = [&](Index tile_height, Index first_row, Index count) NETC_INLINED {
     if (count == 0) return;
     with_constant<kMostRows>(tile_height, [&](auto constant) NETC_INLINED {

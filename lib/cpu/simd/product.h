@@ -5,11 +5,11 @@
 
 #include "cpu/simd/activation.h"
 
-// Matrix products. Each sum runs over the depth in order, so skipping zeros and cutting up the work change no result.
+// Matrix products. Cutting up the columns, the rows or the depth changes no result.
 namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;
-inline constexpr Index kMostSparseVectors = 12;
+inline constexpr Index kLeastSparseVectors = 3;  // Fewer sums cannot hide the latency of a multiply-add.
 
 // Each row of sums starts at `start`, gains the residual, is activated and lands in `output`.
 struct Sums {
@@ -45,26 +45,43 @@ struct DenseProduct {
 // For at most Target::strip_vectors vectors of columns.
 void multiply(const DenseProduct& product, const Sums& sums);
 
-// One block of at most kMaskBits depths. Row r starts at input[rows[r]], and bit k of masks[mask_rows[r]] says whether
-// its value k is nonzero.
+// Where a row's inputs and their mask lie, or the distance between two rows'.
+struct SparseRow {
+  Index input = 0;
+  Index mask = 0;
+};
+
+// One segment of at most kMaskBits depths. A row's mask says which of its inputs are nonzero.
+// Rows are taken in pairs, which share the loading of weights. A pair's zeros set the order of its sums, so the pairs
+// are fixed: the rows come in evenly spaced lines, and each line pairs its own from its start.
 struct SparseProduct {
   const float* input = nullptr;
-  std::span<const Index> rows;
-  const std::uint64_t* masks = nullptr;
-  const Index* mask_rows = nullptr;
+  const std::uint64_t* masks = nullptr;  // Up to three steps past a line's end are read, and not used.
+  const SparseRow* lines = nullptr;
+  SparseRow step;
+  Index line_rows = 0;
+  Index rows_before = 0;  // In the first line. Even.
+  Index rows = 0;
+  Index depth = 0;
   const float* weights = nullptr;  // For each depth, the columns as whole vectors.
   Lookahead lookahead;
 };
 
-// A narrow product has too few sums in a row to hide their latency. It takes so many rows together, and skips the
-// depths at which all are zero; neighbouring pixels mostly agree.
-constexpr int sparse_rows(Index vectors) { return vectors <= 4 ? static_cast<int>(ceil_div(8, vectors)) : 1; }
-
-// For at most kMostSparseVectors vectors of columns.
+// For kLeastSparseVectors to Target::sparse_vectors vectors of columns.
 void multiply(const SparseProduct& product, const Sums& sums);
 
-// Fills a mask for the first `depth` values, at most kMaskBits, of each row.
-void mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks);
+// Each row of `depth` values is cut into segments of `segment_depth`, and gets a mask for each.
+struct Marking {
+  Index rows = 0;
+  Index depth = 0;
+  Index segment_depth = 0;
+  const float* input = nullptr;
+  Index input_stride = 0;
+  std::uint64_t* masks = nullptr;
+  Index mask_stride = 0;
+};
+
+void mark_nonzeros(const Marking& marking);
 
 // One row times a plain matrix, of which it reads only the rows that meet a nonzero.
 struct VectorProduct {

@@ -14,40 +14,83 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
+// Multiplies the depth of the mask's lowest bit into rows kFirst to kLast, and clears that bit.
+template <int kFirst, int kLast, int kRows, int kVectors>
+HWY_INLINE void take_depth(std::uint64_t& mask, const float* const (&inputs)[kRows], const float* weights,
+                           Vec (&at)[kRows][kVectors]) {
+  const auto depth = static_cast<Index>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask));
+  mask &= mask - 1;
+  advance(weights, depth * kVectors * kLanes);
+  Vec x[kRows];
+  NETC_UNROLL for (int r = kFirst; r <= kLast; ++r) x[r] = splat(inputs[r][depth]);
+  NETC_UNROLL for (int v = 0; v < kVectors; ++v) {
+    Vec weight = load(weights + v * kLanes);
+    if constexpr (kFirst < kLast) keep_in_register(weight);
+    NETC_UNROLL for (int r = kFirst; r <= kLast; ++r) at[r][v] = hn::MulAdd(x[r], weight, at[r][v]);
+  }
+}
+
+// The loops are counted: their exits are known long before the sums are, so mispredicting one costs little.
 template <int kRows, int kVectors>
-HWY_NOINLINE void multiply_rows(const SparseProduct& product, const Sums& sums, Index first_row, Index end_row) {
-  const SparseProduct job = product;
-  const Index lines_ahead =
-      first_row > 0 ? 0 : ceil_div(job.lookahead.floats * Index{sizeof(float)} * kRows, end_row * kAlignmentBytes);
-  auto ahead = reinterpret_cast<std::uintptr_t>(job.lookahead.from);
-  const auto mask_at = [&](Index row) NETC_INLINED {
-    std::uint64_t mask = 0;
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) mask |= job.masks[job.mask_rows[row + r]];
-    return mask;
-  };
-  SumTile<kRows, kVectors> tile(sums, first_row);
-  std::uint64_t next_mask = mask_at(first_row);
-  for (Index row = first_row; row < end_row; row += kRows) {
-    // Fetched a tile early, so that a mispredicted loop can start again at once.
-    std::uint64_t mask = std::exchange(next_mask, mask_at(std::min(row + kRows, end_row - kRows)));
-    const float* inputs[kRows];
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
-      inputs[r] = job.input + job.rows[row + r];
-      pin(inputs[r]);
+HWY_INLINE void multiply_rows(std::uint64_t first, std::uint64_t second, const float* const (&inputs)[kRows],
+                              const float* weights, SumTile<kVectors>& tile, Prefetcher& prefetcher) {
+  Vec at[kRows][kVectors];
+  tile.start(at);
+  std::uint64_t shared = first;
+  int left = std::popcount(first);
+  if constexpr (kRows == 2) {
+    // Each row takes depths that the other lacks, for as long as both have some. What remains they take together.
+    left = std::popcount(first | second);
+    shared = first & second;
+    first ^= shared;
+    second ^= shared;
+    int apart = std::min(std::popcount(first), std::popcount(second));
+    for (left -= 2 * apart; apart > 0; --apart) {
+      take_depth<0, 0>(first, inputs, weights, at);
+      take_depth<1, 1>(second, inputs, weights, at);
     }
-    for (Index line = 0; line < lines_ahead; ++line, ahead += kAlignmentBytes) prefetch(ahead);
-    Vec at[kRows][kVectors];
-    tile.start(at);
-    // A counted loop: its exit is known long before the sums are, so mispredicting it costs little.
-    for (int left = std::popcount(mask); left > 0; --left, mask &= mask - 1) {
-      const auto depth = static_cast<Index>(hwy::Num0BitsBelowLS1Bit_Nonzero64(mask));
-      const float* weights = job.weights + depth * kVectors * kLanes;
-      NETC_UNROLL for (int v = 0; v < kVectors; ++v) {
-        const Vec weight = load(weights + v * kLanes);
-        NETC_UNROLL for (int r = 0; r < kRows; ++r) at[r][v] = hn::MulAdd(splat(inputs[r][depth]), weight, at[r][v]);
+    shared |= first | second;
+  }
+  for (; left > 0; --left) {
+    take_depth<0, kRows - 1>(shared, inputs, weights, at);
+    prefetcher.advance();
+  }
+  tile.finish(at);
+}
+
+template <int kVectors>
+HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums) {
+  const SparseRow step = product.step;
+  const float* weights = product.weights;
+  // About a third of the depths are taken together, and each of those fetches up to a cache line.
+  const Index pair_bytes = product.lookahead.floats * Index{sizeof(float)} / ceil_div(product.rows, 2);
+  const Index fetches = ceil_div(product.depth, 3);
+  Prefetcher prefetcher(pair_bytes > 0 ? product.lookahead.from : weights,
+                        std::min(ceil_div(pair_bytes, fetches), kAlignmentBytes));
+  const Index extra_fetches = pair_bytes / kAlignmentBytes - fetches;
+
+  SumTile<kVectors> tile(sums, 0);
+  const SparseRow* line = product.lines;
+  for (Index left = product.rows, before = product.rows_before; left > 0; ++line, before = 0) {
+    Index rows = std::min(left, product.line_rows - before);
+    left -= rows;
+    const float* input = product.input + line->input + before * step.input;
+    const std::uint64_t* masks = product.masks + line->mask + before * step.mask;
+    // Masks are fetched a pair early, so that a mispredicted loop can start again at once.
+    std::uint64_t first = masks[0];
+    std::uint64_t second = masks[step.mask];
+    for (; rows >= 2; rows -= 2, input += 2 * step.input) {
+      for (Index i = 0; i < extra_fetches; ++i) prefetcher.advance();
+      masks += 2 * step.mask;
+      NETC_UNROLL for (Index i = 0; i < kMaskBits; i += kAlignmentFloats) {
+        __builtin_prefetch(input + 2 * step.input + i);
+        __builtin_prefetch(input + 3 * step.input + i);
       }
+
+      multiply_rows<2>(std::exchange(first, masks[0]), std::exchange(second, masks[step.mask]),
+                       {input, input + step.input}, weights, tile, prefetcher);
     }
-    tile.finish(at);
+    if (rows > 0) multiply_rows<1>(first, 0, {input}, weights, tile, prefetcher);
   }
 }
 
@@ -73,31 +116,38 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
 }  // namespace
 
 void multiply_sparse(const SparseProduct& product, const Sums& sums) {
-  with_constant<kMostSparseVectors>(ceil_div(sums.columns, kLanes), [&](auto vectors) NETC_INLINED {
-    constexpr int kRows = sparse_rows(vectors);
-    const Index rows = std::ssize(product.rows);
-    const Index tiled = rows / kRows * kRows;
-    if (tiled > 0) multiply_rows<kRows, vectors>(product, sums, 0, tiled);
-    if (tiled < rows) multiply_rows<1, vectors>(product, sums, tiled, rows);
+  constexpr int kUnused = kLeastSparseVectors - 1;
+  with_constant<kSparseVectors - kUnused>(ceil_div(sums.columns, kLanes) - kUnused, [&](auto more) NETC_INLINED {
+    multiply_lines<more + kUnused>(product, sums);
   });
 }
 
-void mark_rows(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
-  const auto mark = [&](Index first, auto lanes) NETC_INLINED {
-    std::uint8_t bits[8] = {};
-    hn::StoreMaskBits(kTag, hn::Eq(lanes.read(input + first), hn::Zero(kTag)), bits);
-    return (bits[0] | std::uint64_t{bits[1]} << 8U) << first;
-  };
-  const std::uint64_t all = ~std::uint64_t{0} >> (kMaskBits - depth);
-  for (std::uint64_t& mask : masks) {
-    std::uint64_t zeros = 0;
-    if (depth == kMaskBits) {
-      NETC_UNROLL for (Index first = 0; first < kMaskBits; first += kLanes) zeros |= mark(first, AllLanes());
-    } else {
-      for_each_vector(depth, [&](Index first, auto lanes) NETC_INLINED { zeros |= mark(first, lanes); });
+void mark_rows(const Marking& marking) {
+  static_assert(std::endian::native == std::endian::little);
+  const Marking job = marking;
+  for (Index row = 0; row < job.rows; ++row) {
+    std::uint64_t* mask = job.masks + row * job.mask_stride;
+    for (Index start = 0; start < job.depth; start += job.segment_depth, ++mask) {
+      const float* input = job.input + row * job.input_stride + start;
+      const auto mark = [&](Index first, auto lanes) NETC_INLINED {
+        const hn::RebindToSigned<Tag> whole;  // As a number, a NaN would not be unequal to zero.
+        const auto nonzero = hn::Ne(hn::BitCast(whole, lanes.read(input + first)), hn::Zero(whole));
+        if constexpr (kLanes >= 8) {
+          hn::StoreMaskBits(whole, nonzero, reinterpret_cast<std::uint8_t*>(mask) + first / 8);
+        } else {
+          std::uint8_t bits[8] = {};
+          hn::StoreMaskBits(whole, nonzero, bits);
+          *mask |= std::uint64_t{bits[0]} << first;
+        }
+      };
+      const Index depth = std::min(job.segment_depth, job.depth - start);
+      if (kLanes < 8 || depth < kMaskBits) *mask = 0;
+      if (depth < kMaskBits) {
+        for_each_vector(depth, mark);
+        continue;
+      }
+      NETC_UNROLL for (Index first = 0; first < kMaskBits; first += kLanes) mark(first, AllLanes());
     }
-    mask = all & ~zeros;
-    input += stride;
   }
 }
 
@@ -133,9 +183,7 @@ HWY_EXPORT(multiply_vector);
 
 void multiply(const SparseProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_sparse)(product, sums); }
 
-void mark_nonzeros(const float* input, Index stride, Index depth, std::span<std::uint64_t> masks) {
-  HWY_DYNAMIC_DISPATCH(mark_rows)(input, stride, depth, masks);
-}
+void mark_nonzeros(const Marking& marking) { HWY_DYNAMIC_DISPATCH(mark_rows)(marking); }
 
 void multiply(const VectorProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_vector)(product, sums); }
 

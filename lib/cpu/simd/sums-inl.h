@@ -12,9 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
-// Goes through the rows of Sums, holding kRows of them at a time in registers.
+// Goes through the rows of Sums, holding a few of them at a time in registers.
 // It has its own copy of what it needs, since the compiler must assume that a vector store changes any other.
-template <int kRows, int kVectors>
+template <int kVectors>
 class SumTile {
  public:
   SumTile(const Sums& sums, Index first_row)
@@ -27,22 +27,22 @@ class SumTile {
     if (sums.residual != nullptr) sums_.residual += first_row * sums.residual_stride;
   }
 
-  using Registers = Vec[kRows][kVectors];
-
   // Calls body(sum, column) for each sum of one row.
   template <class Body>
   static HWY_INLINE void for_each(Vec (&row)[kVectors], const Body& body) {
     NETC_UNROLL for (int v = 0; v < kVectors; ++v) body(row[v], v * kLanes);
   }
 
-  HWY_INLINE void start(Registers& tile) {
+  template <int kRows>
+  HWY_INLINE void start(Vec (&tile)[kRows][kVectors]) {
     NETC_UNROLL for (auto& row : tile) {
       for_each(row, [&](Vec& sum, Index column) NETC_INLINED { sum = load(sums_.start + column); });
       advance(sums_.start, sums_.start_stride);
     }
   }
 
-  HWY_INLINE void finish(Registers& tile) {
+  template <int kRows>
+  HWY_INLINE void finish(Vec (&tile)[kRows][kVectors]) {
     const auto for_all = [&](const auto& body) NETC_INLINED { NETC_UNROLL for (auto& row : tile) for_each(row, body); };
     if (sums_.residual != nullptr) {
       NETC_UNROLL for (auto& row : tile) {
@@ -79,10 +79,22 @@ class SumTile {
   bool has_more_;
 };
 
-// Into the second-level cache, since the first is full of what is in use.
-HWY_INLINE void prefetch(std::uintptr_t address) {
-  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-}
+// Spreads a lookahead over a product's steps.
+class Prefetcher {
+ public:
+  Prefetcher(const float* from, Index step_bytes)
+      : address_(reinterpret_cast<std::uintptr_t>(from)), step_(step_bytes) {}
+
+  // Into the second-level cache, since the first is full of what is in use.
+  HWY_INLINE void advance() {
+    __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    address_ += step_;
+  }
+
+ private:
+  std::uintptr_t address_;
+  Index step_;
+};
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -10,7 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
 Target describe_target() {
-  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors};
+  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors,
+          kSparseVectors};
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE

@@ -33,6 +33,7 @@ inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 3
 // The dense product's tile: as many sums as leave registers for one row of weights and one input.
 inline constexpr int kStripVectors = kRegisters == 32 ? 4 : 2;
 inline constexpr int kPairedVectors = kLanes == 1 ? 0 : kStripVectors - 1;
+inline constexpr int kSparseVectors = kRegisters == 32 ? 10 : 6;
 constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
 
 HWY_INLINE Vec splat(float value) { return hn::Set(kTag, value); }
@@ -43,6 +44,13 @@ HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, kTag, to); }
 template <class Float>
 HWY_INLINE void pin(Float*& pointer) {
   asm("" : "+r"(pointer));
+}
+
+// The compiler would otherwise load it again for each use.
+HWY_INLINE void keep_in_register([[maybe_unused]] Vec& value) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
+  asm("" : "+v"(value.raw));
+#endif
 }
 
 template <class Float>
