@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "graph/cost.h"
+#include "planning/phases.h"
 
 namespace netc {
 
@@ -78,6 +79,11 @@ View Placer::add_buffer(Buffer::Kind kind, const Shape& shape, Tensor constant) 
 
 View Placer::new_plain(const Shape& shape) { return add_buffer(Buffer::Kind::kArena, shape); }
 
+View Placer::add_constant(Tensor tensor) {
+  const Shape shape = tensor.shape();
+  return add_buffer(Buffer::Kind::kConstant, shape, std::move(tensor));
+}
+
 View Placer::new_channels_last(const Shape& shape) {
   const Index channels = shape[1];
   return new_plain({shape[0], shape[2], shape[3], pixel_stride(channels)})
@@ -105,13 +111,35 @@ void Placer::copy(const View& from, const View& to) {
   emit_copy(as_nested(views[1]), as_nested(views[0]));
 }
 
+void Placer::emit_transposed(const Convolution& conv, const ConvolutionViews& views, Index multiply_adds) {
+  const View& sums = views.output;
+  const Index rows = std::min(conv.y.stride, sums.shape[2]);
+  const Index columns = std::min(conv.x.stride, sums.shape[3]);
+  for (Index i = 0; i < rows * columns; ++i) {
+    const Phase down = phase_of(conv.y, sums.shape[2], i / columns);
+    const Phase across = phase_of(conv.x, sums.shape[3], i % columns);
+    const View place =
+        sums.sliced(2, i / columns, down.outputs, conv.y.stride).sliced(3, i % columns, across.outputs, conv.x.stride);
+    const View result = place.is_channels_last() ? place : new_channels_last(place.shape);
+    emit_convolution(phase_convolution(conv, down, across, weights_), {views.x, result},
+                     multiply_adds / (rows * columns));
+    copy(result, place);
+  }
+}
+
+ReferenceCall Placer::whole_call(const Node& node, std::string kernel) const {
+  return {.op = node.op,
+          .location = graph_.locate(node),
+          .shapes = graph_.shapes(node.inputs),
+          .row = profile_row(std::move(kernel), multiply_adds(graph_, node))};
+}
+
 void Placer::run_on_reference(const Node& node) {
-  ReferenceCall call{node.op, graph_.locate(node), graph_.shapes(node.inputs)};
+  ReferenceCall call = whole_call(node, "reference");
   for (Index i = 0; i < std::ssize(node.inputs); ++i) {
     call.inputs.push_back(reads_shape_only(node.op, i) ? std::nullopt : std::optional(plain(node.inputs[i])));
   }
   for (const ValueId output : node.outputs) call.outputs.push_back(plain_output(output));
-  call.row = profile_row("reference", multiply_adds(graph_, node));
   emit_reference(std::move(call));
 }
 

@@ -43,6 +43,7 @@ class Placer {
 
   View new_plain(const Shape& shape);
   View new_channels_last(const Shape& shape);
+  View add_constant(Tensor tensor);
 
   void copy(const View& from, const View& to);
   void run_on_reference(const Node& node);
@@ -55,6 +56,8 @@ class Placer {
   virtual void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) = 0;
   // Fills in the layouts of `conv`.
   virtual void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) = 0;
+  // As one convolution for each phase of the stride, unless the back end knows better. x has its channels last.
+  virtual void emit_transposed(const Convolution& conv, const ConvolutionViews& views, Index multiply_adds);
   // Pixels times a matrix of inputs x outputs. The inputs are x and perhaps a residual.
   virtual void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output,
                             Index multiply_adds) = 0;
@@ -65,6 +68,9 @@ class Placer {
   virtual void emit_reference(ReferenceCall call) = 0;
   // The distance between pixels of so many channels.
   virtual Index pixel_stride(Index channels) const = 0;
+
+  // The present node, as a call without views.
+  ReferenceCall whole_call(const Node& node, std::string kernel) const;
 
   // For a call of the present node.
   ProfileRow profile_row(std::string kernel, Index multiply_adds) const {

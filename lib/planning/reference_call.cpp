@@ -21,12 +21,15 @@ void ReferenceCall::run(const std::function<float*(BufferId)>& address, std::spa
     const std::optional<View>& input = inputs[i];
     arguments.push_back(input ? Tensor::view(shapes[i], start_of(*input)) : Tensor::shape_only(shapes[i]));
   }
-  const std::vector<Tensor> made = within(location, [&] { return reference::evaluate(op, arguments); });
+  std::vector<float*> starts(outputs.size());
+  std::ranges::transform(outputs, starts.begin(), start_of);
+  const std::vector<Tensor> made =
+      within(location, [&] { return routine ? routine(arguments, starts) : reference::evaluate(op, arguments); });
   for (std::size_t i = 0; i < made.size(); ++i) {
-    std::ranges::copy(made[i].values(), start_of(outputs[i]));
+    std::ranges::copy(made[i].values(), starts[i]);
     if (!has_counted_outputs(op)) continue;
     for (std::size_t place = 0; place < places.size(); ++place) {
-      if (places[place].same_place(outputs[i])) results[place] = Tensor::view(made[i].shape(), start_of(outputs[i]));
+      if (places[place].same_place(outputs[i])) results[place] = Tensor::view(made[i].shape(), starts[i]);
     }
   }
 }

@@ -9,7 +9,11 @@
 
 namespace netc {
 
-// A node that no kernel takes. Its views are plain, and missing for an input that is only a shape.
+// A back end's own code for a whole node. It gets where each view starts, and may throw. It either writes the outputs,
+// or returns them as the reference does.
+using Routine = std::function<std::vector<Tensor>(std::span<const Tensor> inputs, std::span<float* const> outputs)>;
+
+// A node that no kernel takes. Without a routine, its views are plain, and missing for an input that is only a shape.
 struct ReferenceCall {
   Operator op;
   Location location;
@@ -17,6 +21,7 @@ struct ReferenceCall {
   std::vector<std::optional<View>> inputs;
   std::vector<View> outputs;
   ProfileRow row;
+  Routine routine;
 
   // Once for each operand.
   std::vector<BufferId> buffers() const;

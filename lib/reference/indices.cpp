@@ -1,5 +1,5 @@
-#include "base/error.h"
 #include "reference/compute.h"
+#include "reference/positions.h"
 #include "reference/walk.h"
 
 namespace netc::reference {
@@ -11,9 +11,7 @@ Outputs compute(const op::Scatter& /*op*/, Inputs inputs, Shapes shapes) {
   float* planes = output.writable().data();
   for (Index i = 0, count = inputs[0].size(); i < count; ++i) {
     const double position = inputs[1].data()[i];
-    if (!(position >= 0 && position < static_cast<double>(to))) {
-      fail(ErrorKind::kInput, "its mask holds the position {}, outside its output {}", position, to_string(shapes[0]));
-    }
+    if (!is_position(position, to)) fail_for_position(position, shapes[0]);
     planes[i / from * to + static_cast<Index>(position)] = inputs[0].data()[i];
   }
   return {output};

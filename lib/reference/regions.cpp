@@ -2,9 +2,9 @@
 #include <cmath>
 #include <limits>
 
-#include "base/error.h"
-#include "reference/boxes.h"
 #include "reference/compute.h"
+#include "reference/positions.h"
+#include "reference/selection.h"
 
 namespace netc::reference {
 namespace {
@@ -66,37 +66,48 @@ Interval bin_interval(const op::RoiPool& op, float start, float end, Index bin, 
   return {pixel(std::floor(edge(bin))), pixel(std::ceil(edge(bin + 1)))};
 }
 
-float pool_bin(const float* plane, Index width, Interval rows, Interval columns, bool averages) {
-  if (rows.last <= rows.first || columns.last <= columns.first) return 0;
+float pool_bin(const float* plane, Index width, const Bin& bin, bool averages) {
+  if (bin.height * bin.width == 0) return 0;
   float result = averages ? 0 : std::numeric_limits<float>::lowest();
-  for (Index row = rows.first; row < rows.last; ++row) {
-    for (Index column = columns.first; column < columns.last; ++column) {
-      const float value = plane[row * width + column];
+  for (Index row = bin.top; row < bin.top + bin.height; ++row) {
+    for (const float value : std::span(plane + row * width + bin.left, bin.width))
       result = averages ? result + value : std::max(result, value);
-    }
   }
-  return averages ? result / static_cast<float>((rows.last - rows.first) * (columns.last - columns.first)) : result;
+  return averages ? result / static_cast<float>(bin.height * bin.width) : result;
 }
 
 }  // namespace
 
-Outputs compute(const op::Proposal& op, Inputs inputs, Shapes /*shapes*/) {
-  std::vector<Candidate> candidates = find_candidates(op, inputs);
-  std::ranges::stable_sort(candidates, std::greater<>(), &Candidate::score);
-  candidates.resize(std::min(std::ssize(candidates), op.top_k));
-  std::vector<Box> kept;
+Outputs select(const op::Proposal& op, Inputs inputs, const Scans& scans) {
+  const std::vector<Candidate> candidates = find_candidates(op, inputs);
+  Ranking ranking;
+  for (Index i = 0; i < std::ssize(candidates); ++i) ranking.add(candidates[i].score, i);
+  KeptBoxes kept;
   std::vector<float> rows;
   std::vector<float> scores;
-  for (const auto& [score, region] : candidates) {
-    if (std::ssize(kept) == op.keep_top_k) break;
-    const Box box = covered(region);
-    if (std::ranges::any_of(kept, [&](const Box& other) { return overlap(box, other) > op.overlap_threshold; }))
-      continue;
-    kept.push_back(box);
+  for (Index rank = 0; rank < op.top_k && !ranking.empty() && kept.size() < op.keep_top_k; ++rank) {
+    const auto& [score, region] = candidates[ranking.take_best()];
+    if (kept.largest_overlap(covered(region), scans) > op.overlap_threshold) continue;
+    kept.add(covered(region));
     rows.insert(rows.end(), {0, region.left, region.top, region.right, region.bottom});
     scores.push_back(score);
   }
-  return {Tensor({std::ssize(kept), 5}, rows), Tensor({std::ssize(kept)}, scores)};
+  return {Tensor({kept.size(), 5}, rows), Tensor({kept.size()}, scores)};
+}
+
+Outputs compute(const op::Proposal& op, Inputs inputs, Shapes /*shapes*/) { return select(op, inputs, kPlainScans); }
+
+Index region_item(const float* region, Index items) {
+  if (!is_position(region[0], items))
+    fail(ErrorKind::kInput, "a region names the item {} of a batch of {}", region[0], items);
+  return static_cast<Index>(region[0]);
+}
+
+Bin region_bin(const op::RoiPool& op, const float* region, Index bin, const Shape& map) {
+  const Interval rows = bin_interval(op, region[2], region[4], bin / op.bins[1], op.bins[0], map[2]);
+  const Interval columns = bin_interval(op, region[1], region[3], bin % op.bins[1], op.bins[1], map[3]);
+  return {rows.first, columns.first, std::max<Index>(rows.last - rows.first, 0),
+          std::max<Index>(columns.last - columns.first, 0)};
 }
 
 Outputs compute(const op::RoiPool& op, Inputs inputs, Shapes shapes) {
@@ -107,17 +118,13 @@ Outputs compute(const op::RoiPool& op, Inputs inputs, Shapes shapes) {
   float* out = output.writable().data();
   for (Index i = 0; i < shapes[0][0]; ++i) {
     const float* region = inputs[1].data() + i * 5;
-    if (!(region[0] >= 0 && region[0] < static_cast<double>(x[0]))) {
-      fail(ErrorKind::kInput, "a region names the item {} of a batch of {}", region[0], x[0]);
-    }
+    const Index item = region_item(region, x[0]);
     for (Index bin = 0; bin < bins; ++bin) {
-      const Interval rows = bin_interval(op, region[2], region[4], bin / op.bins[1], op.bins[0], x[2]);
-      const Interval columns = bin_interval(op, region[1], region[3], bin % op.bins[1], op.bins[1], x[3]);
+      const Bin pixels = region_bin(op, region, bin, x);
       for (Index channel = 0; channel < channels; ++channel) {
-        const Index plane =
-            static_cast<Index>(region[0]) * x[1] + (op.position_sensitive ? channel * bins + bin : channel);
+        const Index plane = item * x[1] + (op.position_sensitive ? channel * bins + bin : channel);
         out[(i * channels + channel) * bins + bin] =
-            pool_bin(inputs[0].data() + plane * x[2] * x[3], x[3], rows, columns, op.position_sensitive);
+            pool_bin(inputs[0].data() + plane * x[2] * x[3], x[3], pixels, op.position_sensitive);
       }
     }
   }

@@ -1,10 +1,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <tuple>
+#include <limits>
+#include <queue>
 
-#include "reference/boxes.h"
 #include "reference/compute.h"
+#include "reference/selection.h"
 
 namespace netc::reference {
 namespace {
@@ -23,76 +24,113 @@ Box decode(const op::DetectionOutput& op, const float* offsets, const float* cor
           prior.bottom + by[3] * height};
 }
 
-struct Candidate {
-  float score;  // Never NaN, which is above no threshold.
-  int label;
-  int prior;
-};
+constexpr float kInfinity = std::numeric_limits<float>::infinity();
 
-// Ties fall as a stable sort leaves them.
-constexpr auto kRanksBefore = [](const Candidate& a, const Candidate& b) {
-  return std::tie(b.score, a.label, a.prior) < std::tie(a.score, b.label, b.prior);
-};
+// One image's detections. A box is suppressed only by better ones, so it takes the candidates of all classes together,
+// best first, and can stop at keep_top_k. It fetches them in bands of falling scores, and seldom needs a second.
+class Detector {
+ public:
+  Detector(const op::DetectionOutput& op, Inputs inputs, Index image, const Scans& scans)
+      : op_(op),
+        inputs_(inputs),
+        image_(image),
+        scans_(scans),
+        priors_(inputs[2].shape()[2] / 4),
+        scores_(inputs[1].values().subspan(image * priors_ * op.classes, priors_ * op.classes)),
+        classes_(op.classes, {op.top_k < 0 ? priors_ : std::min(op.top_k, priors_), op.overlap_threshold}) {
+    if (op.background >= 0 && op.background < op.classes) classes_[op.background].left = 0;
+    for (const Class& each : classes_) left_ += each.left;
+  }
 
-// The top_k of each class that score above the threshold, in no order.
-std::vector<Candidate> find_candidates(const op::DetectionOutput& op, const float* scores, Index priors) {
-  const Index limit = op.top_k < 0 ? priors : std::min(op.top_k, priors);
-  if (limit == 0) return {};
-  std::vector<std::vector<Candidate>> by_label(op.classes);
-  std::vector<float> floors(op.classes, op.score_threshold);
-  const auto cut_to_limit = [&](int label) {
-    std::vector<Candidate>& best = by_label[label];
-    std::ranges::nth_element(best, best.begin() + limit - 1, kRanksBefore);
-    best.resize(limit);
-    floors[label] = best.back().score;  // No later prior can get in without beating it.
-  };
-  for (int prior = 0; prior < priors; ++prior) {
-    for (int label = 0; label < op.classes; ++label) {
-      const float score = scores[prior * op.classes + label];
-      if (!(score > floors[label]) || label == op.background) continue;
-      by_label[label].push_back({score, label, prior});
-      if (std::ssize(by_label[label]) == 2 * limit) cut_to_limit(label);
+  // By label, then by falling score.
+  void append_rows(std::vector<float>& rows) {
+    Index wanted = 2 * (op_.keep_top_k < 0 ? left_ : std::min(op_.keep_top_k, left_));
+    for (float upper = kInfinity; !is_done(); wanted *= 4) {
+      const float lower = estimate_cut(wanted, upper);
+      for (Ranking band = collect(lower, upper); !band.empty() && !is_done();) examine(band.take_best());
+      if (!(lower > op_.score_threshold)) break;
+      upper = lower;
     }
+    for (const Class& each : classes_) rows.insert(rows.end(), each.rows.begin(), each.rows.end());
   }
-  std::vector<Candidate> candidates;
-  for (int label = 0; label < op.classes; ++label) {
-    if (std::ssize(by_label[label]) > limit) cut_to_limit(label);
-    candidates.insert(candidates.end(), by_label[label].begin(), by_label[label].end());
-  }
-  return candidates;
-}
 
-struct Detection {
-  float score;
-  Box box;
+ private:
+  struct Class {
+    Index left;  // Of its top_k.
+    float overlap_threshold;
+    KeptBoxes kept;
+    std::vector<float> rows;
+  };
+
+  bool is_done() const { return left_ == 0 || kept_ == op_.keep_top_k; }
+
+  // A score below `upper` such that about `wanted` lie between the two, judged from a few priors.
+  float estimate_cut(Index wanted, float upper) const {
+    constexpr Index kStep = 23;
+    const Index rank = wanted / kStep + 2;
+    std::priority_queue<float, std::vector<float>, std::greater<>> best;
+    float cut = op_.score_threshold;
+    for (Index prior = 0; prior < priors_; prior += kStep) {
+      for (Index label = 0; label < op_.classes; ++label) {
+        const float score = scores_[prior * op_.classes + label];
+        if (classes_[label].left == 0 || !(score > cut && score < upper)) continue;
+        best.push(score);
+        if (std::ssize(best) < rank) continue;
+        cut = best.top();
+        best.pop();
+      }
+    }
+    return cut;
+  }
+
+  // The scores above `lower` and up to `upper`, of the classes that still take candidates.
+  Ranking collect(float lower, float upper) const {
+    constexpr Index kChunkScores = 512;
+    const Index chunk = std::min(ceil_div(kChunkScores, op_.classes), priors_) * op_.classes;
+    std::vector<float> floors(chunk, lower);
+    for (Index label = 0; label < op_.classes; ++label) {
+      for (Index i = label; classes_[label].left == 0 && i < chunk; i += op_.classes) floors[i] = kInfinity;
+    }
+    std::vector<Index> found(chunk);
+    Ranking band;
+    for (Index first = 0; first < std::ssize(scores_); first += chunk) {
+      const auto scores = scores_.subspan(first, std::min(chunk, std::ssize(scores_) - first));
+      for (const Index i : std::span(found).first(scans_.find_above(scores, floors.data(), found.data()))) {
+        if (scores[i] <= upper) band.add(scores[i], i % op_.classes * priors_ + (first + i) / op_.classes);
+      }
+    }
+    return band;
+  }
+
+  void examine(Index candidate) {
+    const Index label = candidate / priors_;
+    const Index prior = candidate % priors_;
+    Class& own = classes_[label];
+    if (own.left == 0) return;
+    --own.left;
+    --left_;
+    const Index slot = image_ * priors_ + prior;
+    const float* offsets = inputs_[0].data() + 4 * (op_.share_location ? slot : slot * op_.classes + label);
+    const float* corners = inputs_[2].data() + 4 * prior;
+    const Box box = decode(op_, offsets, corners, corners + 4 * priors_);
+    if (own.kept.size() > 0 && !(own.kept.largest_overlap(box, scans_, kInfinity) <= own.overlap_threshold)) return;
+    own.kept.add(box);
+    ++kept_;
+    own.rows.insert(own.rows.end(), {static_cast<float>(image_), static_cast<float>(label),
+                                     scores_[prior * op_.classes + label], box.left, box.top, box.right, box.bottom});
+    if (op_.eta < 1 && own.overlap_threshold > 0.5F) own.overlap_threshold *= op_.eta;
+  }
+
+  const op::DetectionOutput& op_;
+  Inputs inputs_;
+  Index image_;
+  const Scans& scans_;
+  Index priors_;
+  std::span<const float> scores_;
+  std::vector<Class> classes_;
+  Index left_ = 0;
+  Index kept_ = 0;
 };
-
-// One image's detections, by label, then by falling score. A box is suppressed only by better ones, so taking all
-// classes together, best first, can stop at keep_top_k.
-std::vector<std::vector<Detection>> detect(const op::DetectionOutput& op, Inputs inputs, Index image) {
-  const Index priors = inputs[2].shape()[2] / 4;
-  const Index boxes_per_prior = op.share_location ? 1 : op.classes;
-  std::vector<Candidate> heap = find_candidates(op, inputs[1].data() + image * priors * op.classes, priors);
-  const auto ranks_after = [](const Candidate& a, const Candidate& b) { return kRanksBefore(b, a); };
-  std::ranges::make_heap(heap, ranks_after);
-
-  std::vector<std::vector<Detection>> kept(op.classes);
-  std::vector<float> thresholds(op.classes, op.overlap_threshold);
-  for (Index count = 0; !heap.empty() && count != op.keep_top_k; heap.pop_back()) {
-    std::ranges::pop_heap(heap, ranks_after);
-    const Candidate& best = heap.back();
-    const Index slot = (image * priors + best.prior) * boxes_per_prior + (op.share_location ? 0 : best.label);
-    const float* corners = inputs[2].data() + Index{best.prior} * 4;
-    const Box box = decode(op, inputs[0].data() + slot * 4, corners, corners + priors * 4);
-    float& threshold = thresholds[best.label];
-    const auto leaves_room = [&](const Detection& other) { return overlap(box, other.box) <= threshold; };
-    if (!std::ranges::all_of(kept[best.label], leaves_room)) continue;
-    kept[best.label].push_back({best.score, box});
-    ++count;
-    if (op.eta < 1 && threshold > 0.5F) threshold *= op.eta;
-  }
-  return kept;
-}
 
 }  // namespace
 
@@ -123,19 +161,15 @@ Outputs compute(const op::PriorBox& op, Inputs inputs, Shapes shapes) {
   return {output};
 }
 
-Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes /*shapes*/) {
+Outputs select(const op::DetectionOutput& op, Inputs inputs, const Scans& scans) {
   const Index images = inputs[0].shape()[0];
   std::vector<float> rows;
-  for (Index image = 0; image < images; ++image) {
-    const std::vector<std::vector<Detection>> kept = detect(op, inputs, image);
-    for (Index label = 0; label < op.classes; ++label) {
-      for (const auto& [score, box] : kept[label]) {
-        rows.insert(rows.end(), {static_cast<float>(image), static_cast<float>(label), score, box.left, box.top,
-                                 box.right, box.bottom});
-      }
-    }
-  }
+  for (Index image = 0; image < images; ++image) Detector(op, inputs, image, scans).append_rows(rows);
   return {detection_rows(std::move(rows), images)};
+}
+
+Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes /*shapes*/) {
+  return select(op, inputs, kPlainScans);
 }
 
 }  // namespace netc::reference

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "reference/boxes.h"
 #include "reference/compute.h"
+#include "reference/selection.h"
 
 namespace netc::reference {
 namespace {
@@ -27,11 +27,13 @@ void add_candidates(const op::YoloOutput& op, const Tensor& map, Index image, In
     const Index anchor = first_anchor + i % boxes;
     const float* values = map.data() + (image * boxes + i % boxes) * (5 + op.classes) * cells + cell;
     const auto at = [&](Index field) { return values[field * cells]; };
+    const float objectness = sigmoid(at(4));
+    if (objectness < op.least_score) continue;  // No class can raise it.
     Index best = 0;
     for (Index label = 1; label < op.classes; ++label) best = at(5 + label) > at(5 + best) ? label : best;
     float total = 0;
     for (Index label = 0; op.softmax && label < op.classes; ++label) total += std::exp(at(5 + label) - at(5 + best));
-    const float score = sigmoid(at(4)) * (op.softmax ? 1 / total : sigmoid(at(5 + best)));
+    const float score = objectness * (op.softmax ? 1 / total : sigmoid(at(5 + best)));
     if (!(score >= op.least_score)) continue;
     found.push_back(
         {score, best + 1,
@@ -43,7 +45,7 @@ void add_candidates(const op::YoloOutput& op, const Tensor& map, Index image, In
 
 }  // namespace
 
-Outputs compute(const op::YoloOutput& op, Inputs inputs, Shapes /*shapes*/) {
+Outputs select(const op::YoloOutput& op, Inputs inputs, const Scans& scans) {
   const Index images = inputs[0].shape()[0];
   std::vector<float> rows;
   for (Index image = 0; image < images; ++image) {
@@ -51,17 +53,18 @@ Outputs compute(const op::YoloOutput& op, Inputs inputs, Shapes /*shapes*/) {
     for (Index i = 0, anchor = 0; i < std::ssize(inputs); anchor += op.boxes[i++])
       add_candidates(op, inputs[i], image, anchor, found);
     std::ranges::stable_sort(found, std::greater<>(), &Detection::score);
-    std::vector<Box> kept;
+    KeptBoxes kept;
     for (const Detection& detection : found) {
       const Box& box = detection.box;
-      if (std::ranges::any_of(kept, [&](const Box& other) { return overlap(box, other) >= op.least_overlap; }))
-        continue;
-      kept.push_back(box);
+      if (kept.largest_overlap(box, scans) >= op.least_overlap) continue;
+      kept.add(box);
       rows.insert(rows.end(), {static_cast<float>(image), static_cast<float>(detection.label), detection.score,
                                box.left, box.top, box.right, box.bottom});
     }
   }
   return {detection_rows(std::move(rows), images)};
 }
+
+Outputs compute(const op::YoloOutput& op, Inputs inputs, Shapes /*shapes*/) { return select(op, inputs, kPlainScans); }
 
 }  // namespace netc::reference

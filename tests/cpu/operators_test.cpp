@@ -36,6 +36,8 @@ TEST_CASE("pooling agrees with the reference") {
   check_operator(op::Pool{method, {3, 3}, {1, 1}, {1, 1}});
   check_operator(op::Pool{method, {3, 3}, {2, 2}, {1, 1}});
   check_operator(op::Pool{method, {5, 2}, {3, 1}, {3, 0}, false});
+  check_operator(op::Pool{method, {7, 8}, {1, 1}, {3, 4}});
+  check_operator(op::Pool{method, {9, 9}, {2, 2}, {4, 4}});
   check_operator(op::Pool{.method = method, .bins = 1});
   check_operator(op::Pool{.method = method, .bins = 2});
 }
@@ -48,11 +50,20 @@ TEST_CASE("normalisations agree with the reference") {
   check_operator(op::Lrn{5, 0.7F, 0.75F, 2});
   check_operator(op::Lrn{61, 3, 0.6F, 1});
   for (Index axis = 0; axis < 4; ++axis) check_operator(op::Softmax{axis});
-  check_operator(op::Reduce{op::Reduction::kSum, {1}});
-  check_operator(op::Reduce{op::Reduction::kMean, {2, 3}, false});
   check_layer([](Sketch& net, ValueId x) {
     return net.build.node(op::Softmax{1}, {net.build.linear(net.build.flatten(x, 1), 200)});
   });
+}
+
+TEST_CASE("sums and means over any axes agree with the reference") {
+  for (unsigned chosen = 0; chosen < 16; ++chosen) {
+    Shape axes = axis_range(0, 4);
+    std::erase_if(axes, [&](Index axis) { return (chosen >> axis & 1U) == 0; });
+    check_layer([&](Sketch& net, ValueId x) {  // Positive terms, so that no sum is lost in its rounding.
+      const ValueId terms = net.build.apply(x, Function::kAbs);
+      return chosen % 3 == 0 ? net.build.sum(terms, axes) : net.build.mean(terms, axes, chosen % 3 == 1);
+    });
+  }
 }
 
 TEST_CASE("resizing agrees with the reference") {
@@ -64,7 +75,7 @@ TEST_CASE("resizing agrees with the reference") {
 TEST_CASE("each function without an operand agrees with the reference, on extreme values too") {
   for (auto function = Function::kLinear; !Step{function}.has_operand();
        function = Function(static_cast<int>(function) + 1)) {
-    for (const float alpha : {0.0F, 0.5F, -0.5F, 2.0F, 1.3F}) {
+    for (const float alpha : {0.0F, 0.5F, -0.5F, -0.75F, 2.0F, 1.3F}) {
       INFO(names(function)[static_cast<int>(function)] << " with alpha " << alpha);
       Graph graph;
       Builder build(graph);
@@ -131,8 +142,9 @@ TEST_CASE("tensors of six axes are moved and combined") {
 
 TEST_CASE("an operator without a kernel runs on the reference, and the profile says so") {
   Sketch net(1);
-  const Values best = net.build.outputs(op::TopK{1, 2}, {net.convolve(net.input({2, 3, 4, 5}), 6, 1)});
-  CHECK(check_against_reference(net.finish({net.convolve(best[0], 3, 3), best[1]})).contains("reference"));
+  const ValueId indices = net.build.constant(Tensor({3}, {5, 0, 5}));
+  const ValueId chosen = net.build.node(op::Gather{1}, {net.convolve(net.input({2, 3, 4, 5}), 6, 1), indices});
+  CHECK(check_against_reference(net.finish({net.convolve(chosen, 3, 3)})).contains("reference"));
 }
 
 }  // namespace

@@ -85,5 +85,18 @@ TEST_CASE("top_k keeps what a stable sort would, among many equal scores") {
   check_gives(op, {Tensor::filled({1, 4 * kPriors}, 0), scores, priors(corners)}, {rows(expected)});
 }
 
+TEST_CASE("keep_top_k is filled from low scores when all the high ones are suppressed") {
+  constexpr Index kPriors = 1000;
+  constexpr Index kApart = 20;  // The worst priors. All the others are one box.
+  std::vector<float> corners;
+  for (const float prior : values_of(ramp({kPriors}))) {
+    const float left = std::min<float>(prior, kApart);
+    corners.insert(corners.end(), {left, 0, left + 1, 1});
+  }
+  const op::DetectionOutput op = {.classes = 1, .background = -1, .keep_top_k = 3};
+  check_gives(op, {Tensor::filled({1, 4 * kPriors}, 0), ramp({1, kPriors}), priors(corners)},
+              {rows({0, 0, 999, 20, 0, 21, 1, 0, 0, 19, 19, 0, 20, 1, 0, 0, 18, 18, 0, 19, 1})});
+}
+
 }  // namespace
 }  // namespace netc::test

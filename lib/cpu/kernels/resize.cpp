@@ -6,12 +6,7 @@
 namespace netc::cpu {
 namespace {
 
-// An output position lies `share` of the way from input `low` to input `high`.
-struct Sample {
-  Index low;
-  Index high;
-  float share;
-};
+using simd::Sample;
 
 std::vector<Sample> samples_of(op::Sampling sampling, Index inputs, Index outputs) {
   std::vector<Sample> samples;
@@ -35,7 +30,7 @@ class Resize : public Kernel {
         columns_(samples_of(sampling, input.width, output.width)),
         row_floats_(input.width * input.channels) {
     traits_ = {.name = sampling == op::Sampling::kNearest ? "nearest resize" : "bilinear resize",
-               .cycles = static_cast<double>(output.pixels() * (15 + 2 * machine.vectors(output.channels))),
+               .cycles = static_cast<double>(output.pixels() * (2 + 2 * machine.vectors(output.channels))),
                .rows = {.taps = input.height, .stride = 0}};
   }
 
@@ -51,12 +46,7 @@ class Resize : public Kernel {
                     {input.width, input.channels});
         row = blended;
       }
-      for (Index x = 0; x < output.width; ++x) {
-        const auto& [low, high, share] = columns_[x];
-        const simd::Destination pixel{output.at(image, y, x)};
-        share == 0 ? simd::copy_plane({row.row(low)}, pixel, {1, input.channels})
-                   : simd::blend({row.row(low)}, {row.row(high)}, share, pixel, {1, input.channels});
-      }
+      simd::resample(row, columns_, {output.at(image, y), output.pixel_stride}, input.channels);
     });
   }
 

@@ -1,4 +1,7 @@
+#include <utility>
+
 #include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/reductions.h"
 #include "cpu/kernels/spatial.h"
 #include "cpu/planning/lowering.h"
 #include "graph/builder.h"
@@ -21,14 +24,41 @@ bool emit_on_images(Planner& planner, const Node& node, const Make& make) {
   return emit_kernel(planner, input, as_images(planner.channels_last_output(node.outputs[0])), make);
 }
 
+bool emit_masked_pool(Planner& planner, const Node& node, Reach y, Reach x) {
+  Shape shape = planner.graph().shape(node.outputs[0]);
+  const Index channels = shape[1];
+  shape[1] *= 2;
+  const Operand input = as_images(planner.channels_last(node.inputs[0]));
+  const View both = planner.new_channels_last(shape);
+  for (const Index i : {0, 1}) planner.bind(node.outputs[i], both.sliced(1, i * channels, channels));
+  return emit_kernel(planner, input, as_images(both),
+                     [&](const auto&... rest) { return make_masked_pool(y, x, rest...); });
+}
+
+// Large windows that overlap share work if their rows are pooled first.
+bool pools_by_axis(Reach y, Reach x, Index input_height, Index output_height) {
+  constexpr Index kTapsPerPass = 4;
+  return input_height * (x.taps + kTapsPerPass) / output_height < y.taps * (x.taps - 1);
+}
+
 }  // namespace
 
 bool lower(Planner& planner, const Node& node, const op::Pool& op) {
-  if (op.mask) return false;
+  const Shape& shape = planner.graph().shape(node.outputs[0]);
   const op::Pool pool = resolve_window(op, planner.graph().shape(node.inputs[0]));
-  const auto reach = [&](int axis) { return Reach{pool.kernel[axis], pool.strides[axis], pool.pads[axis]}; };
-  return emit_on_images(planner, node,
-                        [&](const auto&... rest) { return make_pool(op.method, reach(0), reach(1), rest...); });
+  const Reach y{pool.kernel[0], pool.strides[0], pool.pads[0]};
+  Reach x{pool.kernel[1], pool.strides[1], pool.pads[1]};
+  if (op.mask) return emit_masked_pool(planner, node, y, x);
+  const auto emit_pool = [&](Reach down, Reach across, const View& from, const View& to) {
+    return emit_kernel(planner, as_images(from), as_images(to),
+                       [&](const auto&... rest) { return make_pool(op.method, down, across, rest...); });
+  };
+  View input = planner.channels_last(node.inputs[0]);
+  if (pools_by_axis(y, x, input.shape[2], shape[2])) {
+    const View rows = planner.new_channels_last({shape[0], shape[1], input.shape[2], shape[3]});
+    emit_pool({}, std::exchange(x, {}), std::exchange(input, rows), rows);
+  }
+  return emit_pool(y, x, input, planner.channels_last_output(node.outputs[0]));
 }
 
 bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
@@ -39,22 +69,6 @@ bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
 
 bool lower(Planner& planner, const Node& node, const op::Resize& op) {
   return emit_on_images(planner, node, [&](const auto&... rest) { return make_resize(op.sampling, rest...); });
-}
-
-bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
-  const View x = planner.view(node.inputs[0]);
-  if (op.axes.empty() || op.axes.back() - op.axes.front() + 1 != std::ssize(op.axes)) return false;
-  const Range axes{op.axes.front(), op.axes.back() + 1};
-  const auto count = static_cast<float>(element_count(x.shape, axes.begin, axes.end));
-  const auto make = [&](const auto&... rest) {
-    return make_channel_sum(op.method == op::Reduction::kMean ? 1 / count : 1, rest...);
-  };
-  if (x.rank() == 4 && op.keep_axes && axes == Range{1, 2}) return emit_on_images(planner, node, make);
-  if (axes.end != x.rank()) return false;
-  const View input = around(planner.plain(node.inputs[0]), axes).transposed({0, 1});
-  const View output = planner.plain_output(node.outputs[0]);
-  return emit_kernel(planner, as_nested(input), as_nested({output.buffer, output.offset, {input.shape[0], 1}, {1, 1}}),
-                     make);
 }
 
 bool lower(Planner& planner, const Node& node, const op::Softmax& op) {

@@ -15,5 +15,12 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op);
 bool lower(Planner& planner, const Node& node, const op::Resize& op);
 bool lower(Planner& planner, const Node& node, const op::Reduce& op);
 bool lower(Planner& planner, const Node& node, const op::Reshape& op);
+bool lower(Planner& planner, const Node& node, const op::TopK& op);
+bool lower(Planner& planner, const Node& node, const op::Scatter& op);
+bool lower(Planner& planner, const Node& node, const op::RoiPool& op);
+bool lower(Planner& planner, const Node& node, const op::DetectionOutput& op);
+bool lower(Planner& planner, const Node& node, const op::YoloOutput& op);
+bool lower(Planner& planner, const Node& node, const op::Proposal& op);
+bool lower(Planner& planner, const Node& node, const op::Recurrent& op);
 
 }  // namespace netc::cpu

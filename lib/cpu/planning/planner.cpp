@@ -17,6 +17,15 @@ void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand&
   calls_.emplace_back(KernelCall{std::move(kernel), std::move(inputs), output, std::move(row)});
 }
 
+void Planner::emit_routine(const Node& node, std::string name, const std::vector<View>& inputs,
+                           std::vector<View> outputs, Routine routine) {
+  ReferenceCall call = whole_call(node, std::move(name));
+  call.inputs.assign(inputs.begin(), inputs.end());
+  call.outputs = std::move(outputs);
+  call.routine = std::move(routine);
+  emit_reference(std::move(call));
+}
+
 void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) {
   std::vector<Layout> layouts(inputs.size());
   std::ranges::transform(inputs, layouts.begin(), &Operand::layout);
@@ -28,10 +37,13 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
 }
 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
+  emit(make_product(std::move(conv)), std::move(inputs), output, multiply_adds);
+}
+
+KernelPtr Planner::make_product(Convolution conv) const {
   constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
-  KernelPtr kernel = conv.input.pixels() <= kMostVectorRows ? make_vector_product(std::move(conv))
-                                                            : make_direct_convolution(std::move(conv), resources_);
-  emit(std::move(kernel), std::move(inputs), output, multiply_adds);
+  return conv.input.pixels() <= kMostVectorRows ? make_vector_product(std::move(conv))
+                                                : make_direct_convolution(std::move(conv), resources_);
 }
 
 void Planner::emit_copy(const Operand& input, const Operand& output) {

@@ -19,9 +19,13 @@ class Planner final : public Placer {
   Program finish() &&;
 
   void emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds = 0);
+  void emit_routine(const Node& node, std::string name, const std::vector<View>& inputs, std::vector<View> outputs,
+                    Routine routine);
   void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) override;
   void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
+  void emit_transposed(const Convolution& transposed, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
+  KernelPtr make_product(Convolution conv) const;
 
  private:
   void emit_copy(const Operand& input, const Operand& output) override;

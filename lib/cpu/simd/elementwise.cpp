@@ -25,7 +25,22 @@ HWY_INLINE void map(Source input, Destination output, Extent extent, const Formu
   }
 }
 
+HWY_INLINE Vec mix(Vec x, Vec y, float share) { return hn::MulAdd(splat(share), y, hn::Mul(splat(1 - share), x)); }
+
 HWY_INLINE Vec sigmoid(Vec x) { return hn::Div(splat(1), hn::Add(splat(1), exp_in_range(hn::Neg(x)))); }
+
+// A ratio of polynomials, fitted to the least largest relative error: 4e-7 with rounding. It keeps a NaN.
+HWY_INLINE Vec fitted_tanh(Vec unbounded) {
+  const Vec x = at_least(at_most(unbounded, splat(9)), splat(-9));
+  const Vec square = hn::Mul(x, x);
+  const auto quartic = [&](float a, float b, float c, float d) NETC_INLINED {
+    const Vec high = hn::MulAdd(hn::MulAdd(splat(a), square, splat(b)), square, splat(c));
+    return hn::MulAdd(hn::MulAdd(high, square, splat(d)), square, splat(1));
+  };
+  const Vec ratio = hn::Div(hn::Mul(x, quartic(1.47113903e-8F, 2.15552791e-5F, 3.55208339e-3F, 0.134283528F)),
+                            quartic(8.32127455e-7F, 3.3786628e-4F, 0.026091123F, 0.467616796F));
+  return hn::IfThenElse(hn::IsNaN(unbounded), unbounded, at_least(at_most(ratio, splat(1)), splat(-1)));
+}
 
 // Highway's formula holds for x from `least` to `most`. The rare lanes outside take the standard library's.
 template <class Formula, class Scalar>
@@ -67,7 +82,7 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
     case Function::kSigmoid:
       return unary([](Vec x) NETC_INLINED { return sigmoid(x); });
     case Function::kTanh:
-      return unary([](Vec x) NETC_INLINED { return hn::IfThenElse(hn::IsNaN(x), x, hn::Tanh(kTag, x)); });
+      return unary([](Vec x) NETC_INLINED { return fitted_tanh(x); });
     case Function::kElu:
       return unary([&](Vec x) NETC_INLINED {
         return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(x, splat(-100)))), x);
@@ -93,6 +108,12 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
       if (step.alpha == 2) return unary([](Vec x) NETC_INLINED { return hn::Mul(x, x); });
       if (step.alpha == 0.5F) return unary([](Vec x) NETC_INLINED { return hn::Sqrt(x); });
       if (step.alpha == -0.5F) return unary([&](Vec x) NETC_INLINED { return hn::Div(one, hn::Sqrt(x)); });
+      if (step.alpha == -0.75F) {  // Nearly every LRN's.
+        return unary([&](Vec x) NETC_INLINED {
+          const Vec root = hn::Sqrt(x);
+          return hn::Div(one, hn::Mul(root, hn::Sqrt(root)));
+        });
+      }
       // The error grows with the result's logarithm, so that is kept small.
       return unary([&, most = std::exp(20 / std::max(std::abs(step.alpha), 1.0F))](Vec x) NETC_INLINED {
         return within_domain(
@@ -124,9 +145,20 @@ void scale_columns(Source input, const float* scale, const float* shift, float l
 }
 
 void blend_planes(Source first, Source second, float share, Destination output, Extent extent) {
-  map(first, output, extent, [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED {
-    return hn::MulAdd(splat(share), lanes.read(second.row(r) + c), hn::Mul(splat(1 - share), x));
-  });
+  map(first, output, extent,
+      [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED { return mix(x, lanes.read(second.row(r) + c), share); });
+}
+
+void sample_rows(Source input, std::span<const Sample> samples, Destination output, Index columns) {
+  for (Index r = 0; r < std::ssize(samples); ++r) {
+    const float* low = input.row(samples[r].low);
+    const float* high = input.row(samples[r].high);
+    const float share = samples[r].share;
+    for_each_vector(columns, [=, to = output.row(r)](Index c, auto lanes) NETC_INLINED {
+      const Vec x = lanes.read(low + c);
+      lanes.write(share == 0 ? x : mix(x, lanes.read(high + c), share), to + c);
+    });
+  }
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
@@ -138,6 +170,7 @@ namespace netc::cpu::simd {
 HWY_EXPORT(apply_function);
 HWY_EXPORT(scale_columns);
 HWY_EXPORT(blend_planes);
+HWY_EXPORT(sample_rows);
 
 void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
   HWY_DYNAMIC_DISPATCH(apply_function)(step, input, operand, output, extent);
@@ -150,6 +183,10 @@ void scale_and_shift(Source input, const float* scale, const float* shift, float
 
 void blend(Source first, Source second, float share, Destination output, Extent extent) {
   HWY_DYNAMIC_DISPATCH(blend_planes)(first, second, share, output, extent);
+}
+
+void resample(Source input, std::span<const Sample> samples, Destination output, Index columns) {
+  HWY_DYNAMIC_DISPATCH(sample_rows)(input, samples, output, columns);
 }
 
 }  // namespace netc::cpu::simd

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "graph/step.h"
 
 // Work on two-dimensional arrays that needs no weights.
@@ -40,6 +42,16 @@ void scale_and_shift(Source input, const float* scale, const float* shift, float
 
 // (1 - share) * first + share * second.
 void blend(Source first, Source second, float share, Destination output, Extent extent);
+
+// An output position lies `share` of the way from input `low` to input `high`.
+struct Sample {
+  Index low;
+  Index high;
+  float share;
+};
+
+// One row for each sample. Never in place.
+void resample(Source input, std::span<const Sample> samples, Destination output, Index columns);
 
 // The output has one column.
 void sum_each_row(Source input, float factor, Destination output, Extent extent);

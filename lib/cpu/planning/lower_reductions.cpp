@@ -1,0 +1,79 @@
+#include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/reductions.h"
+#include "cpu/planning/lowering.h"
+
+// Operators that sum along axes, or rank the values along one.
+namespace netc::cpu {
+namespace {
+
+void emit_sum_of_width(Planner& planner, const View& input, const View& output, float divisor) {
+  const Operand from = as_nested(input);
+  planner.emit(make_width_sum(divisor, from.layout, planner.machine()), {from}, as_nested(output));
+}
+
+void emit_sum_of_channels(Planner& planner, const View& input, const View& output, float divisor) {
+  const Operand from = as_nested(input);
+  const Operand to = as_nested(output);
+  planner.emit(make_channel_sum(1 / divisor, from.layout, to.layout, planner.machine()), {from}, to);
+}
+
+// Leaves those axes with size 1. If x has its channels last, there is one.
+View emit_sum(Planner& planner, const View& x, Range axes, bool as_pixels, float divisor) {
+  Shape shape = x.shape;
+  std::fill(shape.begin() + axes.begin, shape.begin() + axes.end, 1);
+  const View sums = as_pixels ? planner.new_channels_last(shape) : planner.new_plain(shape);
+  if (as_pixels) {
+    const Shape order = axes.begin == 0 ? Shape{2, 3, 0, 1} : axes.begin == 2 ? Shape{0, 3, 2, 1} : Shape{0, 2, 3, 1};
+    (axes.begin == 1 ? emit_sum_of_channels : emit_sum_of_width)(planner, x.transposed(order), sums.transposed(order),
+                                                                 divisor);
+  } else if (const View input = around(x, axes); input.shape[2] > 1) {
+    emit_sum_of_width(planner, input, around(sums, axes), divisor);
+  } else {
+    emit_sum_of_channels(planner, input.transposed({0, 1}), around(sums, axes).transposed({0, 1}), divisor);
+  }
+  return sums;
+}
+
+}  // namespace
+
+bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
+  View sums = planner.view(node.inputs[0]);
+  const bool as_pixels = sums.is_channels_last() && sums.shape[1] > 1;
+  if (!as_pixels) sums = planner.plain(node.inputs[0]);
+  for (auto axis = op.axes.rbegin(); axis != op.axes.rend();) {
+    Range axes{*axis, *axis + 1};
+    while (++axis != op.axes.rend() && !as_pixels && *axis == axes.begin - 1) --axes.begin;
+    const Index terms = element_count(sums.shape, axes.begin, axes.end);
+    const float divisor = op.method == op::Reduction::kMean ? static_cast<float>(terms) : 1;
+    if (terms > 1) sums = emit_sum(planner, sums, axes, as_pixels, divisor);
+  }
+  planner.bind(node.outputs[0], *sums.reshaped(planner.graph().shape(node.outputs[0])));
+  return true;
+}
+
+bool lower(Planner& planner, const Node& node, const op::TopK& op) {
+  constexpr Index kMostPasses = 32;               // Past so many, sorting is quicker.
+  constexpr Index kExactFloats = Index{1} << 24;  // The kernel counts in floats.
+  const Shape& shape = planner.graph().shape(node.inputs[0]);
+  if (op.k > kMostPasses || shape[op.axis] > kExactFloats) return false;
+
+  // As images whose channels are ranked. Vectors run along the pixels, so without inner axes the outer ones are those.
+  View x = planner.view(node.inputs[0]);
+  const bool is_innermost = element_count(shape, op.axis + 1, x.rank()) == 1;
+  if (is_innermost || x.rank() != 4 || op.axis != 1) {
+    x = around(planner.plain(node.inputs[0]), {op.axis, op.axis + 1});
+    if (is_innermost) x = x.transposed({2, 1, 0});
+    x = *x.reshaped({x.shape[0], x.shape[1], 1, x.shape[2]});
+  }
+  const View best = planner.new_plain({x.shape[0], 2, op.k, x.shape[2], x.shape[3]});
+  const Operand input = as_images(x);
+  planner.emit(make_top_k(op.k, input.layout, planner.machine()), {input},
+               as_images(*best.reshaped({x.shape[0], 2 * op.k, x.shape[2], x.shape[3]})));
+  for (const Index i : {0, 1}) {
+    const View half = best.sliced(1, i, 1).transposed(is_innermost ? Shape{4, 2} : Shape{0, 2, 3, 4});
+    planner.bind(node.outputs[i], *half.reshaped(planner.graph().shape(node.outputs[i])));
+  }
+  return true;
+}
+
+}  // namespace netc::cpu

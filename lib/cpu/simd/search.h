@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cpu/simd/plane.h"
+#include "cpu/simd/window.h"
+#include "reference/selection.h"
+
+// Finding the largest values, and where they are.
+namespace netc::cpu::simd {
+
+reference::Scans box_scans();
+
+// The k largest values of each column, falling, and their rows. Ties go to the later row, and NaN ranks as infinity.
+// Column strides are 1.
+void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows);
+
+// Where the taps of a run of windows lie in their plane.
+struct TapPositions {
+  Index first = 0;  // Of the first pixel's first tap.
+  Index step = 0;   // To the next pixel's.
+  Index row_stride = 0;
+};
+
+// As reduce_windows for a maximum. Also writes the position of the first tap that has it, `mask_offset` after it.
+void locate_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset);
+
+}  // namespace netc::cpu::simd
