@@ -6,6 +6,7 @@
 #include "batch_report.h"
 #include "commands.h"
 #include "common/console.h"
+#include "onnx/export.h"
 
 namespace netc::app {
 namespace {
@@ -13,9 +14,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // Done before the work, which may be long.
-void prepare_report(const fs::path& path, const Paths& sources) {
+void prepare_report(const fs::path& path, const Paths& sources, const std::vector<BatchEntry>& entries) {
   if (path.empty()) return;
   refuse_to_overwrite(path, sources);
+  for (const BatchEntry& entry : entries) {
+    if (entry.output.filename() != path.filename() || fs::weakly_canonical(entry.output) != fs::weakly_canonical(path))
+      continue;
+    fail(ErrorKind::kUsage, "the report would overwrite the result of {}; give it another name", entry.source.native());
+  }
   const fs::path folder = fs::absolute(path).parent_path();
   make_folders(folder);
   remove_abandoned_files(folder);
@@ -43,17 +49,20 @@ bool run_batch(const Arguments& arguments) {
   if (!arguments.report.empty() && arguments.report == arguments.junit) {
     fail(ErrorKind::kUsage, "--report and --junit name the same file");
   }
-  std::vector<BatchEntry> entries = plan_batch(arguments.batch, arguments.output_dir);
+  const BatchFormat format = arguments.format == Format::kOnnx   ? onnx::batch_format(arguments.onnx)
+                             : arguments.format == Format::kJson ? json_format()
+                                                                 : netc_format();
+  std::vector<BatchEntry> entries = plan_batch(arguments.batch, arguments.output_dir, format.extension);
   if (entries.empty()) throw Error(ErrorKind::kFile, "there is no prototxt or caffemodel under it", {arguments.batch});
   make_folders(arguments.output_dir);
   Paths sources = source_paths({}, arguments.options);
   for (const BatchEntry& entry : entries) sources.push_back(entry.source);
-  prepare_report(arguments.report, sources);
-  prepare_report(arguments.junit, sources);
+  prepare_report(arguments.report, sources, entries);
+  prepare_report(arguments.junit, sources, entries);
 
   std::size_t done = 0;
   show_count(done, entries.size());
-  convert_batch(entries, arguments.options, arguments.jobs, [&](const BatchEntry& entry) {
+  convert_batch(entries, arguments.options, format, arguments.jobs, [&](const BatchEntry& entry) {
     show_progress("");
     log_entry(entry);
     if (++done < entries.size()) show_count(done, entries.size());

@@ -4,9 +4,12 @@
 
 #include "netc/model_files.h"
 #include "netc/model_options.h"
+#include "onnx/export_options.h"
 
 // Each command prints its result, and returns whether all went well.
 namespace netc::app {
+
+enum class Format { kNetc, kOnnx, kJson };
 
 struct Arguments {
   Paths model;
@@ -14,6 +17,10 @@ struct Arguments {
   std::filesystem::path output;
   bool fused = false;
   bool json = false;
+
+  Format format = Format::kNetc;
+  onnx::ExportOptions onnx;
+  std::filesystem::path test_data;
 
   std::filesystem::path batch;
   std::filesystem::path output_dir;
@@ -24,6 +31,7 @@ struct Arguments {
 
 bool run_convert(const Arguments& arguments);
 bool run_batch(const Arguments& arguments);
+bool run_toonnx(const Arguments& arguments);
 bool run_tojson(const Arguments& arguments);
 bool run_check(const Arguments& arguments);
 bool run_layers(const Arguments& arguments);

@@ -41,6 +41,16 @@ std::string describe_ports(const Model& model) {
 }  // namespace
 
 bool run_convert(const Arguments& arguments) {
+  if (arguments.format == Format::kOnnx) return run_toonnx(arguments);
+  if (arguments.format == Format::kJson) {
+    Arguments to_file = arguments;
+    if (to_file.output.empty()) to_file.output = model_stem(arguments.model.front()) + ".json";
+    run_tojson(to_file);
+    if (to_file.output != "-") print(fmt::format("wrote {}\n", printable(to_file.output.native())));
+    return true;
+  }
+  if (lower_extension(arguments.output) == ".onnx")
+    fail(ErrorKind::kUsage, "this would write a .netc file under an ONNX name; use netc toonnx, or --format=onnx");
   Model model = Model::load(name_model(arguments.model), arguments.options);
   if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
   const std::filesystem::path output =

@@ -27,6 +27,37 @@ void add_batch_options(CLI::App& convert, Arguments& arguments) {
   add("--junit", arguments.junit, "FILE", "Write the same as JUnit XML");
 }
 
+void add_onnx_options(CLI::App& command, Arguments& arguments) {
+  command.add_flag("--dynamic", arguments.onnx.dynamic, "Leave the height and width free, as the batch is")
+      ->group("ONNX");
+  command
+      .add_flag("--raw-detections", arguments.onnx.raw_detections,
+                "End a detector at its boxes and scores, for engines without NonMaxSuppression")
+      ->group("ONNX");
+}
+
+void add_format(CLI::App& convert, Arguments& arguments) {
+  const auto take = [&](const std::string& name) {
+    arguments.format = name == "onnx" ? Format::kOnnx : name == "json" ? Format::kJson : Format::kNetc;
+  };
+  convert.add_option_function<std::string>("--format", take, "What to write (default: netc)")
+      ->transform(CLI::IsMember({"netc", "onnx", "json"}, CLI::ignore_case))
+      ->option_text("netc|onnx|json");
+  add_onnx_options(convert, arguments);
+}
+
+CLI::App& add_toonnx(CLI::App& program, Arguments& arguments) {
+  CLI::App& toonnx = *program.add_subcommand("toonnx", "Write the same net as ONNX");
+  add_model(toonnx, arguments)->required();
+  toonnx.add_option("-o,--output", arguments.output, "Default: the model's stem and .onnx, in the current folder")
+      ->option_text("FILE");
+  add_onnx_options(toonnx, arguments);
+  toonnx.add_option("--test-data", arguments.test_data, "Also write the model, seeded inputs and netc's outputs here")
+      ->option_text("DIR")
+      ->group("ONNX");
+  return toonnx;
+}
+
 int run_netc(int argc, char** argv) {
   Arguments arguments;
   CLI::App program("Checks, converts and compiles Caffe models.", "netc");
@@ -36,7 +67,10 @@ int run_netc(int argc, char** argv) {
   add_model(convert, arguments);
   convert.add_option("-o,--output", arguments.output, "Default: the model's stem and .netc, in the current folder")
       ->option_text("FILE");
+  add_format(convert, arguments);
   add_batch_options(convert, arguments);
+
+  CLI::App& toonnx = add_toonnx(program, arguments);
 
   CLI::App& tojson = *program.add_subcommand("tojson", "Print the graph as JSON; needs no weights");
   add_model(tojson, arguments)->required();
@@ -53,17 +87,21 @@ int run_netc(int argc, char** argv) {
   program.footer(R"(Examples:
   netc convert deploy.prototxt weights.caffemodel -o model.netc
   netc convert --batch models --output-dir converted --report report.json
+  netc toonnx deploy.prototxt weights.caffemodel -o model.onnx
   netc check deploy.prototxt
   netc tojson model.netc --fused)");
 
   return run_program(program, argc, argv, arguments.json, [&] {
+    if (convert && arguments.format != Format::kOnnx && (arguments.onnx.dynamic || arguments.onnx.raw_detections))
+      fail(ErrorKind::kUsage, "--dynamic and --raw-detections need --format=onnx");
     if (convert.count("--batch") > 0) return run_batch(arguments);
     if (convert && arguments.model.empty()) throw CLI::RequiredError("MODEL or --batch");
     if (convert) return run_convert(arguments);
+    if (toonnx) return run_toonnx(arguments);
     if (tojson) return run_tojson(arguments);
     if (check) return run_check(arguments);
     if (layers) return run_layers(arguments);
-    throw CLI::RequiredError("A command (convert, tojson, check or layers)");
+    throw CLI::RequiredError("A command (convert, toonnx, tojson, check or layers)");
   });
 }
 

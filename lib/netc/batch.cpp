@@ -19,29 +19,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
-  try {
-    const Provenance stored = load_netc(entry.output).provenance;
-    return stored == provenance_of(entry.files, options);
-  } catch (const Error&) {
-    return false;  // Missing or damaged.
-  }
+bool is_netc_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
+  const Provenance stored = load_netc(entry.output).provenance;
+  return stored == provenance_of(entry.files, options);
 }
 
-BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, MemoryBudget& budget) {
-  if (is_up_to_date(entry, options)) return BatchStatus::kUnchanged;
+std::string layers_json(const BatchEntry& entry, ModelOptions options) {
+  options.fuse = false;
+  return Model::outline(entry.files, options).layers_json();
+}
+
+BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, const BatchFormat& format,
+                    MemoryBudget& budget) {
+  try {
+    if (fs::exists(entry.output) && format.is_up_to_date(entry, options)) return BatchStatus::kUnchanged;
+  } catch (const Error&) {  // Damaged, and so made again.
+  }
   const MemoryBudget::Share share(budget, memory_to_convert(entry.files, options));
-  const Model model = Model::load(entry.files, options);
-  make_folders(entry.output.parent_path());
-  model.save(entry.output);
+  format.write(entry, options);
   return BatchStatus::kConverted;
 }
 
-void attempt(BatchEntry& entry, ModelOptions options, MemoryBudget& budget) {
+void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format, MemoryBudget& budget) {
   options.weight_candidates = entry.rival_weights;
   options.on_note = [&](const std::string& note) { entry.notes.push_back(note); };
   try {
-    entry.status = within({entry.source}, [&] { return convert(entry, options, budget); });
+    entry.status = within({entry.source}, [&] { return convert(entry, options, format, budget); });
   } catch (const Error& error) {
     entry.reason = error.what();
   } catch (const std::exception& error) {
@@ -51,7 +54,29 @@ void attempt(BatchEntry& entry, ModelOptions options, MemoryBudget& budget) {
 
 }  // namespace
 
-void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options, int jobs,
+BatchFormat netc_format() {
+  return {".netc", is_netc_up_to_date, [](const BatchEntry& entry, const ModelOptions& options) {
+            const Model model = Model::load(entry.files, options);
+            make_folders(entry.output.parent_path());
+            model.save(entry.output);
+          }};
+}
+
+BatchFormat json_format() {
+  return {".json",
+          [](const BatchEntry& entry, ModelOptions options) {
+            options.on_note = [](const std::string&) {};
+            return MappedFile(entry.output).bytes() == layers_json(entry, options);
+          },
+          [](const BatchEntry& entry, const ModelOptions& options) {
+            const std::string json = layers_json(entry, options);
+            make_folders(entry.output.parent_path());
+            refuse_to_overwrite(entry.output, source_paths(entry.files, options));
+            write_file(entry.output, json);
+          }};
+}
+
+void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options, const BatchFormat& format, int jobs,
                    const std::function<void(const BatchEntry&)>& on_done) {
   std::set<fs::path> folders;
   for (const BatchEntry& entry : entries) folders.insert(entry.output.parent_path());
@@ -63,7 +88,7 @@ void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options
   const auto work = [&] {
     for (std::size_t i = next++; i < entries.size(); i = next++) {
       BatchEntry& entry = entries[i];
-      if (!entry.files.all().empty()) entry.seconds = seconds_of([&] { attempt(entry, options, budget); });
+      if (!entry.files.all().empty()) entry.seconds = seconds_of([&] { attempt(entry, options, format, budget); });
       const std::scoped_lock lock(reporting);
       on_done(entry);
     }

@@ -87,12 +87,12 @@ std::vector<BatchEntry> pair_files(const Listing& listing) {
 }
 
 // Sources that would share a result all fail, so that what it holds never depends on which came last.
-void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir) {
+void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir, std::string_view extension) {
   std::map<std::string, Paths> sources_by_stem;
   for (const BatchEntry& entry : entries) sources_by_stem[model_stem(entry.source)].push_back(entry.source);
   for (BatchEntry& entry : entries) {
     const std::string stem = model_stem(entry.source);
-    entry.output = output_dir / (stem + ".netc");
+    entry.output = output_dir / (stem + std::string(extension));
     if (const Paths& sharers = sources_by_stem[stem]; sharers.size() > 1) {
       const std::string cause = fmt::format("several models ({}) would be written to {}; rename all but one",
                                             list_names(sharers), entry.output.native());
@@ -101,15 +101,16 @@ void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir
   }
 }
 
-void search(const fs::path& folder, const fs::path& output_dir, std::vector<BatchEntry>& found) {
+void search(const fs::path& folder, const fs::path& output_dir, std::string_view extension,
+            std::vector<BatchEntry>& found) {
   const Listing listing = list_folder(folder);
   std::vector<BatchEntry> models = pair_files(listing);
-  assign_outputs(models, output_dir);
+  assign_outputs(models, output_dir, extension);
   found.insert(found.end(), models.begin(), models.end());
   found.insert(found.end(), listing.settled.begin(), listing.settled.end());
   for (const fs::path& inner : listing.folders) {
     try {
-      search(inner, output_dir / inner.filename(), found);
+      search(inner, output_dir / inner.filename(), extension, found);
     } catch (const Error& unreadable) {
       found.push_back(failure(inner, unreadable));
     }
@@ -118,9 +119,9 @@ void search(const fs::path& folder, const fs::path& output_dir, std::vector<Batc
 
 }  // namespace
 
-std::vector<BatchEntry> plan_batch(const fs::path& folder, const fs::path& output_dir) {
+std::vector<BatchEntry> plan_batch(const fs::path& folder, const fs::path& output_dir, std::string_view extension) {
   std::vector<BatchEntry> found;
-  search(folder, output_dir, found);
+  search(folder, output_dir, extension, found);
   std::ranges::sort(found, {}, &BatchEntry::source);
   return found;
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "netc/model_files.h"
@@ -23,6 +24,7 @@ struct BatchEntry {
 };
 
 // Finds the models under `folder`, pairs their files, and gives each an output of its own. Sorted by source.
-std::vector<BatchEntry> plan_batch(const std::filesystem::path& folder, const std::filesystem::path& output_dir);
+std::vector<BatchEntry> plan_batch(const std::filesystem::path& folder, const std::filesystem::path& output_dir,
+                                   std::string_view extension = ".netc");
 
 }  // namespace netc

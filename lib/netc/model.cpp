@@ -46,6 +46,15 @@ Model Model::outline(ModelFiles files, const ModelOptions& options) {
   return model;
 }
 
+Model Model::reload(std::vector<std::string> outputs, bool fuse) const {
+  ModelOptions options = options_;
+  if (!outputs.empty()) options.outputs = std::move(outputs);
+  options.fuse = fuse;
+  options.fallback_shapes = nullptr;
+  options.on_note = [](const std::string&) {};
+  return load(files_, options);
+}
+
 void Model::read_netc() {
   StoredModel stored = load_with_options(files_.netc, options_);
   graph_ = std::move(stored.graph);
@@ -63,17 +72,25 @@ void Model::fuse() {
   fusion_ = within({files_.all().front()}, [&] { return netc::fuse(graph_); });
 }
 
+Provenance Model::provenance() const {
+  Provenance provenance = stored_provenance_ ? *stored_provenance_ : provenance_of(files_, options_);
+  provenance.fused = provenance.fused || fusion_.has_value();
+  return provenance;
+}
+
 void Model::save(const fs::path& path) const {
   require_weights();
   refuse_to_overwrite(path, sources());
-  Provenance provenance = stored_provenance_ ? *stored_provenance_ : provenance_of(files_, options_);
-  provenance.fused = provenance.fused || fusion_.has_value();
-  // Otherwise the hashes could be those of newer files, and the result would pass for up to date.
+  const Provenance made_from = provenance();
+  require_unchanged_sources();
+  save_netc(path, graph_, made_from);
+}
+
+void Model::require_unchanged_sources() const {
   if (last_changes(sources()) != source_times_) {
     throw Error(ErrorKind::kFile, "the model's files changed while they were being converted; try again",
                 {files_.all().front()});
   }
-  save_netc(path, graph_, provenance);
 }
 
 std::string Model::layers_json() const { return source_layers_json(graph_); }

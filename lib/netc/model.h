@@ -22,9 +22,19 @@ class Model {
   // The same without reading or needing any weights. The result can be described, but neither saved nor run.
   static Model outline(ModelFiles files, const ModelOptions& options = {});
 
+  // The same files and options again, but with these outputs, unless there are none, and fused or not.
+  Model reload(std::vector<std::string> outputs, bool fuse) const;
+  // Whether it comes from a .netc file, which keeps no blobs but its outputs.
+  bool is_stored() const { return stored_provenance_.has_value(); }
+
   std::vector<InputInfo> inputs() const { return describe_inputs(graph_); }
   std::vector<OutputInfo> outputs() const { return describe_outputs(graph_); }
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
+
+  const Graph& graph() const { return graph_; }
+
+  // What save() would record. Reads Caffe's files whole.
+  Provenance provenance() const;
 
   // Every file that it was made from.
   Paths sources() const { return source_paths(files_, options_); }
@@ -37,6 +47,10 @@ class Model {
 
   // Writes a .netc file atomically, and never over one of the sources.
   void save(const std::filesystem::path& path) const;
+
+  // For writers, after provenance(). Otherwise its hashes could be those of newer files, and the result would pass for
+  // up to date.
+  void require_unchanged_sources() const;
 
   // The user's layers with their parameters.
   std::string layers_json() const;

@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "commands.h"
+#include "common/console.h"
+#include "common/table.h"
+#include "netc/file_kind.h"
+#include "onnx/export.h"
+
+namespace netc::app {
+namespace {
+
+// Such as "batch x 3 x 224 x 224".
+TableRow describe(const std::string& kind, const onnx::Signature& port) {
+  std::vector<std::string> sizes;
+  sizes.reserve(port.dimensions.size());
+  for (const onnx::Dimension& axis : port.dimensions)
+    sizes.push_back(axis.size ? std::to_string(*axis.size) : axis.name.empty() ? "?" : axis.name);
+  return {kind, port.name, sizes.empty() ? "scalar" : fmt::format("{}", fmt::join(sizes, " x "))};
+}
+
+}  // namespace
+
+bool run_toonnx(const Arguments& arguments) {
+  Model model = Model::load(name_model(arguments.model), arguments.options);
+  if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
+  const std::filesystem::path output =
+      arguments.output.empty() ? model_stem(arguments.model.front()) + ".onnx" : arguments.output.native();
+  const onnx::Saved saved = onnx::save(model, output, arguments.onnx, arguments.test_data);
+  std::ranges::for_each(saved.notes, log_note);
+
+  std::vector<TableRow> rows;
+  for (const onnx::Signature& input : saved.inputs) rows.push_back(describe("input", input));
+  for (const onnx::Signature& port : saved.outputs) rows.push_back(describe("output", port));
+  std::string text = format_table(rows, "<<<");
+  text += fmt::format("{} became {} of opset {}\n", count_of(std::ssize(model.layers()), "layer"),
+                      count_of(saved.nodes, "node"), onnx::kOpset);
+  for (const std::filesystem::path& file : saved.files) text += fmt::format("wrote {}\n", printable(file.native()));
+  if (!arguments.test_data.empty())
+    text += fmt::format("wrote test data in {}\n", printable(arguments.test_data.native()));
+  print(text);
+  return true;
+}
+
+}  // namespace netc::app

@@ -1,0 +1,134 @@
+#include "onnx/export.h"
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "cpu/backend.h"
+#include "graph/uses.h"
+#include "netc/caffe_source.h"
+#include "netc/tensor_files.h"
+#include "netc/version.h"
+#include "onnx/decoding.h"
+#include "onnx/mapping.h"
+#include "passes/fold_constants.h"
+#include "runtime/runner.h"
+
+namespace netc::onnx {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An engine would insist on values for them.
+void drop_unneeded_inputs(Graph& graph) {
+  const std::vector<InputInfo> inputs = describe_inputs(graph);
+  auto input = inputs.begin();
+  for (Port& port : std::exchange(graph.inputs, {})) {
+    if (input++->needed) graph.inputs.push_back(std::move(port));
+  }
+}
+
+void refuse_shared_names(const Graph& graph) {
+  std::map<std::string_view, ValueId> inputs;
+  for (const Port& input : graph.inputs) inputs.emplace(input.name, input.value);
+  for (const Port& output : graph.outputs) {
+    const auto input = inputs.find(output.name);
+    if (input == inputs.end() || input->second == output.value) continue;
+    const auto writer = std::find_if(graph.layers.rbegin(), graph.layers.rend(), [&](const SourceLayer& layer) {
+      return std::ranges::count(layer.outputs, output.name) > 0;
+    });
+    throw Error(ErrorKind::kModel,
+                fmt::format("it works in place on the input '{}', and ONNX cannot give an output an input's name; give "
+                            "its top another name",
+                            output.name),
+                writer == graph.layers.rend() ? Location{} : Location{.line = writer->line, .layer = writer->name});
+  }
+}
+
+Metadata metadata_of(Provenance provenance, const ExportOptions& options) {
+  if (!provenance.fused) provenance.options.emplace_back("--no-fuse");
+  if (options.dynamic) provenance.options.emplace_back("--dynamic");
+  if (options.raw_detections) provenance.options.emplace_back("--raw-detections");
+  std::vector<std::string> sources;
+  sources.reserve(provenance.sources.size());
+  for (const SourceFile& source : provenance.sources)
+    sources.push_back(fmt::format("{:016x} {}", source.hash, source.name));
+  return {{"producer", fmt::format("netc {}", version())},
+          {"sources", fmt::format("{}", fmt::join(sources, "\n"))},
+          {"options", fmt::format("{}", fmt::join(provenance.options, "\n"))}};
+}
+
+}  // namespace
+
+Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(graph)) {
+  fold_constants(graph_);
+  if (options.raw_detections) end_at_decoded_boxes(graph_);
+  drop_unneeded_inputs(graph_);
+  refuse_shared_names(graph_);
+  free_ = find_free_axes(graph_, options.dynamic);
+  mapped_ = graph_;
+  separate_decoding(mapped_);
+  map_graph(mapped_, free_, network_);
+}
+
+void Export::write_test_data(const fs::path& folder) const {
+  Runner runner(graph_, make_cpu_backend(0));
+  const std::vector<Shape> declared = declared_shapes(describe_inputs(graph_));
+  for (const int set : {0, 1}) {
+    const fs::path place = folder / fmt::format("test_data_set_{}", set);
+    // Those of an earlier model would be taken for this one's.
+    const auto remove_from = [&](std::string_view kind, std::size_t first) {
+      while (fs::remove(place / fmt::format("{}_{}.pb", kind, first))) ++first;
+    };
+    if (set == 1 && free_.other_shapes.empty()) {
+      remove_from("input", 0);
+      remove_from("output", 0);
+      std::error_code holds_more;
+      fs::remove(place, holds_more);
+      return;
+    }
+    std::vector<Tensor> inputs;
+    for (const Shape& shape : set == 0 ? declared : free_.other_shapes)
+      inputs.push_back(random_input({.shape = shape}, inputs.size()));
+    const std::span<const Tensor> outputs = runner.run(inputs);
+    const auto write = [&](std::string_view kind, const std::vector<Port>& ports, std::span<const Tensor> tensors) {
+      for (std::size_t i = 0; i < ports.size(); ++i)
+        write_tensor(place / fmt::format("{}_{}.pb", kind, i), ports[i].name, tensors[i]);
+      remove_from(kind, ports.size());
+    };
+    make_folders(place);
+    write("input", graph_.inputs, inputs);
+    write("output", graph_.outputs, outputs);
+  }
+}
+
+Saved save(const Model& model, const fs::path& path, const ExportOptions& options, const fs::path& test_data) {
+  const fs::path copy = test_data / "model.onnx";
+  refuse_to_overwrite(path, model.sources());
+  if (!test_data.empty()) refuse_to_overwrite(copy, model.sources());
+  const Metadata metadata = metadata_of(model.provenance(), options);
+  model.require_unchanged_sources();
+  const Export exported = within({model.sources().front()}, [&] { return Export(model.graph(), options); });
+  const Network& network = exported.network();
+  if (!test_data.empty()) exported.write_test_data(test_data);
+  Paths files = write_model(path, network, metadata);
+  std::error_code absent;
+  if (!test_data.empty() && !fs::equivalent(path, copy, absent)) write_model(copy, network, metadata);
+  return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(files)};
+}
+
+BatchFormat batch_format(const ExportOptions& options) {
+  return {.extension = ".onnx",
+          .is_up_to_date =
+              [options](const BatchEntry& entry, const ModelOptions& reading) {
+                const MappedFile result(entry.output);
+                return has_metadata(result.bytes(), metadata_of(provenance_of(entry.files, reading), options));
+              },
+          .write =
+              [options](const BatchEntry& entry, const ModelOptions& reading) {
+                const Model model = Model::load(entry.files, reading);
+                make_folders(entry.output.parent_path());
+                std::ranges::for_each(save(model, entry.output, options).notes, reading.on_note);
+              }};
+}
+
+}  // namespace netc::onnx

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "netc/batch.h"
+#include "netc/model.h"
+#include "onnx/encoding.h"
+#include "onnx/export_options.h"
+#include "onnx/free_axes.h"
+
+namespace netc::onnx {
+
+// A graph in ONNX's standard operators, ready to be written.
+class Export {
+ public:
+  // Throws, naming the layer, for what ONNX cannot express.
+  Export(Graph graph, const ExportOptions& options);
+  Export(const Export&) = delete;
+  Export& operator=(const Export&) = delete;
+
+  const Network& network() const { return network_; }
+  // Sentences for the user.
+  const std::vector<std::string>& notes() const { return free_.notes; }
+
+  // Writes seeded inputs and the CPU's outputs for them to test_data_set_0 in the folder and, if any axis is free, at
+  // another size to test_data_set_1.
+  void write_test_data(const std::filesystem::path& folder) const;
+
+ private:
+  Graph graph_;  // As the file computes it.
+  FreeAxes free_;
+  Graph mapped_;
+  Network network_;
+};
+
+struct Saved {
+  std::vector<Signature> inputs;
+  std::vector<Signature> outputs;
+  Index nodes = 0;
+  std::vector<std::string> notes;
+  Paths files;  // The model's, then that of any external weights.
+};
+
+// Writes atomically, and never over one of the model's sources. Unless `test_data` is empty, that folder gets the same
+// model as model.onnx, and the test data.
+Saved save(const Model& model, const std::filesystem::path& path, const ExportOptions& options = {},
+           const std::filesystem::path& test_data = {});
+
+BatchFormat batch_format(const ExportOptions& options);
+
+}  // namespace netc::onnx

@@ -1,0 +1,44 @@
+#include <limits>
+
+#include "onnx/mapping.h"
+
+namespace netc::onnx {
+
+Wires map(const op::Lrn& op, const Node& node, Mapping& m) {
+  const Wire x = m.input(node);
+  if (op.alpha > 0 && op.beta > 0)
+    return {call("LRN", {x}, {{"alpha", op.alpha}, {"beta", op.beta}, {"bias", op.k}, {"size", op.size}})};
+  // ONNX Runtime's LRN refuses the others.
+  const Wire squares = reshape(x * x, {0, 1, m.size(node.inputs[0], 1), -1});
+  const Wire means = call(
+      "AveragePool", {squares},
+      {{"count_include_pad", 1}, {"kernel_shape", Shape{op.size, 1}}, {"pads", Shape{op.size / 2, 0, op.size / 2, 0}}});
+  return {x / binary("Pow", reshape(means, m.sizes(m.extents(node.inputs[0]))) * op.alpha + op.k, op.beta)};
+}
+
+Wires map(const op::Softmax& op, const Node& node, Mapping& m) {
+  return {call("Softmax", {m.input(node)}, {{"axis", op.axis}})};
+}
+
+Wires map(const op::Reduce& op, const Node& node, Mapping& m) {
+  const Wire x = m.input(node);
+  if (op.axes.empty()) return {x};
+  return {op.method == op::Reduction::kSum ? sum(x, op.axes, op.keep_axes)
+                                           : reduce("ReduceMean", x, op.axes, op.keep_axes)};
+}
+
+// Ties go to the higher index, and in ONNX to the lower.
+Wires map(const op::TopK& op, const Node& node, Mapping& m) {
+  const Wire x = m.input(node);
+  if (op.k == 1) {
+    const Wire index = m.named(call("ArgMax", {x}, {{"axis", op.axis}, {"select_last_index", 1}}));
+    return {reduce("ReduceMax", x, {op.axis}, true), to_floats(index)};
+  }
+  const Wire backwards = m.network.integers({-1});
+  const Wire start = m.network.integers({std::numeric_limits<Index>::min()});
+  const Wire reversed = call("Slice", {x, backwards, start, m.network.integers({op.axis}), backwards});
+  const Wires best = call("TopK", {reversed, m.network.integers({op.k})}, {{"axis", op.axis}}, 2);
+  return {best[0], to_floats(m.size(node.inputs[0], op.axis) - 1 - best[1])};
+}
+
+}  // namespace netc::onnx

@@ -1,0 +1,63 @@
+#include "onnx/operators/suppression.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace netc::onnx {
+namespace {
+
+Wire area(Wire low, Wire high) {
+  const Wires sides = split(maximum(high - low, 0), 2, {1, 1});
+  return sides[0] * sides[1];
+}
+
+// One rank at a time, in all lists at once, for the rules that NonMaxSuppression lacks.
+Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, const Suppression& rule) {
+  Network& network = *ranking.boxes.network;
+  const Wire areas = area(corners[0], corners[1]);
+  const Wire eligible = unsqueeze(to_floats(greater(ranking.scores, rule.score_threshold)), {2});
+  const Wire ranks = unsqueeze(range(ranking.length), {1});
+  const Wire rounds = to_integers(reduce("ReduceMax", sum(eligible, {1}, false), {0}, false));
+  const Wires first = {filled(network, 0, {ranking.lists, ranking.length, 1}),
+                       filled(network, rule.overlap_threshold, {ranking.lists, 1, 1})};
+  const Wires last = loop(rounds, first, [&](Wire rank, const Wires& state) {
+    const Wire index = unsqueeze(rank, {0});
+    const auto own = [&](Wire x) { return gather(x, index, 1); };
+    const Wire low = maximum(corners[0], own(corners[0]));
+    const Wire shared = area(low, minimum(corners[1], own(corners[1])));
+    const Wire overlaps = shared / maximum(areas + own(areas) - shared, std::numeric_limits<float>::min());
+    const Wire is_covered = reduce("ReduceMax", to_floats(greater(overlaps, state[1])) * state[0], {1}, true);
+    const Wire stays = (1 - is_covered) * own(eligible);
+    const Wire tightens = greater(state[1] * stays, 0.5F);
+    return Wires{state[0] + to_floats(binary("Equal", ranks, index)) * stays,
+                 where(tightens, state[1] * std::min(rule.eta, 1.0F), state[1])};
+  });
+  return squeeze(last[0], 2);
+}
+
+}  // namespace
+
+Wire survivors(const Ranking& ranking, const Suppression& rule) {
+  Network& network = *ranking.boxes.network;
+  const Wires corners = split(ranking.boxes, 2, {2, 2});
+  if (!(rule.overlap_threshold >= 0) || (rule.eta < 1 && rule.overlap_threshold > 0.5F))
+    return survivors_by_loop(ranking, corners, rule);
+
+  // A box that is inside out overlaps nothing in Caffe, where ONNX would turn it round.
+  const Wire boxes = concat({corners[0], maximum(corners[0], corners[1])}, 2);
+  const auto threshold = [&](float value) { return network.constant(Tensor::filled({1}, value)); };
+  const Wire chosen =
+      call("NonMaxSuppression",
+           {boxes, unsqueeze(ranking.scores, {1}), rule.most < 0 ? ranking.length : minimum(ranking.length, rule.most),
+            threshold(std::min(rule.overlap_threshold, 1.0F)), threshold(rule.score_threshold)});
+  const Wire ones = expand(threshold(1), {slice(call("Shape", {chosen}), 0, 0, 1)});
+  return squeeze(call("ScatterND", {filled(network, 0, {ranking.lists, 1, ranking.length}), chosen, ones}), 1);
+}
+
+Wire pick_rows(Wire table, Wire items, Wire rows, Index width, Wire indices) {
+  return gather(reshape(table, {-1, width}), indices + unsqueeze(range(items) * rows, {1}));
+}
+
+Wire marked_rows(Wire table, Wire marks) { return gather(table, squeeze(call("NonZero", {marks}), 0)); }
+
+}  // namespace netc::onnx
