@@ -67,6 +67,20 @@ TEST_CASE("square kernels take Winograd's algorithm, with dilations, groups, res
   for (const auto* kind : {"winograd F(4,3)", "winograd F(6,3)", "winograd F(4,5)"}) CHECK(has_kind(kernels, kind));
 }
 
+TEST_CASE("a narrow first layer slides along the planes of its input") {
+  KernelNames kernels;
+  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const op::Filter filter{
+        {net.between(1, 3), net.between(1, 2)}, {net.between(0, 4), net.between(0, 1)}, {net.between(1, 2), 1}};
+    const ValueId x = net.input({net.between(1, 2), net.between(1, 4), net.between(7, 9), net.between(36, 130)});
+    const ValueId y = net.convolve(x, net.one_of({1, 10, 16, 35}), {net.between(1, 4), 3}, filter);
+    check_against_reference(net.finish({net.any_activation(y)}), kernels);
+  }
+  CHECK(has_kind(kernels, "planar"));
+}
+
 TEST_CASE("a large strided first layer runs on blocks of its input") {
   const auto [kernel, stride, pad] = GENERATE(table<Index, Index, Index>({{7, 2, 3}, {11, 4, 0}, {5, 2, 1}}));
   Sketch net(2);

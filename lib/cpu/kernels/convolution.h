@@ -25,6 +25,10 @@ struct Estimate {
 KernelPtr make_direct_convolution(Convolution conv, Resources& resources);
 Estimate estimate_direct(const Convolution& conv, const Machine& machine);
 
+// For a narrow kernel on planes. The estimate is nothing if the convolution is not of that kind.
+KernelPtr make_planar_convolution(Convolution conv, Resources& resources);
+std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& machine);
+
 // For a square kernel with strides of 1, from patches of `span` inputs a side, one of kWinogradSpans.
 KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources);
 // Nothing if the convolution is not of that kind.

@@ -1,3 +1,4 @@
+#include <cstring>
 #include <vector>
 
 #include "cpu/kernels/spatial.h"
@@ -38,21 +39,50 @@ class Pad : public Kernel {
       const Index whole_begin = rows.size() < y_.taps ? output.width : columns_inside_.front().begin;
       clear(row, {0, whole_begin});
       clear(row, {std::max(whole_begin, columns_inside_.back().end), output.width});
-      for (Index tap_x = 0; tap_x < x_.taps; ++tap_x) {
-        const Range columns = columns_inside_[tap_x];
-        for (Index tap_y = rows.begin; tap_y < rows.end && columns.size() > 0; ++tap_y) {
-          const Index channel = (tap_y * x_.taps + tap_x) * input.channels;
-          simd::copy_plane({input.at(image, y_.first(y) + tap_y, x_.first(columns.begin) + tap_x),
-                            x_.stride * input.pixel_stride, input.channel_stride},
-                           {row + columns.begin * output.pixel_stride + channel * output.channel_stride,
-                            output.pixel_stride, output.channel_stride},
-                           {columns.size(), input.channels});
-        }
+      for (Index tap_y = rows.begin; tap_y < rows.end; ++tap_y) {
+        copy_row(input, input.at(image, y_.first(y) + tap_y), output,
+                 row + tap_y * input.channels * x_.taps * output.channel_stride);
       }
     });
   }
 
  private:
+  // In a plane, the taps of a pixel adjoin on both sides.
+  template <int kTaps>
+  void copy_runs(const Image& input, const float* from, Index pixel_stride, float* to, Range columns) const {
+    for (Index c = 0; c < input.channels; ++c) {
+      const float* run = from + c * input.channel_stride + x_.first(columns.begin);
+      float* place = to + columns.begin * pixel_stride + c * kTaps;
+      for (Index left = columns.size(); left > 0; --left, run += kTaps, place += pixel_stride) {
+        __builtin_prefetch(run + 2 * y_.stride * input.row_stride);  // A net's input is rarely in the cache.
+        std::memcpy(place, run, kTaps * sizeof(float));
+      }
+    }
+  }
+
+  void copy_row(const Image& input, const float* from, const Image& output, float* to) const {
+    Range whole{columns_inside_.front().begin, columns_inside_.back().end};
+    if (input.pixel_stride != 1 || output.channel_stride != 1 || (x_.taps != 2 && x_.taps != 4) || whole.size() <= 0) {
+      whole = {output.width, output.width};
+    } else if (x_.taps == 2) {
+      copy_runs<2>(input, from, output.pixel_stride, to, whole);
+    } else {
+      copy_runs<4>(input, from, output.pixel_stride, to, whole);
+    }
+    for (Index tap = 0; tap < x_.taps; ++tap) {
+      const Range inside = columns_inside_[tap];
+      for (const Range columns :
+           {Range{inside.begin, std::min(inside.end, whole.begin)}, Range{whole.end, inside.end}}) {
+        if (columns.size() <= 0) continue;
+        simd::copy_plane({from + (x_.first(columns.begin) + tap) * input.pixel_stride, x_.stride * input.pixel_stride,
+                          input.channel_stride},
+                         {to + columns.begin * output.pixel_stride + tap * output.channel_stride, output.pixel_stride,
+                          x_.taps * output.channel_stride},
+                         {columns.size(), input.channels});
+      }
+    }
+  }
+
   Reach y_;
   Reach x_;
   std::vector<Range> columns_inside_;  // For each tap, the output columns at which it is inside the input.

@@ -10,6 +10,8 @@ class Pool : public Kernel {
  public:
   Pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
       : is_max_(method == op::Pooling::kMax), y_(y), x_(x), runs_(y, x, input.width, output.width) {
+    slides_ = is_max_ && y.taps == 3 && x.taps == 3 && y.stride == x.stride && x.stride <= 2 && y.pad < y.taps &&
+              y.first(output.height - 1) < input.height;
     const Index vectors = output.pixels() * machine.vectors(output.channels);
     traits_ = {
         .name = fmt::format("{} pool {}x{}", is_max_ ? "max" : "average", y.taps, x.taps),
@@ -19,6 +21,26 @@ class Pool : public Kernel {
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
     const Image& input = inputs[0];
+    if (slides_) {
+      const Range rows = y_.inputs(tile.rows, input.height);
+      for (Index image = tile.images.begin; image < tile.images.end; ++image) {
+        simd::max_pool_rows({.channels = output.channels,
+                             .stride = x_.stride,
+                             .input = input.at(image, rows.begin),
+                             .input_height = rows.size(),
+                             .input_width = input.width,
+                             .input_row_stride = input.row_stride,
+                             .input_step = input.pixel_stride,
+                             .first_row = y_.first(tile.rows.begin) - rows.begin,
+                             .first_column = x_.first(0),
+                             .output = output.at(image, tile.rows.begin),
+                             .output_height = tile.rows.size(),
+                             .output_width = output.width,
+                             .output_row_stride = output.row_stride,
+                             .output_step = output.pixel_stride});
+      }
+      return;
+    }
     simd::WindowRun run{.method = is_max_ ? simd::WindowMethod::kMax : simd::WindowMethod::kAverage};
     for_each_row(tile, [&](Index image, Index y) {
       runs_.for_each(input, output, image, y, run, [&](Index x, Range /*rows*/, Range /*columns*/) {
@@ -35,6 +57,7 @@ class Pool : public Kernel {
   }
 
   bool is_max_;
+  bool slides_ = false;
   Reach y_;
   Reach x_;
   WindowRuns runs_;

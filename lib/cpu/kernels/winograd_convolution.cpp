@@ -140,19 +140,16 @@ class WinogradConvolution : public Kernel {
 
   void multiply(const float* transformed, const Panel& panel, Index patches, float* products) const {
     const Index plane_weights = depth_ * panel.width;
-    simd::DenseProduct product{.input = transformed,
-                               .rows = std::span(patch_rows_).first(patches),
-                               .taps = taps_,
-                               .weights = weights_.data() + planes_ * depth_ * panel.start,
-                               .weight_stride = panel.width};
-    simd::Sums sums{.columns = panel.width, .start = zeros_.data(), .output = products, .output_stride = panel.width};
-    for (Index plane = 0; plane < planes_; ++plane) {
-      product.lookahead = {product.weights + plane_weights, plane_weights};
-      simd::multiply(product, sums);
-      product.input += plane_stride(patches, depth_stride_);
-      product.weights += plane_weights;
-      sums.output += plane_stride(patches, panel.width);
-    }
+    const float* weights = weights_.data() + planes_ * depth_ * panel.start;
+    simd::multiply(simd::DenseProduct{.input = transformed,
+                                      .rows = std::span(patch_rows_).first(patches),
+                                      .taps = taps_,
+                                      .weights = weights,
+                                      .weight_stride = panel.width,
+                                      .lookahead = {weights + plane_weights, plane_weights},
+                                      .repeats = {planes_, plane_stride(patches, depth_stride_), plane_weights,
+                                                  plane_stride(patches, panel.width)}},
+                   {.columns = panel.width, .start = zeros_.data(), .output = products, .output_stride = panel.width});
   }
 
   void transform_back(const float* products, const Panel& panel, std::span<const Place> patches, const Image* residual,

@@ -47,7 +47,7 @@ Tensor weights_in_blocks(const Convolution& conv) {
   for (Index filter = 0; filter < conv.output.channels * inputs; ++filter) {
     for (Index y = 0; y < conv.y.taps; ++y) {
       for (Index x = 0; x < conv.x.taps; ++x) {
-        const Index channel = ((filter / inputs * block + y % block) * block + x % block) * inputs + filter % inputs;
+        const Index channel = ((filter / inputs * block + y % block) * inputs + filter % inputs) * block + x % block;
         result.writable()[(channel * taps + y / block) * taps + x / block] = *weight++;
       }
     }
@@ -114,6 +114,11 @@ void emit_convolution(Planner& planner, Convolution conv, const ConvolutionViews
   const Algorithm algorithm = depthwise ? Algorithm{} : choose_algorithm(conv, planner.machine());
   Resources& resources = planner.resources();
 
+  if (algorithm.winograd_span == 0 && conv.input.channels <= kMostPlanarChannels &&
+      estimate_planar(conv, planner.machine())) {
+    return planner.emit(make_planar_convolution(std::move(conv), resources), {as_images(views.x)}, output,
+                        multiply_adds);
+  }
   std::vector<Operand> inputs;
   if (algorithm.in_blocks) {
     inputs.push_back(emit_pad(planner, conv, views.x, conv.y.stride, false));

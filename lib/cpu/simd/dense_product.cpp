@@ -39,12 +39,14 @@ HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe
 }
 
 template <int kRows, int kVectors, bool kPaired>
-HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index first_row, Index tiles,
-                                 Prefetcher& prefetcher) {
+HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index repeat, Index first_row,
+                                 Index tiles, Prefetcher& prefetcher) {
   Prefetcher ahead = prefetcher;
-  const DenseProduct job = product;
+  DenseProduct job = product;
+  job.input += repeat * job.repeats.input;
+  job.weights += repeat * job.repeats.weights;
   constexpr int kSumVectors = kPaired ? (kVectors + 1) / 2 : kVectors;
-  SumTile<kSumVectors> tile(sums, first_row);
+  SumTile<kSumVectors> tile(sums, first_row, repeat * job.repeats.output);
   for (const Index* rows = &job.rows[first_row]; tiles > 0; --tiles, rows += kRows) {
     const float* inputs[kRows];
     NETC_UNROLL for (int r = 0; r < kRows; ++r) {
@@ -81,25 +83,23 @@ HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, 
   prefetcher = ahead;
 }
 
-// Tiles of nearly equal height, since a short one cannot hide the latency of its sums.
 template <int kVectors, bool kPaired>
 void multiply_strip(const DenseProduct& product, const Sums& sums) {
   constexpr int kMostRows = tile_rows(kVectors);
   const Index rows = std::ssize(product.rows);
   const Index tiles = ceil_div(rows, kMostRows);
-  const Index height = ceil_div(rows, tiles);
-  const Index short_tiles = tiles * height - rows;
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
                               tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
-  Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
-  const auto run = [&](Index tile_height, Index first_row, Index count) NETC_INLINED {
-    if (count == 0) return;
-    with_constant<kMostRows>(tile_height, [&](auto constant) NETC_INLINED {
-      multiply_tiles<constant, kVectors, kPaired>(product, sums, first_row, count, prefetcher);
+  const float* ahead = step > 0 ? product.lookahead.from : product.weights;
+  Prefetcher prefetcher(ahead, std::min(step, kAlignmentBytes));
+  for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
+    prefetcher.start(ahead + repeat * product.repeats.weights);
+    in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
+      with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {
+        multiply_tiles<constant, kVectors, kPaired>(product, sums, repeat, first_row, count, prefetcher);
+      });
     });
-  };
-  run(height, 0, tiles - short_tiles);
-  run(height - 1, (tiles - short_tiles) * height, short_tiles);
+  }
 }
 
 }  // namespace

@@ -40,6 +40,14 @@ struct DenseProduct {
   // Each tap stands for two adjacent inputs, and each column has two adjacent weights for them. That fills the vectors
   // of a narrow product. It sums the even and the odd depths apart, and takes at most Target::paired_vectors.
   bool paired = false;
+
+  // So many products of one shape, at these distances. The lookahead moves with the weights.
+  struct Repeats {
+    Index count = 1;
+    Index input = 0;
+    Index weights = 0;
+    Index output = 0;
+  } repeats;
 };
 
 // For at most Target::strip_vectors vectors of columns.
@@ -82,6 +90,33 @@ struct Marking {
 };
 
 void mark_nonzeros(const Marking& marking);
+
+inline constexpr int kPlanarTaps = 3;
+inline constexpr Index kLeastPlanarPixels = 36;
+
+// A row of a convolution that is kPlanarTaps wide, on an input whose pixels adjoin. One column at each end may be
+// padding.
+struct PlanarProduct {
+  // One row of one channel of the window.
+  struct Line {
+    Index input = 0;
+    Index weights = 0;
+  };
+
+  const float* input = nullptr;
+  Index origin = 0;  // Added to each line's input.
+  std::span<const Line> lines;
+  Index input_width = 0;
+  Index ahead = 0;  // To inputs that are fetched meanwhile.
+  Index pad = 0;
+  Index stride = 1;  // 1 or 2.
+  Index pixels = 0;
+  const float* weights = nullptr;
+  Index tap_stride = 0;
+};
+
+// For one vector of columns.
+void multiply(const PlanarProduct& product, const Sums& sums);
 
 // One row times a plain matrix, of which it reads only the rows that meet a nonzero.
 struct VectorProduct {

@@ -17,13 +17,14 @@ namespace netc::cpu::simd::HWY_NAMESPACE {
 template <int kVectors>
 class SumTile {
  public:
-  SumTile(const Sums& sums, Index first_row)
+  SumTile(const Sums& sums, Index first_row, Index output_offset = 0)
       : sums_(sums),
+        activation_(&sums.activation),
         last_(sums.columns - kLastColumn),
         has_lower_(sums.activation.lower > -Activation::kUnbounded),
         has_more_(sums.activation.slopes != nullptr || sums.activation.upper < Activation::kUnbounded) {
     sums_.start += first_row * sums.start_stride;
-    sums_.output += first_row * sums.output_stride;
+    sums_.output += first_row * sums.output_stride + output_offset;
     if (sums.residual != nullptr) sums_.residual += first_row * sums.residual_stride;
   }
 
@@ -53,12 +54,15 @@ class SumTile {
         advance(sums_.residual, sums_.residual_stride);
       }
     }
-    const Activation& activation = sums_.activation;
+    pin(activation_);  // Hoisted out of the loops, the bounds would take registers from the sums.
+    const Activation& activation = *activation_;
     if (has_more_) {
       if (activation.slopes != nullptr) {
         for_all([&](Vec& sum, Index column) NETC_INLINED { sum = leak(sum, load(activation.slopes + column)); });
       }
-      for_all([upper = splat(activation.upper)](Vec& sum, Index) NETC_INLINED { sum = at_most(sum, upper); });
+      if (activation.upper < Activation::kUnbounded) {
+        for_all([upper = splat(activation.upper)](Vec& sum, Index) NETC_INLINED { sum = at_most(sum, upper); });
+      }
     }
     if (has_lower_)
       for_all([lower = splat(activation.lower)](Vec& sum, Index) NETC_INLINED { sum = at_least(sum, lower); });
@@ -74,16 +78,30 @@ class SumTile {
   static constexpr Index kLastColumn = (kVectors - 1) * kLanes;
 
   Sums sums_;
+  const Activation* activation_;
   FirstLanes last_;
   bool has_lower_;
   bool has_more_;
 };
+
+// Cuts rows into tiles of nearly equal size, since a short one cannot hide the latency of its sums.
+// Calls body(size, first row, tiles) for each size.
+template <class Body>
+HWY_INLINE void in_even_tiles(Index rows, Index most, const Body& body) {
+  const Index tiles = ceil_div(rows, most);
+  const Index size = ceil_div(rows, tiles);
+  const Index short_tiles = tiles * size - rows;
+  body(size, Index{0}, tiles - short_tiles);
+  if (short_tiles > 0) body(size - 1, (tiles - short_tiles) * size, short_tiles);
+}
 
 // Spreads a lookahead over a product's steps.
 class Prefetcher {
  public:
   Prefetcher(const float* from, Index step_bytes)
       : address_(reinterpret_cast<std::uintptr_t>(from)), step_(step_bytes) {}
+
+  void start(const float* from) { address_ = reinterpret_cast<std::uintptr_t>(from); }
 
   // Into the second-level cache, since the first is full of what is in use.
   HWY_INLINE void advance() {

@@ -41,8 +41,8 @@ HWY_INLINE Vec load(const float* from) { return hn::LoadU(kTag, from); }
 HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, kTag, to); }
 
 // Hides where a pointer came from. The compiler would otherwise keep each multiple of a stride, mostly on the stack.
-template <class Float>
-HWY_INLINE void pin(Float*& pointer) {
+template <class T>
+HWY_INLINE void pin(T*& pointer) {
   asm("" : "+r"(pointer));
 }
 
@@ -124,7 +124,7 @@ HWY_INLINE void with_constant(Index value, const Body& body) {
   body(std::integral_constant<int, kMost>());
 }
 
-HWY_INLINE Vec leak(Vec x, Vec slope) { return hn::IfThenElse(hn::Lt(x, hn::Zero(kTag)), hn::Mul(x, slope), x); }
+HWY_INLINE Vec leak(Vec x, Vec slope) { return hn::IfNegativeThenElse(x, hn::Mul(x, slope), x); }
 
 // In this order x86 keeps a NaN, as Caffe does.
 HWY_INLINE Vec at_least(Vec x, Vec lower) { return hn::Max(lower, x); }
@@ -138,14 +138,26 @@ class Activator {
  public:
   Activator(const Activation& activation, Index channel)
       : leaky_(activation.slopes != nullptr),
+        has_lower_(activation.lower > -Activation::kUnbounded),
+        has_upper_(activation.upper < Activation::kUnbounded),
         slope_(leaky_ ? load(activation.slopes + channel) : hn::Zero(kTag)),
         lower_(splat(activation.lower)),
         upper_(splat(activation.upper)) {}
 
   HWY_INLINE Vec operator()(Vec x) const { return at_most(at_least(leaky_ ? leak(x, slope_) : x, lower_), upper_); }
 
+  // Spends a branch to leave out what most activations lack.
+  template <int kCount>
+  HWY_INLINE void each(Vec (&values)[kCount]) const {
+    if (leaky_) NETC_UNROLL for (Vec& x : values) x = leak(x, slope_);
+    if (has_lower_) NETC_UNROLL for (Vec& x : values) x = at_least(x, lower_);
+    if (has_upper_) NETC_UNROLL for (Vec& x : values) x = at_most(x, upper_);
+  }
+
  private:
   bool leaky_;
+  bool has_lower_;
+  bool has_upper_;
   Vec slope_;
   Vec lower_;
   Vec upper_;

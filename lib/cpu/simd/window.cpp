@@ -57,8 +57,8 @@ constexpr float kZeros[kLanes] = {};
 
 // kRows output rows of one vector of channels. Each sum takes its taps column by column.
 template <int kStride, int kRows, class Lanes, class Activate>
-HWY_INLINE void slide(const DepthwiseRows& job, Index y, Index channel, const Vec (&weights)[3][3], Vec bias,
-                      Lanes lanes, const Activate& activate) {
+HWY_INLINE void slide(const SlidingRows& job, Index y, Index channel, const Vec (&weights)[3][3], Vec bias, Lanes lanes,
+                      const Activate& activate) {
   constexpr int kInputs = (kRows - 1) * kStride + 3;
   const float* inputs[kInputs];
   Index steps[kInputs];
@@ -113,7 +113,7 @@ HWY_INLINE void slide(const DepthwiseRows& job, Index y, Index channel, const Ve
 }
 
 template <int kStride, bool kLeaky>
-HWY_NOINLINE void slide_rows(const DepthwiseRows job) {
+HWY_NOINLINE void slide_rows(const SlidingRows job) {
   constexpr int kRows = kRegisters == 32 && kStride == 1 ? 2 : 1;
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec weights[3][3];
@@ -129,7 +129,43 @@ HWY_NOINLINE void slide_rows(const DepthwiseRows job) {
   });
 }
 
+// The largest of each column is found once, for all the windows that hold it.
+template <int kStride>
+HWY_NOINLINE void pool_rows(const SlidingRows job) {
+  const Vec lowest = splat(std::numeric_limits<float>::lowest());
+  for (Index y = 0; y < job.output_height; ++y) {
+    // A row that lies outside is replaced by its neighbour, which changes no maximum.
+    const auto row = [&](Index tap) {
+      return job.input +
+             std::clamp<Index>(job.first_row + y * kStride + tap, 0, job.input_height - 1) * job.input_row_stride;
+    };
+    const float* const rows[3] = {row(0), row(1), row(2)};
+    for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
+      Index column = job.first_column;
+      const auto next_column = [&]() NETC_INLINED {
+        const Index at = column * job.input_step + channel;
+        Vec largest = lowest;
+        if (static_cast<std::uint64_t>(column++) >= static_cast<std::uint64_t>(job.input_width)) return largest;
+        NETC_UNROLL for (const float* input : rows) largest = hn::Max(lanes.read(input + at), largest);
+        return largest;
+      };
+      Vec left = next_column();
+      Vec middle = kStride == 1 ? next_column() : lowest;
+      float* output = job.output + y * job.output_row_stride + channel;
+      for (Index x = 0; x < job.output_width; ++x, output += job.output_step) {
+        if constexpr (kStride == 2) middle = next_column();
+        const Vec right = next_column();
+        lanes.write(hn::Max(hn::Max(left, middle), right), output);
+        left = kStride == 1 ? middle : right;
+        middle = right;
+      }
+    });
+  }
+}
+
 }  // namespace
+
+void pool_largest_rows(const SlidingRows& rows) { rows.stride == 1 ? pool_rows<1>(rows) : pool_rows<2>(rows); }
 
 void reduce_window_run(const WindowRun& run) {
   switch (run.method) {
@@ -142,7 +178,7 @@ void reduce_window_run(const WindowRun& run) {
   }
 }
 
-void convolve_depthwise_rows(const DepthwiseRows& rows) {
+void convolve_depthwise_rows(const SlidingRows& rows) {
   with_constant<2>(rows.stride, [&](auto stride) NETC_INLINED {
     rows.activation.slopes != nullptr ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
   });
@@ -156,10 +192,13 @@ namespace netc::cpu::simd {
 
 HWY_EXPORT(reduce_window_run);
 HWY_EXPORT(convolve_depthwise_rows);
+HWY_EXPORT(pool_largest_rows);
+
+void max_pool_rows(const SlidingRows& rows) { HWY_DYNAMIC_DISPATCH(pool_largest_rows)(rows); }
 
 void reduce_windows(const WindowRun& run) { HWY_DYNAMIC_DISPATCH(reduce_window_run)(run); }
 
-void convolve_rows(const DepthwiseRows& rows) { HWY_DYNAMIC_DISPATCH(convolve_depthwise_rows)(rows); }
+void convolve_rows(const SlidingRows& rows) { HWY_DYNAMIC_DISPATCH(convolve_depthwise_rows)(rows); }
 
 }  // namespace netc::cpu::simd
 #endif

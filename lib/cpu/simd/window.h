@@ -31,8 +31,8 @@ struct WindowRun {
 
 void reduce_windows(const WindowRun& run);
 
-// Rows of a 3x3 depthwise convolution without dilation. It reads each input once, and slides it through registers.
-struct DepthwiseRows {
+// Rows of 3x3 windows without dilation. Each input is read once, and slides through registers.
+struct SlidingRows {
   Index channels = 0;
   Index stride = 1;  // On both axes: 1 or 2.
   const float* input = nullptr;
@@ -47,12 +47,13 @@ struct DepthwiseRows {
   Index output_width = 0;
   Index output_row_stride = 0;
   Index output_step = 0;
-  const float* weights = nullptr;  // Each tap has the channels as whole vectors.
+  const float* weights = nullptr;  // For a convolution, as are the rest. Each tap has the channels as whole vectors.
   Index weight_stride = 0;
   const float* bias = nullptr;
   Activation activation;
 };
 
-void convolve_rows(const DepthwiseRows& rows);
+void convolve_rows(const SlidingRows& rows);
+void max_pool_rows(const SlidingRows& rows);
 
 }  // namespace netc::cpu::simd

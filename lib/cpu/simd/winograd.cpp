@@ -23,24 +23,34 @@ constexpr std::array<float, kSpan / 2> pair_polynomial(int skipped) {
   return coefficients;
 }
 
+// sum + factor * x, for a factor that the compiler knows. Some processors add beside their multipliers.
+HWY_INLINE Vec add_multiple(Vec sum, float factor, Vec x) {
+  if (factor == 1) return hn::Add(sum, x);
+  return factor == -1 ? hn::Sub(sum, x) : hn::MulAdd(splat(factor), x, sum);
+}
+
 // Applies that polynomial, whose leading coefficient is 1, to every other value.
 template <int kSpan, int kSkipped>
 HWY_INLINE Vec apply_polynomial(const Vec* values) {
   constexpr auto kCoefficients = pair_polynomial<kSpan>(kSkipped);
   constexpr Index kDegree = kSpan / 2 - (kSkipped < 0 ? 1 : 2);
   Vec sum = values[2 * kDegree];
-  NETC_UNROLL for (Index i = 0; i < kDegree; ++i) sum = hn::MulAdd(splat(kCoefficients[i]), values[2 * i], sum);
+  if constexpr (kDegree == 3 && kCoefficients[1] == -kCoefficients[2]) {
+    return add_multiple(add_multiple(sum, kCoefficients[0], values[0]), kCoefficients[1],
+                        hn::Sub(values[2], values[4]));
+  }
+  NETC_UNROLL for (Index i = 0; i < kDegree; ++i) sum = add_multiple(sum, kCoefficients[i], values[2 * i]);
   return sum;
 }
 
 template <int kSpan, int kPair = 0>
 HWY_INLINE void transform_input_line(const Vec (&in)[kSpan], Vec (&out)[kSpan]) {
   if constexpr (kPair < kSpan / 2 - 1) {
-    const Vec point = splat(static_cast<float>(winograd_point(kSpan, kPair)));
+    constexpr auto kPoint = static_cast<float>(winograd_point(kSpan, kPair));
     const Vec even = apply_polynomial<kSpan, kPair>(in + 2);
     const Vec odd = apply_polynomial<kSpan, kPair>(in + 1);
-    out[2 * kPair + 1] = hn::MulAdd(point, odd, even);
-    out[2 * kPair + 2] = hn::NegMulAdd(point, odd, even);
+    out[2 * kPair + 1] = add_multiple(even, kPoint, odd);
+    out[2 * kPair + 2] = add_multiple(even, -kPoint, odd);
     transform_input_line<kSpan, kPair + 1>(in, out);
   } else {
     out[0] = apply_polynomial<kSpan, -1>(in);
@@ -50,15 +60,19 @@ HWY_INLINE void transform_input_line(const Vec (&in)[kSpan], Vec (&out)[kSpan]) 
 
 template <int kSpan, int kSide>
 HWY_INLINE void transform_output_line(const Vec (&in)[kSpan], Vec (&out)[kSide]) {
-  NETC_UNROLL for (int pair = 0; pair < kSpan / 2 - 1; ++pair) {
+  constexpr int kPairs = kSpan / 2 - 1;
+  NETC_UNROLL for (int turn = 0; turn < kPairs; ++turn) {
+    const int pair = (turn + kPairs / 2) % kPairs;  // The point 1 comes first, as it needs no multiplying.
     const Vec parts[2] = {hn::Add(in[2 * pair + 1], in[2 * pair + 2]), hn::Sub(in[2 * pair + 1], in[2 * pair + 2])};
     float power = 1;
     NETC_UNROLL for (int i = 0; i < kSide; ++i) {
       const Vec part = parts[i % 2];
-      if (pair == 0 && (i == 0 || i == kSide - 1)) {
-        out[i] = hn::MulAdd(splat(power), part, in[i == 0 ? 0 : kSpan - 1]);
+      if (turn > 0) {
+        out[i] = add_multiple(out[i], power, part);
+      } else if (i == 0 || i == kSide - 1) {
+        out[i] = add_multiple(in[i == 0 ? 0 : kSpan - 1], power, part);
       } else {
-        out[i] = pair == 0 ? hn::Mul(splat(power), part) : hn::MulAdd(splat(power), part, out[i]);
+        out[i] = power == 1 ? part : hn::Mul(splat(power), part);
       }
       power *= static_cast<float>(winograd_point(kSpan, pair));
     }
@@ -110,14 +124,21 @@ HWY_NOINLINE void transform_sums(const WinogradOutput& job) {
     for (int y = 0; y < output.bottom; ++y) {
       Vec out[kSide];
       transform_output_line(half[y], out);
-      NETC_UNROLL for (int x = 0; x < kSide; ++x) {
-        if (x >= output.right) break;
-        Vec sum = hn::Add(out[x], bias);
-        if (residual.data != nullptr) {
-          sum = hn::Add(sum, lanes.read(residual.data + y * residual.row_stride + x * residual.pixel_stride + channel));
+      const auto for_each_pixel = [&](const auto& body) NETC_INLINED {
+        NETC_UNROLL for (int x = 0; x < kSide; ++x) {
+          if (x >= output.right) break;
+          body(x, out[x]);
         }
-        lanes.write(activate(sum), output.data + y * output.row_stride + x * output.pixel_stride + channel);
+      };
+      NETC_UNROLL for (Vec& sum : out) sum = hn::Add(sum, bias);
+      if (residual.data != nullptr) {
+        const float* row = residual.data + y * residual.row_stride + channel;
+        for_each_pixel([&](int x, Vec& sum)
+                           NETC_INLINED { sum = hn::Add(sum, lanes.read(row + x * residual.pixel_stride)); });
       }
+      activate.each(out);
+      float* row = output.data + y * output.row_stride + channel;
+      for_each_pixel([&](int x, Vec sum) NETC_INLINED { lanes.write(sum, row + x * output.pixel_stride); });
     }
   });
 }
