@@ -17,6 +17,12 @@ class CpuBackend : public Backend {
     return fmt::format("cpu ({}, {} thread{})", resources_.machine.name, threads, threads == 1 ? "" : "s");
   }
 
+  std::shared_ptr<Backend> sibling() const override {
+    auto other = std::make_shared<CpuBackend>(resources_.machine, resources_.options);
+    other->resources_.weights = resources_.weights;
+    return other;
+  }
+
   void adapt(Graph& graph) const override { save_work(graph); }
 
   std::unique_ptr<Plan> plan(Graph graph) override { return cpu::make_plan(cpu::lower(graph, resources_), resources_); }

@@ -16,6 +16,19 @@ Session::Session(Model model, const SessionOptions& options)
       backend_(open_device(options)),
       runner_(std::move(model).release_graph(), backend_) {}
 
+Session::Session(const Session& other, std::shared_ptr<Backend> backend)
+    : inputs_(other.inputs_),
+      outputs_(other.outputs_),
+      layers_(other.layers_),
+      backend_(std::move(backend)),
+      runner_(other.runner_, backend_) {}
+
+std::optional<Session> Session::sibling() const {
+  std::shared_ptr<Backend> backend = backend_->sibling();
+  if (!backend) return std::nullopt;
+  return Session(*this, std::move(backend));
+}
+
 void Session::prepare(std::span<const Shape> shapes) {
   check_count(shapes.size());
   try {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,6 +19,10 @@ class Session {
  public:
   explicit Session(Model model, const SessionOptions& options = {});
 
+  // Another that may run at the same time on another thread, and shares the weights, packed ones included.
+  // Nothing on a device where that would gain nothing.
+  std::optional<Session> sibling() const;
+
   // For people, such as "cpu (AVX2, 4 threads)".
   std::string device() const { return backend_->description(); }
   const std::vector<InputInfo>& inputs() const { return inputs_; }
@@ -34,6 +39,7 @@ class Session {
   std::vector<LayerTime> profile(std::span<const Tensor> inputs, int runs);
 
  private:
+  Session(const Session& other, std::shared_ptr<Backend> backend);
   void check_count(std::size_t count) const;
   void check_inputs(std::span<const Tensor> inputs) const;
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <mutex>
 #include <string>
 #include <tuple>
 
@@ -9,6 +11,7 @@
 namespace netc {
 
 // Weights in the forms that kernels read. Each is made once, so that planning for a new input size is quick.
+// Copies share their entries, and may be used by different threads.
 template <class Packed = Tensor>
 class WeightCache {
  public:
@@ -16,8 +19,10 @@ class WeightCache {
   template <class Make>
   Packed get(const Tensor& source, std::string form, const Make& make) {
     Key key{source.data(), source.shape(), std::move(form)};
-    auto entry = entries_.find(key);
-    if (entry == entries_.end()) entry = entries_.emplace(std::move(key), Entry{source, make()}).first;
+    const std::scoped_lock lock(shared_->mutex);
+    std::map<Key, Entry>& entries = shared_->entries;
+    auto entry = entries.find(key);
+    if (entry == entries.end()) entry = entries.emplace(std::move(key), Entry{source, make()}).first;
     return entry->second.result;
   }
 
@@ -28,7 +33,12 @@ class WeightCache {
     Packed result;
   };
 
-  std::map<Key, Entry> entries_;
+  struct Shared {
+    std::recursive_mutex mutex;  // One form may be made from another.
+    std::map<Key, Entry> entries;
+  };
+
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 
 }  // namespace netc

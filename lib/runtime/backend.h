@@ -40,6 +40,9 @@ class Backend {
   // For people, such as "cpu (AVX2, 4 threads)".
   virtual std::string description() const = 0;
 
+  // Another like it, for another thread, with the same packed weights. Null where running two at once gains nothing.
+  virtual std::shared_ptr<Backend> sibling() const { return nullptr; }
+
   // Rewrites the graph to suit the device, in ways that hold at every input size.
   virtual void adapt(Graph& /*graph*/) const {}
 

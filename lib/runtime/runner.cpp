@@ -26,6 +26,14 @@ Runner::Runner(Graph graph, std::shared_ptr<Backend> backend) : backend_(std::mo
   outputs_.resize(output_ids_.size());
 }
 
+Runner::Runner(const Runner& other, std::shared_ptr<Backend> backend)
+    : backend_(std::move(backend)),
+      output_ids_(other.output_ids_),
+      values_(other.values_.size()),
+      outputs_(other.outputs_.size()) {
+  for (const PlannedStage& stage : other.stages_) stages_.push_back({static_cast<const Stage&>(stage), stage.adapted});
+}
+
 void Runner::prepare(std::span<const Shape> shapes) {
   std::vector<Tensor> inputs(shapes.size());
   std::ranges::transform(shapes, inputs.begin(), Tensor::shape_only);

@@ -14,6 +14,8 @@ namespace netc {
 class Runner {
  public:
   Runner(Graph graph, std::shared_ptr<Backend> backend);
+  // For a sibling of the other's back end. It shares the constants, and has no plan yet.
+  Runner(const Runner& other, std::shared_ptr<Backend> backend);
 
   // Plans ahead for these input shapes, so that the first run does not have to.
   void prepare(std::span<const Shape> shapes);
