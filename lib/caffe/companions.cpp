@@ -1,0 +1,100 @@
+#include "caffe/companions.h"
+
+#include <google/protobuf/io/tokenizer.h>
+
+#include <charconv>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "base/file.h"
+#include "caffe/read/stored_blob.h"
+#include "caffe/read/tokens.h"
+
+namespace netc::caffe {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr Index kMostLabels = 1'000'000;
+
+Transformation read_transformation(const Json& parameters) {
+  Transformation result;
+  // Older files have these fields in the source's own block.
+  for (const char* name : {"data_param", "image_data_param", "window_data_param", "transform_param"}) {
+    const Json block = parameters.value(name, Json::object());
+    result.mean_values = block.value("mean_value", result.mean_values);
+    result.mean_file = block.value("mean_file", result.mean_file);
+    result.scale = block.value("scale", result.scale);
+    result.crops |= block.value("crop_size", 0) > 0 || block.value("crop_h", 0) > 0;
+    result.new_width = block.value("new_width", result.new_width);
+    result.new_height = block.value("new_height", result.new_height);
+  }
+  return result;
+}
+
+// `fields` are an item's, as they are written.
+void add_item(std::map<std::string, std::string>& fields, std::vector<std::string>& names) {
+  const std::string& number = fields[fields.contains("label") ? "label" : "id"];
+  const std::string& name = fields[fields.contains("display_name") ? "display_name" : "name"];
+  Index label = -1;
+  std::from_chars(number.data(), number.data() + number.size(), label);
+  if (label < 0 || label >= kMostLabels || name.find_first_of("\"'") != 0) {
+    fail(ErrorKind::kFile, "an item needs a label from 0 to {}, and a name in quotes", kMostLabels - 1);
+  }
+  names.resize(std::max(std::ssize(names), label + 1));
+  google::protobuf::io::Tokenizer::ParseString(name, &names[label]);
+}
+
+}  // namespace
+
+Transformation transformation_of(const std::vector<SourceLayer>& layers, const std::string& input) {
+  for (const SourceLayer& layer : layers) {
+    const bool gives_input = layer.inputs.empty() && !layer.outputs.empty() && layer.outputs.front() == input;
+    if (!gives_input && layer.type != "DetectionOutput") continue;
+    try {
+      const Transformation found = read_transformation(Json::parse(layer.parameters));
+      if (found != Transformation{}) return found;
+    } catch (const Json::exception&) {
+      throw Error(ErrorKind::kModel, "its transform_param is not in Caffe's form", {.layer = layer.name});
+    }
+  }
+  return {};
+}
+
+Tensor read_blob_file(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  try {
+    const StoredBlob blob(file.bytes(), false);
+    check_shape(blob.shape());
+    return blob.read(blob.shape());
+  } catch (const Error&) {
+    throw Error(ErrorKind::kFile, "it is neither a .npy file nor a whole .binaryproto; save or fetch it again", {path});
+  }
+}
+
+bool is_label_map(const std::filesystem::path& path) {
+  const MappedFile file(path);
+  // A plain list of names may have "item" among them.
+  return kind_of_text(file.bytes()) == FileKind::kLabelMap && file.bytes().find('{') != std::string_view::npos;
+}
+
+std::vector<std::string> read_label_map(const std::filesystem::path& path) {
+  const Tokens tokens = within({path}, [&] { return split_tokens(MappedFile(path).bytes(), false); });
+  std::istringstream lines(tokens.text);
+  std::vector<std::string> names;
+  std::map<std::string, std::string> fields;
+  std::string field;
+  std::string before;
+  int index = 0;
+  for (std::string token; std::getline(lines, token); before = token, ++index) {
+    if (token == ":") field = before;
+    if (before == ":") fields[field] = token;
+    if (token != "}") continue;
+    within({path, tokens.line_of(index)}, [&] { add_item(fields, names); });
+    fields.clear();
+  }
+  return names;
+}
+
+}  // namespace netc::caffe

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/tensor.h"
+
+namespace netc {
+
+// The channels that a net takes.
+enum class ColorMode { kBgr, kRgb, kGray };
+constexpr auto names(ColorMode) { return std::to_array<std::string_view>({"bgr", "rgb", "gray"}); }
+
+enum class ResizeMode {
+  kStretch,  // To the input's size.
+  kCrop,     // Scaled until it covers the input, which takes its centre.
+  kNone,     // The net runs at the picture's size.
+};
+constexpr auto names(ResizeMode) { return std::to_array<std::string_view>({"stretch", "crop", "none"}); }
+
+// Of an enum that has names().
+template <class Enum>
+constexpr std::string_view spelling(Enum choice) {
+  return names(choice)[static_cast<std::size_t>(choice)];
+}
+
+// How a picture becomes an input: (pixel - mean) * scale. What is unset or empty takes its default.
+// Channels are in the net's order, and a single one stands for all.
+struct Preprocessing {
+  std::optional<ColorMode> color;
+  std::optional<ResizeMode> resize;
+  std::optional<Tensor> mean;  // Channels x frames x height x width.
+  std::vector<float> scale;
+
+  bool empty() const { return !color && !resize && !mean && scale.empty(); }
+  bool operator==(const Preprocessing& other) const;
+};
+
+// What a model needs to take a picture and name its answer.
+struct PictureSettings {
+  Preprocessing preprocessing;
+  std::vector<std::string> labels;
+
+  bool empty() const { return preprocessing.empty() && labels.empty(); }
+  bool operator==(const PictureSettings&) const = default;
+};
+
+// Takes C, H x W, C x H x W, 1 x C x H x W or 1 x C x T x H x W, where C is 1 or 3. Gives the axes of a mean.
+Tensor as_mean(const Tensor& values);
+
+}  // namespace netc

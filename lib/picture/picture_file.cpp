@@ -1,0 +1,64 @@
+#include "picture/picture_file.h"
+
+#include <libexif/exif-data.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "picture/codecs.h"
+
+namespace netc {
+namespace {
+
+constexpr std::string_view kJpegMagic = "\xFF\xD8\xFF";
+constexpr std::string_view kPngMagic = "\x89PNG";
+
+// From 1, which is upright, to 8.
+int orientation_of(const std::string& exif) {
+  if (exif.empty()) return 1;
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(exif_data_new(), exif_data_unref);
+  if (!data) throw std::bad_alloc();
+  exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
+  exif_data_load_data(data.get(), reinterpret_cast<const unsigned char*>(exif.data()), exif.size());
+  const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
+  return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
+}
+
+Picture upright(Picture stored, int orientation) {
+  if (orientation < 2 || orientation > 8) return stored;
+  const bool transposed = orientation >= 5;
+  const bool from_right = orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+  const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  const auto [width, height] = stored.size;
+  Picture result(transposed ? Size{height, width} : stored.size, stored.channels);
+  for (Index y = 0; y < height; ++y) {
+    for (Index x = 0; x < width; ++x) {
+      const std::uint8_t* from = stored.at(from_right ? width - 1 - x : x, from_bottom ? height - 1 - y : y);
+      std::uint8_t* to = transposed ? result.at(y, x) : result.at(x, y);
+      to[0] = from[0];
+      if (stored.channels == 3) std::copy_n(from + 1, 2, to + 1);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+bool is_picture(std::string_view bytes) { return bytes.starts_with(kJpegMagic) || bytes.starts_with(kPngMagic); }
+
+Picture decode_picture(std::string_view bytes, Index channels) {
+  if (bytes.empty()) fail(ErrorKind::kInput, "it is empty; copy or download it again");
+  if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG picture; convert it to one of them");
+  StoredPicture stored = bytes.starts_with(kPngMagic) ? decode_png(bytes) : decode_jpeg(bytes, channels == 1);
+  if (channels != 0) stored.picture = with_channels(std::move(stored.picture), channels);
+  return upright(std::move(stored.picture), orientation_of(stored.exif));
+}
+
+Picture read_picture(const std::filesystem::path& path, Index channels) {
+  return within({path}, [&] { return decode_picture(MappedFile(path).bytes(), channels); });
+}
+
+}  // namespace netc
