@@ -12,8 +12,6 @@
 namespace netc::stored {
 namespace {
 
-constexpr std::uint32_t kVersion = 1;
-
 struct Preamble {
   std::array<char, kMagic.size()> magic;
   std::uint64_t checksum;  // Of all that follows it.
@@ -44,13 +42,13 @@ std::uint64_t checksum(std::vector<std::string_view> file) {
 
 }  // namespace
 
-std::string seal(std::string_view header, const std::vector<std::string_view>& weights) {
+std::string seal(std::string_view header, const std::vector<std::string_view>& weights, std::uint32_t version) {
   std::string front = std::string(sizeof(Preamble), '\0').append(header);
   front += padding_after(front.size());
   std::vector<std::string_view> file = {front};
   file.insert(file.end(), weights.begin(), weights.end());
 
-  Preamble preamble{.version = kVersion, .header_bytes = static_cast<std::uint32_t>(header.size())};
+  Preamble preamble{.version = version, .header_bytes = static_cast<std::uint32_t>(header.size())};
   kMagic.copy(preamble.magic.data(), kMagic.size());
   for (const std::string_view part : file) preamble.file_bytes += part.size();
   std::memcpy(front.data(), &preamble, sizeof(preamble));
@@ -63,9 +61,10 @@ Contents unseal(std::string_view file) {
   if (!file.starts_with(kMagic)) fail(ErrorKind::kFile, "it is not a .netc file; make one with netc convert");
   if (file.size() < sizeof(Preamble)) fail(ErrorKind::kFile, "it is cut off; copy or convert it again");
   const auto preamble = read_unaligned<Preamble>(file.data());
-  if (preamble.version != kVersion) {
-    fail(ErrorKind::kFile, "its format version is {}, and this release reads {}; upgrade, or convert the model again",
-         preamble.version, kVersion);
+  if (preamble.version < kFirstVersion || preamble.version > kPicturesVersion) {
+    fail(ErrorKind::kFile,
+         "its format version is {}, and this release reads {} to {}; upgrade, or convert the model again",
+         preamble.version, kFirstVersion, kPicturesVersion);
   }
   if (file.size() != preamble.file_bytes) {
     fail(ErrorKind::kFile, "it is {}: it has {} bytes, and should have {}; copy or convert it again",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,13 +10,17 @@ namespace netc::stored {
 
 inline constexpr std::string_view kMagic = "\x89NETC\r\n\x1a";
 
+inline constexpr std::uint32_t kFirstVersion = 1;
+inline constexpr std::uint32_t kPicturesVersion = 2;  // Adds preprocessing and labels.
+
 struct Contents {
   std::string_view header;
   std::string_view weights;
 };
 
 // The bytes that go before the weights: the preamble, the header and its padding.
-std::string seal(std::string_view header, const std::vector<std::string_view>& weights);
+std::string seal(std::string_view header, const std::vector<std::string_view>& weights,
+                 std::uint32_t version = kFirstVersion);
 
 // Throws unless the file is whole, undamaged and of a known version.
 Contents unseal(std::string_view file);

@@ -1,5 +1,6 @@
 #include "format/header.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -78,6 +79,42 @@ void store_provenance(const Provenance& provenance, Header& header) {
   header.set_fused(provenance.fused);
 }
 
+void store_pictures(const PictureSettings& settings, Pictures& out) {
+  const auto& [color, resize, mean, scale] = settings.preprocessing;
+  if (color) out.set_color(std::string(spelling(*color)));
+  if (resize) out.set_resize(std::string(spelling(*resize)));
+  if (mean) {
+    assign(out.mutable_mean_shape(), mean->shape());
+    assign(out.mutable_mean(), mean->values());
+  }
+  assign(out.mutable_scale(), scale);
+  assign(out.mutable_labels(), settings.labels);
+}
+
+template <class Enum>
+std::optional<Enum> load_choice(const std::string& word) {
+  if (word.empty()) return std::nullopt;
+  constexpr auto kWords = names(Enum{});
+  const auto found = std::ranges::find(kWords, word);
+  if (found == kWords.end())
+    fail(ErrorKind::kModel, "the preprocessing '{}' is unknown to this release; upgrade", word);
+  return static_cast<Enum>(found - kWords.begin());
+}
+
+PictureSettings load_pictures(const Pictures& stored) {
+  Preprocessing preprocessing{.color = load_choice<ColorMode>(stored.color()),
+                              .resize = load_choice<ResizeMode>(stored.resize()),
+                              .scale = to_vector(stored.scale())};
+  if (!stored.mean().empty()) {
+    Shape shape = to_vector(stored.mean_shape());
+    shape.insert(shape.begin(), 1);
+    check_shape(shape);
+    if (element_count(shape) != stored.mean_size()) fail(ErrorKind::kModel, "its mean is malformed; convert it again");
+    preprocessing.mean = as_mean(Tensor(shape, to_vector(stored.mean())));
+  }
+  return {std::move(preprocessing), to_vector(stored.labels())};
+}
+
 netc::Value load_value(const Value& stored, std::string_view weights, const std::shared_ptr<const void>& owner) {
   netc::Value value{to_vector(stored.shape())};
   check_shape(value.shape);
@@ -100,7 +137,7 @@ std::string_view padding_after(std::size_t size) {
   return {kZeros.data(), (kAlignment - size % kAlignment) % kAlignment};
 }
 
-Encoded encode(const Graph& graph, const Provenance& provenance) {
+Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures) {
   Header header;
   header.set_name(graph.name);
   for (const SourceLayer& layer : graph.layers) store_layer(layer, *header.add_layers());
@@ -109,6 +146,7 @@ Encoded encode(const Graph& graph, const Provenance& provenance) {
   store_ports(graph.inputs, *header.mutable_inputs());
   store_ports(graph.outputs, *header.mutable_outputs());
   store_provenance(provenance, header);
+  if (!pictures.empty()) store_pictures(pictures, *header.mutable_pictures());
   Encoded encoded{.weights = std::move(weights)};
   if (!header.SerializeToString(&encoded.header)) fail(ErrorKind::kModel, "the net's description is past 2 GB");
   return encoded;
@@ -135,7 +173,7 @@ StoredModel decode(std::string_view header_bytes, std::string_view weights, cons
 
   Provenance provenance{.producer = header.producer(), .options = to_vector(header.options()), .fused = header.fused()};
   for (const Source& source : header.sources()) provenance.sources.push_back({source.name(), source.hash()});
-  return {std::move(graph), std::move(provenance)};
+  return {std::move(graph), std::move(provenance), load_pictures(header.pictures())};
 }
 
 }  // namespace netc::stored

@@ -20,7 +20,7 @@ struct Encoded {
   std::vector<std::string_view> weights;  // The graph's own constants, and the padding between them.
 };
 
-Encoded encode(const Graph& graph, const Provenance& provenance);
+Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures);
 
 // The constants are views of `weights`, which `owner` keeps. The graph is not yet verified.
 StoredModel decode(std::string_view header_bytes, std::string_view weights, const std::shared_ptr<const void>& owner);

@@ -22,9 +22,12 @@ SourceFile describe_source(const std::filesystem::path& path) {
   return {path.filename(), hash_bytes(bytes_of(std::span(hashes)))};
 }
 
-void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance) {
-  const stored::Encoded encoded = stored::encode(graph, provenance);
-  const std::string front = stored::seal(encoded.header, encoded.weights);
+void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
+               const PictureSettings& pictures) {
+  const stored::Encoded encoded = stored::encode(graph, provenance, pictures);
+  // The lowest version that holds it all, so that earlier releases open what they can.
+  const std::uint32_t version = pictures.empty() ? stored::kFirstVersion : stored::kPicturesVersion;
+  const std::string front = stored::seal(encoded.header, encoded.weights, version);
   std::vector<std::string_view> parts = {front};
   parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
   write_file(path, parts);

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "data/preprocessing.h"
 #include "graph/graph.h"
 
 // The .netc file, as docs/format.md describes it.
@@ -33,13 +34,15 @@ struct Provenance {
 struct StoredModel {
   Graph graph;
   Provenance provenance;
+  PictureSettings pictures;
 };
 
 // Reads the whole file, but keeps little of it in memory at a time.
 SourceFile describe_source(const std::filesystem::path& path);
 
 // Atomic, and the same arguments give the same bytes. Every constant must have values.
-void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance);
+void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
+               const PictureSettings& pictures = {});
 
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);
