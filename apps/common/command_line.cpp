@@ -8,6 +8,7 @@
 #include <span>
 #include <sstream>
 
+#include "common/completion.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/option_values.h"
@@ -19,24 +20,31 @@ namespace {
 constexpr int kRefused = 1;
 constexpr int kWrongUsage = 2;
 
-template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optional<Enum>& target,
-                        const std::map<std::string, Enum>& choices, const std::string& description) {
-  std::vector<std::string> words;
-  words.reserve(choices.size());
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto take = [&target, choices](const std::string& word) { target = choices.at(word); };
-  return command.add_option_function<std::string>(name, take, description)
-      ->transform(CLI::IsMember(words, CLI::ignore_case))
-      ->option_text(fmt::format("{}", fmt::join(words, "|")));
-}
-
 // An unset shell variable gives these. They would pass for an option that was left out, or swallow the next argument.
 void refuse_empty_values(std::span<char*> arguments) {
   for (const std::string_view word : arguments) {
     if (word.empty()) fail(ErrorKind::kUsage, "an argument is empty");
     if (word.starts_with("--") && word.find('=') == word.size() - 1) fail(ErrorKind::kUsage, "{} has no value", word);
   }
+}
+
+void add_verbosity(CLI::App& command, Verbosity& verbosity) {
+  CLI::Option* quiet = command.add_flag_callback(
+      "-q,--quiet", [&] { verbosity = Verbosity::kQuiet; }, "Log only errors");
+  command
+      .add_flag_callback(
+          "-v,--verbose", [&] { verbosity = Verbosity::kVerbose; }, "Log what is done, too")
+      ->excludes(quiet);
+}
+
+CommandWords words_of(const CLI::App& command) {
+  CommandWords words{command.get_name()};
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames())
+      words.options.push_back({"--" + name, option->get_option_text()});
+  }
+  for (const CLI::App* child : command.get_subcommands({})) words.commands.push_back(words_of(*child));
+  return words;
 }
 
 int report_failure(const std::string& message, int status, bool json) {
@@ -55,6 +63,35 @@ CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const s
       ->option_text(value_name);
 }
 
+CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,
+                      const std::string& description, const std::function<void(std::size_t)>& take) {
+  const auto take_word = [take, words](const std::string& word) {
+    take(std::ranges::find(words, word) - words.begin());
+  };
+  return command.add_option_function<std::string>(name, take_word, description)
+      ->transform(CLI::IsMember(words, CLI::ignore_case))
+      ->option_text(fmt::format("{}", fmt::join(words, "|")));
+}
+
+void add_picture_options(CLI::App& command, PictureOptions& options) {
+  const auto add = [&](const std::string& name, const std::string& value_name, const std::string& description,
+                       void (*take)(const std::string&, PictureOptions&)) {
+    const auto take_value = [take, &options](const std::string& value) { take(value, options); };
+    return command.add_option_function<std::string>(name, take_value, description)->option_text(value_name);
+  };
+  const auto added = {
+      add("--mean", "B,G,R or FILE", "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
+          take_mean),
+      add("--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255", take_scale),
+      add_choice(command, "--color", options.preprocessing.color, "The net's channels (default: bgr, or gray for one)"),
+      add_choice(command, "--resize", options.preprocessing.resize,
+                 "Stretch to the input (default), fill it and keep the centre, or run at the picture's size"),
+      command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
+          ->option_text("FILE"),
+  };
+  for (CLI::Option* option : added) option->group("Pictures and labels");
+}
+
 void add_model_options(CLI::App& command, ModelOptions& options) {
   options.on_note = log_note;
   const auto added = {
@@ -65,8 +102,8 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
       command.add_flag("--random-weights", options.random_weights, "Give seeded values to layers that have no weights"),
       command.add_flag_callback(
           "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart"),
-      add_choice(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
-                 "The phase that the layers' rules see (default: test)"),
+      add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
+                        "The phase that the layers' rules see (default: test)"),
       command.add_option_function<int>(
           "--level", [&](int level) { options.level = level; }, "The level that they see (default: 0)"),
       add_repeatable(command, "--stage", "NAME", "A stage that they see; repeatable",
@@ -77,8 +114,9 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
           ->type_name("FILE"),
       add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
                      [&](const std::string& value) { take_set_weights(value, options); }),
-      add_choice(command, "--crop", options.crop, {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
-                 "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe"),
+      add_choice<CropMode>(command, "--crop", options.crop,
+                           {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
+                           "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe"),
   };
   for (CLI::Option* option : added) option->group("Reading the model");
 }
@@ -89,6 +127,12 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
   std::signal(SIGXFSZ, SIG_IGN);
   start_log(program.get_name());
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
+  Verbosity verbosity = Verbosity::kNormal;
+  add_verbosity(program, verbosity);
+  for (CLI::App* command : program.get_subcommands({})) add_verbosity(*command, verbosity);
+  std::optional<Shell> shell;
+  add_choice<Shell>(program, "--completion", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}},
+                    "Print a script that completes the options in this shell");
   try {
     refuse_empty_values({argv + 1, argv + argc});
     try {
@@ -99,6 +143,11 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
       print(answer.str());
       return 0;
     }
+    if (shell) {
+      print(completion_script(words_of(program), *shell));
+      return 0;
+    }
+    set_verbosity(verbosity);
     return work() ? 0 : kRefused;
   } catch (const CLI::ParseError& error) {
     const auto commands = program.get_subcommands();

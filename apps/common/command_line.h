@@ -10,12 +10,39 @@ namespace netc::app {
 // The options that say how a model is read, the same for every command.
 void add_model_options(CLI::App& command, ModelOptions& options);
 
+// The options that say how a picture becomes an input, and what the classes are called.
+void add_picture_options(CLI::App& command, PictureOptions& options);
+
+// An option that takes one of the words, in any letter case, and calls `take` with its position.
+CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,
+                      const std::string& description, const std::function<void(std::size_t)>& take);
+
+// The same for an enum or an optional one.
+template <class Enum, class Target>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Target& target,
+                        const std::vector<std::pair<std::string, Enum>>& choices, const std::string& description) {
+  std::vector<std::string> words;
+  words.reserve(choices.size());
+  for (const auto& choice : choices) words.push_back(choice.first);
+  return add_word(command, name, words, description, [&target, choices](std::size_t i) { target = choices[i].second; });
+}
+
+// The same for one that has names().
+template <class Enum>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optional<Enum>& target,
+                        const std::string& description) {
+  constexpr auto kWords = names(Enum{});
+  return add_word(command, name, {kWords.begin(), kWords.end()}, description,
+                  [&target](std::size_t i) { target = static_cast<Enum>(i); });
+}
+
 // An option that takes one value each time that it is given, and so leaves the arguments after it alone.
 CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const std::string& value_name,
                             const std::string& description, const std::function<void(const std::string&)>& take);
 
-// Parses the arguments and calls `work`, which says whether all went well. Reports whatever is thrown, also on standard
-// output if `json` is set by then. Returns the exit status: 0 done, 1 refused, 2 wrong usage.
+// Adds the options that every command has, parses the arguments and calls `work`, which says whether all went well.
+// Reports whatever is thrown, also on standard output if `json` is set by then. Returns the exit status: 0 done, 1
+// refused, 2 wrong usage.
 int run_program(CLI::App& program, int argc, char** argv, const bool& json, const std::function<bool()>& work);
 
 }  // namespace netc::app

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
+#include <sstream>
 
 namespace netc::app {
 namespace {
@@ -41,6 +43,20 @@ class Assignment {
   std::vector<std::string_view> parts_;
 };
 
+// Empty unless all the text is finite numbers or fractions, with commas between them.
+std::vector<float> parse_numbers(const std::string& text) {
+  std::vector<float> numbers;
+  std::istringstream rest(text + ',');
+  for (char separator = 0; rest.peek() != EOF;) {
+    double number = 0;
+    double divisor = 1;
+    if (rest >> number >> separator && separator == '/') rest >> divisor >> separator;
+    if (!rest || separator != ',' || !(std::abs(number / divisor) <= std::numeric_limits<float>::max())) return {};
+    numbers.push_back(static_cast<float>(number / divisor));
+  }
+  return numbers;
+}
+
 }  // namespace
 
 void take_input_shape(const std::string& value, ModelOptions& options) {
@@ -63,6 +79,35 @@ void take_layer_alias(const std::string& value, ModelOptions& options) {
 void take_set_weights(const std::string& value, ModelOptions& options) {
   const Assignment assignment("--set-weights", "conv1=weights.npy,bias.npy", value, value.find('='), ",");
   assignment.store(options.set_weights, Paths(assignment.parts().begin(), assignment.parts().end()));
+}
+
+void take_mean(const std::string& value, PictureOptions& options) {
+  const std::vector<float> numbers = parse_numbers(value);
+  if (numbers.size() == 1 || numbers.size() == 3) {
+    options.preprocessing.mean = as_mean(Tensor({std::ssize(numbers)}, numbers));
+  } else if (value.find_first_not_of("0123456789.,;()[] -") == std::string::npos) {
+    fail(ErrorKind::kUsage, "--mean takes one number, three such as 104,117,123, or a file, but got '{}'", value);
+  } else {
+    options.mean_file = value;
+  }
+}
+
+void take_scale(const std::string& value, PictureOptions& options) {
+  const std::vector<float>& numbers = options.preprocessing.scale = parse_numbers(value);
+  if ((numbers.size() != 1 && numbers.size() != 3) || std::ranges::count(numbers, 0.0F) > 0) {
+    fail(ErrorKind::kUsage, "--scale takes one number or three, such as 0.017 or 1/255 but not 0, and got '{}'", value);
+  }
+}
+
+Size parse_frame_size(const std::string& value) {
+  std::istringstream text(value);
+  Size size;
+  char times = 0;
+  if (!(text >> size.width >> times >> size.height) || times != 'x' || !text.eof() || size.width < 1 ||
+      size.height < 1) {
+    fail(ErrorKind::kUsage, "--video takes the frames' width and height, such as 640x480, but got '{}'", value);
+  }
+  return size;
 }
 
 }  // namespace netc::app

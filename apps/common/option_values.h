@@ -3,8 +3,9 @@
 #include <string>
 
 #include "netc/model_options.h"
+#include "picture/picture.h"
 
-// Each reads one value of a repeatable option into `options`, and throws if it is malformed or names something twice.
+// Each reads one value of an option into `options`, and throws if it is malformed or names something twice.
 namespace netc::app {
 
 // NAME=1,3,224,224, or with the "x" that shapes are printed with.
@@ -15,5 +16,14 @@ void take_layer_alias(const std::string& value, ModelOptions& options);
 
 // LAYER=FILE.npy[,FILE.npy]
 void take_set_weights(const std::string& value, ModelOptions& options);
+
+// One number or three, or else a file.
+void take_mean(const std::string& value, PictureOptions& options);
+
+// One number or three, each of which may be a fraction such as 1/255.
+void take_scale(const std::string& value, PictureOptions& options);
+
+// WIDTHxHEIGHT
+Size parse_frame_size(const std::string& value);
 
 }  // namespace netc::app

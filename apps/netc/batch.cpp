@@ -38,11 +38,6 @@ void log_entry(const BatchEntry& entry) {
   }
 }
 
-void show_count(std::size_t done, std::size_t total) {
-  constexpr std::size_t kWidth = 30;
-  show_progress(fmt::format("[{:<{}}] {}/{}", std::string(done * kWidth / total, '#'), kWidth, done, total));
-}
-
 }  // namespace
 
 bool run_batch(const Arguments& arguments) {
@@ -60,13 +55,13 @@ bool run_batch(const Arguments& arguments) {
   prepare_report(arguments.report, sources, entries);
   prepare_report(arguments.junit, sources, entries);
 
-  std::size_t done = 0;
-  show_count(done, entries.size());
+  Index done = 0;
+  show_progress(done, std::ssize(entries));
   convert_batch(entries, arguments.options, format, arguments.jobs, [&](const BatchEntry& entry) {
-    show_progress("");
     log_entry(entry);
-    if (++done < entries.size()) show_count(done, entries.size());
+    show_progress(++done, std::ssize(entries));
   });
+  clear_progress();
 
   if (!arguments.report.empty()) write_file(arguments.report, batch_json(entries));
   if (!arguments.junit.empty()) write_file(arguments.junit, batch_junit(entries));

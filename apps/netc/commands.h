@@ -17,6 +17,8 @@ struct Arguments {
   std::filesystem::path output;
   bool fused = false;
   bool json = false;
+  bool across = false;
+  std::filesystem::path profile;
 
   Format format = Format::kNetc;
   onnx::ExportOptions onnx;
@@ -34,6 +36,8 @@ bool run_batch(const Arguments& arguments);
 bool run_toonnx(const Arguments& arguments);
 bool run_tojson(const Arguments& arguments);
 bool run_check(const Arguments& arguments);
+bool run_info(const Arguments& arguments);
+bool run_draw(const Arguments& arguments);
 bool run_layers(const Arguments& arguments);
 
 }  // namespace netc::app

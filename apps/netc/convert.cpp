@@ -2,7 +2,7 @@
 
 #include "commands.h"
 #include "common/console.h"
-#include "common/table.h"
+#include "describe.h"
 #include "netc/file_kind.h"
 #include "netc/model.h"
 
@@ -25,19 +25,6 @@ std::string describe_fusion(const Model& model) {
   return text;
 }
 
-std::string describe_ports(const Model& model) {
-  std::vector<TableRow> rows;
-  for (const InputInfo& input : model.inputs()) {
-    const std::string shape = element_count(input.shape) > 0 ? to_string(input.shape) : "";
-    rows.push_back({"input", input.name, shape, input.needed ? "" : "(no output needs it)"});
-  }
-  for (const OutputInfo& output : model.outputs()) {
-    rows.push_back(
-        {"output", output.name, to_string(output.shape), output.kind == OutputKind::kDetections ? "(at most)" : ""});
-  }
-  return format_table(rows, "<<<<");
-}
-
 }  // namespace
 
 bool run_convert(const Arguments& arguments) {
@@ -56,7 +43,8 @@ bool run_convert(const Arguments& arguments) {
   const std::filesystem::path output =
       arguments.output.empty() ? model_stem(arguments.model.front()) + ".netc" : arguments.output.native();
   model.save(output);
-  print(fmt::format("{}{}wrote {}\n", describe_ports(model), describe_fusion(model), printable(output.native())));
+  print(fmt::format("{}{}{}wrote {}\n", describe_ports(model), describe_pictures(model), describe_fusion(model),
+                    printable(output.native())));
   return true;
 }
 

@@ -55,7 +55,24 @@ CLI::App& add_toonnx(CLI::App& program, Arguments& arguments) {
   toonnx.add_option("--test-data", arguments.test_data, "Also write the model, seeded inputs and netc's outputs here")
       ->option_text("DIR")
       ->group("ONNX");
+  toonnx.footer("Example:\n  netc toonnx deploy.prototxt weights.caffemodel --dynamic -o model.onnx");
   return toonnx;
+}
+
+CLI::App& add_draw(CLI::App& program, Arguments& arguments) {
+  CLI::App& draw = *program.add_subcommand("draw", "Draw the graph through Graphviz; needs no weights");
+  add_model(draw, arguments)->required();
+  draw.add_option("-o,--output", arguments.output,
+                  "A .svg, .png, .pdf or .dot file (default: the model's stem and .svg)")
+      ->option_text("FILE");
+  draw.add_flag("--fused", arguments.fused, "Draw what will run, not the prototxt's layers")->excludes("--no-fuse");
+  draw.add_option("--profile", arguments.profile, "Colour by time, from netrun's --trace or its --profile --json")
+      ->option_text("FILE");
+  draw.add_flag("--across", arguments.across, "From left to right");
+  draw.footer(R"(Examples:
+  netc draw deploy.prototxt -o net.svg
+  netrun model.netc --trace=trace.json && netc draw model.netc --fused --profile=trace.json)");
+  return draw;
 }
 
 int run_netc(int argc, char** argv) {
@@ -68,7 +85,12 @@ int run_netc(int argc, char** argv) {
   convert.add_option("-o,--output", arguments.output, "Default: the model's stem and .netc, in the current folder")
       ->option_text("FILE");
   add_format(convert, arguments);
+  add_picture_options(convert, arguments.options.pictures);
   add_batch_options(convert, arguments);
+  convert.footer(R"(Examples:
+  netc convert deploy.prototxt weights.caffemodel -o model.netc
+  netc convert deploy.prototxt --mean=104,117,123 --labels=synset_words.txt
+  netc convert --batch models --output-dir converted --report report.json)");
 
   CLI::App& toonnx = add_toonnx(program, arguments);
 
@@ -76,32 +98,47 @@ int run_netc(int argc, char** argv) {
   add_model(tojson, arguments)->required();
   tojson.add_option("-o,--output", arguments.output, "Write to this file instead")->type_name("FILE");
   tojson.add_flag("--fused", arguments.fused, "Give what will run, not the prototxt's layers")->excludes("--no-fuse");
+  tojson.footer("Example:\n  netc tojson model.netc --fused");
 
   CLI::App& check = *program.add_subcommand("check", "Report every problem of a model; needs no weights");
   add_model(check, arguments)->required();
+  check.footer("Example:\n  netc check deploy.prototxt weights.caffemodel");
+
+  CLI::App& info = *program.add_subcommand("info", "Show a model's layers, sizes, cost and origin; needs no weights");
+  add_model(info, arguments)->required();
+  info.footer("Example:\n  netc info deploy.prototxt --input-shape data=1,3,600,800");
+
+  CLI::App& draw = add_draw(program, arguments);
 
   CLI::App& layers = *program.add_subcommand("layers", "List the supported layer types");
-  for (CLI::App* command : {&check, &layers}) command->add_flag("--json", arguments.json, "Print one JSON document");
+  for (CLI::App* command : {&check, &info, &layers})
+    command->add_flag("--json", arguments.json, "Print one JSON document");
 
   // Last, or each command would inherit it.
   program.footer(R"(Examples:
   netc convert deploy.prototxt weights.caffemodel -o model.netc
-  netc convert --batch models --output-dir converted --report report.json
   netc toonnx deploy.prototxt weights.caffemodel -o model.onnx
   netc check deploy.prototxt
-  netc tojson model.netc --fused)");
+  netc info model.netc
+  netc draw deploy.prototxt -o net.svg)");
 
   return run_program(program, argc, argv, arguments.json, [&] {
     if (convert && arguments.format != Format::kOnnx && (arguments.onnx.dynamic || arguments.onnx.raw_detections))
       fail(ErrorKind::kUsage, "--dynamic and --raw-detections need --format=onnx");
+    const PictureOptions& pictures = arguments.options.pictures;
+    if (arguments.format != Format::kNetc && (pictures.preprocesses() || !pictures.labels_file.empty()))
+      fail(ErrorKind::kUsage,
+           "only a .netc file stores preprocessing and labels; leave those out, or leave out --format");
     if (convert.count("--batch") > 0) return run_batch(arguments);
     if (convert && arguments.model.empty()) throw CLI::RequiredError("MODEL or --batch");
     if (convert) return run_convert(arguments);
     if (toonnx) return run_toonnx(arguments);
     if (tojson) return run_tojson(arguments);
     if (check) return run_check(arguments);
+    if (info) return run_info(arguments);
+    if (draw) return run_draw(arguments);
     if (layers) return run_layers(arguments);
-    throw CLI::RequiredError("A command (convert, toonnx, tojson, check or layers)");
+    throw CLI::RequiredError("A command, such as convert, check or info,");
   });
 }
 

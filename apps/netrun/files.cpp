@@ -4,6 +4,7 @@
 
 #include "common/console.h"
 #include "netc/file_kind.h"
+#include "netc/pictures/sources.h"
 
 namespace netc::app {
 namespace {
@@ -27,7 +28,14 @@ std::size_t find_sign(const std::vector<InputInfo>& inputs, const std::string& a
 
 std::size_t count_model_files(const Paths& files, bool ends_with_input) {
   std::vector<FileKind> kinds(files.size());
-  std::ranges::transform(files, kinds.begin(), kind_of);
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (files[i] == "-") fail(ErrorKind::kUsage, "standard input is read only as video; add --video and --pix-fmt");
+    // A list may look like a prototxt, and a prototxt may be named like a list.
+    const bool may_be_list = i > 1 || (ends_with_input && i + 1 == files.size());
+    const bool is_many = std::filesystem::is_directory(files[i]) || (may_be_list && holds_many_pictures(files[i]));
+    // Among many pictures, one that is missing stops no other.
+    kinds[i] = is_many || kind_by_name(files[i]) == FileKind::kPicture ? FileKind::kPicture : kind_of(files[i]);
+  }
   // A file of no known kind in the model's place goes to the model's reader, which can best say what it is.
   const auto may_be_model = [&](std::size_t i) {
     if (i >= kinds.size()) return false;

@@ -1,4 +1,5 @@
 #include "common/command_line.h"
+#include "common/option_values.h"
 #include "netc/device.h"
 #include "run.h"
 
@@ -16,20 +17,83 @@ CLI::Option* add_run_count(CLI::App& program, const std::string& name, std::opti
       ->option_text("N");
 }
 
+void add_profile_options(CLI::App& program, Arguments& arguments) {
+  add_choice<LayerOrder>(program, "--sort", arguments.sort,
+                         {{"run", LayerOrder::kRun},
+                          {"time", LayerOrder::kTime},
+                          {"name", LayerOrder::kName},
+                          {"type", LayerOrder::kType}},
+                         "Profile, and list the layers in this order");
+  program.add_option("--trace", arguments.trace, "Profile, and write a Chrome trace, which Perfetto opens")
+      ->option_text("FILE");
+  program.add_option("--profile-csv", arguments.profile_csv, "Profile, and write the table as CSV")
+      ->option_text("FILE");
+}
+
+void add_answer_options(CLI::App& program, Arguments& arguments) {
+  const auto added = {
+      program.add_option("--top", arguments.summary.top, "How many classes to give (default: 5)")
+          ->check(CLI::Range(Index{1}, kMaxElements))
+          ->option_text("N"),
+      program
+          .add_option_function<double>(
+              "--threshold", [&](double least) { arguments.summary.threshold = static_cast<float>(least); },
+              "The least score of a detection (default: 0.5 in pictures)")
+          ->check(CLI::Range(0.0, 1.0))
+          ->option_text("X"),
+      program.add_option("--draw", arguments.draw, "Draw the boxes, the segments or the resulting picture")
+          ->option_text("FILE.png"),
+  };
+  for (CLI::Option* option : added) option->group("Answers");
+}
+
+void add_stream_options(CLI::App& program, Arguments& arguments) {
+  CLI::Option* results =
+      program.add_option("--results", arguments.results, "Write a line of JSON for each; - is standard output")
+          ->option_text("FILE");
+  CLI::Option* video = program
+                           .add_option_function<std::string>(
+                               "--video", [&](const std::string& size) { arguments.video = parse_frame_size(size); },
+                               "Read raw frames of this size from standard input")
+                           ->option_text("WxH");
+  CLI::Option* format = add_choice(program, "--pix-fmt", arguments.pixel_format, "Their format, as given to ffmpeg");
+  const auto added = {
+      results,
+      program.add_flag("--resume", arguments.resume, "Run only the pictures that --results has no line for")
+          ->needs(results)
+          ->excludes(video),
+      program.add_option("--root", arguments.root, "Where a list's paths start (default: beside it, or else here)")
+          ->option_text("DIR"),
+      program.add_option("--batch", arguments.batch, "The most pictures to run at once (default: what suits the net)")
+          ->check(CLI::Range(1, 4096))
+          ->option_text("N"),
+      video->needs(format),
+      format->needs(video),
+  };
+  for (CLI::Option* option : added) option->group("Many pictures, and video");
+}
+
 int run_netrun(int argc, char** argv) {
   Arguments arguments;
   CLI::App program("Runs a Caffe model, and times it.", "netrun");
   program.footer(R"(Examples:
+  netrun model.netc photo.jpg --draw=result.png
+  netrun deploy.prototxt photo.jpg --mean=104,117,123 --labels=synset_words.txt
+  netrun model.netc photos --results=results.jsonl
+  ffmpeg -i clip.mp4 -s 640x480 -f rawvideo -pix_fmt rgb24 - | netrun model.netc --video=640x480 --pix-fmt=rgb24
   netrun model.netc input.npy --output-dir=results
   netrun deploy.prototxt weights.caffemodel -i data=input.bin
   netrun model.netc --profile --repeat=20)");
   program
       .add_option("FILES", arguments.files,
-                  "The model (default: the only .netc file in the current folder), then .npy or .bin inputs in the "
-                  "net's order")
+                  "The model (default: the only .netc file in the current folder), then pictures, .npy or .bin "
+                  "files in the net's order, or else a folder or a list of pictures")
       ->option_text("[MODEL] [INPUT...]");
   add_repeatable(program, "-i,--input", "NAME=FILE", "An input by name; repeatable",
                  [&](const std::string& value) { arguments.named_inputs.push_back(value); });
+  add_choice<AxisOrder>(program, "--layout", arguments.layout,
+                        {{"nchw", AxisOrder::kChannelsFirst}, {"nhwc", AxisOrder::kChannelsLast}},
+                        "Whether tensor files have their channels first (default) or last");
   program.add_option("--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy")->type_name("DIR");
   program.add_flag("--json", arguments.json, "Print one JSON document");
   program.add_option("--device", arguments.device, "cpu (default), or reference: the plain, slow code")
@@ -50,11 +114,16 @@ int run_netrun(int argc, char** argv) {
   add_run_count(program, "--warmup", arguments.warmup, 0, "Untimed runs (default: 1 with --repeat or --profile)");
   add_run_count(program, "--repeat", arguments.repeat, 1, "Timed runs; with no input, on seeded random values");
   program.add_flag("--profile", arguments.profile, "Time each layer, in runs of their own");
+  add_profile_options(program, arguments);
+  add_picture_options(program, arguments.options.pictures);
+  add_answer_options(program, arguments);
+  add_stream_options(program, arguments);
   add_model_options(program, arguments.options);
 
   return run_program(program, argc, argv, arguments.json, [&] {
-    run(arguments);
-    return true;
+    arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
+    if (arguments.video) std::erase(arguments.files, "-");
+    return run(arguments);
   });
 }
 

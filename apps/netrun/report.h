@@ -5,10 +5,17 @@
 #include <vector>
 
 #include "netc/session.h"
+#include "netc/summary.h"
 #include "netc/timing.h"
-#include "summary.h"
 
 namespace netc::app {
+
+struct PictureReport {
+  std::string input;
+  std::filesystem::path file;
+  Size size;
+  std::string preprocessing;
+};
 
 struct Report {
   std::string device;
@@ -18,6 +25,7 @@ struct Report {
   bool random_input = false;
   double load_ms = 0;  // Reading the model and the inputs, and planning.
   TimeSummary latency_ms;
+  std::vector<PictureReport> pictures;
   std::vector<Summary> outputs;
   Paths files;  // One for each output, if they were written.
   std::optional<std::vector<LayerTime>> layers;
@@ -25,6 +33,13 @@ struct Report {
 
 std::string report_text(const Report& report);
 std::string report_json(const Report& report);
+
+// The layers end to end, in Chrome's trace format.
+std::string profile_trace(const std::vector<LayerTime>& layers, const std::string& device);
+std::string profile_csv(const std::vector<LayerTime>& layers);
+
+// Such as "pad + direct 3x3".
+std::string kernel_names(const LayerTime& layer);
 
 inline double total_ms(const std::vector<LayerTime>& layers) {
   double total = 0;

@@ -1,46 +1,40 @@
 #include "common/json.h"
+#include "netc/summary_json.h"
 #include "report.h"
 
 namespace netc::app {
 namespace {
 
-Json summary_json(const Summary& summary) {
-  Json output{{"name", summary.name}, {"shape", summary.shape}, {"min", summary.min},
-              {"mean", summary.mean}, {"max", summary.max},     {"not_finite", summary.not_finite}};
-  for (const std::vector<ClassScore>& item : summary.top) {
-    Json classes = Json::array();
-    for (const ClassScore& entry : item) classes.push_back({{"index", entry.index}, {"score", entry.score}});
-    output["top"].push_back(std::move(classes));
-  }
-  if (summary.kind == OutputKind::kDetections) output["detections"] = Json::array();
-  for (const Detection& found : summary.detections) {
-    output["detections"].push_back({{"image", static_cast<Index>(found.image)},
-                                    {"label", static_cast<Index>(found.label)},
-                                    {"score", found.score},
-                                    {"box", found.box}});
-  }
-  return output;
-}
-
 Json profile_json(const std::vector<LayerTime>& layers) {
   const double total = total_ms(layers);
   Json list = Json::array();
   for (const LayerTime& layer : layers) {
-    std::string names;
     Json kernels = Json::array();
     for (const KernelTime& kernel : layer.kernels) {
-      names += (names.empty() ? "" : " + ") + kernel.name;
       kernels.push_back({{"name", kernel.name}, {"ms", kernel.ms}});
     }
     list.push_back({{"name", layer.name},
                     {"type", layer.type},
                     {"ms", layer.ms},
-                    {"kernel", names},
+                    {"kernel", kernel_names(layer)},
                     {"kernels", kernels},
                     {"share", share_of(layer.ms, total)},
                     {"gflops", gflops(layer.multiply_adds, layer.ms)},
                     {"shape", layer.shape},
                     {"fused", layer.fused}});
+  }
+  return list;
+}
+
+Json types_json(const std::vector<LayerTime>& layers) {
+  const double total = total_ms(layers);
+  Json list = Json::array();
+  for (const TypeTime& sum : times_by_type(layers)) {
+    list.push_back({{"type", sum.type},
+                    {"layers", sum.layers},
+                    {"ms", sum.ms},
+                    {"share", share_of(sum.ms, total)},
+                    {"gflops", gflops(sum.multiply_adds, sum.ms)}});
   }
   return list;
 }
@@ -57,12 +51,53 @@ std::string report_json(const Report& report) {
                 {"random_input", report.random_input},
                 {"outputs", Json::array()}};
   for (std::size_t i = 0; i < report.outputs.size(); ++i) {
-    Json output = summary_json(report.outputs[i]);
+    Json output = Json::parse(summary_json(report.outputs[i]));
     if (!report.files.empty()) output["file"] = report.files[i].native();
     document["outputs"].push_back(std::move(output));
   }
-  if (report.layers) document["layers"] = profile_json(*report.layers);
+  for (const PictureReport& picture : report.pictures) {
+    document["pictures"].push_back({{"input", picture.input},
+                                    {"file", picture.file.native()},
+                                    {"width", picture.size.width},
+                                    {"height", picture.size.height},
+                                    {"preprocessing", picture.preprocessing}});
+  }
+  if (report.layers) {
+    document["layers"] = profile_json(*report.layers);
+    document["types"] = types_json(*report.layers);
+  }
   return json_text(document);
+}
+
+std::string profile_trace(const std::vector<LayerTime>& layers, const std::string& device) {
+  Json events = Json::array();
+  events.push_back({{"name", "thread_name"}, {"ph", "M"}, {"pid", 1}, {"tid", 1}, {"args", {{"name", device}}}});
+  // In whole nanoseconds, since a viewer drops a slice that rounding has pushed out of its parent.
+  const auto add = [&](const std::string& name, const char* category, Index start, Index length) {
+    events.push_back({{"name", name},
+                      {"cat", category},
+                      {"ph", "X"},
+                      {"pid", 1},
+                      {"tid", 1},
+                      {"ts", static_cast<double>(start) / 1000},
+                      {"dur", static_cast<double>(length) / 1000}});
+  };
+  const auto nanoseconds = [](const KernelTime& kernel) { return static_cast<Index>(kernel.ms * 1e6); };
+  Index now = 0;
+  for (const LayerTime& layer : layers) {
+    Index length = 0;
+    for (const KernelTime& kernel : layer.kernels) length += nanoseconds(kernel);
+    add(layer.name, "layer", now, length);
+    events.back()["args"] = {{"type", layer.type},
+                             {"shape", to_string(layer.shape)},
+                             {"gflops", gflops(layer.multiply_adds, layer.ms)},
+                             {"fused", layer.fused}};
+    for (const KernelTime& kernel : layer.kernels) {
+      add(kernel.name, "kernel", now, nanoseconds(kernel));
+      now += nanoseconds(kernel);
+    }
+  }
+  return json_text({{"traceEvents", events}});
 }
 
 }  // namespace netc::app

@@ -6,60 +6,10 @@
 #include "common/console.h"
 #include "common/table.h"
 #include "report.h"
+#include "summary_text.h"
 
 namespace netc::app {
 namespace {
-
-// The line that closes a list which was cut short.
-std::string more(Index total, std::size_t shown, std::string_view noun) {
-  const Index rest = total - static_cast<Index>(shown);
-  return rest > 0 ? fmt::format("  and {}\n", count_of(rest, fmt::format("more {}", noun))) : "";
-}
-
-std::string detections_text(const std::vector<Detection>& detections) {
-  if (detections.empty()) return "  no detections\n";
-  const auto shown = std::span(detections).first(std::min<std::size_t>(detections.size(), 5));
-  std::string text;
-  for (const Detection& found : shown) {
-    text += fmt::format("  image {}  label {}  score {:.4f}  box {:.4f}\n", found.image, found.label, found.score,
-                        fmt::join(found.box, " "));
-  }
-  return text + more(std::ssize(detections), shown.size(), "detection");
-}
-
-std::string top_text(const Summary& summary) {
-  std::string text;
-  for (std::size_t item = 0; item < summary.top.size(); ++item) {
-    std::vector<std::string> classes;
-    for (const ClassScore& entry : summary.top[item]) {
-      classes.push_back(fmt::format("{} ({:.4g})", entry.index, entry.score));
-    }
-    text += fmt::format("  {}{}: {}\n", summary.shape[0] > 1 ? fmt::format("item {}, ", item) : "",
-                        summary.kind == OutputKind::kProbabilities ? "top classes" : "largest at",
-                        fmt::join(classes, ", "));
-  }
-  return summary.top.empty() ? "" : text + more(summary.shape[0], summary.top.size(), "item");
-}
-
-std::string values_text(const Summary& summary) {
-  const Index count = element_count(summary.shape);
-  if (count == 0) return "  no values\n";
-  const bool all_shown = count == std::ssize(summary.first_values);
-  std::string text = fmt::format("  values: {:.5g}{}\n", fmt::join(summary.first_values, " "), all_shown ? "" : " ...");
-  if (all_shown) return text;
-  if (summary.not_finite < count) {
-    text += fmt::format("  min {:.5g}, mean {:.5g}, max {:.5g}\n", summary.min, summary.mean, summary.max);
-  }
-  return text + top_text(summary);
-}
-
-std::string summary_text(const Summary& summary) {
-  const std::string warning =
-      summary.not_finite > 0 ? fmt::format("  {} NaN or infinite\n", count_of(summary.not_finite, "value")) : "";
-  if (summary.kind == OutputKind::kDetections) return detections_text(summary.detections) + warning;
-  if (summary.kind == OutputKind::kProbabilities && !summary.top.empty()) return top_text(summary);
-  return values_text(summary) + warning;
-}
 
 std::string speed_text(Index multiply_adds, double ms) {
   return multiply_adds > 0 ? fmt::format("{:.1f}", gflops(multiply_adds, ms)) : "";
@@ -89,6 +39,23 @@ std::string profile_text(const std::vector<LayerTime>& layers) {
   return format_table(rows, "<<>>><<<");
 }
 
+std::string types_text(const std::vector<LayerTime>& layers) {
+  const double total = total_ms(layers);
+  std::vector<TableRow> rows{{"type", "layers", "ms", "share", "GFLOP/s"}};
+  for (const TypeTime& sum : times_by_type(layers)) {
+    rows.push_back({sum.type, std::to_string(sum.layers), fmt::format("{:.4f}", sum.ms),
+                    fmt::format("{:.1f}%", 100 * share_of(sum.ms, total)), speed_text(sum.multiply_adds, sum.ms)});
+  }
+  return format_table(rows, "<>>>>");
+}
+
+// A spreadsheet would take a text that starts with one of these signs for a formula.
+std::string csv_cell(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
+  for (const char letter : printable(text)) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
 std::string latency_text(const Report& report) {
   const TimeSummary& ms = report.latency_ms;
   const std::string times = report.repeat == 1
@@ -105,11 +72,30 @@ std::string report_text(const Report& report) {
   for (std::size_t i = 0; i < report.outputs.size(); ++i) {
     const Summary& output = report.outputs[i];
     const std::string file = report.files.empty() ? "" : "  written to " + printable(report.files[i].native());
-    text += fmt::format("{}  {}{}\n{}", printable(output.name), to_string(output.shape), file, summary_text(output));
+    text += fmt::format("{}  {}{}\n{}", bold(printable(output.name)), to_string(output.shape), file,
+                        summary_text(output, !report.pictures.empty()));
   }
-  if (report.layers) text += "\n" + profile_text(*report.layers);
+  if (report.layers) text += "\n" + profile_text(*report.layers) + "\n" + types_text(*report.layers);
   if (report.timed) text += "\n" + latency_text(report);
   return text;
+}
+
+std::string profile_csv(const std::vector<LayerTime>& layers) {
+  const double total = total_ms(layers);
+  std::string text = "name,type,ms,share,gflops,shape,kernel,fused\n";
+  for (const LayerTime& layer : layers) {
+    text +=
+        fmt::format("{},{},{:.6f},{:.6f},{:.3f},{},{},{}\n", csv_cell(layer.name), csv_cell(layer.type), layer.ms,
+                    share_of(layer.ms, total), gflops(layer.multiply_adds, layer.ms), csv_cell(to_string(layer.shape)),
+                    csv_cell(kernel_names(layer)), csv_cell(fmt::format("{}", fmt::join(layer.fused, ", "))));
+  }
+  return text;
+}
+
+std::string kernel_names(const LayerTime& layer) {
+  std::string names;
+  for (const KernelTime& kernel : layer.kernels) names += (names.empty() ? "" : " + ") + kernel.name;
+  return names;
 }
 
 }  // namespace netc::app

@@ -1,109 +1,144 @@
 #include "run.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "common/console.h"
 #include "files.h"
+#include "inputs.h"
+#include "netc/file_kind.h"
+#include "netc/pictures/annotate.h"
+#include "netc/pictures/sources.h"
 #include "netc/session.h"
-#include "netc/tensor_files.h"
 #include "netc/timing.h"
+#include "picture/picture_file.h"
 #include "report.h"
 #include "runtime/stopwatch.h"
+#include "streams.h"
 
 namespace netc::app {
 namespace {
 
+namespace fs = std::filesystem;
+
 // Bounds the memory of the samples. More would not move a median.
 constexpr int kMaxProfiledRuns = 10'000;
 
-ModelFiles choose_model(std::span<const std::filesystem::path> named) {
+ModelFiles choose_model(std::span<const fs::path> named) {
   if (!named.empty()) return name_model(named);
   ModelFiles files{.netc = only_netc_file()};
   log_note("running " + files.netc.native());
   return files;
 }
 
-// Comes before the values are read or made, so that a size past the memory at hand is refused at once.
-// An input that is not needed stays at its declared shape, whatever was given.
-void plan_for(Session& session, const Paths& paths) {
-  std::vector<Shape> shapes = declared_shapes(session.inputs());
-  std::vector<std::string> resized;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    const InputInfo& input = session.inputs()[i];
-    if (input.needed && !paths[i].empty()) shapes[i] = input_shape(paths[i], input);
-    if (shapes[i] != input.shape) resized.push_back(paths[i]);
-  }
-  within({fmt::format("{}", fmt::join(resized, ", "))}, [&] { session.prepare(shapes); });
+// Several pictures are one run if the net has an input for each.
+bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Arguments& arguments) {
+  const auto is_picture = [](const fs::path& path) { return kind_by_name(path) == FileKind::kPicture; };
+  return !arguments.results.empty() || std::ranges::any_of(given, holds_many_pictures) ||
+         (std::ranges::count(inputs, true, &InputInfo::needed) == 1 && given.size() > 1 &&
+          std::ranges::all_of(given, is_picture));
 }
 
-void require_files(const std::vector<InputInfo>& inputs, const Paths& paths) {
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    if (!inputs[i].needed || !paths[i].empty()) continue;
-    fail(ErrorKind::kInput,
-         "no file was given for the input '{}' ({}); give a .npy or .bin file for each input, or give none and use "
-         "--repeat or --profile to time the net on random values",
-         inputs[i].name, to_string(inputs[i].shape));
-  }
-}
-
-std::vector<Tensor> make_inputs(const std::vector<InputInfo>& inputs, const Paths& paths) {
-  std::vector<Tensor> tensors;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    if (!inputs[i].needed) {
-      tensors.push_back(Tensor::shape_only(inputs[i].shape));
-    } else {
-      tensors.push_back(paths[i].empty() ? random_input(inputs[i], i) : read_input(paths[i], inputs[i]));
+Model load_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
+  ModelOptions options = arguments.options;
+  std::string advice;
+  options.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
+    std::map<std::string, Shape> shapes;
+    if (are_many(given, inputs, arguments)) return shapes;
+    const Paths paths = assign_inputs(inputs, given, arguments.named_inputs);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (!inputs[i].needed || paths[i].empty()) continue;
+      const auto shape = suggested_shape(paths[i], inputs[i], arguments.layout, options.pictures.preprocessing.color);
+      if (!shape) continue;
+      shapes.emplace(inputs[i].name, *shape);
+      if (kind_of(paths[i]) != FileKind::kPicture) continue;
+      advice =
+          fmt::format("; '{}' declares no size and so took the picture's, {}; give the right one with --input-shape",
+                      inputs[i].name, to_string(*shape));
     }
+    return shapes;
+  };
+  try {
+    return Model::load(choose_model(files), options);
+  } catch (const Error& error) {
+    throw Error(error.kind(), error.cause() + advice, error.location());
   }
-  return tensors;
 }
 
-// A .bin file is left out, since it tells only how many values it has.
-std::map<std::string, Shape> npy_shapes(const std::vector<InputInfo>& inputs, const Paths& paths) {
-  std::map<std::string, Shape> shapes;
-  for (std::size_t i = 0; i < paths.size(); ++i) {
-    if (!inputs[i].needed || paths[i].empty()) continue;
-    if (const std::optional<Shape> shape = own_shape(paths[i])) shapes.emplace(inputs[i].name, *shape);
+// An option that would be passed over in silence is refused.
+void refuse_options(std::string_view reason, std::initializer_list<std::pair<std::string_view, bool>> options) {
+  for (const auto& [name, is_given] : options) {
+    if (is_given) fail(ErrorKind::kUsage, "{} {}", name, reason);
   }
-  return shapes;
+}
+
+void refuse_options_of_one_run(const Arguments& arguments) {
+  refuse_options("applies to a single run, not to many pictures or a video",
+                 {{"-i", !arguments.named_inputs.empty()},
+                  {"--output-dir", !arguments.output_dir.empty()},
+                  {"--draw", !arguments.draw.empty()},
+                  {"timing or profiling", arguments.wants_timing()}});
+}
+
+void check_files_to_write(const Arguments& arguments, const Paths& sources) {
+  if (!arguments.draw.empty() && lower_extension(arguments.draw) != ".png") {
+    fail(ErrorKind::kUsage, "--draw writes a PNG, so the name must end in .png, but got '{}'", arguments.draw.native());
+  }
+  for (const fs::path& path : {arguments.draw, arguments.trace, arguments.profile_csv}) {
+    if (!path.empty()) refuse_to_overwrite(path, sources);
+  }
 }
 
 // A net that is planned for its inputs.
 struct Job {
-  Session session;
-  std::vector<Tensor> inputs;
+  InputFiles files;
+  SummaryOptions summary;
   Paths sources;
   bool random_input = false;
+  Session session;
+  std::vector<Tensor> inputs;
 };
 
-Job load_job(const Arguments& arguments) {
-  SessionOptions session_options = arguments.device_options;
-  session_options.device = parse_device(arguments.device);
-  session_options.precision = parse_precision(arguments.precision);
-
-  const std::size_t model_files =
-      count_model_files(arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing());
-  const auto files_for = [&](const std::vector<InputInfo>& inputs) {
-    return assign_inputs(inputs, std::span(arguments.files).subspan(model_files), arguments.named_inputs);
-  };
-  ModelOptions options = arguments.options;
-  options.fallback_shapes = [&](const std::vector<InputInfo>& inputs) { return npy_shapes(inputs, files_for(inputs)); };
-  Model model = Model::load(choose_model(std::span(arguments.files).first(model_files)), options);
+Job load_job(Model model, const Paths& given, const DeviceOptions& device, const Arguments& arguments) {
+  refuse_options("applies to a folder or a list of pictures",
+                 {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
+  const std::vector<InputInfo> ports = model.inputs();
+  InputFiles files(model, assign_inputs(ports, given, arguments.named_inputs), arguments.layout);
+  if (files.preprocessor() == nullptr) {
+    refuse_options("applies to pictures, and none was given; tensors are fed as they are",
+                   {{"preprocessing (--mean, --scale, --color, --resize)", arguments.options.pictures.preprocesses()},
+                    {"--draw", !arguments.draw.empty()}});
+  }
   Paths sources = model.sources();
-  Session session(std::move(model), session_options);
+  sources.insert(sources.end(), files.paths().begin(), files.paths().end());
+  check_files_to_write(arguments, sources);
+  const bool random_input = arguments.wants_timing() && std::ranges::all_of(files.paths(), &fs::path::empty) &&
+                            std::ranges::any_of(ports, &InputInfo::needed);
+  if (!random_input) files.require_all();
+  SummaryOptions summary = arguments.summary;
+  summary.labels = model.labels();
 
-  const Paths paths = files_for(session.inputs());
-  sources.insert(sources.end(), paths.begin(), paths.end());
-  const bool random_input = arguments.wants_timing() && std::ranges::all_of(paths, &std::filesystem::path::empty) &&
-                            std::ranges::any_of(session.inputs(), &InputInfo::needed);
-  if (!random_input) require_files(session.inputs(), paths);
-  plan_for(session, paths);
-  std::vector<Tensor> inputs = make_inputs(session.inputs(), paths);
+  Job job{std::move(files), std::move(summary), std::move(sources), random_input, Session(std::move(model), device)};
+  job.inputs = job.files.load_for(job.session);
   if (random_input) log_note("no input was given, so the net runs on seeded random values");
-  return {std::move(session), std::move(inputs), std::move(sources), random_input};
+  return job;
+}
+
+void draw(const Job& job, std::span<const Tensor> outputs, const fs::path& path) {
+  const Drawing drawing = annotate(read_picture(job.files.pictures().front().file), *job.files.preprocessor(),
+                                   job.session.outputs(), outputs, job.summary);
+  write_file(path, encode_png(drawing.picture));
+  log_note(fmt::format("drew {} in {}", drawing.subject, path.native()));
+}
+
+std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments) {
+  std::vector<LayerTime> layers = job.session.profile(job.inputs, std::min(runs, kMaxProfiledRuns));
+  if (!arguments.trace.empty()) write_file(arguments.trace, profile_trace(layers, job.session.device()));
+  sort_layers(layers, arguments.sort);
+  if (!arguments.profile_csv.empty()) write_file(arguments.profile_csv, profile_csv(layers));
+  return layers;
 }
 
 void run_job(Job& job, double load_ms, const Arguments& arguments) {
@@ -113,7 +148,13 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
                 .warmup = arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
                 .repeat = arguments.repeat.value_or(1),
                 .random_input = job.random_input,
-                .load_ms = load_ms};
+                .load_ms = load_ms,
+                .pictures = job.files.pictures()};
+  for (const PictureReport& picture : report.pictures) {
+    log_note(fmt::format("{} ({}x{}): {}", picture.file.native(), picture.size.width, picture.size.height,
+                         picture.preprocessing));
+  }
+  log_detail(fmt::format("loaded in {:.1f} ms; running on {}", load_ms, report.device));
 
   for (int i = 0; i < report.warmup; ++i) session.run(job.inputs);
   std::span<const Tensor> outputs;
@@ -121,21 +162,46 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs); });
   report.latency_ms = summarize_times(std::move(samples));
 
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    report.outputs.push_back(summarize(session.outputs()[i], outputs[i]));
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    report.outputs.push_back(summarize(session.outputs()[i], outputs[i], job.summary, job.files.placement()));
+  }
+  if (!arguments.draw.empty()) draw(job, outputs, arguments.draw);
   if (!arguments.output_dir.empty()) {
     report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, job.sources);
   }
-  if (arguments.profile) report.layers = session.profile(job.inputs, std::min(report.repeat, kMaxProfiledRuns));
+  if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
   print(arguments.json ? report_json(report) : report_text(report));
 }
 
 }  // namespace
 
-void run(const Arguments& arguments) {
-  std::unique_ptr<Job> job;
-  const double seconds = seconds_of([&] { job = std::make_unique<Job>(load_job(arguments)); });
+bool run(const Arguments& arguments) {
+  DeviceOptions device = arguments.device_options;
+  device.device = parse_device(arguments.device);
+  device.precision = parse_precision(arguments.precision);
+
+  const std::span files(arguments.files);
+  const std::size_t model_files = count_model_files(
+      arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing() && !arguments.video);
+  const Paths given(files.begin() + model_files, files.end());
+  std::optional<Model> model;
+  double seconds = seconds_of([&] { model = load_model(files.first(model_files), given, arguments); });
+
+  if (arguments.video) {
+    refuse_options_of_one_run(arguments);
+    if (!given.empty())
+      fail(ErrorKind::kUsage, "--video reads standard input, and takes no file such as '{}'", given[0].native());
+    return run_frames(std::move(*model), device, arguments);
+  }
+  if (are_many(given, model->inputs(), arguments)) {
+    refuse_options_of_one_run(arguments);
+    if (given.empty()) fail(ErrorKind::kUsage, "--results needs a folder, a list of pictures, or --video");
+    return run_many_pictures(*model, given, device, arguments);
+  }
+  std::optional<Job> job;
+  seconds += seconds_of([&] { job.emplace(load_job(std::move(*model), given, device, arguments)); });
   run_job(*job, 1000 * seconds, arguments);
+  return true;
 }
 
 }  // namespace netc::app

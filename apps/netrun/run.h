@@ -5,8 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "netc/layer_times.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
+#include "netc/summary.h"
+#include "netc/tensor_files.h"
+#include "picture/raw_video.h"
 #include "runtime/device_options.h"
 
 namespace netc::app {
@@ -24,10 +28,24 @@ struct Arguments {
   std::filesystem::path output_dir;
   bool json = false;
 
+  AxisOrder layout{};
+  SummaryOptions summary;  // Apart from the labels, which the model has.
+  std::filesystem::path draw;
+  LayerOrder sort{};
+  std::filesystem::path trace;
+  std::filesystem::path profile_csv;
+
+  std::filesystem::path results;  // "-" for standard output.
+  bool resume = false;
+  std::filesystem::path root;
+  Index batch = 0;
+  std::optional<Size> video;
+  std::optional<PixelFormat> pixel_format;
+
   bool wants_timing() const { return warmup || repeat || profile; }
 };
 
-// Loads the model, runs it and prints the result.
-void run(const Arguments& arguments);
+// Loads the model, runs it and prints the result. Says whether all went well.
+bool run(const Arguments& arguments);
 
 }  // namespace netc::app

@@ -12,6 +12,7 @@
 #include "netc/caffe_source.h"
 #include "netc/memory_budget.h"
 #include "netc/model.h"
+#include "netc/pictures/settings.h"
 #include "runtime/stopwatch.h"
 
 namespace netc {
@@ -20,8 +21,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_netc_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
-  const Provenance stored = load_netc(entry.output).provenance;
-  return stored == provenance_of(entry.files, options);
+  const StoredModel stored = load_netc(entry.output);
+  return stored.provenance == provenance_of(entry.files, options) &&
+         stored.pictures == gather_picture_settings(stored.graph, entry.files, options.pictures);
 }
 
 std::string layers_json(const BatchEntry& entry, ModelOptions options) {

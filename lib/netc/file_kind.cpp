@@ -9,6 +9,7 @@
 #include "caffe/import.h"
 #include "data/npy.h"
 #include "format/netc_file.h"
+#include "picture/picture_file.h"
 
 namespace netc {
 namespace {
@@ -24,7 +25,13 @@ constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileKind>
     {".jpg", FileKind::kPicture},
     {".jpeg", FileKind::kPicture},
     {".png", FileKind::kPicture},
+    // These cannot be read, and are known so that they get a message, and are not passed over in a folder.
     {".bmp", FileKind::kPicture},
+    {".gif", FileKind::kPicture},
+    {".heic", FileKind::kPicture},
+    {".tif", FileKind::kPicture},
+    {".tiff", FileKind::kPicture},
+    {".webp", FileKind::kPicture},
 });
 
 fs::path without_txt(const fs::path& path) {
@@ -54,6 +61,7 @@ FileKind kind_of(const fs::path& path) {
   // Raw floats have no signature, and may by chance look like anything.
   const FileKind named = kind_by_name(path);
   if (named == FileKind::kTensor || named == FileKind::kPicture) return named;
+  if (is_picture(file.bytes())) return FileKind::kPicture;
   switch (caffe::identify_file(path)) {
     case caffe::FileKind::kPrototxt:
     case caffe::FileKind::kSolver:

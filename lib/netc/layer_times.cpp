@@ -41,4 +41,25 @@ std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<Sou
   return times;
 }
 
+std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers) {
+  std::vector<TypeTime> sums;
+  for (const LayerTime& layer : layers) {
+    auto sum = std::ranges::find(sums, layer.type, &TypeTime::type);
+    if (sum == sums.end()) sum = sums.insert(sum, {layer.type});
+    ++sum->layers;
+    sum->multiply_adds += layer.multiply_adds;
+    sum->ms += layer.ms;
+  }
+  std::ranges::stable_sort(sums, std::greater<>(), &TypeTime::ms);
+  return sums;
+}
+
+void sort_layers(std::vector<LayerTime>& layers, LayerOrder order) {
+  std::ranges::stable_sort(layers, [order](const LayerTime& a, const LayerTime& b) {
+    if (order == LayerOrder::kTime) return a.ms > b.ms;
+    if (order == LayerOrder::kName) return a.name < b.name;
+    return order == LayerOrder::kType && a.type < b.type;
+  });
+}
+
 }  // namespace netc

@@ -3,6 +3,7 @@
 #include "format/json.h"
 #include "netc/caffe_source.h"
 #include "netc/netc_source.h"
+#include "netc/pictures/settings.h"
 
 namespace netc {
 namespace {
@@ -32,6 +33,7 @@ Model Model::load(ModelFiles files, const ModelOptions& options) {
     if (!add_fallback_shapes(model.files_, model.options_)) throw;
     import();
   }
+  model.options_.fallback_shapes = nullptr;  // It may refer to its caller's variables.
   return model;
 }
 
@@ -59,6 +61,7 @@ void Model::read_netc() {
   StoredModel stored = load_with_options(files_.netc, options_);
   graph_ = std::move(stored.graph);
   stored_provenance_ = std::move(stored.provenance);
+  stored_pictures_ = std::move(stored.pictures);
 }
 
 void Model::adopt(caffe::Import imported) {
@@ -72,6 +75,15 @@ void Model::fuse() {
   fusion_ = within({files_.all().front()}, [&] { return netc::fuse(graph_); });
 }
 
+PictureSettings Model::picture_settings() const {
+  return gather_picture_settings(graph_, files_, options_.pictures, stored_pictures_);
+}
+
+std::vector<std::string> Model::labels() const {
+  const fs::path& file = options_.pictures.labels_file;
+  return file.empty() ? stored_pictures_.labels : read_labels(file, outputs());
+}
+
 Provenance Model::provenance() const {
   Provenance provenance = stored_provenance_ ? *stored_provenance_ : provenance_of(files_, options_);
   provenance.fused = provenance.fused || fusion_.has_value();
@@ -82,8 +94,11 @@ void Model::save(const fs::path& path) const {
   require_weights();
   refuse_to_overwrite(path, sources());
   const Provenance made_from = provenance();
+  const PictureSettings pictures = picture_settings();
+  // Settings that cannot work are refused now, and not at each run.
+  if (options_.pictures.preprocesses()) preprocessor_for(*this, first_picture_input(inputs()));
   require_unchanged_sources();
-  save_netc(path, graph_, made_from);
+  save_netc(path, graph_, made_from, pictures);
 }
 
 void Model::require_unchanged_sources() const {

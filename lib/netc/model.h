@@ -33,6 +33,11 @@ class Model {
 
   const Graph& graph() const { return graph_; }
 
+  // What is stored, with the options over it and the mean file that the prototxt names. Reads the options' files.
+  PictureSettings picture_settings() const;
+  // The labels of those alone, which a run on tensors needs too.
+  std::vector<std::string> labels() const;
+
   // What save() would record. Reads Caffe's files whole.
   Provenance provenance() const;
 
@@ -72,6 +77,7 @@ class Model {
   std::vector<std::filesystem::file_time_type> source_times_;  // When the sources had last changed before the load.
   Graph graph_;
   std::optional<Provenance> stored_provenance_;
+  PictureSettings stored_pictures_;
   std::optional<FusionReport> fusion_;
   bool has_weights_ = true;
 };

@@ -4,6 +4,19 @@
 #include <fmt/ranges.h>
 
 namespace netc {
+namespace {
+
+void spell_picture_options(const PictureOptions& options, std::vector<std::string>& words) {
+  const auto& [color, resize, mean, scale] = options.preprocessing;
+  if (mean) words.push_back(fmt::format("--mean={}", fmt::join(mean->values(), ",")));
+  if (!options.mean_file.empty()) words.push_back("--mean=" + options.mean_file.filename().native());
+  if (!scale.empty()) words.push_back(fmt::format("--scale={}", fmt::join(scale, ",")));
+  if (color) words.push_back(fmt::format("--color={}", spelling(*color)));
+  if (resize) words.push_back(fmt::format("--resize={}", spelling(*resize)));
+  if (!options.labels_file.empty()) words.push_back("--labels=" + options.labels_file.filename().native());
+}
+
+}  // namespace
 
 std::vector<std::string> spell_caffe_options(const ModelOptions& options) {
   std::vector<std::string> words;
@@ -31,12 +44,15 @@ std::vector<std::string> spell_options(const ModelOptions& options) {
   for (const auto& [input, shape] : options.input_shapes) {
     words.push_back(fmt::format("--input-shape={}={}", input, fmt::join(shape, ",")));
   }
+  spell_picture_options(options.pictures, words);
   return words;
 }
 
 Paths source_paths(const ModelFiles& files, const ModelOptions& options) {
   Paths paths = files.all();
-  if (!options.proto.empty()) paths.push_back(options.proto);
+  for (const auto& path : {options.proto, options.pictures.mean_file, options.pictures.labels_file}) {
+    if (!path.empty()) paths.push_back(path);
+  }
   for (const auto& [layer, blobs] : options.set_weights) paths.insert(paths.end(), blobs.begin(), blobs.end());
   return paths;
 }

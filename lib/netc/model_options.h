@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "caffe/import.h"
+#include "data/preprocessing.h"
 #include "netc/model_files.h"
 #include "netc/ports.h"
 
@@ -16,11 +17,21 @@ namespace netc {
 using caffe::CropMode;
 using caffe::Phase;
 
+// What is set here replaces what a .netc file stores, and what the prototxt's transform_param says.
+struct PictureOptions {
+  Preprocessing preprocessing;
+  std::filesystem::path mean_file;  // A .binaryproto or .npy file, in place of preprocessing.mean.
+  std::filesystem::path labels_file;
+
+  bool preprocesses() const { return !preprocessing.empty() || !mean_file.empty(); }
+};
+
 struct ModelOptions {
   // These also apply to a .netc file, as far as it can honour them.
   std::vector<std::string> outputs;           // Blob names. Empty for the net's own outputs.
   std::map<std::string, Shape> input_shapes;  // By input name. They replace the declared ones.
   bool fuse = true;
+  PictureOptions pictures;
 
   // These apply only to Caffe's files, and are refused for a .netc file.
   bool random_weights = false;  // Seeded values from the fillers, for layers that have no others.
@@ -45,7 +56,7 @@ struct ModelOptions {
 // The options of the second group above that are set, as a user would type them, with files by their names alone.
 std::vector<std::string> spell_caffe_options(const ModelOptions& options);
 
-// The same for all that shape the graph before it is fused.
+// The same for all that shape a converted model, apart from fusion.
 std::vector<std::string> spell_options(const ModelOptions& options);
 
 // Every file that the model is made from: its own, and those that the options name.

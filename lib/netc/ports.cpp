@@ -7,10 +7,17 @@
 namespace netc {
 namespace {
 
-OutputKind kind_from(const Operator& writer) {
-  if (std::holds_alternative<op::Softmax>(writer)) return OutputKind::kProbabilities;
-  if (std::holds_alternative<op::DetectionOutput>(writer)) return OutputKind::kDetections;
-  return OutputKind::kValues;
+void interpret(const Graph& graph, const Node& writer, ValueId value, OutputInfo& output) {
+  if (std::holds_alternative<op::Softmax>(writer.op)) {
+    output.kind = OutputKind::kProbabilities;
+  } else if (const auto* ssd = std::get_if<op::DetectionOutput>(&writer.op)) {
+    output = {output.name, output.shape, OutputKind::kDetections, ssd->classes, ssd->background == 0};
+  } else if (const auto* yolo = std::get_if<op::YoloOutput>(&writer.op)) {
+    output = {output.name, output.shape, OutputKind::kDetections, yolo->classes + 1, true};
+  } else if (const auto* best = std::get_if<op::TopK>(&writer.op);
+             best && best->axis == 1 && value == writer.outputs[1]) {
+    output = {output.name, output.shape, OutputKind::kClassMap, graph.shape(writer.inputs[0])[1]};
+  }
 }
 
 }  // namespace
@@ -29,9 +36,11 @@ std::vector<OutputInfo> describe_outputs(const Graph& graph) {
   const std::vector<Uses> uses = find_uses(graph);
   std::vector<OutputInfo> outputs;
   for (const Port& port : graph.outputs) {
-    const Index writer = uses[port.value].writer;
-    outputs.push_back({port.name, graph.shape(port.value),
-                       writer == kNoNode ? OutputKind::kValues : kind_from(graph.nodes[writer].op)});
+    const Shape& shape = graph.shape(port.value);
+    outputs.push_back({.name = port.name, .shape = shape, .classes = shape.size() >= 2 ? shape[1] : 0});
+    if (const Index writer = uses[port.value].writer; writer != kNoNode) {
+      interpret(graph, graph.nodes[writer], port.value, outputs.back());
+    }
   }
   return outputs;
 }

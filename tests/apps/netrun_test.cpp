@@ -78,13 +78,13 @@ TEST_CASE("netrun names the file that it cannot use, and why") {
   here.write("cat.JPG", "\xff\xd8\xff");
   here.write("text.npy", "1 2");
   write_npy(here / "wide.npy", Tensor::filled({1, 5}, 0));
-  write_npy(here / "flat.npy", Tensor::filled({2}, 0));
+  write_npy(here / "deep.npy", Tensor::filled({1, 1, 2}, 0));
   CHECK_THAT(here.refuse("netrun"), mentions("input 'data'"));
   CHECK_THAT(here.refuse("netrun odd.bin"), mentions("odd.bin: "));
   CHECK_THAT(here.refuse("netrun text.npy"), mentions("text.npy: "));
-  CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("pictures"));
+  CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("a picture"));
   CHECK_THAT(here.refuse("netrun wide.npy"), mentions("wide.npy: ") && mentions("1x5") && mentions("layer 'fc'"));
-  CHECK_THAT(here.refuse("netrun flat.npy"), mentions("flat.npy: ") && mentions("2 axes"));
+  CHECK_THAT(here.refuse("netrun deep.npy"), mentions("deep.npy: ") && mentions("2 axes"));
   here.write("junk.dat", "\1\2\3");
   CHECK_THAT(here.refuse("netrun junk.dat"), mentions("junk.dat: ") && mentions("kind of input"));
   CHECK_THAT(here.refuse("netrun model.prototxt junk.dat input.bin"), mentions("junk.dat: ") && mentions("caffemodel"));

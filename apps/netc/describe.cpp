@@ -1,0 +1,42 @@
+#include "describe.h"
+
+#include "common/console.h"
+#include "common/table.h"
+#include "netc/pictures/settings.h"
+
+namespace netc::app {
+
+std::string describe_ports(const Model& model) {
+  std::vector<TableRow> rows;
+  for (const InputInfo& input : model.inputs()) {
+    const std::string shape = element_count(input.shape) > 0 ? to_string(input.shape) : "";
+    rows.push_back({"input", input.name, shape, input.needed ? "" : "(no output needs it)"});
+  }
+  for (const OutputInfo& output : model.outputs()) {
+    rows.push_back(
+        {"output", output.name, to_string(output.shape), output.kind == OutputKind::kDetections ? "(at most)" : ""});
+  }
+  return format_table(rows, "<<<<");
+}
+
+std::string describe_preprocessing(const Model& model) {
+  try {
+    return preprocessor_for(model, first_picture_input(model.inputs())).describe();
+  } catch (const Error& error) {
+    const auto takes_pictures = [](const InputInfo& input) { return input.shape.size() == 4 && input.shape[1] <= 3; };
+    return std::ranges::any_of(model.inputs(), takes_pictures) ? error.cause() : "";
+  }
+}
+
+std::string describe_pictures(const Model& model) {
+  const std::string preprocessing = describe_preprocessing(model);
+  const std::vector<std::string> labels = model.labels();
+  std::string text = preprocessing.empty() ? "" : fmt::format("pictures: {}\n", printable(preprocessing));
+  if (!labels.empty()) {
+    text +=
+        printable(fmt::format("labels: {}, from '{}' to '{}'", labels.size(), labels.front(), labels.back())) + '\n';
+  }
+  return text;
+}
+
+}  // namespace netc::app

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "netc/model.h"
+
+// What convert and info both say of a model.
+namespace netc::app {
+
+// A line for each input and output.
+std::string describe_ports(const Model& model);
+
+// What netrun would do to a picture, or why it would refuse one. Empty for a net that is not made for pictures.
+std::string describe_preprocessing(const Model& model);
+
+// A line for that and one for the labels, as far as there are any.
+std::string describe_pictures(const Model& model);
+
+}  // namespace netc::app

@@ -1,0 +1,31 @@
+#include "base/file.h"
+#include "commands.h"
+#include "common/console.h"
+#include "netc/file_kind.h"
+#include "netc/inspect/diagram.h"
+#include "netc/inspect/graphviz.h"
+
+namespace netc::app {
+
+bool run_draw(const Arguments& arguments) {
+  const std::filesystem::path output =
+      arguments.output.empty() ? model_stem(arguments.model.front()) + ".svg" : arguments.output.native();
+  const std::string extension = output == "-" ? ".dot" : lower_extension(output);
+  if (extension != ".svg" && extension != ".png" && extension != ".pdf" && extension != ".dot") {
+    fail(ErrorKind::kUsage, "-o takes a .svg, .png, .pdf or .dot file, but got '{}'", output.native());
+  }
+  const ModelFacts facts = gather_facts(name_model(arguments.model), arguments.options);
+  DiagramOptions options{.fused = arguments.fused, .across = arguments.across};
+  if (!arguments.profile.empty()) options.times = read_profile(arguments.profile);
+  const std::string dot = diagram_dot(facts, options);
+  if (output == "-") {
+    print(dot);
+    return true;
+  }
+  refuse_to_overwrite(output, facts.model.sources());
+  write_file(output, extension == ".dot" ? dot : run_graphviz(dot, extension.substr(1)));
+  print(fmt::format("wrote {}\n", printable(output.native())));
+  return true;
+}
+
+}  // namespace netc::app

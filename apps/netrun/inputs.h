@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "netc/session.h"
+#include "netc/tensor_files.h"
+#include "picture/preprocessor.h"
+#include "report.h"
+
+namespace netc::app {
+
+// The files of one run: a path for each input of the net, which is empty where none was given.
+class InputFiles {
+ public:
+  // Reads the pictures among them.
+  InputFiles(const Model& model, Paths paths, AxisOrder order);
+
+  const Paths& paths() const { return paths_; }
+  std::vector<PictureReport> pictures() const;
+
+  // Of the first picture, which the outputs are taken to be about. Null if there is none.
+  const Preprocessor* preprocessor() const;
+  std::optional<Placement> placement() const;
+
+  // Throws if an input that is needed has no file.
+  void require_all() const;
+
+  // Plans the session first, so that a size past the memory at hand is refused before any of it is filled.
+  // An input that is needed and has no file gets seeded values.
+  std::vector<Tensor> load_for(Session& session) const;
+
+ private:
+  struct GivenPicture {
+    Preprocessor preprocessor;
+    Picture picture;
+  };
+
+  void plan(Session& session) const;
+  Tensor load(std::size_t input) const;
+
+  std::vector<InputInfo> inputs_;
+  Paths paths_;
+  AxisOrder order_;
+  std::map<std::size_t, GivenPicture> pictures_;  // By input.
+};
+
+// The shape that a file suggests for an input at whose declared one the net does not load.
+std::optional<Shape> suggested_shape(const std::filesystem::path& path, const InputInfo& input, AxisOrder order,
+                                     std::optional<ColorMode> color);
+
+}  // namespace netc::app

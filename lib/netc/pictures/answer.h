@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "netc/summary.h"
+
+namespace netc {
+
+// What a net says of one of many pictures, or of one frame or clip of a video.
+struct Answer {
+  std::string file;
+  std::optional<Index> frame;  // From 0, in place of the file. A clip has that of its first.
+  std::string error;           // Why there are no outputs.
+  Size size;
+  std::vector<Summary> outputs;
+  std::optional<Index> truth;  // The right class, if a list gives it.
+  std::optional<Index> rank;   // Its place among the classes by score, from 1.
+};
+
+}  // namespace netc

@@ -1,0 +1,165 @@
+#include "netc/pictures/pipeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <mutex>
+
+#include "cpu/core_count.h"
+#include "netc/pictures/batching.h"
+#include "netc/pictures/relay.h"
+#include "netc/pictures/settings.h"
+#include "picture/picture_file.h"
+
+namespace netc {
+namespace {
+
+// The last, since a net with auxiliary classifiers ends in its main one.
+std::optional<std::size_t> find_classifier(const std::vector<OutputInfo>& outputs) {
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const OutputKind kind = outputs[i].kind;
+    const bool is_best =
+        kind == OutputKind::kProbabilities || (kind == OutputKind::kValues && (!found || outputs[*found].kind == kind));
+    if (is_best && has_score_rows(outputs[i].shape)) found = i;
+  }
+  return found;
+}
+
+// Ties go to the lower class, as in a summary. A score that is NaN comes last.
+Index rank_of(Index truth, std::span<const float> scores) {
+  if (truth < 0 || truth >= std::ssize(scores)) {
+    fail(ErrorKind::kInput, "its label is {}, but the net's classes are 0 to {}", truth, scores.size() - 1);
+  }
+  const float own = scores[truth];
+  if (std::isnan(own)) return std::numeric_limits<std::int32_t>::max();
+  return 1 + std::ranges::count(scores.first(truth), own) +
+         std::ranges::count_if(scores, [&](float score) { return score > own; });
+}
+
+Tensor item_of(const Tensor& batch, Index item) {
+  Shape shape = batch.shape();
+  shape.front() = 1;
+  return Tensor::view(shape, batch.data() + item * element_count(shape));
+}
+
+// What goes wrong with one picture stops no other.
+void attempt(Answer& answer, const std::function<void()>& work) {
+  if (!answer.error.empty()) return;
+  try {
+    work();
+  } catch (const Error& error) {
+    answer.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+  } catch (const std::bad_alloc&) {
+    answer.error = "out of memory";
+  }
+}
+
+}  // namespace
+
+struct PicturePipeline::Lane {
+  explicit Lane(Session own) : session(std::move(own)) {}
+
+  Session session;
+  std::mutex turn;
+};
+
+PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
+    : inputs_(model.inputs()),
+      outputs_(model.outputs()),
+      input_(only_picture_input(inputs_)),
+      preprocessor_(preprocessor_for(model, input_)),
+      summary_(options.summary),
+      classifier_(find_classifier(outputs_)),
+      threads_(options.session.threads > 0 ? options.session.threads : usable_cores()) {
+  require_stills(preprocessor_);
+  SessionOptions each = options.session;
+  count = std::max<Index>(count, 1);
+  each.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
+  threads_ = std::min(threads_, count);
+
+  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(model.graph(), input_);
+  const Index batch = std::min(wanted, ceil_div(count, threads_));
+  if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(model.graph(), input_, batch)) batch_ = batch;
+
+  lanes_.push_back(std::make_unique<Lane>(Session(model, each)));
+  while (std::ssize(lanes_) < threads_) {
+    std::optional<Session> sibling = lanes_.front()->session.sibling();
+    if (!sibling) break;
+    lanes_.push_back(std::make_unique<Lane>(std::move(*sibling)));
+  }
+  if (preprocessor_.keeps_size()) return;
+  std::vector<Shape> shapes = declared_shapes(inputs_);
+  shapes[input_].front() = batch_;
+  for (const auto& lane : lanes_) lane->session.prepare(shapes);
+}
+
+PicturePipeline::~PicturePipeline() = default;
+
+std::string PicturePipeline::describe() const {
+  return fmt::format("threads: {}; sessions: {} on {}; batch: {}", threads_, lanes_.size(),
+                     lanes_.front()->session.device(), batch_);
+}
+
+void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) {
+  Relay relay(source, take, batch_, threads_);
+  std::vector<std::future<void>> workers;
+  for (Index thread = 0; thread < threads_; ++thread) {
+    workers.push_back(std::async(std::launch::async, [&, thread] {
+      Lane& lane = *lanes_[thread % lanes_.size()];
+      Tensor batch;
+      relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, lane, batch); });
+    }));
+  }
+  for (auto& worker : workers) worker.get();
+}
+
+// A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.
+std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& entries, Lane& lane, Tensor& batch) const {
+  std::vector<Answer> answers;
+  answers.reserve(entries.size());
+  for (const PictureEntry& entry : entries) {
+    const Index item = std::ssize(answers);
+    answers.push_back({.file = entry.name, .error = entry.error, .truth = entry.truth});
+    attempt(answers.back(), [&] { load(entry, item, batch, answers.back()); });
+  }
+  if (std::ranges::none_of(answers, &std::string::empty, &Answer::error)) return answers;
+
+  const std::scoped_lock turn(lane.turn);
+  std::span<const Tensor> outputs;
+  const auto run_batch = [&] { outputs = lane.session.run(inputs_with(inputs_, batch)); };
+  if (preprocessor_.keeps_size()) {
+    attempt(answers.front(), run_batch);  // Its size may be one that the net cannot take.
+  } else {
+    run_batch();
+  }
+  for (Index item = 0; item < std::ssize(answers); ++item) {
+    attempt(answers[item], [&] { read_outputs(outputs, item, answers[item]); });
+  }
+  return answers;
+}
+
+void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const {
+  const Picture picture = read_picture(entry.path, preprocessor_.channels());
+  answer.size = picture.size;
+  Shape shape = preprocessor_.shape_for(picture.size);
+  const Index item_size = element_count(shape);
+  shape.front() = batch_;
+  if (batch.shape() != shape) batch = Tensor::filled(shape, 0);
+  preprocessor_.write(picture, batch.writable().subspan(item * item_size, item_size));
+}
+
+void PicturePipeline::read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor own = batch_ > 1 ? item_of(outputs[i], item) : outputs[i];
+    answer.outputs.push_back(summarize(outputs_[i], own, summary_, preprocessor_.place(answer.size)));
+    if (!answer.truth || i != classifier_) continue;
+    if (!has_score_rows(own.shape()) || own.shape().front() != 1) {
+      fail(ErrorKind::kInput, "it has a label, but '{}' is {}, not one score for each class", outputs_[i].name,
+           to_string(own.shape()));
+    }
+    answer.rank = rank_of(*answer.truth, own.values());
+  }
+}
+
+}  // namespace netc

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "netc/pictures/answer.h"
+#include "netc/pictures/sources.h"
+#include "netc/session.h"
+
+namespace netc {
+
+struct PipelineOptions {
+  SessionOptions session;
+  SummaryOptions summary;
+  Index batch = 0;  // 0 for what suits the net.
+};
+
+// Takes many pictures through a net. Each thread decodes a batch and then runs it: on the CPU in a session of its own,
+// so that no thread ever waits for another, and on other devices by turns in one session.
+class PicturePipeline {
+ public:
+  // `count` is about how many pictures will come. Throws if the net cannot take pictures.
+  PicturePipeline(const Model& model, const PipelineOptions& options, Index count);
+  ~PicturePipeline();
+
+  const Preprocessor& preprocessor() const { return preprocessor_; }
+  // For people: its threads, sessions and batch.
+  std::string describe() const;
+
+  // `take` hears of each picture in the source's order, and is called by one thread at a time, as `source` is.
+  // A picture that cannot be read or run gets an answer that says why.
+  void run(const PictureSource& source, const std::function<void(const Answer&)>& take);
+
+ private:
+  struct Lane;
+
+  std::vector<Answer> answer(const std::vector<PictureEntry>& entries, Lane& lane, Tensor& batch) const;
+  void load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const;
+  void read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const;
+
+  std::vector<InputInfo> inputs_;
+  std::vector<OutputInfo> outputs_;
+  std::size_t input_;
+  Preprocessor preprocessor_;
+  SummaryOptions summary_;
+  std::optional<std::size_t> classifier_;  // The output that a list's labels are about.
+  Index threads_;
+  Index batch_ = 1;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+};
+
+}  // namespace netc

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "netc/model.h"
+#include "picture/preprocessor.h"
+
+// Where a model's preprocessing and labels come from: the options, then the .netc file, then the prototxt.
+namespace netc {
+
+// One name a line, or SSD's label map. Throws unless one of the outputs has so many classes.
+std::vector<std::string> read_labels(const std::filesystem::path& path, const std::vector<OutputInfo>& outputs);
+
+// What a .netc file stores. It keeps the layers too, so of transform_param this holds only the mean file's values.
+PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
+                                        PictureSettings stored = {});
+
+// For the input at this position. Throws if it cannot take pictures so.
+Preprocessor preprocessor_for(const Model& model, std::size_t input);
+
+// The first needed input that has the axes of pictures or, failing that, the first that is needed.
+std::size_t first_picture_input(const std::vector<InputInfo>& inputs);
+
+// The same, but throws if another input is needed too.
+std::size_t only_picture_input(const std::vector<InputInfo>& inputs);
+
+// Throws if the input takes clips.
+void require_stills(const Preprocessor& preprocessor);
+
+// What Session::run takes, if `tensor` goes to the only input that is needed.
+std::vector<Tensor> inputs_with(const std::vector<InputInfo>& inputs, const Tensor& tensor);
+
+}  // namespace netc

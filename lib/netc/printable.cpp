@@ -1,0 +1,26 @@
+#include "netc/printable.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+namespace netc {
+
+std::string valid_utf8(std::string_view text) {
+  using Json = nlohmann::ordered_json;
+  return Json::parse(Json(text).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string printable(std::string_view text) {
+  std::string shown;
+  for (const char letter : valid_utf8(text)) {
+    if (const auto code = static_cast<unsigned char>(letter); code < ' ' || code == 0x7f) {
+      shown += fmt::format("\\x{:02x}", code);
+    } else {
+      shown += letter;
+    }
+  }
+  return shown;
+}
+
+}  // namespace netc

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace netc {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::string valid_utf8(std::string_view text);
+
+// The text as valid UTF-8 with its control characters spelt out, so that a name can neither steer a terminal nor start
+// a line.
+std::string printable(std::string_view text);
+
+}  // namespace netc

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "netc/pictures/answer.h"
+#include "netc/summary.h"
+
+// Results as JSON, each on one line without its newline. docs/pictures.md and docs/folders.md list the fields.
+namespace netc {
+
+std::string summary_json(const Summary& summary);
+
+// `setup` goes in the line unless it is empty.
+std::string answer_json(const Answer& answer, std::string_view setup = {});
+
+// What a resumed run needs of a line that answer_json wrote.
+struct StoredAnswer {
+  std::string file;
+  std::string setup;
+  bool failed = false;
+  std::optional<Index> rank;
+};
+
+// Nothing for any other text.
+std::optional<StoredAnswer> parse_answer(std::string_view line);
+
+}  // namespace netc
