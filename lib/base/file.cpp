@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/file_mapping.h"
 
 namespace netc {
 namespace {
@@ -111,7 +112,7 @@ MappedFile::MappedFile(const fs::path& path) {
   if (size == 0) return;
   void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
   if (address == MAP_FAILED) fail_with_errno(path, "map");
-  mapping_ = std::shared_ptr<void>(address, [size](void* mapped) { munmap(mapped, size); });
+  mapping_ = std::shared_ptr<void>(address, FileMapping{size});
   bytes_ = {static_cast<const char*>(address), size};
 }
 

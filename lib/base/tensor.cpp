@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/bytes.h"
 #include "base/error.h"
+#include "base/file_mapping.h"
 #include "base/memory.h"
 
 namespace netc {
@@ -38,6 +40,10 @@ Tensor Tensor::filled(Shape shape, float value) {
 
 Tensor Tensor::view(Shape shape, const float* values, const std::shared_ptr<const void>& owner) {
   return {std::move(shape), std::shared_ptr<float>(owner, const_cast<float*>(values))};
+}
+
+void Tensor::put_aside() const {
+  if (std::get_deleter<FileMapping>(data_) != nullptr) FileMapping::release(bytes_of(values()));
 }
 
 Tensor Tensor::reshaped(Shape shape) const {

@@ -32,6 +32,9 @@ class Tensor {
   // The same values, not copied, in a shape of the same size.
   Tensor reshaped(Shape shape) const;
 
+  // Says that the values will not be read soon. Those of a mapped file then take no memory until they are.
+  void put_aside() const;
+
  private:
   Tensor(Shape shape, std::shared_ptr<float> data);
 

@@ -1,9 +1,8 @@
 #include "format/netc_file.h"
 
-#include <sys/mman.h>
-
 #include "base/bytes.h"
 #include "base/file.h"
+#include "base/file_mapping.h"
 #include "base/hash.h"
 #include "format/envelope.h"
 #include "format/header.h"
@@ -17,7 +16,7 @@ SourceFile describe_source(const std::filesystem::path& path) {
   for (std::size_t start = 0; start < file.bytes().size(); start += kBlockBytes) {
     const std::string_view block = file.bytes().substr(start, kBlockBytes);
     hashes.push_back(hash_bytes(block));
-    madvise(const_cast<char*>(block.data()), block.size(), MADV_DONTNEED);
+    FileMapping::release(block);
   }
   return {path.filename(), hash_bytes(bytes_of(std::span(hashes)))};
 }

@@ -22,7 +22,10 @@ class WeightCache {
     const std::scoped_lock lock(shared_->mutex);
     std::map<Key, Entry>& entries = shared_->entries;
     auto entry = entries.find(key);
-    if (entry == entries.end()) entry = entries.emplace(std::move(key), Entry{source, make()}).first;
+    if (entry == entries.end()) {
+      entry = entries.emplace(std::move(key), Entry{source, make()}).first;
+      source.put_aside();
+    }
     return entry->second.result;
   }
 

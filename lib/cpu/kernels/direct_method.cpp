@@ -40,7 +40,14 @@ Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
   const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double dense =
       static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + kFinishDepth) / 2;
-  return {dense * choose_direct_method(conv, machine).time_share, depth * vectors * machine.lanes * kFloatBytes};
+  const DirectMethod method = choose_direct_method(conv, machine);
+  // Rows of padding are all zeros.
+  const auto rows_inside = static_cast<double>(conv.y.taps_inside(0, conv.input.height).size() +
+                                               conv.y.taps_inside(conv.output.height - 1, conv.input.height).size());
+  const auto taps = static_cast<double>(conv.y.taps);
+  const double padding =
+      method.skips ? (2 * taps - rows_inside) / taps / static_cast<double>(conv.output.height + 1) : 0;
+  return {dense * method.time_share * (1 - padding), depth * vectors * machine.lanes * kFloatBytes};
 }
 
 }  // namespace netc::cpu

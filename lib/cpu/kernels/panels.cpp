@@ -29,13 +29,24 @@ void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float
   const Index output_stride = is_matrix ? 1 : conv.group_inputs() * taps;
   const Index input_stride = is_matrix ? conv.output.channels : taps;
   const float* weights = conv.weights.data() + panel.first * output_stride + inputs.begin * input_stride;
-  if (taps == 1) {
-    simd::copy_plane({weights, input_stride, output_stride}, {packed, panel.width}, {inputs.size(), panel.columns});
+  if (taps == 1) {  // Few filters at a time, so that each is read as a stream.
+    const Index at_once = is_matrix ? panel.columns : kAlignmentFloats;
+    for (Index first = 0; first < panel.columns; first += at_once) {
+      simd::copy_plane({weights + first * output_stride, input_stride, output_stride}, {packed + first, panel.width},
+                       {inputs.size(), std::min(at_once, panel.columns - first)});
+    }
     return;
   }
-  for (Index i = 0; i < inputs.size(); ++i) {
-    simd::copy_plane({weights + i * input_stride, 1, output_stride},
-                     {packed + i * panel.width, inputs.size() * panel.width}, {taps, panel.columns});
+  constexpr Index kInputsAtOnce = 16;  // So that their taps are sorted within the cache.
+  std::vector<float> transposed(std::min(kInputsAtOnce, inputs.size()) * taps * panel.width);
+  for (Index first = 0; first < inputs.size(); first += kInputsAtOnce) {
+    const Index count = std::min(kInputsAtOnce, inputs.size() - first);
+    simd::copy_plane({weights + first * taps, 1, output_stride}, {transposed.data(), panel.width},
+                     {count * taps, panel.columns});
+    for (Index tap = 0; tap < taps; ++tap) {
+      simd::copy_plane({transposed.data() + tap * panel.width, taps * panel.width},
+                       {packed + (tap * inputs.size() + first) * panel.width, panel.width}, {count, panel.columns});
+    }
   }
 }
 

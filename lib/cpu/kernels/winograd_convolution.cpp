@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <functional>
 #include <numeric>
 
 #include "cpu/kernels/panels.h"
@@ -8,6 +9,43 @@
 
 namespace netc::cpu {
 namespace {
+
+// How one axis of the output is cut into patches. Those that hang over its end need fewer planes.
+class Axis {
+ public:
+  Axis(const Reach& reach, Index size, int span)
+      : span_(span), starts_(patch_starts(size, span + 1 - reach.taps, reach.dilation)) {
+    const Index side = span + 1 - reach.taps;
+    first_short_ = size - (side - 1) * reach.dilation;
+    const auto longest = std::ranges::lower_bound(starts_, first_short_);
+    short_patches_ = starts_.end() - longest;
+    short_planes_ =
+        short_patches_ == 0 ? span : static_cast<int>(ceil_div(size - *longest, reach.dilation) + reach.taps - 1);
+
+    std::vector<double> polynomial{1};  // With the planes' points as its roots, and the highest power first.
+    for (int plane = 0; plane < std::min(short_planes_, span - 1); ++plane) {
+      const double root = plane == 0 ? 0 : winograd_point(span, (plane - 1) / 2) * (plane % 2 == 1 ? 1 : -1);
+      polynomial.push_back(0);
+      for (int i = plane + 1; i > 0; --i) polynomial[i] -= root * polynomial[i - 1];
+    }
+    recurrence_.resize(span);
+    for (Index i = 1; i < std::ssize(polynomial); ++i) recurrence_[span - i] = static_cast<float>(-polynomial[i]);
+  }
+
+  const std::vector<Index>& starts() const { return starts_; }
+  bool is_short(Index start) const { return start >= first_short_; }
+  int short_planes() const { return short_planes_; }
+  Index all_planes() const { return std::ssize(starts_) * span_ - short_patches_ * (span_ - short_planes_); }
+  simd::Shortening at(Index start) const { return {is_short(start) ? short_planes_ : span_, recurrence_.data()}; }
+
+ private:
+  int span_;
+  std::vector<Index> starts_;
+  Index first_short_ = 0;
+  Index short_patches_ = 0;
+  int short_planes_ = 0;
+  std::vector<float> recurrence_;
+};
 
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
@@ -20,8 +58,8 @@ class WinogradConvolution : public Kernel {
         depth_(conv_.group_inputs()),
         depth_stride_(resources.machine.whole_vectors(depth_)),
         panels_(cut_into_panels(conv_, resources.machine.strip_vectors, resources.machine)),
-        row_starts_(patch_starts(conv_.output.height, side_, conv_.y.dilation)),
-        column_starts_(patch_starts(conv_.output.width, side_, conv_.x.dilation)),
+        down_(conv_.y, conv_.output.height, span),
+        across_(conv_.x, conv_.output.width, span),
         taps_(depth_),
         zeros_(panels_[0].width) {
     const Machine& machine = resources.machine;
@@ -41,7 +79,7 @@ class WinogradConvolution : public Kernel {
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
                .row_step = side_ * conv_.y.dilation,
-               .step_pieces = conv_.y.dilation == 1 ? std::ssize(column_starts_) : 1,
+               .step_pieces = conv_.y.dilation == 1 ? std::ssize(across_.starts()) : 1,
                .least_pixels = least * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
@@ -57,25 +95,26 @@ class WinogradConvolution : public Kernel {
     auto* places = scratch.take<Place>(block_patches_);
     auto* transformed = scratch.take<float>(planes_ * plane_stride(block_patches_, depth_stride_));
     auto* products = scratch.take<float>(0);
-    const auto first_row = std::ranges::lower_bound(row_starts_, tile.rows.begin);
-    const Index rows = std::ranges::lower_bound(row_starts_, tile.rows.end) - first_row;
-    const Index columns = std::ssize(column_starts_);
+    const auto first_row = std::ranges::lower_bound(down_.starts(), tile.rows.begin);
+    const Index rows = std::ranges::lower_bound(down_.starts(), tile.rows.end) - first_row;
+    const Index columns = std::ssize(across_.starts());
     const Range all{tile.pieces_before, tile.images.size() * rows * columns - tile.pieces_after};
     const Index blocks = ceil_div(all.size(), block_patches_);
     Place next{tile.images.begin, 0, all.begin};  // Counted in patches.
     for (Index block = 0; block < blocks; ++block) {
       const std::span patches(places, all.piece(block, blocks).size());
       for (Place& place : patches) {
-        place = {next.image, first_row[next.y], column_starts_[next.x]};
+        place = {next.image, first_row[next.y], across_.starts()[next.x]};
         if (++next.x < columns) continue;
         next = next.y + 1 < rows ? Place{next.image, next.y + 1, 0} : Place{next.image + 1, 0, 0};
       }
+      const Range whole = sort_by_edge(patches);
       for (Index i = tile.parts.begin; i < tile.parts.end; ++i) {
         const Panel& panel = panels_[i];
         if (i == tile.parts.begin || panel.group != panels_[i - 1].group) {
           transform_patches(inputs[0], panel.group, patches, transformed);
         }
-        multiply(transformed, panel, std::ssize(patches), products);
+        multiply(transformed, panel, patches, whole, products);
         transform_back(products, panel, patches, conv_.finish.residual ? &inputs[1] : nullptr, output);
       }
     }
@@ -92,6 +131,16 @@ class WinogradConvolution : public Kernel {
   // An odd number of cache lines, so that the planes do not compete for the same cache sets.
   static Index plane_stride(Index patches, Index width) {
     return (ceil_div(patches * width, kAlignmentFloats) | 1) * kAlignmentFloats;
+  }
+
+  // Puts first the patches that are short across, and last those that are short down or both ways. The patches of any
+  // plane then lie together. Returns the whole ones.
+  Range sort_by_edge(std::span<Place> patches) const {
+    const auto is_tall = [&](const Place& place) { return !down_.is_short(place.y); };
+    const auto is_narrow = [&](const Place& place) { return across_.is_short(place.x); };
+    const auto bottom = std::partition(patches.begin(), patches.end(), is_tall);
+    std::partition(bottom, patches.end(), std::not_fn(is_narrow));
+    return {std::partition(patches.begin(), bottom, is_narrow) - patches.begin(), bottom - patches.begin()};
   }
 
   Tensor transform_weights(ThreadPool& pool) const {
@@ -133,23 +182,52 @@ class WinogradConvolution : public Kernel {
                  columns.begin,
                  columns.end};
       }
-      simd::transform_input(span_, patch, depth_, transformed, stride);
+      simd::transform_input({span_, depth_, patch, down_.at(place.y), across_.at(place.x), transformed, stride});
       transformed += depth_stride_;
     }
   }
 
-  void multiply(const float* transformed, const Panel& panel, Index patches, float* products) const {
+  void multiply(const float* transformed, const Panel& panel, std::span<const Place> patches, Range whole,
+                float* products) const {
+    const Index count = std::ssize(patches);
     const Index plane_weights = depth_ * panel.width;
-    const float* weights = weights_.data() + planes_ * depth_ * panel.start;
-    simd::multiply(simd::DenseProduct{.input = transformed,
-                                      .rows = std::span(patch_rows_).first(patches),
-                                      .taps = taps_,
-                                      .weights = weights,
-                                      .weight_stride = panel.width,
-                                      .lookahead = {weights + plane_weights, plane_weights},
-                                      .repeats = {planes_, plane_stride(patches, depth_stride_), plane_weights,
-                                                  plane_stride(patches, panel.width)}},
-                   {.columns = panel.width, .start = zeros_.data(), .output = products, .output_stride = panel.width});
+    const Index input_stride = plane_stride(count, depth_stride_);
+    const Index output_stride = plane_stride(count, panel.width);
+    const Index wide_end = count - std::ranges::count_if(patches.subspan(whole.end),
+                                                         [&](const Place& place) { return across_.is_short(place.x); });
+    // Calls body(planes, the patches that they have).
+    const auto for_each_run = [&](const auto& body) {
+      for (Index x = 0; x < span_; ++x) {
+        const bool in_all = x < across_.short_planes();
+        const Index first = in_all ? 0 : whole.begin;
+        const Index middle = x * span_ + down_.short_planes();
+        body(Range{x * span_, middle}, Range{first, in_all ? count : wide_end});
+        body(Range{middle, (x + 1) * span_}, Range{first, whole.end});
+      }
+    };
+    // Weights are fetched at an even pace, though the planes' products differ in length.
+    Index all_rows = 0;
+    for_each_run([&](Range planes, Range rows) { all_rows += planes.size() * rows.size(); });
+    const Index floats_per_row = planes_ * plane_weights / all_rows;
+    const float* const first_weights = weights_.data() + planes_ * depth_ * panel.start;
+    simd::Lookahead ahead{first_weights + plane_weights};
+    for_each_run([&](Range planes, Range rows) {
+      if (planes.size() == 0 || rows.size() == 0) return;
+      const float* weights = first_weights + planes.begin * plane_weights;
+      ahead = {std::max(ahead.from + ahead.floats, weights + plane_weights),
+               planes.size() * rows.size() * floats_per_row};
+      simd::multiply(simd::DenseProduct{.input = transformed + planes.begin * input_stride,
+                                        .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
+                                        .taps = taps_,
+                                        .weights = weights,
+                                        .weight_stride = panel.width,
+                                        .lookahead = ahead,
+                                        .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
+                     {.columns = panel.width,
+                      .start = zeros_.data(),
+                      .output = products + planes.begin * output_stride + rows.begin * panel.width,
+                      .output_stride = panel.width});
+    });
   }
 
   void transform_back(const float* products, const Panel& panel, std::span<const Place> patches, const Image* residual,
@@ -169,6 +247,8 @@ class WinogradConvolution : public Kernel {
                     .pixel_stride = output.pixel_stride * across.dilation,
                     .bottom = down.taps_inside(place.y, output.height).end,
                     .right = across.taps_inside(place.x, output.width).end};
+      job.planes_down = down_.at(place.y).planes;
+      job.planes_across = across_.at(place.x).planes;
       if (residual != nullptr) {
         job.residual = {residual->at(place.image, place.y, place.x) + panel.first, residual->row_stride * down.dilation,
                         residual->pixel_stride * across.dilation};
@@ -185,8 +265,8 @@ class WinogradConvolution : public Kernel {
   Index depth_;
   Index depth_stride_;
   std::vector<Panel> panels_;
-  std::vector<Index> row_starts_;
-  std::vector<Index> column_starts_;
+  Axis down_;
+  Axis across_;
   Index block_patches_ = 0;
   std::vector<Index> patch_rows_;  // These three make the dense product a plain one.
   std::vector<Index> taps_;
@@ -203,9 +283,8 @@ KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resou
 std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine) {
   const Index kernel = conv.y.taps;
   if (kernel != conv.x.taps || kernel < 3 || kernel >= span || conv.y.stride != 1 || conv.x.stride != 1) return {};
-  const Index side = span + 1 - kernel;
-  const Index patches = conv.output.images * std::ssize(patch_starts(conv.output.height, side, conv.y.dilation)) *
-                        std::ssize(patch_starts(conv.output.width, side, conv.x.dilation));
+  const Index products = conv.output.images * Axis(conv.y, conv.output.height, span).all_planes() *
+                         Axis(conv.x, conv.output.width, span).all_planes();
   const Index planes = Index{span} * span;
   const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
@@ -213,9 +292,9 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, con
   const double plane_cycles = static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
                               transform * static_cast<double>(input_vectors + output_vectors + conv.groups);
   constexpr double kCallCycles = 60;
-  return Estimate{static_cast<double>(planes) *
-                      (static_cast<double>(patches) * plane_cycles + kCallCycles * static_cast<double>(conv.groups)),
-                  planes * conv.group_inputs() * output_vectors * machine.lanes * kFloatBytes};
+  return Estimate{
+      static_cast<double>(products) * plane_cycles + kCallCycles * static_cast<double>(planes * conv.groups),
+      planes * conv.group_inputs() * output_vectors * machine.lanes * kFloatBytes};
 }
 
 }  // namespace netc::cpu

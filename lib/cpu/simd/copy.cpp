@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "cpu/simd/plane.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -27,24 +29,33 @@ void copy_each(Source from, Destination to, Extent extent) {
 
 #if HWY_TARGET != HWY_SCALAR
 // The source's columns and the destination's rows are contiguous.
+template <int kSide = kLanes>
 void transpose(Source from, Destination to, Extent extent) {
-  constexpr Index kSide = 4;
-  const hn::FixedTag<float, kSide> quad;
+  if constexpr (kSide > 4) {
+    if (std::min(extent.rows, extent.columns) < kSide) return transpose<4>(from, to, extent);
+  }
+  const hn::FixedTag<float, kSide> tag;
   // The last square overlaps the one before it.
   for (Index next_row = 0; next_row < extent.rows; next_row += kSide) {
     const Index r = std::min(next_row, extent.rows - kSide);
     for (Index next_column = 0; next_column < extent.columns; next_column += kSide) {
       const Index c = std::min(next_column, extent.columns - kSide);
-      const auto column = [&](Index i)
-                              NETC_INLINED { return hn::LoadU(quad, from.data + (c + i) * from.column_stride + r); };
-      const auto upper_left = hn::InterleaveLower(quad, column(0), column(1));
-      const auto lower_left = hn::InterleaveUpper(quad, column(0), column(1));
-      const auto upper_right = hn::InterleaveLower(quad, column(2), column(3));
-      const auto lower_right = hn::InterleaveUpper(quad, column(2), column(3));
-      hn::StoreU(hn::ConcatLowerLower(quad, upper_right, upper_left), quad, to.row(r) + c);
-      hn::StoreU(hn::ConcatUpperUpper(quad, upper_right, upper_left), quad, to.row(r + 1) + c);
-      hn::StoreU(hn::ConcatLowerLower(quad, lower_right, lower_left), quad, to.row(r + 2) + c);
-      hn::StoreU(hn::ConcatUpperUpper(quad, lower_right, lower_left), quad, to.row(r + 3) + c);
+      hn::Vec<decltype(tag)> square[2][kSide];
+      const float* column = from.data + c * from.column_stride + r;
+      NETC_UNROLL for (int i = 0; i < kSide; ++i, advance(column, from.column_stride)) square[0][i] =
+          hn::LoadU(tag, column);
+      // Parting the even values from the odd moves one bit of their index from its end to its front.
+      constexpr int kRounds = std::countr_zero(unsigned{kSide});
+      NETC_UNROLL for (int round = 0; round < kRounds; ++round) {
+        const auto& before = square[round % 2];
+        NETC_UNROLL for (int i = 0; i < kSide; i += 2) {
+          square[1 - round % 2][i / 2] = hn::ConcatEven(tag, before[i + 1], before[i]);
+          square[1 - round % 2][(kSide + i) / 2] = hn::ConcatOdd(tag, before[i + 1], before[i]);
+        }
+      }
+      float* row = to.row(r) + c;
+      NETC_UNROLL for (int i = 0; i < kSide; ++i, advance(row, to.row_stride))
+          hn::StoreU(square[kRounds % 2][i], tag, row);
     }
   }
 }

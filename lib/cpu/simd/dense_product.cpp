@@ -89,11 +89,9 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index rows = std::ssize(product.rows);
   const Index tiles = ceil_div(rows, kMostRows);
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
-                              tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
-  const float* ahead = step > 0 ? product.lookahead.from : product.weights;
-  Prefetcher prefetcher(ahead, std::min(step, kAlignmentBytes));
+                              product.repeats.count * tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
+  Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
   for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
-    prefetcher.start(ahead + repeat * product.repeats.weights);
     in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
       with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {
         multiply_tiles<constant, kVectors, kPaired>(product, sums, repeat, first_row, count, prefetcher);

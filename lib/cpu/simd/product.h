@@ -41,7 +41,7 @@ struct DenseProduct {
   // of a narrow product. It sums the even and the odd depths apart, and takes at most Target::paired_vectors.
   bool paired = false;
 
-  // So many products of one shape, at these distances. The lookahead moves with the weights.
+  // So many products of one shape, at these distances. They share the lookahead.
   struct Repeats {
     Index count = 1;
     Index input = 0;

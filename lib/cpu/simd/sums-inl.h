@@ -101,8 +101,6 @@ class Prefetcher {
   Prefetcher(const float* from, Index step_bytes)
       : address_(reinterpret_cast<std::uintptr_t>(from)), step_(step_bytes) {}
 
-  void start(const float* from) { address_ = reinterpret_cast<std::uintptr_t>(from); }
-
   // Into the second-level cache, since the first is full of what is in use.
   HWY_INLINE void advance() {
     __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);  // NOLINT(performance-no-int-to-ptr)

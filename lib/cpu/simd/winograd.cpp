@@ -79,11 +79,25 @@ HWY_INLINE void transform_output_line(const Vec (&in)[kSpan], Vec (&out)[kSide])
   }
 }
 
+template <int kSpan>
+HWY_INLINE void extend(const Shortening& shortening, Vec (&line)[kSpan]) {
+  NETC_UNROLL for (int i = 3; i < kSpan - 1; ++i) {  // The last input is only in the last plane.
+    if (i < shortening.planes) continue;
+    const float* factors = shortening.recurrence + kSpan - i;
+    line[i] = hn::Mul(splat(factors[1]), line[1]);  // One root is 0, so the first input never counts.
+    NETC_UNROLL for (int k = 2; k < i; ++k) line[i] = hn::MulAdd(splat(factors[k]), line[k], line[i]);
+  }
+}
+
 template <int kSpan, bool kWhole>
-HWY_NOINLINE void transform_patch(const Patch<const float> patch, Index channels, float* planes, Index plane_stride) {
-  for_each_vector(channels, [&](Index channel, auto lanes) NETC_INLINED {
+HWY_NOINLINE void transform_patch(const WinogradInput& input) {
+  const WinogradInput job = input;
+  const Patch<const float>& patch = job.patch;
+  const int planes_down = kWhole ? kSpan : job.down.planes;
+  const int planes_across = kWhole ? kSpan : job.across.planes;
+  for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSpan][kSpan];  // Transformed along x, and transposed.
-    for (int y = 0; y < kSpan; ++y) {
+    for (int y = 0; y < planes_down; ++y) {
       Vec in[kSpan];
       Vec out[kSpan];
       const bool has_row = y >= patch.top && y < patch.bottom;
@@ -92,14 +106,20 @@ HWY_NOINLINE void transform_patch(const Patch<const float> patch, Index channels
         const bool inside = kWhole || (has_row && x >= patch.left && x < patch.right);
         in[x] = inside ? lanes.read(patch.data + (row + x * patch.pixel_stride)) : hn::Zero(kTag);
       }
+      if (planes_across < kSpan) extend(job.across, in);
       transform_input_line(in, out);
       NETC_UNROLL for (int x = 0; x < kSpan; ++x) half[x][y] = out[x];
     }
-    float* to = planes + channel;
-    for (const auto& column : half) {
+    for (int x = 0; x < planes_across; ++x) {
+      Vec in[kSpan];
       Vec out[kSpan];
-      transform_input_line(column, out);
-      NETC_UNROLL for (int y = 0; y < kSpan; ++y, to += plane_stride) store(out[y], to);
+      NETC_UNROLL for (int y = 0; y < kSpan; ++y) in[y] = y < planes_down ? half[x][y] : hn::Zero(kTag);
+      if (planes_down < kSpan) extend(job.down, in);
+      transform_input_line(in, out);
+      float* to = job.planes + channel + x * kSpan * job.plane_stride;
+      NETC_UNROLL for (int y = 0; y < kSpan; ++y, to += job.plane_stride) {
+        if (y < planes_down) store(out[y], to);
+      }
     }
   });
 }
@@ -109,15 +129,25 @@ HWY_NOINLINE void transform_sums(const WinogradOutput& job) {
   const Patch<float> output = job.output;
   const Patch<const float> residual = job.residual;
   const Index plane_stride = job.plane_stride;
+  const int planes_down = job.planes_down;
+  const int planes_across = job.planes_across;
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSide][kSpan];  // Transformed along y.
-    const float* from = job.planes + channel;
-    for (int x = 0; x < kSpan; ++x) {
+    for (int x = 0; x < planes_across; ++x) {
       Vec in[kSpan];
       Vec out[kSide];
-      NETC_UNROLL for (int y = 0; y < kSpan; ++y, from += plane_stride) in[y] = load(from);
+      const float* from = job.planes + channel + x * kSpan * plane_stride;
+      if (planes_down == kSpan) {
+        NETC_UNROLL for (int y = 0; y < kSpan; ++y, from += plane_stride) in[y] = load(from);
+      } else {
+        NETC_UNROLL for (int y = 0; y < kSpan; ++y, from += plane_stride) in[y] =
+            y < planes_down ? load(from) : hn::Zero(kTag);
+      }
       transform_output_line(in, out);
       NETC_UNROLL for (int y = 0; y < kSide; ++y) half[y][x] = out[y];
+    }
+    for (int x = planes_across; x < kSpan; ++x) {
+      NETC_UNROLL for (auto& row : half) row[x] = hn::Zero(kTag);
     }
     const Vec bias = load(job.bias + channel);
     const Activator activate(job.activation, channel);
@@ -151,11 +181,11 @@ HWY_INLINE void with_span(int span, const Body& body) {
 
 }  // namespace
 
-void winograd_input(int span, const Patch<const float>& patch, Index channels, float* planes, Index plane_stride) {
-  const bool whole = patch.bottom - patch.top == span && patch.right - patch.left == span;
-  with_span(span, [&](auto size) NETC_INLINED {
-    (whole ? transform_patch<size, true> : transform_patch<size, false>)(patch, channels, planes, plane_stride);
-  });
+void winograd_input(const WinogradInput& job) {
+  const bool whole = std::min<Index>({job.patch.bottom - job.patch.top, job.patch.right - job.patch.left,
+                                      job.down.planes, job.across.planes}) == job.span;
+  with_span(job.span,
+            [&](auto span) NETC_INLINED { (whole ? transform_patch<span, true> : transform_patch<span, false>)(job); });
 }
 
 void winograd_output(const WinogradOutput& job) {
@@ -165,29 +195,32 @@ void winograd_output(const WinogradOutput& job) {
   });
 }
 
-void winograd_weights(const WinogradWeights& job) {
-  with_span(job.span, [&](auto span) NETC_INLINED {
-    constexpr int kSpan = span;
-    const auto transform_line = [&](const auto& tap, Vec(&out)[kSpan]) NETC_INLINED {
-      NETC_UNROLL for (Vec& sum : out) sum = hn::Zero(kTag);
-      for (int k = 0; k < job.kernel; ++k) {
-        const Vec value = tap(k);
-        NETC_UNROLL for (int i = 0; i < kSpan; ++i) out[i] =
-            hn::MulAdd(splat(job.matrix[i * job.kernel + k]), value, out[i]);
+// One axis at a time, so that each plane is written in runs.
+void winograd_weights(const WinogradWeights& weights) {
+  constexpr Index kRun = 256;
+  constexpr int kMostTaps = kWinogradSpans.back() - 1;
+  const WinogradWeights job = weights;
+  with_constant<kMostTaps - 2>(job.kernel - 2, [&](auto more) NETC_INLINED {
+    constexpr int kTaps = more + 2;
+    const auto combine = [&](int point, const float* taps, Index tap_stride, float* to, Index count) NETC_INLINED {
+      Vec factors[kTaps];
+      NETC_UNROLL for (int k = 0; k < kTaps; ++k) factors[k] = splat(job.matrix[point * kTaps + k]);
+      for (Index i = 0; i < count; i += kLanes) {
+        Vec sum = hn::Mul(factors[0], load(taps + i));
+        NETC_UNROLL for (int k = 1; k < kTaps; ++k) sum = hn::MulAdd(factors[k], load(taps + k * tap_stride + i), sum);
+        store(sum, to + i);
       }
     };
-    for (Index first = 0; first < job.count; first += kLanes) {
-      Vec half[kSpan][kSpan];
-      for (int y = 0; y < job.kernel; ++y) {
-        transform_line([&](int x)
-                           NETC_INLINED { return load(job.taps + (y * job.kernel + x) * job.tap_stride + first); },
-                       half[y]);
-      }
-      for (int x = 0; x < kSpan; ++x) {
-        Vec out[kSpan];
-        transform_line([&](int y) NETC_INLINED { return half[y][x]; }, out);
-        NETC_UNROLL for (int y = 0; y < kSpan; ++y)
-            store(out[y], job.planes + (x * kSpan + y) * job.plane_stride + first);
+    HWY_ALIGN float column[kTaps * kRun];
+    for (Index first = 0; first < job.count; first += kRun) {
+      const Index count = std::min(kRun, job.count - first);
+      for (int x = 0; x < job.span; ++x) {
+        for (int y = 0; y < kTaps; ++y) {
+          combine(x, job.taps + y * kTaps * job.tap_stride + first, job.tap_stride, column + y * kRun, count);
+        }
+        for (int y = 0; y < job.span; ++y) {
+          combine(y, column, kRun, job.planes + (x * job.span + y) * job.plane_stride + first, count);
+        }
       }
     }
   });
@@ -203,9 +236,7 @@ HWY_EXPORT(winograd_input);
 HWY_EXPORT(winograd_output);
 HWY_EXPORT(winograd_weights);
 
-void transform_input(int span, const Patch<const float>& patch, Index channels, float* planes, Index plane_stride) {
-  HWY_DYNAMIC_DISPATCH(winograd_input)(span, patch, channels, planes, plane_stride);
-}
+void transform_input(const WinogradInput& job) { HWY_DYNAMIC_DISPATCH(winograd_input)(job); }
 
 void transform_output(const WinogradOutput& job) { HWY_DYNAMIC_DISPATCH(winograd_output)(job); }
 

@@ -19,8 +19,24 @@ struct Patch {
   Index right = 0;
 };
 
-// Writes span x span planes, each with the channels as whole vectors.
-void transform_input(int span, const Patch<const float>& patch, Index channels, float* planes, Index plane_stride);
+// Along one axis, a patch at the edge needs only as many planes as the inputs that its outputs read. Its other inputs
+// are free, and are set by the recurrence whose roots are those planes' points, which makes the other planes zero.
+struct Shortening {
+  int planes = 0;                     // The span, if none is left out.
+  const float* recurrence = nullptr;  // The factors of the last `planes` inputs, after zeros that fill up the span.
+};
+
+struct WinogradInput {
+  int span = 0;
+  Index channels = 0;
+  Patch<const float> patch;
+  Shortening down;
+  Shortening across;
+  float* planes = nullptr;  // Column after column, each with the channels as whole vectors.
+  Index plane_stride = 0;
+};
+
+void transform_input(const WinogradInput& job);
 
 struct WinogradOutput {
   int span = 0;
@@ -28,6 +44,8 @@ struct WinogradOutput {
   Index channels = 0;
   const float* planes = nullptr;
   Index plane_stride = 0;
+  int planes_down = 0;  // The others are zero, and are not read.
+  int planes_across = 0;
   const float* bias = nullptr;  // Whole vectors are read.
   Activation activation;
   Patch<float> output;          // With top and left 0.
