@@ -1,8 +1,7 @@
 #include "cpu/backend.h"
 
 #include "cpu/core_count.h"
-#include "cpu/planning/lowering.h"
-#include "cpu/running/cpu_plan.h"
+#include "cpu/tuning.h"
 #include "passes/save_work.h"
 
 namespace netc {
@@ -25,7 +24,7 @@ class CpuBackend : public Backend {
 
   void adapt(Graph& graph) const override { save_work(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override { return cpu::make_plan(cpu::lower(graph, resources_), resources_); }
+  std::unique_ptr<Plan> plan(Graph graph) override { return cpu::plan_with_best_algorithms(std::move(graph), resources_); }
 
  private:
   cpu::Resources resources_;
@@ -33,12 +32,13 @@ class CpuBackend : public Backend {
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, const cpu::Machine& machine) {
-  int& threads = options.threads;
+std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, cpu::Machine machine) { int& threads = options.threads;
   if (threads < 0 || threads > kMostThreads) {
     fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
   }
   if (threads == 0) threads = std::min(usable_cores(), kMostThreads);
+  threads = std::min(threads, machine.processors);  // More would only wait for each other.
+  machine.workspace_bytes = options.workspace_limit;
   return std::make_shared<CpuBackend>(machine, options);
 }
 

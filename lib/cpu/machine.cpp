@@ -1,5 +1,6 @@
 #include "cpu/machine.h"
 
+#include <sched.h>
 #include <unistd.h>
 
 namespace netc::cpu {
@@ -9,8 +10,10 @@ Machine current_machine() {
     const Index reported = sysconf(level);  // 0 on most Arm machines.
     return reported > 0 ? reported : usual;
   };
-  return {simd::current_target(), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
+  Machine machine{simd::current_target(), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
           cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+  if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) machine.processors = CPU_COUNT(&allowed);
+  return machine;
 }
 
 }  // namespace netc::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 
 #include "cpu/simd/target.h"
 #include "planning/layout.h"
@@ -12,6 +13,8 @@ struct Machine : simd::Target {
   Index l1_bytes = 0;
   Index l2_bytes = 0;
   double hand_over_cycles = 3000;  // To start other threads on a job, and to see them finish.
+  int processors = std::numeric_limits<int>::max();  // That the process may run on.
+  Index workspace_bytes = std::numeric_limits<Index>::max();  // That a thread may use for one convolution.
 
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;

@@ -21,9 +21,9 @@ struct Estimate {
   Index weight_bytes = 0;
 };
 
-// Any convolution whose windows lie inside the input, which may have any strides unless zeros are expected.
-KernelPtr make_direct_convolution(Convolution conv, Resources& resources);
-Estimate estimate_direct(const Convolution& conv, const Machine& machine);
+// Any convolution whose windows lie inside the input. That may have any strides, unless it may skip the zeros.
+KernelPtr make_direct_convolution(Convolution conv, bool may_skip, Resources& resources);
+Estimate estimate_direct(const Convolution& conv, bool may_skip, const Machine& machine);
 
 // For a narrow kernel on planes. The estimate is nothing if the convolution is not of that kind.
 KernelPtr make_planar_convolution(Convolution conv, Resources& resources);
@@ -31,7 +31,7 @@ std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& 
 
 // For a square kernel with strides of 1, from patches of `span` inputs a side, one of kWinogradSpans.
 KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources);
-// Nothing if the convolution is not of that kind.
+// Nothing if the convolution is not of that kind, or would take too much memory.
 std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine);
 
 // For one input and one output in each group, and no residual.

@@ -7,15 +7,15 @@
 namespace netc::cpu {
 namespace {
 
-constexpr Index kMostBlockPixels = 256;
+
 
 // A product of the pixels' windows, read in place, with panels of weights.
 class DirectConvolution : public Kernel {
  public:
-  DirectConvolution(Convolution convolution, Resources& resources)
+  DirectConvolution(Convolution convolution, bool may_skip, Resources& resources)
       : conv_(std::move(convolution)),
         machine_(resources.machine),
-        method_(choose_direct_method(conv_, machine_)),
+        method_(choose_direct_method(conv_, may_skip, machine_)),
         paired_width_(method_.paired_vectors * machine_.lanes),
         pixel_masks_(method_.skips ? ceil_div(conv_.group_inputs(), method_.segment_inputs) : 0),
         piece_pixels_(method_.skips ? 2 : 1),
@@ -30,7 +30,7 @@ class DirectConvolution : public Kernel {
     }
     const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), paired_width_);
     weights_ = resources.weights.get(conv_.weights, form, [&] { return pack_weights(resources.pool); });
-    const Estimate estimate = estimate_direct(conv_, machine_);
+    const Estimate estimate = estimate_direct(conv_, may_skip, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
                                    method_.skips ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
                .cycles = estimate.cycles,
@@ -55,7 +55,7 @@ class DirectConvolution : public Kernel {
         windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
       }
     });
-    return Scratch::bytes<float>(kMostBlockPixels * panels_[0].width) +
+    return Scratch::bytes<float>(partial_floats()) +
            Scratch::bytes<std::uint64_t>((images * image_pixels + 3 * conv_.x.stride) * pixel_masks_);
   }
 
@@ -67,7 +67,7 @@ class DirectConvolution : public Kernel {
     Work work{.output = output.at(tile.images.begin, tile.rows.begin),
               .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
-              .partial_sums = scratch.take<float>(kMostBlockPixels * panels_[0].width),
+              .partial_sums = scratch.take<float>(partial_floats()),
               .masks = scratch.take<std::uint64_t>(0)};
     const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
@@ -105,7 +105,9 @@ class DirectConvolution : public Kernel {
 
   Index depth() const { return conv_.taps() * conv_.group_inputs(); }
 
-  Tensor pack_weights(ThreadPool& pool) const {
+  Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
+
+Tensor pack_weights(ThreadPool& pool) const {
     const Tensor packed = pack_panels(conv_, panels_, pool);
     return paired_width_ > 0 ? pair_depths(packed, panels_[0], paired_width_) : packed;
   }
@@ -161,7 +163,7 @@ class DirectConvolution : public Kernel {
   }
 
   void multiply_dense(const Work& work, const Panel& panel, Range pixels) const {
-    const Index blocks = ceil_div(depth() * panel.width * kFloatBytes, machine_.l2_bytes / 6);
+    const Index blocks = method_.sums_in_stages ? ceil_div(depth() * panel.width * kFloatBytes, machine_.l2_bytes / 6) : 1;
     const Range vectors{0, panel.width / machine_.lanes};
     const Index strips = ceil_div(vectors.size(), machine_.strip_vectors);
     for (Index block = 0; block < blocks; ++block) {
@@ -231,8 +233,8 @@ class DirectConvolution : public Kernel {
 
 }  // namespace
 
-KernelPtr make_direct_convolution(Convolution conv, Resources& resources) {
-  return std::make_unique<DirectConvolution>(std::move(conv), resources);
+KernelPtr make_direct_convolution(Convolution conv, bool may_skip, Resources& resources) {
+  return std::make_unique<DirectConvolution>(std::move(conv), may_skip, resources);
 }
 
 }  // namespace netc::cpu

@@ -4,11 +4,12 @@
 
 namespace netc::cpu {
 
-DirectMethod choose_direct_method(const Convolution& conv, const Machine& machine) {
+DirectMethod choose_direct_method(const Convolution& conv, bool may_skip, const Machine& machine) {
   constexpr Index kLeastPairedInputs = 16;  // Fewer do not repay adding up the pairs.
   const Index inputs = conv.group_inputs();
   const Index vectors = machine.vectors(conv.group_outputs());
-  DirectMethod method{.panel_vectors = machine.strip_vectors};
+  const auto sums_bytes = [&](Index most) { return kMostBlockPixels * std::min(vectors, most) * machine.lanes * kFloatBytes; };
+  DirectMethod method{.panel_vectors = machine.strip_vectors, .sums_in_stages = sums_bytes(machine.strip_vectors) <= machine.workspace_bytes};
 
   if (const Index paired = machine.vectors(2 * conv.group_outputs()); paired <= machine.paired_vectors) {
     if (conv.input.channel_stride != 1 || inputs % 2 != 0 || inputs < kLeastPairedInputs) return method;
@@ -16,14 +17,15 @@ DirectMethod choose_direct_method(const Convolution& conv, const Machine& machin
     method.time_share = static_cast<double>(paired) / static_cast<double>(2 * vectors);
     return method;
   }
-  if (!conv.expects_zeros) return method;
+  if (!may_skip || !conv.expects_zeros) return method;
 
   // The segments come out nearly equal, and one of them has to stay in the first-level cache.
   const Index segment = std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
   const Index fitting = machine.l1_bytes * 7 / 8 / (simd::kMaskBits * machine.lanes * kFloatBytes);
   const Index most = std::clamp<Index>(fitting, 1, machine.sparse_vectors);
   const Index narrowest = vectors / ceil_div(vectors, most);
-  if (narrowest < simd::kLeastSparseVectors) return method;
+  const Index mask_bytes = conv.input.pixels() * ceil_div(inputs, segment) * Index{sizeof(std::uint64_t)};
+  if (narrowest < simd::kLeastSparseVectors || sums_bytes(most) + mask_bytes > machine.workspace_bytes) return method;
   // Cycles for a pair of pixels, of which a ReLU leaves about half.
   constexpr double kLatency = 4.2;  // Of a multiply-add.
   const auto depth = static_cast<double>(segment);
@@ -34,13 +36,13 @@ DirectMethod choose_direct_method(const Convolution& conv, const Machine& machin
              : method;
 }
 
-Estimate estimate_direct(const Convolution& conv, const Machine& machine) {
+Estimate estimate_direct(const Convolution& conv, bool may_skip, const Machine& machine) {
   constexpr Index kFinishDepth = 4;  // Starting and finishing a sum costs as much as this many more inputs.
   const Index depth = conv.taps() * conv.group_inputs();
   const Index vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double dense =
       static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + kFinishDepth) / 2;
-  const DirectMethod method = choose_direct_method(conv, machine);
+  const DirectMethod method = choose_direct_method(conv, may_skip, machine);
   // Rows of padding are all zeros.
   const auto rows_inside = static_cast<double>(conv.y.taps_inside(0, conv.input.height).size() +
                                                conv.y.taps_inside(conv.output.height - 1, conv.input.height).size());

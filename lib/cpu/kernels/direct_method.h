@@ -4,15 +4,18 @@
 
 namespace netc::cpu {
 
+inline constexpr Index kMostBlockPixels = 256;  // That meet one block of weights.
+
 // Which products a direct convolution uses, and how its weights are cut for them.
 struct DirectMethod {
   bool skips = false;        // Zeros.
   Index segment_inputs = 0;  // That one mask covers.
   Index panel_vectors = 0;   // At most.
   Index paired_vectors = 0;  // In a row of paired weights, or 0 for plain ones.
-  double time_share = 1;     // Expected, of the plain dense product's.
+  bool sums_in_stages = true;  // Which keeps the weights in the cache, but takes scratch memory.
+ double time_share = 1;     // Expected, of the plain dense product's.
 };
 
-DirectMethod choose_direct_method(const Convolution& conv, const Machine& machine);
+DirectMethod choose_direct_method(const Convolution& conv, bool may_skip, const Machine& machine);
 
 }  // namespace netc::cpu

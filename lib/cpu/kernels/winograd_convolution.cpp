@@ -47,6 +47,25 @@ class Axis {
   std::vector<float> recurrence_;
 };
 
+// How many patches go through the stages together: enough to be worth reading the weights for, and more if they stay in
+// the cache.
+struct Blocking {
+  Blocking(const Convolution& conv, int span, const Machine& machine) {
+    const Index planes = Index{span} * span;
+    const Index width = machine.whole_vectors(conv.group_outputs());
+    weight_bytes = planes * conv.input.channels * width * kFloatBytes;
+    patch_bytes = planes * (machine.whole_vectors(conv.group_inputs()) + std::min(width, machine.strip_vectors * machine.lanes)) * kFloatBytes;
+    least_patches = weight_bytes > 4 * machine.l2_bytes ? 64 : weight_bytes > machine.l2_bytes / 2 ? 32 : 16;
+    patches = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least_patches);
+    patches = std::min(patches, machine.workspace_bytes / patch_bytes - 1);  // One patch's room pads the planes.
+  }
+
+  Index weight_bytes;
+  Index patch_bytes;
+  Index least_patches;
+  Index patches;
+};
+
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
  public:
@@ -64,13 +83,9 @@ class WinogradConvolution : public Kernel {
         zeros_(panels_[0].width) {
     const Machine& machine = resources.machine;
     const Estimate estimate = estimate_winograd(conv_, span, machine).value_or(Estimate{});
-    // A block should stay in the cache, but also be worth reading the weights for.
-    const Index fitting = machine.l2_bytes / 2 / (planes_ * (depth_stride_ + panels_[0].width) * kFloatBytes);
-    const Index least = estimate.weight_bytes > 4 * machine.l2_bytes   ? 64
-                        : estimate.weight_bytes > machine.l2_bytes / 2 ? 32
-                                                                       : 16;
-    block_patches_ = std::max(std::min<Index>(fitting, 48), least);
-    for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
+    const Blocking blocking(conv_, span, machine);
+ block_patches_ = blocking.patches;
+for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
     std::iota(taps_.begin(), taps_.end(), 0);
     weights_ = resources.weights.get(conv_.weights, fmt::format("winograd {} {}", span, conv_.groups),
                                      [&] { return transform_weights(resources.pool); });
@@ -80,12 +95,14 @@ class WinogradConvolution : public Kernel {
                .parts = std::ssize(panels_),
                .row_step = side_ * conv_.y.dilation,
                .step_pieces = conv_.y.dilation == 1 ? std::ssize(across_.starts()) : 1,
-               .least_pixels = least * side_ * side_,
+               .least_pixels = blocking.least_patches * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
   }
 
-  Index prepare(Index /*images*/, Index /*rows*/) override {
+  Index prepare(Index images, Index rows) override {
+    const Index patch_rows = ceil_div(rows, traits_.row_step) * conv_.y.dilation;
+    block_patches_ = std::min(block_patches_, images * patch_rows * std::ssize(across_.starts()));
     return Scratch::bytes<Place>(block_patches_) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, depth_stride_)) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));
@@ -283,6 +300,10 @@ KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resou
 std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine) {
   const Index kernel = conv.y.taps;
   if (kernel != conv.x.taps || kernel < 3 || kernel >= span || conv.y.stride != 1 || conv.x.stride != 1) return {};
+  constexpr Index kFewestPatches = 6;
+  constexpr Index kMostWeightBytes = Index{1} << 30;
+  const Blocking blocking(conv, span, machine);
+  if (blocking.patches < kFewestPatches || blocking.weight_bytes > kMostWeightBytes) return {};
   const Index products = conv.output.images * Axis(conv.y, conv.output.height, span).all_planes() *
                          Axis(conv.x, conv.output.width, span).all_planes();
   const Index planes = Index{span} * span;
@@ -294,7 +315,7 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, con
   constexpr double kCallCycles = 60;
   return Estimate{
       static_cast<double>(products) * plane_cycles + kCallCycles * static_cast<double>(planes * conv.groups),
-      planes * conv.group_inputs() * output_vectors * machine.lanes * kFloatBytes};
+      blocking.weight_bytes};
 }
 
 }  // namespace netc::cpu

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "cpu/kernels/direct_method.h"
 #include "cpu/kernels/spatial.h"
 #include "planning/winograd.h"
 
@@ -10,7 +13,7 @@ namespace {
 
 constexpr Index kMostPlanarChannels = 4;  // So few planes are read in place, as a net's first layer finds them.
 
-constexpr Index kMostWinogradBytes = Index{1} << 30;  // Of one layer's transformed weights.
+constexpr double kHopelessRatio = 3;  // No estimate is that far out.
 
 double total_cycles(const Estimate& estimate) {
   return overlapped(estimate.cycles, static_cast<double>(estimate.weight_bytes) / Machine::kMemoryBytesPerCycle);
@@ -29,7 +32,6 @@ Layout blocked_input(const Convolution& conv, Index block) {
 Convolution in_blocks(Convolution conv) {
   conv.input = blocked_input(conv, conv.y.stride);
   conv.y = conv.x = {ceil_div(conv.y.taps, conv.y.stride)};
-  conv.expects_zeros = false;
   return conv;
 }
 
@@ -69,33 +71,19 @@ Operand emit_pad(Planner& planner, const Convolution& conv, const View& x, Index
   return padded;
 }
 
-struct Algorithm {
-  int winograd_span = 0;  // 0 for the direct kernel.
-  bool in_blocks = false;
-};
+bool has_few_planes(const Convolution& conv) {
+  return conv.input.channel_stride != 1 && conv.input.channels <= kMostPlanarChannels;
+}
 
-Algorithm choose_algorithm(const Convolution& conv, const Machine& machine) {
-  Algorithm best;
-  double least = total_cycles(estimate_direct(conv, machine));
-  const bool blocks = suits_blocks(conv);
-  const Convolution candidate = blocks ? in_blocks(conv) : conv;
-  const double rearranging =
-      blocks || conv.input.channel_stride != 1 ? static_cast<double>(candidate.input.bytes()) / kFloatBytes : 0;
-  for (const int span : kWinogradSpans) {
-    const std::optional<Estimate> estimate = estimate_winograd(candidate, span, machine);
-
-    if (!estimate || estimate->weight_bytes > kMostWinogradBytes || total_cycles(*estimate) + rearranging >= least)
-      continue;
-    least = total_cycles(*estimate) + rearranging;
-    best = {span, blocks};
-  }
-  return best;
+// 0 for an algorithm of another kind.
+int winograd_span(Algorithm algorithm) {
+  const int digit = static_cast<char>(algorithm) - '0';
+  return std::ranges::count(kWinogradSpans, digit) > 0 ? digit : 0;
 }
 
 Operand input_for_direct(Planner& planner, Convolution& conv, const View& x) {
-  const bool planar = x.strides[1] != 1 && x.shape[1] > 1 && x.shape[1] <= kMostPlanarChannels;
-  if (planar) conv.expects_zeros = false;
-  const Layout needed = blocked_input(conv, 1);
+  const bool planar = has_few_planes(conv);
+const Layout needed = blocked_input(conv, 1);
   if (conv.y.pad == 0 && conv.x.pad == 0 && needed.height <= conv.input.height && needed.width <= conv.input.width) {
     return as_images(planar ? x : planner.channels_last(x));
   }
@@ -106,26 +94,47 @@ Operand input_for_direct(Planner& planner, Convolution& conv, const View& x) {
 
 }  // namespace
 
-void emit_convolution(Planner& planner, Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
-  const Operand output = as_images(views.output);
-  conv.input = as_images(views.x).layout;
-  conv.output = output.layout;
-  const bool depthwise = is_depthwise(conv.groups, conv.input.channels, conv.output.channels);
-  const Algorithm algorithm = depthwise ? Algorithm{} : choose_algorithm(conv, planner.machine());
-  Resources& resources = planner.resources();
-
-  if (algorithm.winograd_span == 0 && conv.input.channels <= kMostPlanarChannels &&
-      estimate_planar(conv, planner.machine())) {
-    return planner.emit(make_planar_convolution(std::move(conv), resources), {as_images(views.x)}, output,
-                        multiply_adds);
+std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine) {
+  if (is_depthwise(conv.groups, conv.input.channels, conv.output.channels)) return {Algorithm::kDirect};
+  std::multimap<double, Algorithm> by_cycles;
+  const auto offer = [&](Algorithm algorithm, const std::optional<Estimate>& estimate, double more_cycles = 0) {
+    if (estimate) by_cycles.emplace(total_cycles(*estimate) + more_cycles, algorithm);
+  };
+  if (conv.input.channels <= kMostPlanarChannels) offer(Algorithm::kPlanar, estimate_planar(conv, machine));
+  if (!has_few_planes(conv) && choose_direct_method(conv, true, machine).skips) {
+    offer(Algorithm::kZeroSkipping, estimate_direct(conv, true, machine));
   }
+  offer(Algorithm::kDirect, estimate_direct(conv, false, machine));
+
+  const bool blocks = suits_blocks(conv);
+  const Convolution unstrided = blocks ? in_blocks(conv) : conv;
+  const double rearranging =
+      blocks || conv.input.channel_stride != 1 ? static_cast<double>(unstrided.input.bytes()) / kFloatBytes : 0;
+  for (const Algorithm algorithm : {Algorithm::kWinograd4, Algorithm::kWinograd6, Algorithm::kWinograd8}) {
+    offer(algorithm, estimate_winograd(unstrided, winograd_span(algorithm), machine), rearranging);
+  }
+
+  std::vector<Algorithm> ranked;
+  for (const auto& [cycles, algorithm] : by_cycles) {
+    if (cycles <= kHopelessRatio * by_cycles.begin()->first) ranked.push_back(algorithm);
+  }
+  return ranked;
+}
+
+void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
+                      Index multiply_adds) {
+  Resources& resources = planner.resources();
+  const bool depthwise = is_depthwise(conv.groups, conv.input.channels, conv.output.channels);
+  const int span = winograd_span(algorithm);
   std::vector<Operand> inputs;
-  if (algorithm.in_blocks) {
+  if (algorithm == Algorithm::kPlanar) {
+    inputs.push_back(as_images(views.x));
+  } else if (span > 0 && suits_blocks(conv)) {
     inputs.push_back(emit_pad(planner, conv, views.x, conv.y.stride, false));
     conv.weights = resources.weights.get(conv.weights, fmt::format("blocks {}", conv.y.stride),
                                          [&] { return weights_in_blocks(conv); });
     conv = in_blocks(std::move(conv));
-  } else if (depthwise || algorithm.winograd_span > 0) {
+  } else if (depthwise || span > 0) {
     inputs.push_back(as_images(planner.channels_last(views.x)));
   } else {
     inputs.push_back(input_for_direct(planner, conv, views.x));
@@ -133,11 +142,13 @@ void emit_convolution(Planner& planner, Convolution conv, const ConvolutionViews
   conv.input = inputs[0].layout;
   if (views.residual) inputs.push_back(as_images(*views.residual));
 
-  KernelPtr kernel = depthwise ? make_depthwise_convolution(std::move(conv), resources)
-                     : algorithm.winograd_span > 0
-                         ? make_winograd_convolution(std::move(conv), algorithm.winograd_span, resources)
-                         : make_direct_convolution(std::move(conv), resources);
-  planner.emit(std::move(kernel), std::move(inputs), output, multiply_adds);
+  const auto make_kernel = [&] {
+    if (depthwise) return make_depthwise_convolution(std::move(conv), resources);
+    if (algorithm == Algorithm::kPlanar) return make_planar_convolution(std::move(conv), resources);
+    if (span > 0) return make_winograd_convolution(std::move(conv), span, resources);
+    return make_direct_convolution(std::move(conv), algorithm == Algorithm::kZeroSkipping, resources);
+  };
+  planner.emit(make_kernel(), std::move(inputs), as_images(views.output), multiply_adds);
 }
 
 }  // namespace netc::cpu

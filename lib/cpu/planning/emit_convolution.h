@@ -1,12 +1,18 @@
 #pragma once
 
+#include <vector>
+
 #include "cpu/kernels/convolution.h"
 #include "cpu/planning/planner.h"
 
 namespace netc::cpu {
 
-// Chooses the quickest algorithm and emits it, after whatever it needs done to its input. The choice depends on the
-// shapes and the processor, never on the number of threads. Fills in the layouts of `conv`.
-void emit_convolution(Planner& planner, Convolution conv, const ConvolutionViews& views, Index multiply_adds);
+// The algorithms that suit a convolution, the quickest by estimate first. That depends on the shapes and the
+// processor, never on the number of threads.
+std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine);
+
+// Emits one of those, after whatever it needs done to its input.
+void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
+                      Index multiply_adds);
 
 }  // namespace netc::cpu

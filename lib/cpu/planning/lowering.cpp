@@ -25,8 +25,8 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& op) {
   return (moves && lower_channel_shuffle(planner, input, node.outputs[0])) || netc::lower(planner, node, op);
 }
 
-Program lower(const Graph& graph, Resources& resources) {
-  Planner planner(graph, resources);
+Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
+ Planner planner(graph, resources, wanted);
   lower_nodes(planner, [&](const Node& node) {
     const auto try_kernels = [&](const auto& op) {
       if constexpr (requires { lower(planner, node, op); }) return lower(planner, node, op);

@@ -5,8 +5,8 @@
 
 namespace netc::cpu {
 
-// The graph has its final shapes.
-Program lower(const Graph& graph, Resources& resources);
+// The graph has its final shapes. The convolutions take the `wanted` algorithms in turn, where those suit them.
+Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted = {});
 
 // These add to the lowerings that all back ends share, on the same terms.
 bool lower(Planner& planner, const Node& node, const op::Pool& op);

@@ -7,9 +7,21 @@
 
 namespace netc::cpu {
 
+namespace {
+
+constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
+
+void lay_in_one_row(Layout& column) {
+  std::swap(column.height, column.width);
+  column.pixel_stride = column.row_stride;
+  column.row_stride *= column.width;
+}
+
+}  // namespace
+
 Program Planner::finish() && {
   Memory memory = place_outputs();
-  return {std::move(memory), std::move(calls_)};
+  return {std::move(memory), std::move(calls_), std::move(choices_)};
 }
 
 void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
@@ -33,17 +45,28 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
 }
 
 void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
-  cpu::emit_convolution(*this, std::move(conv), views, multiply_adds);
+  conv.input = as_images(views.x).layout;
+  conv.output = as_images(views.output).layout;
+  Choice choice{rank_algorithms(conv, machine()), {std::ssize(calls_)}};
+  const std::size_t number = choices_.size();
+  const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
+  cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views, multiply_adds);
+  choice.calls.end = std::ssize(calls_);
+  choices_.push_back(std::move(choice));
 }
 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
-  emit(make_product(std::move(conv)), std::move(inputs), output, multiply_adds);
+  Operand result = output;
+  if (conv.input.pixels() > kMostVectorRows) {  // Zeros are skipped for neighbours in a row.
+    for (Operand& input : inputs) lay_in_one_row(input.layout);
+    for (Layout* layout : {&result.layout, &conv.input, &conv.output}) lay_in_one_row(*layout);
+  }
+  emit(make_product(std::move(conv)), std::move(inputs), result, multiply_adds);
 }
 
 KernelPtr Planner::make_product(Convolution conv) const {
-  constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
   return conv.input.pixels() <= kMostVectorRows ? make_vector_product(std::move(conv))
-                                                : make_direct_convolution(std::move(conv), resources_);
+                                                : make_direct_convolution(std::move(conv), true, resources_);
 }
 
 void Planner::emit_copy(const Operand& input, const Operand& output) {

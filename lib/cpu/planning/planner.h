@@ -11,7 +11,7 @@ namespace netc::cpu {
 // Builds a program node by node.
 class Planner final : public Placer {
  public:
-  Planner(const Graph& graph, Resources& resources) : Placer(graph, resources.weights), resources_(resources) {}
+  Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) : Placer(graph, resources.weights), resources_(resources), wanted_(wanted) {}
 
   Resources& resources() const { return resources_; }
   const Machine& machine() const { return resources_.machine; }
@@ -33,7 +33,9 @@ class Planner final : public Placer {
   Index pixel_stride(Index channels) const override;
 
   Resources& resources_;
+  std::span<const Algorithm> wanted_;
   std::vector<Call> calls_;
+  std::vector<Choice> choices_;
 };
 
 }  // namespace netc::cpu

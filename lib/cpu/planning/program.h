@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cpu/kernels/kernel.h"
+#include "cpu/planning/algorithm.h"
 #include "planning/memory.h"
 #include "planning/reference_call.h"
 
@@ -24,6 +25,7 @@ std::vector<BufferId> buffers_of(const Call& call);
 // A graph as calls on buffers, not yet given threads or addresses.
 struct Program : Memory {
   std::vector<Call> calls;
+  std::vector<Choice> choices;  // For each convolution.
 };
 
 }  // namespace netc::cpu

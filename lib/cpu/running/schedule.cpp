@@ -113,7 +113,8 @@ Schedule schedule_chain(Calls calls, const Machine& machine, Index threads) {
   best.cycles = estimate_task(calls, machine, best, band_bytes, threads);
   const Traits& traits = calls.back()->kernel->traits();
   const Layout& output = calls.back()->output.layout;
-  const Index steps = output.images * ceil_div(output.height, traits.row_step);
+  // Earlier calls give whole rows, so only a call alone gains from sharing one.
+  const Index steps = output.images * ceil_div(output.height, traits.row_step) * (calls.size() == 1 ? traits.step_pieces : 1);
   Schedule candidate = best;
   for (Index tasks = threads; tasks > 1; tasks /= 2) {
     for (candidate.part_shares = 1; candidate.part_shares <= std::min(tasks, traits.parts); ++candidate.part_shares) {

@@ -1,0 +1,111 @@
+#include "cpu/tuning.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "base/bytes.h"
+#include "base/user_cache.h"
+#include "cpu/planning/lowering.h"
+#include "cpu/running/cpu_plan.h"
+#include "runtime/stopwatch.h"
+
+namespace netc::cpu {
+namespace {
+
+constexpr std::string_view kCacheSection = "cpu-tuning";
+
+// The threads are left out, since results must not depend on them. Some weights are in, since they set the zeros.
+std::string cache_key(const Graph& graph, const Machine& machine) {
+  std::string key = fmt::format("{} {} {} {}", machine.name, machine.l1_bytes, machine.l2_bytes, machine.workspace_bytes);
+  for (const Node& node : graph.nodes) {
+    if (!std::holds_alternative<op::Conv>(node.op) && !std::holds_alternative<op::ConvTranspose>(node.op)) continue;
+    for (const ValueId value : {node.inputs[0], node.inputs[kWeightsInput], node.outputs[0]}) {
+      key += bytes_of(std::span(graph.shape(value)));
+    }
+    if (const Tensor* weights = graph.constant(node.inputs[kWeightsInput])) key += bytes_of(weights->values()).substr(0, 16);
+  }
+  return key;
+}
+
+// For each convolution, the least time that its calls take in a few runs.
+std::vector<double> time_choices(Program program, Resources& resources, std::span<const Tensor> inputs) {
+  constexpr int kLeastRuns = 4;
+  constexpr double kLeastSeconds = 0.1;
+  const std::vector<Choice> choices = program.choices;
+  const std::unique_ptr<Plan> plan = make_plan(std::move(program), resources);
+  std::vector<double> least(choices.size(), std::numeric_limits<double>::infinity());
+  double elapsed = 0;
+  for (int run = 0; run < kLeastRuns || elapsed < kLeastSeconds; ++run) {
+    Profile rows;
+    elapsed += seconds_of([&] { plan->run(inputs, &rows); });
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      double seconds = 0;
+      for (Index call = choices[i].calls.begin; call < choices[i].calls.end; ++call) seconds += rows[call].seconds;
+      least[i] = std::min(least[i], seconds);
+    }
+  }
+  return least;
+}
+
+// Runs the whole net with every convolution's first algorithm, then with every second one, and so on. Each is thus
+// timed on real values, with the caches and the threads as they will be.
+std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std::span<const Tensor> inputs) {
+  constexpr double kClearGain = 0.97;  // Less may be noise.
+  std::vector<Algorithm> best;
+  std::vector<double> best_seconds;
+  std::vector<Algorithm> trying;
+  for (std::size_t rank = 0, ranks = 1; rank < ranks; ++rank) {
+    Resources own(resources.machine, resources.options);  // So that the losers' packed weights are freed.
+    Program program = lower(graph, own, trying);
+    const std::vector<Choice> choices = program.choices;
+    const std::vector<double> seconds = time_choices(std::move(program), own, inputs);
+    best.resize(choices.size());
+    best_seconds.resize(choices.size(), std::numeric_limits<double>::infinity());
+    trying.clear();
+    for (std::size_t i = 0; i < choices.size(); ++i) {
+      const std::vector<Algorithm>& algorithms = choices[i].algorithms;
+      ranks = std::max(ranks, algorithms.size());
+      trying.push_back(algorithms[rank + 1 < algorithms.size() ? rank + 1 : 0]);
+      if (rank >= algorithms.size() || seconds[i] >= kClearGain * best_seconds[i]) continue;
+      best[i] = algorithms[rank];
+      best_seconds[i] = seconds[i];
+    }
+  }
+  return best;
+}
+
+class TuningPlan : public Plan {
+ public:
+  TuningPlan(Graph graph, Resources& resources) : graph_(std::move(graph)), resources_(resources) {}
+
+  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
+    if (!tuned_) {
+      const std::vector<Algorithm> best = tune(graph_, resources_, inputs);
+      UserCache(kCacheSection).store(cache_key(graph_, resources_.machine), bytes_of(std::span(best)));
+      tuned_ = make_plan(lower(graph_, resources_, best), resources_);
+    }
+    return tuned_->run(inputs, profile);
+  }
+
+  Index memory_bytes() const override { return tuned_ ? tuned_->memory_bytes() : 0; }
+
+ private:
+  Graph graph_;
+  Resources& resources_;
+  std::unique_ptr<Plan> tuned_;
+};
+
+}  // namespace
+
+std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources) {
+  if (resources.options.tune) return std::make_unique<TuningPlan>(std::move(graph), resources);
+  std::vector<Algorithm> stored;
+  for (const char letter : UserCache(kCacheSection).find(cache_key(graph, resources.machine)).value_or("")) {
+    stored.push_back(static_cast<Algorithm>(letter));
+  }
+  return make_plan(lower(graph, resources, stored), resources);
+}
+
+}  // namespace netc::cpu
