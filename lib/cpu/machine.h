@@ -18,7 +18,7 @@ struct Machine : simd::Target {
 
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;
-  static constexpr double kMemoryBytesPerCycle = 10;
+  static constexpr double kMemoryBytesPerCycle = 8.5;
   static constexpr double kCoreToCoreBytesPerCycle = 6;
 
   Index vectors(Index floats) const { return ceil_div(floats, lanes); }

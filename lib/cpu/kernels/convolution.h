@@ -19,6 +19,7 @@ inline simd::Activation activation_of(const Finish& finish) {
 struct Estimate {
   double cycles = 0;
   Index weight_bytes = 0;
+  double unfetching_cycles = 0;  // Those of `cycles` in which no weights are fetched.
 };
 
 // Any convolution whose windows lie inside the input. That may have any strides, unless it may skip the zeros.

@@ -27,10 +27,9 @@ DirectMethod choose_direct_method(const Convolution& conv, bool may_skip, const 
   const Index mask_bytes = conv.input.pixels() * ceil_div(inputs, segment) * Index{sizeof(std::uint64_t)};
   if (narrowest < simd::kLeastSparseVectors || sums_bytes(most) + mask_bytes > machine.workspace_bytes) return method;
   // Cycles for a pair of pixels, of which a ReLU leaves about half.
-  constexpr double kLatency = 4.2;  // Of a multiply-add.
   const auto depth = static_cast<double>(segment);
   const auto sums = static_cast<double>(narrowest);
-  const double ratio = (0.55 * depth * std::max(kLatency, sums) + 2.5 * sums + 14) / ((depth + 2) * sums);
+  const double ratio = (0.55 * depth * sums + 2.5 * sums + 36) / ((depth + 2) * sums);
   return ratio < 0.95
              ? DirectMethod{.skips = true, .segment_inputs = segment, .panel_vectors = most, .time_share = ratio}
              : method;

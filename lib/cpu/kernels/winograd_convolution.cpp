@@ -310,12 +310,11 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, con
   const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
-  const double plane_cycles = static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
-                              transform * static_cast<double>(input_vectors + output_vectors + conv.groups);
+  const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups));
   constexpr double kCallCycles = 60;
-  return Estimate{
-      static_cast<double>(products) * plane_cycles + kCallCycles * static_cast<double>(planes * conv.groups),
-      blocking.weight_bytes};
+  const double multiplying = static_cast<double>(products) * static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
+       kCallCycles * static_cast<double>(planes * conv.groups);
+  return Estimate{multiplying + transforms, blocking.weight_bytes, transforms};
 }
 
 }  // namespace netc::cpu

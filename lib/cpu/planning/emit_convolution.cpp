@@ -15,8 +15,9 @@ constexpr Index kMostPlanarChannels = 4;  // So few planes are read in place, as
 
 constexpr double kHopelessRatio = 3;  // No estimate is that far out.
 
-double total_cycles(const Estimate& estimate) {
-  return overlapped(estimate.cycles, static_cast<double>(estimate.weight_bytes) / Machine::kMemoryBytesPerCycle);
+double total_cycles(const Estimate& estimate, double weight_bytes_per_cycle) {
+  return estimate.unfetching_cycles + overlapped(estimate.cycles - estimate.unfetching_cycles,
+                                                 static_cast<double>(estimate.weight_bytes) / weight_bytes_per_cycle);
 }
 
 // The input that the convolution reads, padding included, with each stride x stride pixels as one.
@@ -94,11 +95,11 @@ const Layout needed = blocked_input(conv, 1);
 
 }  // namespace
 
-std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine) {
+std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine, double weight_bytes_per_cycle) {
   if (is_depthwise(conv.groups, conv.input.channels, conv.output.channels)) return {Algorithm::kDirect};
   std::multimap<double, Algorithm> by_cycles;
   const auto offer = [&](Algorithm algorithm, const std::optional<Estimate>& estimate, double more_cycles = 0) {
-    if (estimate) by_cycles.emplace(total_cycles(*estimate) + more_cycles, algorithm);
+    if (estimate) by_cycles.emplace(total_cycles(*estimate, weight_bytes_per_cycle) + more_cycles, algorithm);
   };
   if (conv.input.channels <= kMostPlanarChannels) offer(Algorithm::kPlanar, estimate_planar(conv, machine));
   if (!has_few_planes(conv) && choose_direct_method(conv, true, machine).skips) {

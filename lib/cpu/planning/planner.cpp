@@ -17,7 +17,18 @@ void lay_in_one_row(Layout& column) {
   column.row_stride *= column.width;
 }
 
+// A small net's weights are still in the last cache when the next run wants them, even in Winograd's larger form.
+double weight_bytes_per_cycle(const Graph& graph) {
+  constexpr Index kMostCachedBytes = 6 << 20;
+  Index bytes = 0;
+  for (const Value& value : graph.values) bytes += value.constant ? value.constant->size() * kFloatBytes : 0;
+  return bytes <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;
+}
+
 }  // namespace
+
+Planner::Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted)
+    : Placer(graph, resources.weights), resources_(resources), wanted_(wanted), weight_bytes_per_cycle_(weight_bytes_per_cycle(graph)) {}
 
 Program Planner::finish() && {
   Memory memory = place_outputs();
@@ -47,7 +58,7 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
 void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
   conv.input = as_images(views.x).layout;
   conv.output = as_images(views.output).layout;
-  Choice choice{rank_algorithms(conv, machine()), {std::ssize(calls_)}};
+  Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
   cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views, multiply_adds);

@@ -11,9 +11,9 @@ namespace netc::cpu {
 // Builds a program node by node.
 class Planner final : public Placer {
  public:
-  Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) : Placer(graph, resources.weights), resources_(resources), wanted_(wanted) {}
+  Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted);
 
-  Resources& resources() const { return resources_; }
+Resources& resources() const { return resources_; }
   const Machine& machine() const { return resources_.machine; }
 
   Program finish() &&;
@@ -34,6 +34,7 @@ class Planner final : public Placer {
 
   Resources& resources_;
   std::span<const Algorithm> wanted_;
+  double weight_bytes_per_cycle_;
   std::vector<Call> calls_;
   std::vector<Choice> choices_;
 };

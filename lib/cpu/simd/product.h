@@ -9,7 +9,7 @@
 namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;
-inline constexpr Index kLeastSparseVectors = 3;  // Fewer sums cannot hide the latency of a multiply-add.
+inline constexpr Index kLeastSparseVectors = 4;  // Fewer sums cannot hide the latency of a multiply-add.
 
 // Each row of sums starts at `start`, gains the residual, is activated and lands in `output`.
 struct Sums {

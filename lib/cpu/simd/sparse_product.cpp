@@ -96,6 +96,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
 
 // Several rows at once keep that many streams of memory in flight.
 constexpr int kStreams = 8;
+constexpr Index kFloatsAhead = 128;
 
 template <int kCount>
 void add_weight_rows(const VectorProduct& product, const Index* depths, Index columns) {
@@ -108,6 +109,8 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
   float* partial = product.scratch;
   for_each_vector(columns, [&](Index column, auto lanes) NETC_INLINED {
     Vec sum = load(partial + column);
+NETC_UNROLL for (const float* row : weights) __builtin_prefetch(row + column + kFloatsAhead);
+
     NETC_UNROLL for (int i = 0; i < kCount; ++i) sum = hn::MulAdd(x[i], lanes.read(weights[i] + column), sum);
     store(sum, partial + column);
   });
