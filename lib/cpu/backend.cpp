@@ -1,5 +1,6 @@
 #include "cpu/backend.h"
 
+#include "cpu/batch_plan.h"
 #include "cpu/core_count.h"
 #include "cpu/tuning.h"
 #include "passes/save_work.h"
@@ -24,7 +25,8 @@ class CpuBackend : public Backend {
 
   void adapt(Graph& graph) const override { save_work(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override { return cpu::plan_with_best_algorithms(std::move(graph), resources_); }
+  std::unique_ptr<Plan> plan(Graph graph) override { if (std::optional<cpu::BatchSplit> split = cpu::split_batch(graph, resources_.machine)) return cpu::make_batch_plan(std::move(*split), resources_);
+ return cpu::plan_with_best_algorithms(std::move(graph), resources_); }
 
  private:
   cpu::Resources resources_;
