@@ -55,8 +55,10 @@ class DirectConvolution : public Kernel {
         windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
       }
     });
-    return Scratch::bytes<float>(partial_floats()) +
-           Scratch::bytes<std::uint64_t>((images * image_pixels + 3 * conv_.x.stride) * pixel_masks_);
+    windows_.reserve(2 * windows_.size());
+ std::reverse_copy(windows_.begin(), windows_.end(), std::back_inserter(windows_));
+ return Scratch::bytes<float>(partial_floats()) +
+           Scratch::bytes<std::uint64_t>(images * image_pixels * pixel_masks_ + 2 * mask_margin());
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
@@ -68,7 +70,7 @@ class DirectConvolution : public Kernel {
               .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(partial_floats()),
-              .masks = scratch.take<std::uint64_t>(0)};
+              .masks = scratch.take<std::uint64_t>(0) + mask_margin(), .direction = tile.backwards ? -1 : 1};
     const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
     for (Index first = tile.parts.begin; first < tile.parts.end;) {
@@ -77,7 +79,7 @@ class DirectConvolution : public Kernel {
       work.input = input.at(tile.images.begin, input_rows.begin) + group * conv_.group_inputs() * input.channel_stride;
       if (method_.skips) mark_nonzeros(work, tile.images.size(), input_rows.size());
       for (Index block = 0; block < blocks; ++block) {
-        const Range block_pixels = pixels_of(pieces.piece(block, blocks));
+        const Range block_pixels = pixels_of(pieces.piece(tile.in_turn(block, blocks), blocks));
         for (Index i = first; i < end; ++i) {
           if (method_.skips) {
             multiply_sparse(work, panels_[i], block_pixels);
@@ -101,11 +103,15 @@ class DirectConvolution : public Kernel {
     Index residual_stride;
     float* partial_sums;
     std::uint64_t* masks;  // For each input pixel, for each segment.
+ Index direction;
+
+ Index first_of(Range range) const { return direction > 0 ? range.begin : range.end - 1; }
   };
 
   Index depth() const { return conv_.taps() * conv_.group_inputs(); }
 
-  Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
+  Index mask_margin() const { return simd::kMasksReadAhead * conv_.x.stride * pixel_masks_; }
+ Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
 
 Tensor pack_weights(ThreadPool& pool) const {
     const Tensor packed = pack_panels(conv_, panels_, pool);
@@ -124,21 +130,26 @@ Tensor pack_weights(ThreadPool& pool) const {
     // A stride with one tap leaves pixels unread.
     const Index down = conv_.y.taps == 1 ? conv_.y.stride : 1;
     const Index across = conv_.x.taps == 1 ? conv_.x.stride : 1;
+    const Index columns = ceil_div(input.width, across);
+    const Index x = work.first_of({0, columns}) * across;
+    const Range lines{0, ceil_div(rows, down)};
     for (Index image = 0; image < images; ++image) {
-      for (Index y = 0; y < rows; y += down) {
-        simd::mark_nonzeros({.rows = ceil_div(input.width, across),
+      for (Index line = 0; line < lines.end; ++line) {
+        const Index y = (work.first_of(lines) + work.direction * line) * down;
+        simd::mark_nonzeros({.rows = columns,
                              .depth = conv_.group_inputs(),
                              .segment_depth = method_.segment_inputs,
-                             .input = work.input + input.offset(image, y, 0),
-                             .input_stride = across * input.pixel_stride,
-                             .masks = work.masks + (image * rows + y) * input.width * pixel_masks_,
-                             .mask_stride = across * pixel_masks_});
+                             .input = work.input + input.offset(image, y, x),
+                             .input_stride = work.direction * across * input.pixel_stride,
+                             .masks = work.masks + ((image * rows + y) * input.width + x) * pixel_masks_,
+                             .mask_stride = work.direction * across * pixel_masks_});
       }
     }
   }
 
-  // The first block of depths starts from the bias, and the last one finishes into the output.
-  simd::Sums sums(const Work& work, const Panel& panel, Range columns, Index first_pixel, Range depths) const {
+// The first block of depths starts from the bias, and the last one finishes into the output.
+  simd::Sums sums(const Work& work, const Panel& panel, Range columns, Range pixels, Range depths) const {
+ const Index first_pixel = work.first_of(pixels);
     const Index channel = panel.first + columns.begin;
     float* partial = work.partial_sums + columns.begin;
     simd::Sums result{columns.size(), partial, panel.width, partial, panel.width};
@@ -151,14 +162,18 @@ Tensor pack_weights(ThreadPool& pool) const {
       return result;
     }
     result.output = work.output + first_pixel * conv_.output.pixel_stride + channel;
-    result.output_stride = conv_.output.pixel_stride;
+    result.output_stride = work.direction * conv_.output.pixel_stride;
     if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + channel;
-    result.residual_stride = work.residual_stride;
+    result.residual_stride = work.direction * work.residual_stride;
     result.activation = activation_of(conv_.finish).from_channel(channel);
     return result;
   }
 
-  const float* weights(const Panel& panel, Index at_depth) const {
+  std::span<const Index> windows(const Work& work, Range pixels) const {
+ return std::span(windows_).subspan(work.direction > 0 ? pixels.begin : windows_.size() - pixels.end, pixels.size());
+}
+
+const float* weights(const Panel& panel, Index at_depth) const {
     return weights_.data() + depth() * panel.start + at_depth * panel.width;
   }
 
@@ -173,47 +188,48 @@ Tensor pack_weights(ThreadPool& pool) const {
         const Range columns{piece.begin * machine_.lanes, std::min(piece.end * machine_.lanes, panel.columns)};
         const Range ahead = Range{0, depths.size() * panel.width}.piece(strip, strips);
         const simd::DenseProduct product{.input = work.input,
-                                         .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
+                                         .rows = windows(work, pixels),
                                          .taps = {taps_.data() + depths.begin, taps_.data() + depths.end},
                                          .weights = weights(panel, depths.begin) + columns.begin,
                                          .weight_stride = panel.width,
                                          .lookahead = {weights(panel, depths.end) + ahead.begin, ahead.size()}};
-        simd::multiply(product, sums(work, panel, columns, pixels.begin, depths));
+        simd::multiply(product, sums(work, panel, columns, pixels, depths));
       }
     }
   }
 
   void multiply_paired(const Work& work, const Panel& panel, Range pixels) const {
     const simd::DenseProduct product{.input = work.input,
-                                     .rows = {windows_.data() + pixels.begin, windows_.data() + pixels.end},
+                                     .rows = windows(work, pixels),
                                      .taps = taps_,
                                      .weights = weights_.data() + panel.group * std::ssize(taps_) * paired_width_,
                                      .weight_stride = paired_width_,
                                      .paired = true};
-    simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, {0, depth()}));
+    simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
   }
 
   void multiply_sparse(const Work& work, const Panel& panel, Range pixels) const {
     constexpr Index kLeastPixelsToPrefetch = 4;  // Fewer leave so many weights unread that fetching all would lose.
-    simd::SparseProduct product{.lines = &lines_[pixels.begin / conv_.output.width],
+    const Index first = work.first_of(pixels);
+    simd::SparseProduct product{.lines = &lines_[first / conv_.output.width],
                                 .step = {conv_.x.stride * conv_.input.pixel_stride, conv_.x.stride * pixel_masks_},
                                 .line_rows = conv_.output.width,
-                                .rows_before = pixels.begin % conv_.output.width,
-                                .rows = pixels.size()};
-    Range depths;
+                                .first_row = first % conv_.output.width,
+                                .rows = pixels.size(),
+                                .direction = work.direction};
+Range depths;
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
       const Index pixel =
           tap / conv_.x.taps * conv_.y.dilation * conv_.input.width + tap % conv_.x.taps * conv_.x.dilation;
       product.masks = work.masks + pixel * pixel_masks_;
-      for (Index first = 0; first < conv_.group_inputs(); first += method_.segment_inputs, ++product.masks) {
-        depths = {depths.end, depths.end + std::min(method_.segment_inputs, conv_.group_inputs() - first)};
+      for (Index left = conv_.group_inputs(); left > 0; left -= method_.segment_inputs, ++product.masks) { depths = {depths.end, depths.end + std::min(method_.segment_inputs, left)};
         product.input = work.input + taps_[depths.begin];
         product.depth = depths.size();
         product.weights = weights(panel, depths.begin);
         if (pixels.size() >= kLeastPixelsToPrefetch) {
           product.lookahead = {weights(panel, depths.end), method_.segment_inputs * panel.width};
         }
-        simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels.begin, depths));
+        simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, depths));
       }
     }
   }
@@ -226,7 +242,7 @@ Tensor pack_weights(ThreadPool& pool) const {
   Index piece_pixels_;  // Tiles never part the pixels that a sparse product pairs.
   std::vector<Panel> panels_;
   std::vector<Index> taps_;             // For each depth, where it lies in a window.
-  std::vector<Index> windows_;          // For each pixel of a tile, where its window starts in the input.
+  std::vector<Index> windows_;          // For each pixel of a tile, where its window starts; then the same backwards.
   std::vector<simd::SparseRow> lines_;  // Or the same for each row, where zeros are skipped.
   Tensor weights_;
 };

@@ -27,6 +27,12 @@ struct Tile {
   Range parts;
   Index pieces_before = 0;  // Of its first row step, which another tile has.
   Index pieces_after = 0;   // Of its last.
+  // Another core has the rows after these. The processor fetches far ahead of a loop, and would take them from it,
+  // so a kernel that can should start at its last pixel.
+  bool backwards = false;
+
+  // The index-th of `count` things, in the order to take them.
+  Index in_turn(Index index, Index count) const { return backwards ? count - 1 - index : index; }
 };
 
 // What the scheduler needs to know to cut a kernel's work into tiles.

@@ -13,9 +13,11 @@ struct Block {
   Index y;
   Range pixels;
   Range channels;
+  bool backwards = false;
 
   simd::Destination plane(const Image& of) const {
-    return {of.at(image, y, pixels.begin) + channels.begin * of.channel_stride, of.pixel_stride, of.channel_stride};
+    return {of.at(image, y, backwards ? pixels.end - 1 : pixels.begin) + channels.begin * of.channel_stride,
+            backwards ? -of.pixel_stride : of.pixel_stride, of.channel_stride};
   }
   simd::Source in(Index input = 0) const { return plane(inputs[input]); }
   simd::Destination out() const { return plane(output); }
@@ -45,6 +47,8 @@ class BlockKernel : public Kernel {
       : blocking_(blocking), scratch_floats_(scratch_floats), compute_(std::move(compute)) {
     const auto rows_adjoin = [](const Layout& each) { return each.row_stride == each.width * each.pixel_stride; };
     rows_adjoin_ = blocking.cut == Cut::kPixels && rows_adjoin(output) && std::ranges::all_of(inputs, rows_adjoin);
+    const auto has_channels_last = [](const Layout& each) { return each.channel_stride <= 1 && each.pixel_stride != 1; };
+    is_reversible_ = blocking.cut == Cut::kPixels && has_channels_last(output) && std::ranges::all_of(inputs, has_channels_last);
     traits_ = traits;
     traits_.parts = ceil_div(blocking.cut == Cut::kPixels ? inputs[0].width : inputs[0].channels, blocking.length);
   }
@@ -61,10 +65,12 @@ class BlockKernel : public Kernel {
     const Index end = as_one_row ? size : std::min(size, tile.parts.end * blocking_.length);
     for_each_row(rows, [&](Index image, Index y) {
       Block block{inputs, output, image, y, all_pixels, all_channels};
-      for (Index first = tile.parts.begin * blocking_.length; first < end; first += blocking_.length) {
-        (blocking_.cut == Cut::kPixels ? block.pixels : block.channels) =
-            Range{first, std::min(first + blocking_.length, end)};
-        compute_(block, memory);
+      block.backwards = tile.backwards && is_reversible_;
+      const Index blocks = ceil_div(end, blocking_.length) - tile.parts.begin;
+      for (Index i = 0; i < blocks; ++i) {
+        const Index first = (tile.parts.begin + (block.backwards ? blocks - 1 - i : i)) * blocking_.length;
+        (blocking_.cut == Cut::kPixels ? block.pixels : block.channels) = Range{first, std::min(first + blocking_.length, end)};
+compute_(block, memory);
       }
     });
   }
@@ -72,6 +78,7 @@ class BlockKernel : public Kernel {
  private:
   Blocking blocking_;
   bool rows_adjoin_ = false;
+ bool is_reversible_ = false;
   Index scratch_floats_;
   Compute compute_;
 };

@@ -56,7 +56,7 @@ class Chain::Task {
                       {first * step, std::min((first + steps) * step, output.height)},
                       parts,
                       std::max<Index>(pieces.begin - at * step_pieces, 0),
-                      std::max<Index>(next * step_pieces - pieces.end, 0)});
+                      std::max<Index>(next * step_pieces - pieces.end, 0), schedule_.row_shares > 1 && pieces.begin == 0});
       at = next;
     }
   }
@@ -70,7 +70,8 @@ class Chain::Task {
   }
 
   // Rows that the band before needed too are kept, not computed again.
-  void provide(Index i, Range images, Range rows) {
+  void provide(Index i, const Tile& reader, Range rows) {
+ const Range images = reader.images;
     if (rows.size() == 0) return;
     Held& held = held_[i];
     Range missing = rows;
@@ -82,14 +83,14 @@ class Chain::Task {
     }
     held.image = images.begin;
     held.rows = rows;
-    if (missing.size() > 0) compute(i, {images, missing, {0, calls_[i]->kernel->traits().parts}});
+    if (missing.size() > 0) compute(i, {.images = images, .rows = missing, .parts = {0, calls_[i]->kernel->traits().parts}, .backwards = reader.backwards});
   }
 
   void compute(Index i, const Tile& tile) {
     const KernelCall& call = *calls_[i];
     if (i > 0) {
       const Range all_rows{0, call.inputs[0].layout.height};
-      provide(i - 1, tile.images, tile.images.size() > 1 ? all_rows : rows_for(*calls_[i - 1], call, tile.rows));
+      provide(i - 1, tile, tile.images.size() > 1 ? all_rows : rows_for(*calls_[i - 1], call, tile.rows));
     }
     std::ranges::transform(call.inputs, images_, [&](const Operand& input) {
       return i > 0 && &input == call.inputs.data() ? held_image(i - 1) : image_of(input);

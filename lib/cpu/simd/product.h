@@ -9,6 +9,7 @@
 namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;
+inline constexpr Index kMasksReadAhead = 2;
 inline constexpr Index kLeastSparseVectors = 4;  // Fewer sums cannot hide the latency of a multiply-add.
 
 // Each row of sums starts at `start`, gains the residual, is activated and lands in `output`.
@@ -64,12 +65,13 @@ struct SparseRow {
 // are fixed: the rows come in evenly spaced lines, and each line pairs its own from its start.
 struct SparseProduct {
   const float* input = nullptr;
-  const std::uint64_t* masks = nullptr;  // Up to three steps past a line's end are read, and not used.
+  const std::uint64_t* masks = nullptr;  // Up to kMasksReadAhead steps beyond a line are read, and not used.
   const SparseRow* lines = nullptr;
   SparseRow step;
   Index line_rows = 0;
-  Index rows_before = 0;  // In the first line. Even.
-  Index rows = 0;
+  Index first_row = 0;  // In the first line.
+  Index rows = 0;  // They part no pair.
+  Index direction = 1;  // With -1, rows and lines are taken backwards.
   Index depth = 0;
   const float* weights = nullptr;  // For each depth, the columns as whole vectors.
   Lookahead lookahead;

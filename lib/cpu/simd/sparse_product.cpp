@@ -60,7 +60,8 @@ HWY_INLINE void multiply_rows(std::uint64_t first, std::uint64_t second, const f
 
 template <int kVectors>
 HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums) {
-  const SparseRow step = product.step;
+  const bool backwards = product.direction < 0;
+ const SparseRow step{product.direction * product.step.input, product.direction * product.step.mask};
   const float* weights = product.weights;
   // About a third of the depths are taken together, and each of those fetches up to a cache line.
   const Index pair_bytes = product.lookahead.floats * Index{sizeof(float)} / ceil_div(product.rows, 2);
@@ -71,12 +72,19 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
 
   SumTile<kVectors> tile(sums, 0);
   const SparseRow* line = product.lines;
-  for (Index left = product.rows, before = product.rows_before; left > 0; ++line, before = 0) {
-    Index rows = std::min(left, product.line_rows - before);
+  for (Index left = product.rows, row = product.first_row; left > 0; line += left > 0 ? product.direction : 0) {
+    Index rows = std::min(left, backwards ? row + 1 : product.line_rows - row);
     left -= rows;
-    const float* input = product.input + line->input + before * step.input;
-    const std::uint64_t* masks = product.masks + line->mask + before * step.mask;
-    // Masks are fetched a pair early, so that a mispredicted loop can start again at once.
+    const float* input = product.input + line->input + row * product.step.input;
+    const std::uint64_t* masks = product.masks + line->mask + row * product.step.mask;
+    row = backwards ? product.line_rows - 1 : 0;
+    const auto take_lone_row = [&]() NETC_INLINED {
+      multiply_rows<1>(*masks, 0, {input}, weights, tile, prefetcher);
+      input += step.input;
+      masks += step.mask;
+    };
+    if (backwards && rows % 2 != 0) take_lone_row();
+// Masks are fetched a pair early, so that a mispredicted loop can start again at once.
     std::uint64_t first = masks[0];
     std::uint64_t second = masks[step.mask];
     for (; rows >= 2; rows -= 2, input += 2 * step.input) {
@@ -90,7 +98,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
       multiply_rows<2>(std::exchange(first, masks[0]), std::exchange(second, masks[step.mask]),
                        {input, input + step.input}, weights, tile, prefetcher);
     }
-    if (rows > 0) multiply_rows<1>(first, 0, {input}, weights, tile, prefetcher);
+    if (!backwards && rows > 0) take_lone_row();
   }
 }
 
