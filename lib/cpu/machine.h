@@ -19,7 +19,7 @@ struct Machine : simd::Target {
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;
   static constexpr double kMemoryBytesPerCycle = 8.5;
-  static constexpr double kCoreToCoreBytesPerCycle = 6;
+  static constexpr double kCoreToCoreBytesPerCycle = 3;
 
   Index vectors(Index floats) const { return ceil_div(floats, lanes); }
   Index whole_vectors(Index floats) const { return round_up(floats, lanes); }

@@ -43,6 +43,7 @@ struct Traits {
   Index parts = 1;          // Independent shares of each row's work.
   Index row_step = 1;       // Tiles start at multiples of this row.
   Index step_pieces = 1;    // Into which a row step can be cut, from left to right.
+  double last_step_work = 1;  // Of an image's last row step, against the others.
   Index least_pixels = 1;   // Smaller tiles are slower.
   Reach rows;               // Into the first input. The others are read at the output's own positions.
   Index overwritable = -1;  // An input that may be the output too.

@@ -4,9 +4,9 @@
 
 namespace netc::cpu {
 
-std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine) {
+std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine, Index least_in_group) {
   const Range vectors{0, machine.vectors(conv.group_outputs())};
-  const Index count = ceil_div(vectors.size(), most_vectors);
+  const Index count = std::max(ceil_div(vectors.size(), most_vectors), least_in_group);
   std::vector<Panel> panels;
   Index start = 0;
   for (Index group = 0; group < conv.groups; ++group) {

@@ -66,6 +66,16 @@ struct Blocking {
   Index patches;
 };
 
+// Threads share a small map by its panels, so an odd number of those leaves one idle.
+std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources) {
+  const Machine& machine = resources.machine;
+  std::vector<Panel> panels = cut_into_panels(conv, machine.strip_vectors, machine);
+  const Index vectors = machine.vectors(conv.group_outputs());
+  const Index more = std::ssize(panels) + 1;
+  if (resources.pool.size() == 1 || conv.groups > 1 || more % 2 != 0 || vectors < 3 * more) return panels;
+  return cut_into_panels(conv, machine.strip_vectors, machine, more);
+}
+
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
  public:
@@ -76,7 +86,7 @@ class WinogradConvolution : public Kernel {
         planes_(Index{span} * span),
         depth_(conv_.group_inputs()),
         depth_stride_(resources.machine.whole_vectors(depth_)),
-        panels_(cut_into_panels(conv_, resources.machine.strip_vectors, resources.machine)),
+        panels_(cut_for_threads(conv_, resources)),
         down_(conv_.y, conv_.output.height, span),
         across_(conv_.x, conv_.output.width, span),
         taps_(depth_),
@@ -87,7 +97,7 @@ class WinogradConvolution : public Kernel {
  block_patches_ = blocking.patches;
 for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
     std::iota(taps_.begin(), taps_.end(), 0);
-    weights_ = resources.weights.get(conv_.weights, fmt::format("winograd {} {}", span, conv_.groups),
+    weights_ = resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
                                      [&] { return transform_weights(resources.pool); });
     traits_ = {.name = fmt::format("winograd F({},{})", side_, conv_.y.taps),
                .cycles = estimate.cycles,
@@ -95,7 +105,8 @@ for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_strid
                .parts = std::ssize(panels_),
                .row_step = side_ * conv_.y.dilation,
                .step_pieces = conv_.y.dilation == 1 ? std::ssize(across_.starts()) : 1,
-               .least_pixels = blocking.least_patches * side_ * side_,
+               .last_step_work = static_cast<double>(down_.short_planes()) / span,
+ .least_pixels = blocking.least_patches * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
   }

@@ -19,7 +19,7 @@ void lay_in_one_row(Layout& column) {
 
 // A small net's weights are still in the last cache when the next run wants them, even in Winograd's larger form.
 double weight_bytes_per_cycle(const Graph& graph) {
-  constexpr Index kMostCachedBytes = 6 << 20;
+  constexpr Index kMostCachedBytes = 2 << 20;
   Index bytes = 0;
   for (const Value& value : graph.values) bytes += value.constant ? value.constant->size() * kFloatBytes : 0;
   return bytes <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;

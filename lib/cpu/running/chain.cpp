@@ -39,7 +39,8 @@ class Chain::Task {
     const Index image_steps = ceil_div(output.height, step);
     const Index step_pieces = calls_[last_]->kernel->traits().step_pieces;
     const Range pieces =
-        Range{0, output.images * image_steps * step_pieces}.piece(index_ % schedule_.row_shares, schedule_.row_shares);
+        share_of_pieces(*calls_[last_], index_ % schedule_.row_shares, schedule_.row_shares);
+ if (pieces.size() == 0) return;
     const Range share{pieces.begin / step_pieces, ceil_div(pieces.end, step_pieces)};
     const Range parts =
         Range{0, calls_[last_]->kernel->traits().parts}.piece(index_ / schedule_.row_shares, schedule_.part_shares);

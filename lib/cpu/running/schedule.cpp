@@ -62,8 +62,9 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
     const double rows =
         is_last || steps >= image_steps ? share : ratio(needed[i].size(), layout.images * layout.height);
     const double work = traits.cycles * rows * (is_last ? part_share : 1);
-    const double fetching = static_cast<double>(traits.weight_bytes) * (is_last ? part_share : 1) *
-                            (1 / Machine::kMemoryBytesPerCycle + (weight_passes - 1) / Machine::kL3BytesPerCycle);
+    // Cores that fetch the same lines from memory hold each other up.
+ const double contention = schedule.row_shares > 1 && traits.weight_bytes > machine.l2_bytes ? 1.5 : 1;
+const double fetching = static_cast<double>(traits.weight_bytes) * (is_last ? part_share : 1) * (contention / Machine::kMemoryBytesPerCycle + (weight_passes - 1) / Machine::kL3BytesPerCycle);
     cycles += overlapped(work, fetching);
     if (!is_last) between_bytes += static_cast<double>(layout.bytes()) * rows;
   }
@@ -99,6 +100,19 @@ bool feeds_alone(const KernelCall& writer, const KernelCall& reader, const std::
 }
 
 }  // namespace
+
+Range share_of_pieces(const KernelCall& call, Index index, Index count) {
+  const Traits& traits = call.kernel->traits();
+  const Layout& output = call.output.layout;
+  const Index steps = ceil_div(output.height, traits.row_step);
+  const auto start_of = [&](Index share) {
+    const auto whole_steps = static_cast<double>(steps - 1);
+    const double work = ratio(output.images * share % count, count) * (whole_steps + traits.last_step_work);
+    const double step = work <= whole_steps ? work : whole_steps + (work - whole_steps) / traits.last_step_work;
+    return output.images * share / count * steps * traits.step_pieces + std::lround(step * static_cast<double>(traits.step_pieces));
+  };
+  return {start_of(index), start_of(index + 1)};
+}
 
 Range rows_for(const KernelCall& writer, const KernelCall& reader, Range rows) {
   const Index height = writer.output.layout.height;

@@ -21,6 +21,9 @@ struct Schedule {
 
 Schedule schedule_chain(std::span<const KernelCall* const> calls, const Machine& machine, Index threads);
 
+// One of `count` runs of nearly equal work, counted in pieces of row steps through all images.
+Range share_of_pieces(const KernelCall& call, Index index, Index count);
+
 // The rows that `writer` has to give for these rows of `reader`, in whole steps.
 Range rows_for(const KernelCall& writer, const KernelCall& reader, Range rows);
 
