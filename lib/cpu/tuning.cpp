@@ -18,13 +18,15 @@ constexpr std::string_view kCacheSection = "cpu-tuning";
 
 // The threads are left out, since results must not depend on them. Some weights are in, since they set the zeros.
 std::string cache_key(const Graph& graph, const Machine& machine) {
-  std::string key = fmt::format("{} {} {} {}", machine.name, machine.l1_bytes, machine.l2_bytes, machine.workspace_bytes);
+  std::string key =
+      fmt::format("{} {} {} {}", machine.name, machine.l1_bytes, machine.l2_bytes, machine.workspace_bytes);
   for (const Node& node : graph.nodes) {
     if (!std::holds_alternative<op::Conv>(node.op) && !std::holds_alternative<op::ConvTranspose>(node.op)) continue;
     for (const ValueId value : {node.inputs[0], node.inputs[kWeightsInput], node.outputs[0]}) {
       key += bytes_of(std::span(graph.shape(value)));
     }
-    if (const Tensor* weights = graph.constant(node.inputs[kWeightsInput])) key += bytes_of(weights->values()).substr(0, 16);
+    if (const Tensor* weights = graph.constant(node.inputs[kWeightsInput]))
+      key += bytes_of(weights->values()).substr(0, 16);
   }
   return key;
 }
@@ -83,7 +85,7 @@ class TuningPlan : public Plan {
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
     if (!tuned_) {
       const std::vector<Algorithm> best = tune(graph_, resources_, inputs);
-      UserCache(kCacheSection).store(cache_key(graph_, resources_.machine), bytes_of(std::span(best)));
+      store_algorithms(graph_, resources_.machine, best);
       tuned_ = make_plan(lower(graph_, resources_, best), resources_);
     }
     return tuned_->run(inputs, profile);
@@ -98,6 +100,10 @@ class TuningPlan : public Plan {
 };
 
 }  // namespace
+
+void store_algorithms(const Graph& graph, const Machine& machine, std::span<const Algorithm> algorithms) {
+  UserCache(kCacheSection).store(cache_key(graph, machine), bytes_of(algorithms));
+}
 
 std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources) {
   if (resources.options.tune) return std::make_unique<TuningPlan>(std::move(graph), resources);

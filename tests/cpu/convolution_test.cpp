@@ -89,10 +89,11 @@ TEST_CASE("a large strided first layer runs on blocks of its input") {
   CHECK(check_against_reference(net.finish({net.relu(y)})).contains("space to depth"));
 }
 
-TEST_CASE("every size of Winograd patch gives the convolution") {
+TEST_CASE("every size of Winograd patch gives the convolution, however much of it hangs over the edge") {
   const int span = GENERATE(from_range(kWinogradSpans));
   const Index kernel = GENERATE_COPY(range<Index>(3, span));
-  const Tensor x = random_tensor({1, 1, 13, 15}, 1);  // With one channel, both orders of the axes are the same.
+  const Tensor x = random_tensor({1, 1, GENERATE(range<Index>(8, 14)), GENERATE(9, 14)},
+                                 1);  // With one channel, both orders of the axes are the same.
   const Tensor weights = random_tensor({1, 1, kernel, kernel}, 2);
   const Tensor expected =
       reference::evaluate(op::Conv{{{1, 1}, {1, 1}, {1, 1}}}, std::vector{x, weights, Tensor({1}, {0.5F})})[0];
