@@ -40,7 +40,7 @@ TEST_CASE("layers that mix a batch's items see it whole") {
   if (kind == 0) x = net.build.node(op::Softmax{0}, {x});
   if (kind == 1) x = net.build.transpose(x, {1, 0, 2, 3});
   if (kind == 2) x = net.build.add(x, net.weights({7, 7, 28, 28}));
-  if (kind == 3) x = net.build.node(op::Reshape{{7, 7, 14, 56}}, {x});
+  if (kind == 3) x = net.build.node(op::Reshape{0, 4, {7, 7, 14, 56}}, {x});
   if (kind == 4) x = net.build.concat({x, net.weights({7, 1, 28, 28})}, 1);
   check_against_reference(net.finish({pooled(net, net.convolve(x, 5, 3))}));
 }
