@@ -14,7 +14,8 @@ bool ends_in_relu(const Steps& steps) {
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
     const bool bounds = step->function == Function::kRelu || step->function == Function::kClip;
     if (bounds && step->alpha == 0) return true;
-    if (!bounds && step->function != Function::kMul) return false;  // Those keep a zero.
+    const bool scales = step->function == Function::kMul || (step->function == Function::kLinear && step->beta == 0);
+    if (!bounds && !scales) return false;  // Those keep a zero.
   }
   return false;
 }
@@ -23,6 +24,8 @@ bool ends_in_relu(const Steps& steps) {
 bool expects_zeros(const Placer& placer, const Node& node) {
   if (const Steps* epilogue = epilogue_of(node.op)) return ends_in_relu(*epilogue);
   if (const auto* elementwise = std::get_if<op::Elementwise>(&node.op)) return ends_in_relu(elementwise->steps);
+  // Its map mostly comes from a ReLU in an earlier stage.
+  if (const auto* regions = std::get_if<op::RoiPool>(&node.op)) return !regions->position_sensitive;
   if (const auto* pool = std::get_if<op::Pool>(&node.op); pool != nullptr && pool->method != op::Pooling::kMax)
     return false;
   return std::ranges::any_of(node.inputs, [&](ValueId input) { return placer.expects_zeros(input); });
