@@ -24,3 +24,10 @@ find_package(tinyxml2 REQUIRED)
 target_link_libraries(netc_tests PRIVATE nlohmann_json::nlohmann_json tinyxml2::tinyxml2)
 target_compile_definitions(netc_tests PRIVATE NETC_PROGRAMS="$<TARGET_FILE_DIR:netc>")
 add_dependencies(netc_tests netc netrun)
+
+# Oclgrind must be the first library that a program loads, and so must a sanitizer's.
+find_program(OCLGRIND oclgrind)
+if(OCLGRIND AND NOT NETC_SANITIZERS)
+  set_source_files_properties(opencl/oclgrind_test.cpp PROPERTIES COMPILE_DEFINITIONS NETC_OCLGRIND="${OCLGRIND}"
+    SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -1,5 +1,6 @@
 #include "common/command_line.h"
 #include "common/option_values.h"
+#include "devices.h"
 #include "netc/device.h"
 #include "run.h"
 
@@ -96,13 +97,18 @@ int run_netrun(int argc, char** argv) {
                         "Whether tensor files have their channels first (default) or last");
   program.add_option("--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy")->type_name("DIR");
   program.add_flag("--json", arguments.json, "Print one JSON document");
-  program.add_option("--device", arguments.device, "cpu (default), or reference: the plain, slow code")
+  program
+      .add_option("--device", arguments.device,
+                  "cpu (default), gpu[:N], opencl[:N], or reference: the plain, slow code")
       ->type_name("NAME");
+  bool lists_devices = false;
+  program.add_flag("--list-devices", lists_devices, "Print the devices, and run nothing");
   program
       .add_option("--threads", arguments.device_options.threads, "Default: the physical cores that the process may use")
       ->check(CLI::Range(1, most_threads()))
       ->option_text("N");
-  program.add_option("--precision", arguments.precision, "fp32 (default)")->type_name("NAME");
+  program.add_option("--precision", arguments.precision, "fp32 (default), or fp16 on an OpenCL device")
+      ->type_name("NAME");
   program.add_flag("--tune", arguments.device_options.tune,
                    "Time each layer's algorithms, and keep the best for later runs");
   program
@@ -121,6 +127,10 @@ int run_netrun(int argc, char** argv) {
   add_model_options(program, arguments.options);
 
   return run_program(program, argc, argv, arguments.json, [&] {
+    if (lists_devices) {
+      print_devices(arguments.json);
+      return true;
+    }
     arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
     if (arguments.video) std::erase(arguments.files, "-");
     return run(arguments);

@@ -24,6 +24,7 @@ struct Report {
   int repeat = 0;
   bool random_input = false;
   double load_ms = 0;  // Reading the model and the inputs, and planning.
+  std::optional<Builds> builds;
   TimeSummary latency_ms;
   std::vector<PictureReport> pictures;
   std::vector<Summary> outputs;

@@ -62,6 +62,10 @@ std::string report_json(const Report& report) {
                                     {"height", picture.size.height},
                                     {"preprocessing", picture.preprocessing}});
   }
+  if (const std::optional<Builds>& builds = report.builds) {
+    document["build"] = {
+        {"ms", 1000 * builds->seconds}, {"from_source", builds->from_source}, {"from_cache", builds->from_cache}};
+  }
   if (report.layers) {
     document["layers"] = profile_json(*report.layers);
     document["types"] = types_json(*report.layers);

@@ -62,7 +62,12 @@ std::string latency_text(const Report& report) {
                                 ? fmt::format("{:.3f} ms for one run", ms.median)
                                 : fmt::format("median {:.3f} ms, min {:.3f} ms, p90 {:.3f} ms over {} runs", ms.median,
                                               ms.min, ms.p90, report.repeat);
-  return fmt::format("{}: {}; loaded in {:.1f} ms\n", report.device, times, report.load_ms);
+  const std::optional<Builds>& builds = report.builds;
+  const std::string building =
+      builds ? fmt::format("building took {:.1f} ms: {} from source, {} from the cache\n", 1000 * builds->seconds,
+                           count_of(builds->from_source, "program"), builds->from_cache)
+             : "";
+  return fmt::format("{}: {}; loaded in {:.1f} ms\n{}", report.device, times, report.load_ms, building);
 }
 
 }  // namespace

@@ -170,6 +170,7 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
     report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, job.sources);
   }
   if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
+  report.builds = session.builds();
   print(arguments.json ? report_json(report) : report_text(report));
 }
 
@@ -177,7 +178,7 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
 
 bool run(const Arguments& arguments) {
   DeviceOptions device = arguments.device_options;
-  device.device = parse_device(arguments.device);
+  parse_device(arguments.device, device);
   device.precision = parse_precision(arguments.precision);
 
   const std::span files(arguments.files);

@@ -1,5 +1,7 @@
 #include "base/user_cache.h"
 
+#include <unistd.h>
+
 #include <array>
 #include <cstdlib>
 
@@ -48,14 +50,19 @@ std::optional<std::string> UserCache::find(std::string_view key) const {
 }
 
 void UserCache::store(std::string_view key, std::string_view value) const {
-  if (folder_.empty()) return;
+  if (!is_writable()) return;
   const std::uint64_t sum = checksum(key, value);
   try {
-    make_folders(folder_);
     write_file(path_of(key), std::array{bytes_of(std::span(&sum, 1)), value});
   } catch (const std::runtime_error&) {
     return;  // The next run makes the value again.
   }
+}
+
+bool UserCache::is_writable() const {
+  std::error_code ignored;
+  fs::create_directories(folder_, ignored);
+  return fs::is_directory(folder_, ignored) && access(folder_.c_str(), W_OK) == 0;
 }
 
 fs::path UserCache::path_of(std::string_view key) const { return folder_ / fmt::format("{:016x}", hash_bytes(key)); }

@@ -18,6 +18,9 @@ class UserCache {
   std::optional<std::string> find(std::string_view key) const;
   void store(std::string_view key, std::string_view value) const;
 
+  // Makes its folder if that is missing.
+  bool is_writable() const;
+
  private:
   std::filesystem::path path_of(std::string_view key) const;
 

@@ -1,19 +1,57 @@
 #include "netc/device.h"
 
+#include <algorithm>
+#include <charconv>
+
 #include "cpu/backend.h"
+#include "opencl/backend.h"
 #include "runtime/reference_backend.h"
 
 namespace netc {
+namespace {
 
-Device parse_device(std::string_view name) {
-  if (name == "cpu") return Device::kCpu;
-  if (name == "reference") return Device::kReference;
-  const std::string_view family = name.substr(0, name.find(':'));
-  if (family == "gpu" || family == "opencl") {
-    fail(ErrorKind::kDevice, "--device={} needs OpenCL, which this version lacks; its devices are cpu and reference",
-         name);
+void require_opencl_device(const DeviceOptions& options) {
+  const std::vector<OpenClDevice> devices = opencl_devices();
+  const bool wants_gpu = options.device == Device::kGpu;
+  if (options.number < (wants_gpu ? std::ranges::count_if(devices, &OpenClDevice::is_gpu) : std::ssize(devices)))
+    return;
+  std::string listed = "cpu, reference";
+  for (std::size_t i = 0; i < devices.size(); ++i) listed += fmt::format(", opencl:{} = {}", i, devices[i].description);
+  fail(ErrorKind::kDevice,
+       "--device={}{} names no {} that OpenCL finds here. The devices are {}. Drivers are found through the .icd files "
+       "in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names; in an NVIDIA container, try "
+       "OCL_ICD_VENDORS=libnvidia-opencl.so.1",
+       wants_gpu ? "gpu" : "opencl", options.number > 0 ? fmt::format(":{}", options.number) : "",
+       wants_gpu ? "GPU" : "device", listed);
+}
+
+}  // namespace
+
+void parse_device(std::string_view name, DeviceOptions& options) {
+  const std::size_t colon = name.find(':');
+  const std::string_view family = name.substr(0, colon);
+  const std::string_view digits = colon == std::string_view::npos ? "0" : name.substr(colon + 1);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), options.number);
+  const bool has_number = error == std::errc() && end == digits.data() + digits.size() && options.number >= 0;
+  if (name == "cpu" || name == "reference") {
+    options.device = name == "cpu" ? Device::kCpu : Device::kReference;
+  } else if (has_number && (family == "gpu" || family == "opencl")) {
+    options.device = family == "gpu" ? Device::kGpu : Device::kOpenCl;
+  } else {
+    fail(ErrorKind::kUsage, "there is no device '{}'; the devices are cpu, gpu[:N], opencl[:N] and reference", name);
   }
-  fail(ErrorKind::kUsage, "there is no device '{}'; the devices are cpu and reference", name);
+}
+
+std::vector<ListedDevice> list_devices() {
+  std::vector<ListedDevice> list{{{"cpu"}, make_cpu_backend(0)->description()},
+                                 {{"reference"}, "the plain, slow code that the others are tested against"}};
+  int number = 0;
+  for (const OpenClDevice& device : opencl_devices()) {
+    list.push_back({{fmt::format("opencl:{}", number)}, device.description});
+    if (device.is_gpu) list.back().names.push_back(fmt::format("gpu:{}", number));
+    ++number;
+  }
+  return list;
 }
 
 Precision parse_precision(std::string_view name) {
@@ -25,6 +63,10 @@ Precision parse_precision(std::string_view name) {
 int most_threads() { return kMostThreads; }
 
 std::shared_ptr<Backend> open_device(const DeviceOptions& options) {
+  if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
+    require_opencl_device(options);
+    return make_opencl_backend(options);
+  }
   if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
   return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options);
 }

@@ -1,15 +1,25 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/backend.h"
 #include "runtime/device_options.h"
 
 namespace netc {
 
-// Takes "cpu" or "reference". Throws for a device that this build lacks, such as "gpu:1", and never picks another.
-Device parse_device(std::string_view name);
+// Takes "cpu", "reference", "gpu[:N]" or "opencl[:N]". Does not ask whether the machine has it.
+void parse_device(std::string_view name, DeviceOptions& options);
+
+struct ListedDevice {
+  std::vector<std::string> names;  // As parse_device takes them.
+  std::string description;
+};
+
+// Loads the OpenCL drivers, which can be slow.
+std::vector<ListedDevice> list_devices();
 
 // Takes "fp32" or "fp16".
 Precision parse_precision(std::string_view name);
@@ -17,7 +27,7 @@ Precision parse_precision(std::string_view name);
 // The most that a device takes.
 int most_threads();
 
-// Throws if the device cannot work so.
+// Throws if the device is not there, or cannot work so. It never picks another.
 std::shared_ptr<Backend> open_device(const DeviceOptions& options);
 
 }  // namespace netc

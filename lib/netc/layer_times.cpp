@@ -26,7 +26,8 @@ std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<Sou
   std::set<std::pair<LayerId, LayerId>> fusions;
   for (const ProfileRow& row : rows) {
     if (row.layers.empty()) {
-      add_row(row, times.emplace_back(LayerTime{.name = "(copy)", .type = "Copy"}));
+      const bool crosses = row.kernel == kUpload || row.kernel == kDownload;
+      add_row(row, times.emplace_back(LayerTime{.name = "(" + (crosses ? row.kernel : "copy") + ")", .type = "Copy"}));
       continue;
     }
     const LayerId main = row.layers.front();

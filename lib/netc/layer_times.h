@@ -23,7 +23,8 @@ struct LayerTime {
   double ms = 0;
 };
 
-// Sums the rows by their main layer, in the order in which the layers start. Rows without one count as "(copy)".
+// Sums the rows by their main layer, in the order in which the layers start.
+// Rows without one count as "(copy)", "(upload)" or "(download)".
 std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<SourceLayer>& layers);
 
 struct TypeTime {

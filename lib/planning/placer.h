@@ -72,6 +72,8 @@ class Placer {
   // The present node, as a call without views.
   ReferenceCall whole_call(const Node& node, std::string kernel) const;
 
+  const Memory& memory() const { return memory_; }
+
   // For a call of the present node.
   ProfileRow profile_row(std::string kernel, Index multiply_adds) const {
     return {row_.layers, std::move(kernel), row_.shape, multiply_adds};

@@ -4,13 +4,21 @@
 #include <cmath>
 
 namespace netc {
+namespace {
 
-// Row i evaluates a kernel at point i, and divides by what Lagrange's interpolation leaves of the input's transform.
-std::vector<float> winograd_weight_matrix(int span, int kernel) {
+std::vector<double> finite_points(int span) {
   std::vector<double> points{0};
   for (int pair = 0; pair < span / 2 - 1; ++pair) {
     points.insert(points.end(), {winograd_point(span, pair), -winograd_point(span, pair)});
   }
+  return points;
+}
+
+}  // namespace
+
+// Row i evaluates a kernel at point i, and divides by what Lagrange's interpolation leaves of the input's transform.
+std::vector<float> winograd_weight_matrix(int span, int kernel) {
+  const std::vector<double> points = finite_points(span);
   std::vector<float> matrix;
   for (const double point : points) {
     double divisor = 1;
@@ -18,6 +26,31 @@ std::vector<float> winograd_weight_matrix(int span, int kernel) {
     for (int k = 0; k < kernel; ++k) matrix.push_back(static_cast<float>(std::pow(point, k) / divisor));
   }
   for (int k = 0; k < kernel; ++k) matrix.push_back(k == kernel - 1 ? 1 : 0);
+  return matrix;
+}
+
+// Row i holds the coefficients of the polynomial that is zero at every point but i.
+std::vector<float> winograd_input_matrix(int span) {
+  const std::vector<double> points = finite_points(span);
+  std::vector<float> matrix;
+  for (int row = 0; row < span; ++row) {
+    std::vector<double> terms(span);
+    terms[0] = 1;
+    for (int other = 0; other < span - 1; ++other) {
+      for (int i = span - 1; i >= 0 && other != row; --i)
+        terms[i] = (i > 0 ? terms[i - 1] : 0) - points[other] * terms[i];
+    }
+    for (const double term : terms) matrix.push_back(static_cast<float>(term));
+  }
+  return matrix;
+}
+
+std::vector<float> winograd_output_matrix(int span, int side) {
+  std::vector<float> matrix;
+  for (int power = 0; power < side; ++power) {
+    for (const double point : finite_points(span)) matrix.push_back(static_cast<float>(std::pow(point, power)));
+    matrix.push_back(power == side - 1 ? 1 : 0);
+  }
   return matrix;
 }
 

@@ -20,6 +20,11 @@ constexpr double winograd_point(int span, int pair) {
 // span x kernel.
 std::vector<float> winograd_weight_matrix(int span, int kernel);
 
+// span x span.
+std::vector<float> winograd_input_matrix(int span);
+// side x span, for `side` outputs.
+std::vector<float> winograd_output_matrix(int span, int side);
+
 // Where the patches' outputs start along one axis. With a dilation they interleave.
 std::vector<Index> patch_starts(Index size, Index side, Index dilation);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,18 @@ struct ProfileRow {
   double seconds = 0;
 };
 
+// The kernels of the rows for copies to and from a device.
+inline constexpr const char* kUpload = "upload";
+inline constexpr const char* kDownload = "download";
+
 using Profile = std::vector<ProfileRow>;
+
+// The programs that a device's driver has had to build, or has been given ready.
+struct Builds {
+  Index from_source = 0;
+  Index from_cache = 0;
+  double seconds = 0;
+};
 
 // A graph made ready for one set of input shapes on one device. One thread at a time may run it.
 class Plan {
@@ -48,6 +60,9 @@ class Backend {
 
   // The graph has its final shapes, and no node reads a counted output. The plan must not outlive the back end.
   virtual std::unique_ptr<Plan> plan(Graph graph) = 0;
+
+  // So far. Nothing for a device whose kernels are part of this program.
+  virtual std::optional<Builds> builds() const { return {}; }
 };
 
 }  // namespace netc

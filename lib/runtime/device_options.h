@@ -9,6 +9,8 @@ namespace netc {
 enum class Device {
   kCpu,
   kReference,  // The plain, slow code that all other code is tested against.
+  kOpenCl,
+  kGpu,  // An OpenCL device that is a GPU.
 };
 
 enum class Precision {
@@ -19,6 +21,7 @@ enum class Precision {
 // Where and how a net runs.
 struct DeviceOptions {
   Device device = Device::kCpu;
+  int number = 0;   // Among the OpenCL devices.
   int threads = 0;  // 0 for the physical cores that the process may use.
   Precision precision = Precision::kFp32;
   bool tune = false;  // Times each layer's algorithms while planning, and keeps the choices in the user's cache.

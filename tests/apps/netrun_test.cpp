@@ -101,14 +101,16 @@ TEST_CASE("netrun names the file that it cannot use, and why") {
 TEST_CASE("a device or precision that is not there is refused, and nothing runs in its place") {
   const Workspace here;
   write_small_net(here);
+  const std::string no_drivers = "OCL_ICD_VENDORS=$PWD ";
   for (const std::string option : {"--device=gpu", "--device=opencl:1", "--precision=fp16"}) {
-    CHECK_THAT(here.refuse("netrun model.prototxt --repeat=1 " + option), mentions(option));
+    CHECK_THAT(here.refuse(no_drivers + "netrun model.prototxt --repeat=1 " + option), mentions(option));
   }
-  for (const std::string option : {"--device=tpu", "--precision=fp8", "--threads=0", "--repeat=0", "--warmup=-1",
-                                   "--output-dir= --repeat=1", "--output-dir ''"}) {
+  for (const std::string option :
+       {"--device=tpu", "--device=gpu:", "--device=opencl:-1", "--device=cpu:0", "--precision=fp8", "--threads=0",
+        "--repeat=0", "--warmup=-1", "--output-dir= --repeat=1", "--output-dir ''"}) {
     here.refuse("netrun model.prototxt " + option, 2);
   }
-  const Outcome outcome = here.run("netrun model.prototxt --device=gpu --json");
+  const Outcome outcome = here.run(no_drivers + "netrun model.prototxt --repeat=1 --device=gpu --json");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.json()["error"].get<std::string>(), mentions("OpenCL"));
 }

@@ -22,16 +22,6 @@ ValueId with_channels_last(Sketch& net, ValueId x) { return net.build.node(op::R
 // Few distinct values, so that many are equal.
 ValueId with_ties(Sketch& net, ValueId x) { return net.build.apply(x, Function::kClip, -0.6F, 0.7F); }
 
-// The operator alone, on these inputs.
-Graph graph_of(const Operator& op, const std::vector<Tensor>& inputs) {
-  Graph graph;
-  Values ids;
-  for (const Tensor& input : inputs) ids.push_back(graph.add_input(std::to_string(ids.size()), input.shape()));
-  for (const ValueId output : Builder(graph).outputs(op, ids))
-    graph.outputs.push_back({std::to_string(output), output});
-  return graph;
-}
-
 void check_exactly(const Operator& op, const std::vector<Tensor>& inputs, const std::string& kernel) {
   on_every_target([&] {
     Runner runner(graph_of(op, inputs), make_cpu_backend(2));

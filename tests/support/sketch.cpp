@@ -44,4 +44,13 @@ Graph Sketch::finish(const Values& outputs) {
   return std::move(graph_);
 }
 
+Graph graph_of(const Operator& op, const std::vector<Tensor>& inputs) {
+  Graph graph;
+  Values ids;
+  for (const Tensor& input : inputs) ids.push_back(graph.add_input(std::to_string(ids.size()), input.shape()));
+  for (const ValueId output : Builder(graph).outputs(op, ids))
+    graph.outputs.push_back({std::to_string(output), output});
+  return graph;
+}
+
 }  // namespace netc::test

@@ -34,4 +34,7 @@ class Sketch {
   Builder build{graph_};
 };
 
+// The operator alone, on these inputs.
+Graph graph_of(const Operator& op, const std::vector<Tensor>& inputs);
+
 }  // namespace netc::test

@@ -1,0 +1,92 @@
+// The SOFTMAX of each line of x or, without that, its sum times `factor`. A line is a pixel's channels, at any stride.
+// With ALONG, vectors run along a line, which on a GPU a whole work-group shares. Without, each lane has its own line.
+// The grid is lines or vectors of them x rows.
+#include "memory.cl"
+
+#define TEAM (ALONG ? GROUP : 1)
+#define PIECE (ALONG ? LANES : 1)  // The part of a line that is in one vector.
+
+typedef struct {
+  Pointer start;
+  Layout layout;
+  int lines;  // That are left in the row.
+} Line;
+
+INLINE Line line_at(Pointer start, Layout layout, int row, int pixel) {
+  return (Line){advance(start, offset_of(layout, row, pixel)), layout, layout.width - pixel};
+}
+
+INLINE int lane_stride(Line line) { return ALONG ? line.layout.channel_stride : line.layout.pixel_stride; }
+INLINE int lanes_at(Line line, int index) { return ALONG ? line.layout.channels - index : line.lines; }
+
+INLINE Vector load_piece(Line line, int index, float fill) {
+  const Pointer from = advance(line.start, index * line.layout.channel_stride);
+  return load_strided(from, lane_stride(line), lanes_at(line, index), fill);
+}
+
+INLINE void store_piece(Vector values, Line line, int index) {
+  store_strided(values, advance(line.start, index * line.layout.channel_stride), lane_stride(line), lanes_at(line, index));
+}
+
+// Gives every lane of the team the maximum or the sum of all that share its line.
+INLINE Vector combine(Vector values, bool takes_largest, local float* shared) {
+#if ALONG
+  const Lanes lanes = {values};
+  float result = lanes.lane[0];
+  for (int i = 1; i < LANES; ++i) result = takes_largest ? fmax(result, lanes.lane[i]) : result + lanes.lane[i];
+#if TEAM > 1
+  const int id = get_local_id(0);
+  shared[id] = result;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+    if (id < distance) {
+      shared[id] = takes_largest ? fmax(shared[id], shared[id + distance]) : shared[id] + shared[id + distance];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+  result = shared[0];
+#endif
+  return result;
+#else
+  return values;
+#endif
+}
+
+INLINE void reduce_line(Line from, Line to, float factor, local float* shared) {
+  const int first = TEAM > 1 ? get_local_id(0) * PIECE : 0, length = from.layout.channels;
+  Vector largest = -INFINITY;
+#if SOFTMAX
+  for (uint i = first; i < length; i += TEAM * PIECE) {
+    const Vector values = load_piece(from, i, -INFINITY);
+    largest = values > largest ? values : largest;
+  }
+  largest = combine(largest, true, shared + TEAM);
+#endif
+  Vector total = 0, sum = 0;  // Two levels lose less over a long line.
+  for (uint i = first, terms = 1; i < length; i += TEAM * PIECE, ++terms) {
+    sum += SOFTMAX ? exp(load_piece(from, i, -INFINITY) - largest) : load_piece(from, i, 0);
+    if (terms % 256 > 0) continue;
+    total += sum;
+    sum = 0;
+  }
+  total = combine(total + sum, false, shared);
+#if SOFTMAX
+  for (uint i = first; i < length; i += TEAM * PIECE) store_piece(exp(load_piece(from, i, 0) - largest) / total, to, i);
+#else
+  if (first == 0) store_piece(total * factor, to, 0);
+#endif
+}
+
+KERNEL lines(OPERAND(x), const float factor, OPERAND(y), const Grid grid) {
+  local float shared[2 * TEAM];
+#if TEAM > 1
+  const Block block = block_of(grid, get_group_id(0));
+  const int row = block.begin[1], index = block.begin[0];
+#else
+  FOR_EACH(grid, unused, row, index)
+#endif
+  {
+    const int pixel = ALONG ? index : index * LANES;
+    reduce_line(line_at(START(x), x, row, pixel), line_at(START(y), y, row, pixel), factor, shared);
+  }
+}

@@ -1,0 +1,45 @@
+// A convolution as a matrix product: each output pixel is a row, and each output channel a column. The depth runs over
+// the taps, and within each over the group's input channels.
+#include "finish.cl"
+
+// The weights lie as groups x panels x depth x the columns of a panel, padded with zeros.
+typedef struct {
+  int pixels;
+  int inputs, outputs, panels;  // In one group.
+  int depth;                    // With its padding.
+  int split_depth;              // What one of the work-items that share a sum adds up.
+  int is_pointwise;             // Whether a row is simply one input pixel.
+  Reach down, across;
+} Product;
+
+#define PRODUCT_PARAMETERS OPERAND(x), global float *weights, const Product product
+#define WEIGHTS ((Pointer){(global char*)weights, weights_are_half})
+
+// Some consecutive depths of one tap: their place in a window, and their distance from its start.
+typedef struct __attribute__((aligned(16))) {
+  int down, across, offset, unused;
+} Run;
+
+// The inputs of one output pixel. Its corner may lie in the padding.
+typedef struct {
+  int top, left, offset;
+} Window;
+
+typedef struct {
+  int image, y, x;
+} Place;
+
+INLINE Place place_of(Layout y, int pixel) {
+  const int row = pixel / y.width;
+  return (Place){row / y.height, row % y.height, pixel % y.width};
+}
+
+INLINE Window window_at(Layout x, Product product, Place place) {
+  const int top = reach_start(product.down, place.y);
+  const int left = reach_start(product.across, place.x);
+  return (Window){top, left, place.image * x.image_stride + top * x.row_stride + left * x.pixel_stride};
+}
+
+INLINE bool is_in_image(Layout x, Window window, Run run) {
+  return is_within(window.top + run.down, x.height) & is_within(window.left + run.across, x.width);
+}

@@ -1,0 +1,37 @@
+// Takes the nearest pixel or, if BILINEAR, blends four with the corners aligned. The grid is vectors x pixels x rows.
+#include "memory.cl"
+
+// The two neighbours on one axis that a sample blends.
+typedef struct {
+  int low, high;
+  float share;
+} Neighbours;
+
+INLINE Neighbours neighbours_of(long position, int from, int to) {
+  if (!BILINEAR) return (Neighbours){position * from / to};
+  const int intervals = max(to - 1, 1);
+  const int low = position * (from - 1) / intervals;
+  return (Neighbours){low, min(low + 1, from - 1), (float)(position * (from - 1) % intervals) / intervals};
+}
+
+INLINE Vector blend(Vector low, Vector high, float share) { return (1 - share) * low + share * high; }
+
+INLINE Vector sample_row(Pointer row, Layout x, Neighbours columns, int count) {
+  const Vector low = load(advance(row, columns.low * x.pixel_stride), count);
+  return BILINEAR ? blend(low, load(advance(row, columns.high * x.pixel_stride), count), columns.share) : low;
+}
+
+KERNEL resize(OPERAND(x), OPERAND(y), const Grid grid) {
+  FOR_EACH(grid, row, pixel, vector) {
+    const int channel = vector * LANES;
+    const int count = y.channels - channel;
+    const Neighbours rows = neighbours_of(row % y.height, x.height, y.height);
+    const Neighbours columns = neighbours_of(pixel, x.width, y.width);
+    const Pointer image = advance(START(x), row / y.height * x.image_stride + channel);
+    Vector result = sample_row(advance(image, rows.low * x.row_stride), x, columns, count);
+    if (BILINEAR) {
+      result = blend(result, sample_row(advance(image, rows.high * x.row_stride), x, columns, count), rows.share);
+    }
+    store(result, advance(START(y), offset_of(y, row, pixel) + channel), count);
+  }
+}

@@ -1,0 +1,89 @@
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "base/user_cache.h"
+#include "opencl/planning/convolution.h"
+#include "opencl/running/stopwatch.h"
+
+namespace netc::opencl {
+namespace {
+
+// Everything that the ranking of the methods depends on.
+std::string key_of(const Job& job, const Resources& resources) {
+  const Convolution& conv = job.conv;
+  const Traits& traits = resources.traits;
+  std::string key =
+      fmt::format("{}{} {} {} {} {} {}; {} {} {}", resources.identity, traits.is_wide, traits.lanes,
+                  traits.compute_units, traits.largest_group, resources.stores_halves(),
+                  resources.options.workspace_limit, conv.groups, conv.expects_zeros, job.residual.has_value());
+  for (const Layout& layout : {conv.input, conv.output}) {
+    key += fmt::format("; {} {} {} {} {}", layout.images, layout.height, layout.width, layout.channels,
+                       layout.channel_stride);
+  }
+  for (const Reach& reach : {conv.y, conv.x}) {
+    key += fmt::format("; {} {} {} {}", reach.taps, reach.stride, reach.pad, reach.dilation);
+  }
+  return key;
+}
+
+// The best few by estimate of each algorithm, unless it is far behind.
+std::vector<Method> worth_timing(const std::vector<Method>& methods, bool is_wide) {
+  constexpr double kMostRatio = 3;
+  std::map<std::pair<Method::Kind, int>, int> counts;
+  std::vector<Method> chosen;
+  for (const Method& method : methods) {
+    const int most =
+        is_wide ? (method.span == 0 ? 16 : 3) : 2;  // A GPU's estimates are rougher, and its trials quicker.
+    if (method.cycles > kMostRatio * methods[0].cycles) break;
+    if (++counts[{method.kind, method.span}] <= most) chosen.push_back(method);
+  }
+  return chosen;
+}
+
+// In a net that is larger than the device's cache, a layer finds its weights gone from there.
+Index bytes_to_evict(const Planner& planner) {
+  Index bytes = 0;
+  for (const Value& value : planner.graph().values) bytes += value.constant ? value.constant->size() * kFloatBytes : 0;
+  const Traits& traits = planner.traits();
+  return bytes > traits.cache_bytes ? std::min(2 * traits.cache_bytes, traits.largest_buffer_bytes) : 0;
+}
+
+Method fastest(Planner& planner, const Job& job, const std::vector<Method>& methods) {
+  constexpr double kLeastGain = 1.03;  // Less is noise, and the estimate stands.
+  if (methods.size() == 1) return methods[0];
+  Resources& resources = planner.resources();
+  const auto kept = std::exchange(resources.packed, {});  // The losers' weights are not kept.
+  const std::shared_ptr<void> restore(nullptr, [&](void*) { resources.packed = kept; });
+  std::vector<std::vector<Call>> trials;
+  trials.reserve(methods.size());
+  for (const Method& method : methods) trials.push_back(planner.set_aside([&] { emit_method(planner, job, method); }));
+  std::vector<double> seconds = time_launches(resources, planner.memory(), trials, bytes_to_evict(planner));
+  seconds[0] /= kLeastGain;
+  return methods[std::ranges::min_element(seconds) - seconds.begin()];
+}
+
+}  // namespace
+
+Method choose_method(Planner& planner, const Job& job) {
+  const Resources& resources = planner.resources();
+  const std::vector<Method> methods = methods_for(job.conv, resources);
+  if (const std::string& preferred = resources.traits.preferred_method; !preferred.empty()) {
+    for (const Method& method : methods) {
+      if (method.name(job.conv).find(preferred) != std::string::npos) return method;
+    }
+  }
+  const UserCache cache("opencl-tuning");
+  const std::string key = key_of(job, resources);
+  if (const std::optional<std::string> name = cache.find(key)) {
+    for (const Method& method : methods) {
+      if (method.name(job.conv) == *name) return method;
+    }
+  }
+  if (!resources.options.tune) return methods[0];
+  const Method best = fastest(planner, job, worth_timing(methods, resources.traits.is_wide));
+  cache.store(key, best.name(job.conv));
+  return best;
+}
+
+}  // namespace netc::opencl

@@ -1,0 +1,34 @@
+#include "opencl/harness.h"
+
+#include "reference/evaluate.h"
+#include "runtime/runner.h"
+#include "support/catch.h"
+#include "support/random_graph.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+
+std::shared_ptr<Backend> Rig::backend() const {
+  return make_opencl_backend(options, [&](opencl::Traits& traits) {
+    traits.is_wide = is_wide;
+    traits.compute_units = is_wide ? 16 : 2;  // So that the same methods are chosen everywhere.
+    traits.preferred_method = method;
+    if (adjust) adjust(traits);
+  });
+}
+
+std::string Rig::check(const Graph& graph, const std::vector<Tensor>& inputs, float tolerance) const {
+  const std::vector<Tensor> values = inputs.empty() ? random_inputs(graph, 1) : inputs;
+  Runner runner(graph, backend());
+  Profile profile;
+  const std::span<const Tensor> results = runner.run(values, &profile);
+  std::string ran;
+  for (const ProfileRow& row : profile) ran += row.kernel + "; ";
+  INFO((is_wide ? "for a GPU: " : "for a CPU: ") << ran);
+  check_close(results, reference::run(graph, values), tolerance);
+  return ran;
+}
+
+Rig each_form() { return {GENERATE(false, true)}; }
+
+}  // namespace netc::test
