@@ -39,15 +39,24 @@ HWY_INLINE void multiply_rows(std::uint64_t first, std::uint64_t second, const f
   std::uint64_t shared = first;
   int left = std::popcount(first);
   if constexpr (kRows == 2) {
-    // Each row takes depths that the other lacks, for as long as both have some. What remains they take together.
+    // Each row takes depths that the other lacks, for as long as both have some. What remains they take together,
+    // unless it is worth another loop, and one row has enough sums to keep the processor busy.
+    constexpr int kLeastExcess = 10;
+    constexpr int kLeastLoneVectors = 6;
     left = std::popcount(first | second);
     shared = first & second;
     first ^= shared;
     second ^= shared;
     int apart = std::min(std::popcount(first), std::popcount(second));
+    const int excess = std::popcount(first) - std::popcount(second);
     for (left -= 2 * apart; apart > 0; --apart) {
       take_depth<0, 0>(first, inputs, weights, at);
       take_depth<1, 1>(second, inputs, weights, at);
+    }
+    if (kVectors >= kLeastLoneVectors && std::abs(excess) >= kLeastExcess) {
+      left -= std::abs(excess);
+      for (int i = excess; i > 0; --i, prefetcher.advance()) take_depth<0, 0>(first, inputs, weights, at);
+      for (int i = excess; i < 0; ++i, prefetcher.advance()) take_depth<1, 1>(second, inputs, weights, at);
     }
     shared |= first | second;
   }
@@ -61,14 +70,13 @@ HWY_INLINE void multiply_rows(std::uint64_t first, std::uint64_t second, const f
 template <int kVectors>
 HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums) {
   const bool backwards = product.direction < 0;
- const SparseRow step{product.direction * product.step.input, product.direction * product.step.mask};
+  const SparseRow step{product.direction * product.step.input, product.direction * product.step.mask};
   const float* weights = product.weights;
-  // About a third of the depths are taken together, and each of those fetches up to a cache line.
-  const Index pair_bytes = product.lookahead.floats * Index{sizeof(float)} / ceil_div(product.rows, 2);
-  const Index fetches = ceil_div(product.depth, 3);
-  Prefetcher prefetcher(pair_bytes > 0 ? product.lookahead.from : weights,
-                        std::min(ceil_div(pair_bytes, fetches), kAlignmentBytes));
-  const Index extra_fetches = pair_bytes / kAlignmentBytes - fetches;
+  // Mostly over a quarter of the depths are taken together, and each of those fetches up to a cache line.
+  const Index row_floats = ceil_div(product.lookahead.floats, product.rows);
+  const float* due = row_floats > 0 ? product.lookahead.from : weights;
+  Prefetcher prefetcher(
+      due, std::min(ceil_div(2 * row_floats * Index{sizeof(float)}, ceil_div(product.depth, 4)), kAlignmentBytes));
 
   SumTile<kVectors> tile(sums, 0);
   const SparseRow* line = product.lines;
@@ -80,15 +88,15 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
     row = backwards ? product.line_rows - 1 : 0;
     const auto take_lone_row = [&]() NETC_INLINED {
       multiply_rows<1>(*masks, 0, {input}, weights, tile, prefetcher);
+      prefetcher.catch_up(due += row_floats);
       input += step.input;
       masks += step.mask;
     };
     if (backwards && rows % 2 != 0) take_lone_row();
-// Masks are fetched a pair early, so that a mispredicted loop can start again at once.
+    // Masks are fetched a pair early, so that a mispredicted loop can start again at once.
     std::uint64_t first = masks[0];
     std::uint64_t second = masks[step.mask];
     for (; rows >= 2; rows -= 2, input += 2 * step.input) {
-      for (Index i = 0; i < extra_fetches; ++i) prefetcher.advance();
       masks += 2 * step.mask;
       NETC_UNROLL for (Index i = 0; i < kMaskBits; i += kAlignmentFloats) {
         __builtin_prefetch(input + 2 * step.input + i);
@@ -97,6 +105,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
 
       multiply_rows<2>(std::exchange(first, masks[0]), std::exchange(second, masks[step.mask]),
                        {input, input + step.input}, weights, tile, prefetcher);
+      prefetcher.catch_up(due += 2 * row_floats);
     }
     if (!backwards && rows > 0) take_lone_row();
   }
@@ -117,7 +126,9 @@ void add_weight_rows(const VectorProduct& product, const Index* depths, Index co
   float* partial = product.scratch;
   for_each_vector(columns, [&](Index column, auto lanes) NETC_INLINED {
     Vec sum = load(partial + column);
-NETC_UNROLL for (const float* row : weights) __builtin_prefetch(row + column + kFloatsAhead);
+    if (column + kFloatsAhead < columns) {
+      NETC_UNROLL for (const float* row : weights) __builtin_prefetch(row + column + kFloatsAhead);
+    }
 
     NETC_UNROLL for (int i = 0; i < kCount; ++i) sum = hn::MulAdd(x[i], lanes.read(weights[i] + column), sum);
     store(sum, partial + column);

@@ -6,6 +6,7 @@
 #define NETC_CPU_SIMD_SUMS_INL_H
 #endif
 
+#include "base/memory.h"
 #include "cpu/simd/product.h"
 #include "cpu/simd/vector-inl.h"
 
@@ -101,13 +102,19 @@ class Prefetcher {
   Prefetcher(const float* from, Index step_bytes)
       : address_(reinterpret_cast<std::uintptr_t>(from)), step_(step_bytes) {}
 
-  // Into the second-level cache, since the first is full of what is in use.
-  HWY_INLINE void advance() {
-    __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);  // NOLINT(performance-no-int-to-ptr)
-    address_ += step_;
+  HWY_INLINE void advance() { fetch(step_); }
+
+  HWY_INLINE void catch_up(const float* due) {
+    while (address_ < reinterpret_cast<std::uintptr_t>(due)) fetch(kAlignmentBytes);
   }
 
  private:
+  // Into the second-level cache, since the first is full of what is in use.
+  HWY_INLINE void fetch(Index step) {
+    __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    address_ += step;
+  }
+
   std::uintptr_t address_;
   Index step_;
 };
