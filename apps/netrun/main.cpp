@@ -74,6 +74,22 @@ void add_stream_options(CLI::App& program, Arguments& arguments) {
   for (CLI::Option* option : added) option->group("Many pictures, and video");
 }
 
+void add_proof_options(CLI::App& program, ProofOptions& proof) {
+  const auto added = {
+      program.add_flag("--verify", proof.verify, "Compare every blob with the plain, unfused reference"),
+      add_repeatable(program, "--expect", "BLOB=FILE.npy", "Fail unless the blob has these values; repeatable",
+                     [&](const std::string& value) { proof.expectations.push_back(value); }),
+      program
+          .add_option_function<double>(
+              "--tolerance", [&](double share) { proof.tolerance = share; },
+              "The error that those two allow, as a share of a blob's largest value (default: 1e-3)")
+          ->option_text("X"),
+      program.add_flag("--check-finite", proof.check_finite, "Name the first layer that gives a NaN or an infinity"),
+      program.add_option("--dump-blobs", proof.dump, "Write every blob as DIR/<blob>.npy")->option_text("DIR"),
+  };
+  for (CLI::Option* option : added) option->group("Proof");
+}
+
 int run_netrun(int argc, char** argv) {
   Arguments arguments;
   CLI::App program("Runs a Caffe model, and times it.", "netrun");
@@ -124,6 +140,7 @@ int run_netrun(int argc, char** argv) {
   add_picture_options(program, arguments.options.pictures);
   add_answer_options(program, arguments);
   add_stream_options(program, arguments);
+  add_proof_options(program, arguments.proof);
   add_model_options(program, arguments.options);
 
   return run_program(program, argc, argv, arguments.json, [&] {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "netc/proof/proof.h"
 #include "netc/session.h"
 #include "netc/summary.h"
 #include "netc/timing.h"
@@ -30,6 +31,7 @@ struct Report {
   std::vector<Summary> outputs;
   Paths files;  // One for each output, if they were written.
   std::optional<std::vector<LayerTime>> layers;
+  Proof proof;
 };
 
 std::string report_text(const Report& report);

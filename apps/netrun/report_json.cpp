@@ -1,5 +1,6 @@
 #include "common/json.h"
 #include "netc/summary_json.h"
+#include "proof_report.h"
 #include "report.h"
 
 namespace netc::app {
@@ -70,6 +71,7 @@ std::string report_json(const Report& report) {
     document["layers"] = profile_json(*report.layers);
     document["types"] = types_json(*report.layers);
   }
+  document.update(proof_json(report.proof));
   return json_text(document);
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/console.h"
 #include "common/table.h"
+#include "proof_report.h"
 #include "report.h"
 #include "summary_text.h"
 
@@ -80,6 +81,7 @@ std::string report_text(const Report& report) {
     text += fmt::format("{}  {}{}\n{}", bold(printable(output.name)), to_string(output.shape), file,
                         summary_text(output, !report.pictures.empty()));
   }
+  if (const std::string proof = proof_text(report.proof); !proof.empty()) text += "\n" + proof;
   if (report.layers) text += "\n" + profile_text(*report.layers) + "\n" + types_text(*report.layers);
   if (report.timed) text += "\n" + latency_text(report);
   return text;

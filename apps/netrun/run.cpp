@@ -79,7 +79,8 @@ void refuse_options_of_one_run(const Arguments& arguments) {
                  {{"-i", !arguments.named_inputs.empty()},
                   {"--output-dir", !arguments.output_dir.empty()},
                   {"--draw", !arguments.draw.empty()},
-                  {"timing or profiling", arguments.wants_timing()}});
+                  {"timing or profiling", arguments.wants_timing()},
+                  {"checking or dumping blobs", arguments.proof.any()}});
 }
 
 void check_files_to_write(const Arguments& arguments, const Paths& sources) {
@@ -97,6 +98,7 @@ struct Job {
   SummaryOptions summary;
   Paths sources;
   bool random_input = false;
+  std::optional<Prover> prover;
   Session session;
   std::vector<Tensor> inputs;
 };
@@ -113,14 +115,18 @@ Job load_job(Model model, const Paths& given, const DeviceOptions& device, const
   }
   Paths sources = model.sources();
   sources.insert(sources.end(), files.paths().begin(), files.paths().end());
+  std::optional<Prover> prover;
+  if (arguments.proof.any())
+    std::ranges::copy(prover.emplace(model, arguments.proof, device).files(), std::back_inserter(sources));
   check_files_to_write(arguments, sources);
-  const bool random_input = arguments.wants_timing() && std::ranges::all_of(files.paths(), &fs::path::empty) &&
+  const bool random_input = arguments.runs_without_input() && std::ranges::all_of(files.paths(), &fs::path::empty) &&
                             std::ranges::any_of(ports, &InputInfo::needed);
   if (!random_input) files.require_all();
   SummaryOptions summary = arguments.summary;
   summary.labels = model.labels();
 
-  Job job{std::move(files), std::move(summary), std::move(sources), random_input, Session(std::move(model), device)};
+  Job job{std::move(files), std::move(summary), std::move(sources),
+          random_input,     std::move(prover),  Session(std::move(model), device)};
   job.inputs = job.files.load_for(job.session);
   if (random_input) log_note("no input was given, so the net runs on seeded random values");
   return job;
@@ -169,6 +175,10 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   if (!arguments.output_dir.empty()) {
     report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, job.sources);
   }
+  if (job.prover) {
+    report.proof = job.prover->prove(session, job.inputs, outputs, job.sources);
+    std::ranges::for_each(report.proof.agreement.value_or(Agreement{}).notes, log_note);
+  }
   if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
   report.builds = session.builds();
   print(arguments.json ? report_json(report) : report_text(report));
@@ -183,7 +193,7 @@ bool run(const Arguments& arguments) {
 
   const std::span files(arguments.files);
   const std::size_t model_files = count_model_files(
-      arguments.files, arguments.named_inputs.empty() && !arguments.wants_timing() && !arguments.video);
+      arguments.files, arguments.named_inputs.empty() && !arguments.runs_without_input() && !arguments.video);
   const Paths given(files.begin() + model_files, files.end());
   std::optional<Model> model;
   double seconds = seconds_of([&] { model = load_model(files.first(model_files), given, arguments); });

@@ -8,6 +8,7 @@
 #include "netc/layer_times.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
+#include "netc/proof/proof.h"
 #include "netc/summary.h"
 #include "netc/tensor_files.h"
 #include "picture/raw_video.h"
@@ -42,7 +43,10 @@ struct Arguments {
   std::optional<Size> video;
   std::optional<PixelFormat> pixel_format;
 
+  ProofOptions proof;
+
   bool wants_timing() const { return warmup || repeat || profile; }
+  bool runs_without_input() const { return wants_timing() || proof.any(); }
 };
 
 // Loads the model, runs it and prints the result. Says whether all went well.

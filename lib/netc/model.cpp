@@ -52,7 +52,6 @@ Model Model::reload(std::vector<std::string> outputs, bool fuse) const {
   ModelOptions options = options_;
   if (!outputs.empty()) options.outputs = std::move(outputs);
   options.fuse = fuse;
-  options.fallback_shapes = nullptr;
   options.on_note = [](const std::string&) {};
   return load(files_, options);
 }

@@ -26,6 +26,7 @@ class Session {
   // For people, such as "cpu (AVX2, 4 threads)".
   std::string device() const { return backend_->description(); }
   std::optional<Builds> builds() const { return backend_->builds(); }
+  const std::shared_ptr<Backend>& backend() const { return backend_; }
   const std::vector<InputInfo>& inputs() const { return inputs_; }
   const std::vector<OutputInfo>& outputs() const { return outputs_; }
 

@@ -234,10 +234,9 @@ bool has_metadata(std::string_view model, const Metadata& metadata) {
          model.ends_with(trailer(metadata, hash_bytes(model.substr(0, model.size() - length))));
 }
 
-void write_tensor(const fs::path& path, std::string_view name, const Tensor& tensor) {
+std::string tensor_bytes(std::string_view name, const Tensor& tensor) {
   const std::string_view values = bytes_of(tensor.values());
-  const std::string start = tensor_start(tensor_header(valid_text(name), Type::kFloat, tensor.shape()), values);
-  write_file(path, std::array{std::string_view(start), values});
+  return tensor_start(tensor_header(valid_text(name), Type::kFloat, tensor.shape()), values).append(values);
 }
 
 }  // namespace netc::onnx

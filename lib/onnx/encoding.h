@@ -27,6 +27,6 @@ std::vector<std::filesystem::path> write_model(const std::filesystem::path& path
 bool has_metadata(std::string_view model, const Metadata& metadata);
 
 // A TensorProto, as in ONNX's test data.
-void write_tensor(const std::filesystem::path& path, std::string_view name, const Tensor& tensor);
+std::string tensor_bytes(std::string_view name, const Tensor& tensor);
 
 }  // namespace netc::onnx

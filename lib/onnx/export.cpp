@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "cpu/backend.h"
 #include "graph/uses.h"
 #include "netc/caffe_source.h"
 #include "netc/tensor_files.h"
@@ -11,7 +10,7 @@
 #include "onnx/decoding.h"
 #include "onnx/mapping.h"
 #include "passes/fold_constants.h"
-#include "runtime/runner.h"
+#include "reference/evaluate.h"
 
 namespace netc::onnx {
 namespace {
@@ -71,7 +70,6 @@ Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(gra
 }
 
 void Export::write_test_data(const fs::path& folder) const {
-  Runner runner(graph_, make_cpu_backend(0));
   const std::vector<Shape> declared = declared_shapes(describe_inputs(graph_));
   for (const int set : {0, 1}) {
     const fs::path place = folder / fmt::format("test_data_set_{}", set);
@@ -89,10 +87,10 @@ void Export::write_test_data(const fs::path& folder) const {
     std::vector<Tensor> inputs;
     for (const Shape& shape : set == 0 ? declared : free_.other_shapes)
       inputs.push_back(random_input({.shape = shape}, inputs.size()));
-    const std::span<const Tensor> outputs = runner.run(inputs);
+    const std::vector<Tensor> outputs = reference::run(graph_, inputs);
     const auto write = [&](std::string_view kind, const std::vector<Port>& ports, std::span<const Tensor> tensors) {
       for (std::size_t i = 0; i < ports.size(); ++i)
-        write_tensor(place / fmt::format("{}_{}.pb", kind, i), ports[i].name, tensors[i]);
+        write_file(place / fmt::format("{}_{}.pb", kind, i), tensor_bytes(ports[i].name, tensors[i]));
       remove_from(kind, ports.size());
     };
     make_folders(place);

@@ -24,8 +24,8 @@ class Export {
   // Sentences for the user.
   const std::vector<std::string>& notes() const { return free_.notes; }
 
-  // Writes seeded inputs and the CPU's outputs for them to test_data_set_0 in the folder and, if any axis is free, at
-  // another size to test_data_set_1.
+  // Writes seeded inputs and the reference's outputs for them to test_data_set_0 in the folder and, if any axis is
+  // free, at another size to test_data_set_1.
   void write_test_data(const std::filesystem::path& folder) const;
 
  private:

@@ -38,9 +38,9 @@ constexpr std::array<Shape (*)(const Axis&), 5> kGroupings = {[](const Axis& a) 
 constexpr std::array<Change, 2> kBatchChanges = {[](Index n) { return n + 1; }, [](Index n) { return 2 * n; }};
 
 // Large steps, since a net that ends in an InnerProduct takes a few pixels more or less, but is not free.
-constexpr std::array<Change, 4> kSpatialChanges = {[](Index n) { return 2 * n; }, [](Index n) { return 2 * n - 1; },
-                                                   [](Index n) { return n + round_up(n, 64); },
-                                                   [](Index n) { return ceil_div(n, 2); }};
+constexpr std::array<Change, 4> kSpatialChanges = {[](Index n) { return ceil_div(n, 2); },
+                                                   [](Index n) { return 2 * n; }, [](Index n) { return 2 * n - 1; },
+                                                   [](Index n) { return n + round_up(n, 64); }};
 
 std::string_view role_of(const Axis& axis) {
   if (axis.axis < 2) return axis.axis == 0 ? "batch" : "streams";

@@ -38,11 +38,11 @@ Wire position_sensitive_means(const op::RoiPool& op, Wire regions, const Node& n
 
   // The items are stacked, so that the mask of rows also chooses among them.
   const Wire is_own = unsqueeze(to_floats(binary("Equal", to_integers(fields[0]), range(items))), {2});
-  const Wire stacked_rows = reshape(unsqueeze(rows, {2}) * is_own, {0, 0, items * height});
+  const Wire stacked_rows = reshape(unsqueeze(rows, {2}) * is_own, {op.bins[0], -1, items * height});
   const Wire planes =
       transpose(reshape(m.input(node), {items, channels, op.bins[0], op.bins[1], height, width}), {2, 0, 4, 1, 3, 5});
   const Wire bands = call("MatMul", {stacked_rows, reshape(planes, {0, items * height, -1})});
-  const Wire cells = reshape(bands, {0, 0, channels, op.bins[1], width}) * unsqueeze(columns, {1});
+  const Wire cells = reshape(bands, {op.bins[0], -1, channels, op.bins[1], width}) * unsqueeze(columns, {1});
   const Wire heights = unsqueeze(sum(rows, {2}, true), {3});
   const Wire areas = heights * unsqueeze(sum(columns, {2}, false), {1});
   return transpose(sum(cells, {4}, false) / maximum(areas, 1), {1, 2, 0, 3});

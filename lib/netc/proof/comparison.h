@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "base/tensor.h"
+
+namespace netc {
+
+// How far one blob is from what it should be.
+struct Difference {
+  // The largest error, as a share of the largest finite magnitude expected. Infinite if the shapes differ, or a NaN or
+  // an infinity is not matched.
+  double error = 0;
+  std::string description;  // Such as "0.5 at [0, 3] where 0.25 is expected". Empty if there is no error.
+};
+
+Difference compare(const Tensor& got, const Tensor& expected);
+
+// The same for rows of detections. Those of one image whose scores agree within the tolerance may come in any
+// order, as rounding decides it.
+Difference compare_detections(const Tensor& got, const Tensor& expected, double tolerance);
+
+// The description, and by how much it misses.
+std::string describe_excess(const Difference& difference, double tolerance);
+
+// "[0, 3, 1]" for an offset into the values.
+std::string position_in(const Shape& shape, Index offset);
+
+}  // namespace netc

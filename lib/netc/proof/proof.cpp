@@ -1,0 +1,145 @@
+#include "netc/proof/proof.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "data/npy.h"
+#include "netc/proof/comparison.h"
+#include "netc/tensor_files.h"
+
+namespace netc {
+namespace {
+
+constexpr double kSingleTolerance = 1e-3;
+constexpr double kHalfTolerance = 2e-2;
+
+// The blobs that the outputs depend on, and their layers' other tops.
+std::vector<std::string> blob_names(const Model& model) {
+  std::set<std::string> needed;
+  for (const OutputInfo& output : model.outputs()) needed.insert(output.name);
+  std::set<std::string> names;
+  for (auto layer = model.layers().rbegin(); layer != model.layers().rend(); ++layer) {
+    if (std::ranges::none_of(layer->outputs, [&](const std::string& top) { return needed.contains(top); })) continue;
+    needed.insert(layer->inputs.begin(), layer->inputs.end());
+    names.insert(layer->outputs.begin(), layer->outputs.end());
+  }
+  names.merge(needed);
+  for (const InputInfo& input : model.inputs()) {
+    if (!input.needed) names.erase(input.name);
+  }
+  return {names.begin(), names.end()};
+}
+
+// Both a blob's name and a path may hold '=', so the sign that counts is the first with a file after it.
+std::size_t find_sign(const std::string& assignment) {
+  const std::size_t first = assignment.find('=');
+  if (first == std::string::npos || first == 0 || assignment.back() == '=')
+    fail(ErrorKind::kUsage, "--expect takes BLOB=FILE.npy, but got '{}'", assignment);
+  std::error_code absent;
+  for (std::size_t sign = first; sign != std::string::npos; sign = assignment.find('=', sign + 1)) {
+    if (std::filesystem::exists(assignment.substr(sign + 1), absent)) return sign;
+  }
+  return first;
+}
+
+Index find_output(const std::vector<OutputInfo>& outputs, const std::string& name) {
+  return std::ranges::find(outputs, name, &OutputInfo::name) - outputs.begin();
+}
+
+}  // namespace
+
+Prover::Prover(Model model, ProofOptions options, const SessionOptions& device)
+    : model_(std::move(model)),
+      options_(std::move(options)),
+      tolerance_(
+          options_.tolerance.value_or(device.precision == Precision::kFp32 ? kSingleTolerance : kHalfTolerance)) {
+  if (options_.tolerance && !options_.verify && options_.expectations.empty())
+    fail(ErrorKind::kUsage, "--tolerance needs --verify or --expect");
+  if (!(tolerance_ >= 0 && std::isfinite(tolerance_)))
+    fail(ErrorKind::kUsage, "--tolerance takes a number from 0 on, but got {}", tolerance_);
+  const std::vector<OutputInfo> outputs = model_.outputs();
+  const auto require_inner_blobs = [&](const std::string& request) {
+    if (!model_.is_stored()) return;
+    throw Error(
+        ErrorKind::kModel,
+        fmt::format("{}, but a .netc file keeps only its outputs ({}); give the prototxt and caffemodel instead",
+                    request, list_names(outputs)),
+        {model_.sources().front()});
+  };
+  if (!options_.dump.empty()) require_inner_blobs("--dump-blobs writes every blob");
+  for (const std::string& assignment : options_.expectations) {
+    const std::size_t sign = find_sign(assignment);
+    const std::string blob = assignment.substr(0, sign);
+    if (find_output(outputs, blob) == std::ssize(outputs)) {
+      require_inner_blobs(fmt::format("--expect names '{}'", blob));
+      if (!std::ranges::binary_search(blob_names(model_), blob)) {
+        fail(ErrorKind::kModel, "--expect names '{}', which is no blob that the run computes; its outputs are {}", blob,
+             list_names(outputs));
+      }
+    }
+    expectations_.push_back({blob, assignment.substr(sign + 1), read_npy(assignment.substr(sign + 1))});
+  }
+}
+
+Paths Prover::files() const {
+  Paths paths(expectations_.size());
+  std::ranges::transform(expectations_, paths.begin(), &Expectation::file);
+  return paths;
+}
+
+Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                    const Paths& sources) const {
+  const Evidence run{session.backend(), inputs, outputs};
+  Proof proof{.tolerance = tolerance_};
+  if (!options_.dump.empty()) {
+    const Model exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
+    Runner runner(exposed.graph(), run.backend);
+    proof.dumped_blobs = std::ssize(write_outputs(options_.dump, exposed.outputs(), runner.run(inputs), sources));
+  }
+  if (options_.check_finite) proof.finite_blobs = check_finite(plain_graph(), run);
+  if (options_.verify) {
+    proof.agreement = verify_run(plain_graph(), model_.fusion().has_value(), run, tolerance_);
+    if (model_.is_stored() && model_.provenance().fused) {
+      proof.agreement->notes.emplace_back(
+          "this .netc file is fused, and so the reference was too; to check the fusion, give the prototxt and "
+          "caffemodel");
+    }
+  }
+  proof.expectations = check_expectations(run);
+  return proof;
+}
+
+Graph Prover::plain_graph() const { return (model_.fusion() ? model_.reload({}, false) : model_).graph(); }
+
+std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) const {
+  std::vector<OutputInfo> blobs = model_.outputs();
+  std::vector<Tensor> values(run.outputs.begin(), run.outputs.end());
+  std::vector<std::string> inner;
+  for (const Expectation& expectation : expectations_) {
+    if (find_output(blobs, expectation.blob) == std::ssize(blobs)) inner.push_back(expectation.blob);
+  }
+  std::optional<Runner> runner;  // Holds the values of the inner blobs.
+  if (!inner.empty()) {
+    const Model exposed = model_.reload(inner, model_.fusion().has_value());
+    std::ranges::copy(exposed.outputs(), std::back_inserter(blobs));
+    std::ranges::copy(runner.emplace(exposed.graph(), run.backend).run(run.inputs), std::back_inserter(values));
+  }
+
+  std::vector<MetExpectation> met;
+  for (const auto& [blob, file, expected] : expectations_) {
+    const Index index = find_output(blobs, blob);
+    const Difference difference = blobs[index].kind == OutputKind::kDetections
+                                      ? compare_detections(values[index], expected, tolerance_)
+                                      : compare(values[index], expected);
+    if (difference.error > tolerance_) {
+      throw Error(ErrorKind::kInput,
+                  fmt::format("the blob '{}' differs: it has {}", blob, describe_excess(difference, tolerance_)),
+                  {file});
+    }
+    met.push_back({blob, file, difference.error});
+  }
+  return met;
+}
+
+}  // namespace netc

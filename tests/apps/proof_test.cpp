@@ -1,0 +1,71 @@
+#include <limits>
+
+#include "apps/small_net.h"
+#include "data/npy.h"
+#include "support/tensors.h"
+
+namespace netc::test {
+namespace {
+
+TEST_CASE("--verify compares the fused run with the unfused reference, and fails past the tolerance") {
+  const Workspace here;
+  const std::string digits = fmt::format("'{}'", project_file("models/digits.prototxt").native());
+  const Json found = here.succeed("netrun " + digits + " --verify --json").json()["verify"];
+  CHECK(found["blobs"] == 5);
+  CHECK(found["largest_error"] > 0);
+  CHECK(found["largest_error"] < 1e-4);
+  CHECK_THAT(
+      here.refuse("netrun " + digits + " --verify --tolerance=0"),
+      mentions("layer 'conv1': it is the first to differ from the reference: fused with bn1, scale1, relu1, cpu"));
+
+  const Outcome stored = here.succeed("netc convert " + digits + " && netrun digits.netc --verify");
+  CHECK_THAT(stored.out, mentions("verified 5 blobs"));
+  CHECK_THAT(stored.err, mentions("to check the fusion, give the prototxt"));
+  CHECK_THAT(here.refuse("netrun digits.netc --tolerance=1", 2), mentions("--verify or --expect"));
+}
+
+TEST_CASE("--dump-blobs writes every blob, and --expect holds a run to any of them") {
+  const Workspace here;
+  write_small_net(here);
+  here.write("in.bin", raw_floats({1, 3}));
+  CHECK_THAT(here.succeed("netrun model.prototxt in.bin --dump-blobs=blobs").out, mentions("dumped 3 blobs"));
+  CHECK(here.names("blobs") == Names{"data.npy", "out.npy", "sums.npy"});
+  CHECK(values_of(read_npy(here / "blobs/sums.npy")) == std::vector<float>{1, 3, -2});
+
+  const std::string expect = " --expect out=blobs/out.npy --expect sums=blobs/sums.npy";
+  CHECK(here.succeed("netrun model.prototxt in.bin --json" + expect).json()["expect"].size() == 2);
+  here.write("other.bin", raw_floats({1, 3.3F}));
+  CHECK_THAT(
+      here.refuse("netrun model.prototxt other.bin" + expect),
+      mentions("blobs/out.npy: the blob 'out' differs: it has 3.3 at [0, 1] where 3 is expected, an error of 0.1"));
+  here.succeed("netrun model.prototxt other.bin --tolerance=0.11" + expect);
+  CHECK_THAT(here.refuse("netrun model.prototxt in.bin --expect sums=blobs/out.npy"),
+             mentions("the blob 'sums' differs"));
+  CHECK_THAT(here.refuse("netrun model.prototxt in.bin --expect out=blobs/data.npy"),
+             mentions("the shape 1x3 where 1x2"));
+  CHECK_THAT(here.refuse("netrun model.prototxt in.bin --expect sum=blobs/out.npy"), mentions("no blob"));
+  CHECK_THAT(here.refuse("netrun model.prototxt in.bin --expect out", 2), mentions("BLOB=FILE.npy"));
+
+  // Either would replace the expected values by those that it is to check.
+  CHECK_THAT(here.refuse("netrun model.prototxt other.bin --output-dir=blobs" + expect), mentions("overwrite"));
+  CHECK_THAT(here.refuse("netrun model.prototxt other.bin --dump-blobs=blobs" + expect), mentions("overwrite"));
+
+  here.succeed("netc convert model.prototxt && netrun model.netc in.bin --expect out=blobs/out.npy");
+  CHECK_THAT(here.refuse("netrun model.netc in.bin --dump-blobs=more"), mentions("give the prototxt and caffemodel"));
+}
+
+TEST_CASE("--check-finite names the layer that overflows, though fusion would hide it") {
+  const Workspace here;
+  write_small_net(here);
+  here.write("fine.bin", raw_floats({1, 3}));
+  CHECK_THAT(here.succeed("netrun model.prototxt fine.bin --check-finite").out,
+             mentions("no NaN or infinity in 2 blobs"));
+  constexpr float kLargest = std::numeric_limits<float>::max();
+  here.write("large.bin", raw_floats({-kLargest, kLargest}));
+  CHECK_THAT(
+      here.refuse("netrun model.prototxt large.bin --check-finite"),
+      mentions("layer 'fc': it is the first to give values that are not finite: 1 of 3, from infinity at [0, 2]"));
+}
+
+}  // namespace
+}  // namespace netc::test
