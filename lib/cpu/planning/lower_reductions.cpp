@@ -21,7 +21,7 @@ void emit_sum_of_channels(Planner& planner, const View& input, const View& outpu
 View emit_sum(Planner& planner, const View& x, Range axes, bool as_pixels, float divisor) {
   Shape shape = x.shape;
   std::fill(shape.begin() + axes.begin, shape.begin() + axes.end, 1);
-  const View sums = as_pixels ? planner.new_channels_last(shape) : planner.new_plain(shape);
+  View sums = as_pixels ? planner.new_channels_last(shape) : planner.new_plain(shape);
   if (as_pixels) {
     const Shape order = axes.begin == 0 ? Shape{2, 3, 0, 1} : axes.begin == 2 ? Shape{0, 3, 2, 1} : Shape{0, 2, 3, 1};
     (axes.begin == 1 ? emit_sum_of_channels : emit_sum_of_width)(planner, x.transposed(order), sums.transposed(order),

@@ -109,7 +109,7 @@ struct PoolRegions {
 
 View with_channels_by_bin(Planner& planner, const View& x, Index bins) {
   const Shape& shape = x.shape;
-  const View sorted = planner.new_channels_last(shape);
+  View sorted = planner.new_channels_last(shape);
   planner.copy(*x.reshaped({shape[0], shape[1] / bins, bins, shape[2], shape[3]}),
                sorted.reshaped({shape[0], bins, shape[1] / bins, shape[2], shape[3]})->transposed({0, 2, 1, 3, 4}));
   return sorted;
