@@ -30,6 +30,10 @@ Estimate estimate_direct(const Convolution& conv, bool may_skip, const Machine& 
 KernelPtr make_planar_convolution(Convolution conv, Resources& resources);
 std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& machine);
 
+// Likewise for a 3x3 kernel with strides of 1 on few channels, which are planes or lie last.
+KernelPtr make_column_winograd(Convolution conv, Resources& resources);
+std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const Machine& machine);
+
 // For a square kernel with strides of 1, from patches of `span` inputs a side, one of kWinogradSpans.
 KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources);
 // Nothing if the convolution is not of that kind, or would take too much memory.

@@ -54,6 +54,33 @@ struct WinogradOutput {
 
 void transform_output(const WinogradOutput& job);
 
+// The same down the columns only, for a 3x3 kernel on few channels. That saves half of the products, and the sums are
+// transformed back while still in registers.
+inline constexpr int kColumnSpan = 6;
+inline constexpr int kColumnSide = 4;
+inline constexpr Index kLeastColumnPixels = 4;
+
+inline constexpr Index kMostColumnInputs = 16;
+
+// Rows `top` to `bottom` of the patch are inside. Transforms `floats` adjoining values of each of its `right` pixels
+// into kColumnSpan lines, whose pixels are kMostColumnInputs apart.
+void transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride);
+
+// Up to kColumnSide rows of one vector of channels.
+struct ColumnProduct {
+  Index inputs = 0;
+  const float* lines = nullptr;  // With their padding.
+  bool planar = false;  // Each input then has lines of its own, whose pixels adjoin.
+  Index line_stride = 0;
+  const float* weights = nullptr;  // For each line, tap and input channel.
+  Index channels = 0;
+  const float* bias = nullptr;
+  Activation activation;
+  Patch<float> output;  // With top and left 0, and at least kLeastColumnPixels wide.
+};
+
+void multiply(const ColumnProduct& product);
+
 // Gives `count` floats, a whole number of vectors, of each of the span x span planes from as many of each tap.
 struct WinogradWeights {
   int span = 0;
