@@ -32,7 +32,7 @@ TEST_CASE("convolutions of any geometry agree with the reference") {
     const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 18, 64, 70}), net.between(7, 11),
                       net.between(7, 12)};
     const ValueId x = seed % 4 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
-    const Index outputs = groups * net.one_of({1, 2, 10, 21, 33, 64, 100});
+    const Index outputs = groups * net.one_of({1, 2, 10, 21, 33, 40, 64, 100});
     ValueId y = net.convolve(x, outputs, kernel, filter);
     if (seed % 3 == 0) y = net.build.add(y, net.convolve(x, outputs, kernel, filter));
     check_against_reference(net.finish({net.any_activation(y)}), kernels);

@@ -16,11 +16,11 @@ class DirectConvolution : public Kernel {
       : conv_(std::move(convolution)),
         machine_(resources.machine),
         method_(choose_direct_method(conv_, may_skip, machine_)),
-        paired_width_(method_.paired_vectors * machine_.lanes),
+        
         pixel_masks_(method_.skips ? ceil_div(conv_.group_inputs(), method_.segment_inputs) : 0),
         piece_pixels_(method_.skips ? 2 : 1),
-        panels_(cut_into_panels(conv_, method_.panel_vectors, machine_)) {
-    const Index tap_inputs = paired_width_ > 0 ? 2 : 1;
+        panels_(method_.paired ? cut_into_paired_panels(conv_, machine_) : cut_into_panels(conv_, method_.panel_vectors, machine_)) {
+    const Index tap_inputs = method_.paired ? 2 : 1;
     for (Index y = 0; y < conv_.y.taps; ++y) {
       for (Index x = 0; x < conv_.x.taps; ++x) {
         const Index pixel = conv_.input.offset(0, y * conv_.y.dilation, x * conv_.x.dilation);
@@ -28,8 +28,8 @@ class DirectConvolution : public Kernel {
           taps_.push_back(pixel + c * conv_.input.channel_stride);
       }
     }
-    const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), paired_width_);
-    weights_ = resources.weights.get(conv_.weights, form, [&] { return pack_weights(resources.pool); });
+    const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), method_.paired);
+    weights_ = resources.weights.get(conv_.weights, form, [&] { return (method_.paired ? pack_paired_panels : pack_panels)(conv_, panels_, resources.pool); });
     const Estimate estimate = estimate_direct(conv_, may_skip, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
                                    method_.skips ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
@@ -83,7 +83,7 @@ class DirectConvolution : public Kernel {
         for (Index i = first; i < end; ++i) {
           if (method_.skips) {
             multiply_sparse(work, panels_[i], block_pixels);
-          } else if (paired_width_ > 0) {
+          } else if (method_.paired) {
             multiply_paired(work, panels_[i], block_pixels);
           } else {
             multiply_dense(work, panels_[i], block_pixels);
@@ -113,12 +113,7 @@ class DirectConvolution : public Kernel {
   Index mask_margin() const { return simd::kMasksReadAhead * conv_.x.stride * pixel_masks_; }
  Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
 
-Tensor pack_weights(ThreadPool& pool) const {
-    const Tensor packed = pack_panels(conv_, panels_, pool);
-    return paired_width_ > 0 ? pair_depths(packed, panels_[0], paired_width_) : packed;
-  }
-
-  Range pixels_of(Range pieces) const {
+Range pixels_of(Range pieces) const {
     const auto first_pixel = [&](Index piece) {
       return piece / traits_.step_pieces * conv_.output.width + piece % traits_.step_pieces * piece_pixels_;
     };
@@ -202,8 +197,7 @@ const float* weights(const Panel& panel, Index at_depth) const {
     const simd::DenseProduct product{.input = work.input,
                                      .rows = windows(work, pixels),
                                      .taps = taps_,
-                                     .weights = weights_.data() + panel.group * std::ssize(taps_) * paired_width_,
-                                     .weight_stride = paired_width_,
+                                     .weights = weights(panel, 0), .weight_stride = 2 * panel.width,
                                      .paired = true};
     simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
   }
@@ -237,7 +231,7 @@ Range depths;
   Convolution conv_;
   Machine machine_;
   DirectMethod method_;
-  Index paired_width_;
+  
   Index pixel_masks_;
   Index piece_pixels_;  // Tiles never part the pixels that a sparse product pairs.
   std::vector<Panel> panels_;

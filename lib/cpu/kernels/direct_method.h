@@ -10,9 +10,9 @@ inline constexpr Index kMostBlockPixels = 256;  // That meet one block of weight
 struct DirectMethod {
   bool skips = false;        // Zeros.
   Index segment_inputs = 0;  // That one mask covers.
-  Index panel_vectors = 0;   // At most.
-  Index paired_vectors = 0;  // In a row of paired weights, or 0 for plain ones.
-  bool sums_in_stages = true;  // Which keeps the weights in the cache, but takes scratch memory.
+  bool paired = false;  // Two inputs share each vector.
+ Index panel_vectors = 0;  // At most.
+bool sums_in_stages = true;  // Which keeps the weights in the cache, but takes scratch memory.
  double time_share = 1;     // Expected, of the plain dense product's.
 };
 

@@ -59,12 +59,21 @@ Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, Th
   return packed;
 }
 
-Tensor pair_depths(const Tensor& packed, const Panel& panel, Index width) {
-  const Index pairs = packed.size() / panel.width / 2;
-  Tensor paired = Tensor::filled({pairs, width}, 0);
-  for (Index pair = 0; pair < pairs; ++pair) {
-    simd::copy_plane({packed.data() + 2 * pair * panel.width, panel.width},
-                     {paired.writable().data() + pair * width, 1, 2}, {2, panel.columns});
+std::vector<Panel> cut_into_paired_panels(const Convolution& conv, const Machine& machine) {
+  Machine halved = machine;
+  halved.lanes /= 2;
+  return cut_into_panels(conv, machine.paired_vectors, halved);
+}
+
+Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool) {
+  const Tensor packed = pack_panels(conv, panels, pool);
+  Tensor paired = Tensor::uninitialized(packed.shape());
+  const float* from = packed.data();
+  float* to = paired.writable().data();
+  for (const Panel& panel : panels) {
+    for (Index left = conv.taps() * conv.group_inputs(); left > 0; left -= 2, from += 2 * panel.width, to += 2 * panel.width) {
+      simd::copy_plane({from, panel.width}, {to, 1, 2}, {2, panel.width});
+    }
   }
   return paired;
 }

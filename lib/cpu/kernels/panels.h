@@ -26,7 +26,8 @@ void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float
 // Every panel, one after another.
 Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool);
 
-// From panels that are all like `panel`, the weights of a paired product, in rows of `width`.
-Tensor pair_depths(const Tensor& packed, const Panel& panel, Index width);
+// For a paired product, whose vectors hold half as many columns.
+std::vector<Panel> cut_into_paired_panels(const Convolution& conv, const Machine& machine);
+Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool);
 
 }  // namespace netc::cpu
