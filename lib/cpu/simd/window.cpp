@@ -114,7 +114,7 @@ HWY_INLINE void slide(const SlidingRows& job, Index y, Index channel, const Vec 
 
 template <int kStride, bool kLeaky>
 HWY_NOINLINE void slide_rows(const SlidingRows job) {
-  constexpr int kRows = kRegisters == 32 && kStride == 1 ? 2 : 1;
+  constexpr int kRows = kRegisters < 32 ? 1 : kStride == 1 ? 4 : 2;
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec weights[3][3];
     NETC_UNROLL for (int tap = 0; tap < 9; ++tap) weights[tap / 3][tap % 3] =
@@ -123,10 +123,12 @@ HWY_NOINLINE void slide_rows(const SlidingRows job) {
     const Activator activate({kLeaky ? job.activation.slopes : nullptr, job.activation.lower, job.activation.upper},
                              channel);
     Index y = 0;
-    for (; y + kRows <= job.output_height; y += kRows)
-      slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
-    if (kRows > 1 && y < job.output_height) slide<kStride, 1>(job, y, channel, weights, bias, lanes, activate);
-  });
+    for (; y + kRows <= job.output_height; y += kRows) slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
+    if constexpr (kRows > 1) {
+      if (y == job.output_height) return;
+      with_constant<kRows - 1>(job.output_height - y, [&](auto rows) NETC_INLINED { slide<kStride, rows>(job, y, channel, weights, bias, lanes, activate); });
+    }
+});
 }
 
 // The largest of each column is found once, for all the windows that hold it.
