@@ -10,6 +10,7 @@
 #include <sstream>
 #include <string>
 
+#include "base/control_groups.h"
 #include "base/error.h"
 
 namespace netc {
@@ -47,11 +48,10 @@ Index left_in_group(const fs::path& group, std::string_view limit_file, std::str
 }
 
 Index left_in_container() {
-  fs::path group = "/sys/fs/cgroup";
-  Index least = left_in_group(group / "memory", "memory.limit_in_bytes", "total_rss ");  // Version 1.
-  for (const fs::path& level : fs::path("." + line_after("/proc/self/cgroup", "0::").value_or(""))) {
-    group /= level;
-    least = std::min(least, left_in_group(group, "memory.max", "anon "));
+  Index least = kUnlimited;
+  for (const fs::path& group : control_groups("memory")) {
+    least = std::min({least, left_in_group(group, "memory.max", "anon "),
+                      left_in_group(group, "memory.limit_in_bytes", "total_rss ")});
   }
   return least;
 }

@@ -10,8 +10,9 @@
 #include <fstream>
 #include <set>
 #include <span>
-#include <string>
 #include <thread>
+
+#include "base/control_groups.h"
 
 namespace netc {
 namespace {
@@ -30,7 +31,6 @@ int cores_in_affinity() {
 
 // The tightest quota of the process's control group and those above it.
 int cores_in_quota() {
-  namespace fs = std::filesystem;
   int cores = INT_MAX;
   const auto limit = [&](std::istream& quota_file, std::istream& period_file) {
     double quota = 0;  // "max" and -1 mean none.
@@ -39,17 +39,12 @@ int cores_in_quota() {
       cores = std::min(cores, static_cast<int>(std::ceil(quota / period)));
     }
   };
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":cpu,") == std::string::npos && line.find(":cpu:") == std::string::npos) continue;
-    for (fs::path group = line.substr(line.find(':', line.find(':') + 1) + 1);; group = group.parent_path()) {
-      const fs::path folder = (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu") / group.relative_path();
-      std::ifstream quota(folder / (unified ? "cpu.max" : "cpu.cfs_quota_us"));
-      std::ifstream period(folder / "cpu.cfs_period_us");
-      limit(quota, unified ? quota : period);
-      if (!group.has_relative_path()) break;
-    }
+  for (const std::filesystem::path& group : control_groups("cpu")) {
+    std::ifstream both(group / "cpu.max");
+    limit(both, both);
+    std::ifstream quota(group / "cpu.cfs_quota_us");
+    std::ifstream period(group / "cpu.cfs_period_us");
+    limit(quota, period);
   }
   return cores;
 }

@@ -88,9 +88,10 @@ TEST_CASE("an unstrided 3x3 layer on few channels takes Winograd's algorithm dow
     Sketch net(seed);
     const op::Filter filter{{1, 1}, {net.one_of({0, 1, 7}), net.one_of({0, 1, 5})}, {1, 1}};
     const Shape shape{net.between(1, 2), net.one_of({2, 3, 5, 10, 16}), net.between(13, 30), net.between(6, 50)};
- const ValueId x = seed % 2 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
+    const ValueId x = seed % 2 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
     const ValueId y = net.any_activation(net.convolve(x, net.one_of({1, 10, 16, 35}), {3, 3}, filter));
-    check_against_reference(net.finish({net.build.node(op::Pool{op::Pooling::kMax, {3, 3}, {2, 2}, {0, 0}}, {y})}), kernels);
+    check_against_reference(net.finish({net.build.node(op::Pool{op::Pooling::kMax, {3, 3}, {2, 2}, {0, 0}}, {y})}),
+                            kernels);
   }
   CHECK(has_kind(kernels, "column winograd"));
 }

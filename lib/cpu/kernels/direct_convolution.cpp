@@ -7,8 +7,6 @@
 namespace netc::cpu {
 namespace {
 
-
-
 // A product of the pixels' windows, read in place, with panels of weights.
 class DirectConvolution : public Kernel {
  public:
@@ -16,10 +14,11 @@ class DirectConvolution : public Kernel {
       : conv_(std::move(convolution)),
         machine_(resources.machine),
         method_(choose_direct_method(conv_, may_skip, machine_)),
-        
+
         pixel_masks_(method_.skips ? ceil_div(conv_.group_inputs(), method_.segment_inputs) : 0),
         piece_pixels_(method_.skips ? 2 : 1),
-        panels_(method_.paired ? cut_into_paired_panels(conv_, machine_) : cut_into_panels(conv_, method_.panel_vectors, machine_)) {
+        panels_(method_.paired ? cut_into_paired_panels(conv_, machine_)
+                               : cut_into_panels(conv_, method_.panel_vectors, machine_)) {
     const Index tap_inputs = method_.paired ? 2 : 1;
     for (Index y = 0; y < conv_.y.taps; ++y) {
       for (Index x = 0; x < conv_.x.taps; ++x) {
@@ -29,7 +28,9 @@ class DirectConvolution : public Kernel {
       }
     }
     const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), method_.paired);
-    weights_ = resources.weights.get(conv_.weights, form, [&] { return (method_.paired ? pack_paired_panels : pack_panels)(conv_, panels_, resources.pool); });
+    weights_ = resources.weights.get(conv_.weights, form, [&] {
+      return (method_.paired ? pack_paired_panels : pack_panels)(conv_, panels_, resources.pool);
+    });
     const Estimate estimate = estimate_direct(conv_, may_skip, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",
                                    method_.skips ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
@@ -56,8 +57,8 @@ class DirectConvolution : public Kernel {
       }
     });
     windows_.reserve(2 * windows_.size());
- std::reverse_copy(windows_.begin(), windows_.end(), std::back_inserter(windows_));
- return Scratch::bytes<float>(partial_floats()) +
+    std::reverse_copy(windows_.begin(), windows_.end(), std::back_inserter(windows_));
+    return Scratch::bytes<float>(partial_floats()) +
            Scratch::bytes<std::uint64_t>(images * image_pixels * pixel_masks_ + 2 * mask_margin());
   }
 
@@ -70,7 +71,8 @@ class DirectConvolution : public Kernel {
               .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(partial_floats()),
-              .masks = scratch.take<std::uint64_t>(0) + mask_margin(), .direction = tile.backwards ? -1 : 1};
+              .masks = scratch.take<std::uint64_t>(0) + mask_margin(),
+              .direction = tile.backwards ? -1 : 1};
     const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
     for (Index first = tile.parts.begin; first < tile.parts.end;) {
@@ -103,17 +105,17 @@ class DirectConvolution : public Kernel {
     Index residual_stride;
     float* partial_sums;
     std::uint64_t* masks;  // For each input pixel, for each segment.
- Index direction;
+    Index direction;
 
- Index first_of(Range range) const { return direction > 0 ? range.begin : range.end - 1; }
+    Index first_of(Range range) const { return direction > 0 ? range.begin : range.end - 1; }
   };
 
   Index depth() const { return conv_.taps() * conv_.group_inputs(); }
 
   Index mask_margin() const { return simd::kMasksReadAhead * conv_.x.stride * pixel_masks_; }
- Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
+  Index partial_floats() const { return method_.sums_in_stages ? kMostBlockPixels * panels_[0].width : 0; }
 
-Range pixels_of(Range pieces) const {
+  Range pixels_of(Range pieces) const {
     const auto first_pixel = [&](Index piece) {
       return piece / traits_.step_pieces * conv_.output.width + piece % traits_.step_pieces * piece_pixels_;
     };
@@ -142,9 +144,9 @@ Range pixels_of(Range pieces) const {
     }
   }
 
-// The first block of depths starts from the bias, and the last one finishes into the output.
+  // The first block of depths starts from the bias, and the last one finishes into the output.
   simd::Sums sums(const Work& work, const Panel& panel, Range columns, Range pixels, Range depths) const {
- const Index first_pixel = work.first_of(pixels);
+    const Index first_pixel = work.first_of(pixels);
     const Index channel = panel.first + columns.begin;
     float* partial = work.partial_sums + columns.begin;
     simd::Sums result{columns.size(), partial, panel.width, partial, panel.width};
@@ -165,15 +167,16 @@ Range pixels_of(Range pieces) const {
   }
 
   std::span<const Index> windows(const Work& work, Range pixels) const {
- return std::span(windows_).subspan(work.direction > 0 ? pixels.begin : windows_.size() - pixels.end, pixels.size());
-}
+    return std::span(windows_).subspan(work.direction > 0 ? pixels.begin : windows_.size() - pixels.end, pixels.size());
+  }
 
-const float* weights(const Panel& panel, Index at_depth) const {
+  const float* weights(const Panel& panel, Index at_depth) const {
     return weights_.data() + depth() * panel.start + at_depth * panel.width;
   }
 
   void multiply_dense(const Work& work, const Panel& panel, Range pixels) const {
-    const Index blocks = method_.sums_in_stages ? ceil_div(depth() * panel.width * kFloatBytes, machine_.l2_bytes / 6) : 1;
+    const Index blocks =
+        method_.sums_in_stages ? ceil_div(depth() * panel.width * kFloatBytes, machine_.l2_bytes / 6) : 1;
     const Range vectors{0, panel.width / machine_.lanes};
     const Index strips = ceil_div(vectors.size(), machine_.strip_vectors);
     for (Index block = 0; block < blocks; ++block) {
@@ -197,7 +200,8 @@ const float* weights(const Panel& panel, Index at_depth) const {
     const simd::DenseProduct product{.input = work.input,
                                      .rows = windows(work, pixels),
                                      .taps = taps_,
-                                     .weights = weights(panel, 0), .weight_stride = 2 * panel.width,
+                                     .weights = weights(panel, 0),
+                                     .weight_stride = 2 * panel.width,
                                      .paired = true};
     simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
   }
@@ -211,12 +215,13 @@ const float* weights(const Panel& panel, Index at_depth) const {
                                 .first_row = first % conv_.output.width,
                                 .rows = pixels.size(),
                                 .direction = work.direction};
-Range depths;
+    Range depths;
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
       const Index pixel =
           tap / conv_.x.taps * conv_.y.dilation * conv_.input.width + tap % conv_.x.taps * conv_.x.dilation;
       product.masks = work.masks + pixel * pixel_masks_;
-      for (Index left = conv_.group_inputs(); left > 0; left -= method_.segment_inputs, ++product.masks) { depths = {depths.end, depths.end + std::min(method_.segment_inputs, left)};
+      for (Index left = conv_.group_inputs(); left > 0; left -= method_.segment_inputs, ++product.masks) {
+        depths = {depths.end, depths.end + std::min(method_.segment_inputs, left)};
         product.input = work.input + taps_[depths.begin];
         product.depth = depths.size();
         product.weights = weights(panel, depths.begin);
@@ -231,7 +236,7 @@ Range depths;
   Convolution conv_;
   Machine machine_;
   DirectMethod method_;
-  
+
   Index pixel_masks_;
   Index piece_pixels_;  // Tiles never part the pixels that a sparse product pairs.
   std::vector<Panel> panels_;

@@ -6,21 +6,26 @@ namespace netc::cpu {
 
 DirectMethod choose_direct_method(const Convolution& conv, bool may_skip, const Machine& machine) {
   constexpr Index kLeastPairedInputs = 16;  // Fewer do not repay adding up the pairs.
-  constexpr Index kPairingDepth = 6;  // That costs as much as this many more inputs.
- const Index inputs = conv.group_inputs();
+  constexpr Index kPairingDepth = 6;        // That costs as much as this many more inputs.
+  const Index inputs = conv.group_inputs();
   const Index vectors = machine.vectors(conv.group_outputs());
-  const auto sums_bytes = [&](Index most) { return kMostBlockPixels * std::min(vectors, most) * machine.lanes * kFloatBytes; };
-  DirectMethod method{.panel_vectors = machine.strip_vectors, .sums_in_stages = sums_bytes(machine.strip_vectors) <= machine.workspace_bytes};
+  const auto sums_bytes = [&](Index most) {
+    return kMostBlockPixels * std::min(vectors, most) * machine.lanes * kFloatBytes;
+  };
+  DirectMethod method{.panel_vectors = machine.strip_vectors,
+                      .sums_in_stages = sums_bytes(machine.strip_vectors) <= machine.workspace_bytes};
 
   // Pairs fill a last vector that would be half empty, and hide the latency of a single one.
   const Index paired = machine.vectors(2 * conv.group_outputs());
   const double paired_share = static_cast<double>(paired) / static_cast<double>(2 * vectors);
-  const bool pays = vectors == 1 || paired_share * static_cast<double>(inputs + kPairingDepth) < static_cast<double>(inputs);
-  if (pays && machine.paired_vectors >= std::min<Index>(paired, 2) && conv.input.channel_stride == 1 && inputs % 2 == 0 &&
-      inputs >= kLeastPairedInputs) {
-    method = {.paired = true, .panel_vectors = machine.paired_vectors, .sums_in_stages = false, .time_share = paired_share};
+  const bool pays =
+      vectors == 1 || paired_share * static_cast<double>(inputs + kPairingDepth) < static_cast<double>(inputs);
+  if (pays && machine.paired_vectors >= std::min<Index>(paired, 2) && conv.input.channel_stride == 1 &&
+      inputs % 2 == 0 && inputs >= kLeastPairedInputs) {
+    method = {
+        .paired = true, .panel_vectors = machine.paired_vectors, .sums_in_stages = false, .time_share = paired_share};
   }
-if (!may_skip || !conv.expects_zeros) return method;
+  if (!may_skip || !conv.expects_zeros) return method;
 
   // The segments come out nearly equal, and one of them has to stay in the first-level cache.
   const Index segment = std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));

@@ -4,7 +4,8 @@
 
 namespace netc::cpu {
 
-std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine, Index least_in_group) {
+std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine,
+                                   Index least_in_group) {
   const Range vectors{0, machine.vectors(conv.group_outputs())};
   const Index count = std::max(ceil_div(vectors.size(), most_vectors), least_in_group);
   std::vector<Panel> panels;
@@ -71,7 +72,8 @@ Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& pan
   const float* from = packed.data();
   float* to = paired.writable().data();
   for (const Panel& panel : panels) {
-    for (Index left = conv.taps() * conv.group_inputs(); left > 0; left -= 2, from += 2 * panel.width, to += 2 * panel.width) {
+    for (Index left = conv.taps() * conv.group_inputs(); left > 0;
+         left -= 2, from += 2 * panel.width, to += 2 * panel.width) {
       simd::copy_plane({from, panel.width}, {to, 1, 2}, {2, panel.width});
     }
   }

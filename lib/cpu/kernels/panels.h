@@ -16,7 +16,8 @@ struct Panel {
 };
 
 // Of nearly equal width, and at most `most_vectors`.
-std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine, Index least_in_group = 1);
+std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine,
+                                   Index least_in_group = 1);
 
 inline Index total_width(const std::vector<Panel>& panels) { return panels.back().start + panels.back().width; }
 

@@ -3,78 +3,11 @@
 #include <functional>
 #include <numeric>
 
-#include "cpu/kernels/panels.h"
+#include "cpu/kernels/winograd_method.h"
 #include "cpu/simd/product.h"
-#include "cpu/simd/winograd.h"
 
 namespace netc::cpu {
 namespace {
-
-// How one axis of the output is cut into patches. Those that hang over its end need fewer planes.
-class Axis {
- public:
-  Axis(const Reach& reach, Index size, int span)
-      : span_(span), starts_(patch_starts(size, span + 1 - reach.taps, reach.dilation)) {
-    const Index side = span + 1 - reach.taps;
-    first_short_ = size - (side - 1) * reach.dilation;
-    const auto longest = std::ranges::lower_bound(starts_, first_short_);
-    short_patches_ = starts_.end() - longest;
-    short_planes_ =
-        short_patches_ == 0 ? span : static_cast<int>(ceil_div(size - *longest, reach.dilation) + reach.taps - 1);
-
-    std::vector<double> polynomial{1};  // With the planes' points as its roots, and the highest power first.
-    for (int plane = 0; plane < std::min(short_planes_, span - 1); ++plane) {
-      const double root = plane == 0 ? 0 : winograd_point(span, (plane - 1) / 2) * (plane % 2 == 1 ? 1 : -1);
-      polynomial.push_back(0);
-      for (int i = plane + 1; i > 0; --i) polynomial[i] -= root * polynomial[i - 1];
-    }
-    recurrence_.resize(span);
-    for (Index i = 1; i < std::ssize(polynomial); ++i) recurrence_[span - i] = static_cast<float>(-polynomial[i]);
-  }
-
-  const std::vector<Index>& starts() const { return starts_; }
-  bool is_short(Index start) const { return start >= first_short_; }
-  int short_planes() const { return short_planes_; }
-  Index all_planes() const { return std::ssize(starts_) * span_ - short_patches_ * (span_ - short_planes_); }
-  simd::Shortening at(Index start) const { return {is_short(start) ? short_planes_ : span_, recurrence_.data()}; }
-
- private:
-  int span_;
-  std::vector<Index> starts_;
-  Index first_short_ = 0;
-  Index short_patches_ = 0;
-  int short_planes_ = 0;
-  std::vector<float> recurrence_;
-};
-
-// How many patches go through the stages together: enough to be worth reading the weights for, and more if they stay in
-// the cache.
-struct Blocking {
-  Blocking(const Convolution& conv, int span, const Machine& machine) {
-    const Index planes = Index{span} * span;
-    const Index width = machine.whole_vectors(conv.group_outputs());
-    weight_bytes = planes * conv.input.channels * width * kFloatBytes;
-    patch_bytes = planes * (machine.whole_vectors(conv.group_inputs()) + std::min(width, machine.strip_vectors * machine.lanes)) * kFloatBytes;
-    least_patches = weight_bytes > 4 * machine.l2_bytes ? 64 : weight_bytes > machine.l2_bytes / 2 ? 32 : 16;
-    patches = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least_patches);
-    patches = std::min(patches, machine.workspace_bytes / patch_bytes - 1);  // One patch's room pads the planes.
-  }
-
-  Index weight_bytes;
-  Index patch_bytes;
-  Index least_patches;
-  Index patches;
-};
-
-// Threads share a small map by its panels, so an odd number of those leaves one idle.
-std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources) {
-  const Machine& machine = resources.machine;
-  std::vector<Panel> panels = cut_into_panels(conv, machine.strip_vectors, machine);
-  const Index vectors = machine.vectors(conv.group_outputs());
-  const Index more = std::ssize(panels) + 1;
-  if (resources.pool.size() == 1 || conv.groups > 1 || more % 2 != 0 || vectors < 3 * more) return panels;
-  return cut_into_panels(conv, machine.strip_vectors, machine, more);
-}
 
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
@@ -93,12 +26,13 @@ class WinogradConvolution : public Kernel {
         zeros_(panels_[0].width) {
     const Machine& machine = resources.machine;
     const Estimate estimate = estimate_winograd(conv_, span, machine).value_or(Estimate{});
-    const Blocking blocking(conv_, span, machine);
- block_patches_ = blocking.patches;
-for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
+    const PatchBlocks blocking = choose_patch_blocks(conv_, span, machine);
+    block_patches_ = blocking.patches;
+    for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
     std::iota(taps_.begin(), taps_.end(), 0);
-    weights_ = resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
-                                     [&] { return transform_weights(resources.pool); });
+    weights_ =
+        resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
+                              [&] { return transform_weights(resources.pool); });
     traits_ = {.name = fmt::format("winograd F({},{})", side_, conv_.y.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
@@ -106,7 +40,7 @@ for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_strid
                .row_step = side_ * conv_.y.dilation,
                .step_pieces = conv_.y.dilation == 1 ? std::ssize(across_.starts()) : 1,
                .last_step_work = static_cast<double>(down_.short_planes()) / span,
- .least_pixels = blocking.least_patches * side_ * side_,
+               .least_pixels = blocking.least_patches * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.finish.residual ? 1 : -1};
   }
@@ -196,7 +130,7 @@ for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_strid
     const Reach across{span_, 1, conv_.x.pad, conv_.x.dilation};
     const Index stride = plane_stride(std::ssize(patches), depth_stride_);
     for (const Place& place : patches) {
-      const Range rows = down.taps_inside(place.y, input.height);
+      const Range rows = down.taps_inside(place.y, rows_read(conv_));
       const Range columns = across.taps_inside(place.x, input.width);
       simd::Patch<const float> patch;
       if (rows.size() > 0 && columns.size() > 0) {
@@ -293,8 +227,8 @@ for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_strid
   Index depth_;
   Index depth_stride_;
   std::vector<Panel> panels_;
-  Axis down_;
-  Axis across_;
+  PatchAxis down_;
+  PatchAxis across_;
   Index block_patches_ = 0;
   std::vector<Index> patch_rows_;  // These three make the dense product a plain one.
   std::vector<Index> taps_;
@@ -306,26 +240,6 @@ for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_strid
 
 KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources) {
   return std::make_unique<WinogradConvolution>(std::move(conv), span, resources);
-}
-
-std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine) {
-  const Index kernel = conv.y.taps;
-  if (kernel != conv.x.taps || kernel < 3 || kernel >= span || conv.y.stride != 1 || conv.x.stride != 1) return {};
-  constexpr Index kFewestPatches = 6;
-  constexpr Index kMostWeightBytes = Index{1} << 30;
-  const Blocking blocking(conv, span, machine);
-  if (blocking.patches < kFewestPatches || blocking.weight_bytes > kMostWeightBytes) return {};
-  const Index products = conv.output.images * Axis(conv.y, conv.output.height, span).all_planes() *
-                         Axis(conv.x, conv.output.width, span).all_planes();
-  const Index planes = Index{span} * span;
-  const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
-  const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
-  const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
-  const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups));
-  constexpr double kCallCycles = 60;
-  const double multiplying = static_cast<double>(products) * static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
-       kCallCycles * static_cast<double>(planes * conv.groups);
-  return Estimate{multiplying + transforms, blocking.weight_bytes, transforms};
 }
 
 }  // namespace netc::cpu

@@ -84,7 +84,7 @@ int winograd_span(Algorithm algorithm) {
 
 Operand input_for_direct(Planner& planner, Convolution& conv, const View& x) {
   const bool planar = has_few_planes(conv);
-const Layout needed = blocked_input(conv, 1);
+  const Layout needed = blocked_input(conv, 1);
   if (conv.y.pad == 0 && conv.x.pad == 0 && needed.height <= conv.input.height && needed.width <= conv.input.width) {
     return as_images(planar ? x : planner.channels_last(x));
   }
@@ -102,7 +102,7 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
     if (estimate) by_cycles.emplace(total_cycles(*estimate, weight_bytes_per_cycle) + more_cycles, algorithm);
   };
   if (conv.input.channels <= kMostPlanarChannels) offer(Algorithm::kPlanar, estimate_planar(conv, machine));
- offer(Algorithm::kColumnWinograd, estimate_column_winograd(conv, machine));
+  offer(Algorithm::kColumnWinograd, estimate_column_winograd(conv, machine));
   if (!has_few_planes(conv) && choose_direct_method(conv, true, machine).skips) {
     offer(Algorithm::kZeroSkipping, estimate_direct(conv, true, machine));
   }
@@ -129,7 +129,8 @@ void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, c
   const bool depthwise = is_depthwise(conv.groups, conv.input.channels, conv.output.channels);
   const int span = winograd_span(algorithm);
   std::vector<Operand> inputs;
-  if (algorithm == Algorithm::kPlanar || algorithm == Algorithm::kColumnWinograd) { inputs.push_back(as_images(views.x));
+  if (algorithm == Algorithm::kPlanar || algorithm == Algorithm::kColumnWinograd) {
+    inputs.push_back(as_images(views.x));
   } else if (span > 0 && suits_blocks(conv)) {
     inputs.push_back(emit_pad(planner, conv, views.x, conv.y.stride, false));
     conv.weights = resources.weights.get(conv.weights, fmt::format("blocks {}", conv.y.stride),
@@ -147,7 +148,7 @@ void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, c
     if (depthwise) return make_depthwise_convolution(std::move(conv), resources);
     if (algorithm == Algorithm::kPlanar) return make_planar_convolution(std::move(conv), resources);
     if (algorithm == Algorithm::kColumnWinograd) return make_column_winograd(std::move(conv), resources);
- if (span > 0) return make_winograd_convolution(std::move(conv), span, resources);
+    if (span > 0) return make_winograd_convolution(std::move(conv), span, resources);
     return make_direct_convolution(std::move(conv), algorithm == Algorithm::kZeroSkipping, resources);
   };
   planner.emit(make_kernel(), std::move(inputs), as_images(views.output), multiply_adds);

@@ -123,12 +123,15 @@ HWY_NOINLINE void slide_rows(const SlidingRows job) {
     const Activator activate({kLeaky ? job.activation.slopes : nullptr, job.activation.lower, job.activation.upper},
                              channel);
     Index y = 0;
-    for (; y + kRows <= job.output_height; y += kRows) slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
+    for (; y + kRows <= job.output_height; y += kRows)
+      slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
     if constexpr (kRows > 1) {
       if (y == job.output_height) return;
-      with_constant<kRows - 1>(job.output_height - y, [&](auto rows) NETC_INLINED { slide<kStride, rows>(job, y, channel, weights, bias, lanes, activate); });
+      with_constant<kRows - 1>(job.output_height - y, [&](auto rows) NETC_INLINED {
+        slide<kStride, rows>(job, y, channel, weights, bias, lanes, activate);
+      });
     }
-});
+  });
 }
 
 // The largest of each column is found once, for all the windows that hold it.

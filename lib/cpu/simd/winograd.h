@@ -70,7 +70,7 @@ void transform_columns(const Patch<const float>& patch, Index floats, float* lin
 struct ColumnProduct {
   Index inputs = 0;
   const float* lines = nullptr;  // With their padding.
-  bool planar = false;  // Each input then has lines of its own, whose pixels adjoin.
+  bool planar = false;           // Each input then has lines of its own, whose pixels adjoin.
   Index line_stride = 0;
   const float* weights = nullptr;  // For each line, tap and input channel.
   Index channels = 0;

@@ -9,17 +9,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
-void transform_each_column(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) { Patch<const float> patch = rows;
- for (Index left = patch.right; left > 0; --left, patch.data += patch.pixel_stride, lines += kMostColumnInputs) {
- for_each_vector(floats, [&](Index x, auto lanes) NETC_INLINED {
-    Vec in[kColumnSpan];
-    Vec out[kColumnSpan];
-    NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) {
-      const bool inside = y >= patch.top && y < patch.bottom;
-      in[y] = inside ? lanes.read(patch.data + (y - patch.top) * patch.row_stride + x) : hn::Zero(kTag);
-    }
-    transform_input_line(in, out);
-    NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) lanes.write(out[y], lines + y * line_stride + x); }); } }
+void transform_each_column(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) {
+  Patch<const float> patch = rows;
+  for (Index left = patch.right; left > 0; --left, patch.data += patch.pixel_stride, lines += kMostColumnInputs) {
+    for_each_vector(floats, [&](Index x, auto lanes) NETC_INLINED {
+      Vec in[kColumnSpan];
+      Vec out[kColumnSpan];
+      NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) {
+        const bool inside = y >= patch.top && y < patch.bottom;
+        in[y] = inside ? lanes.read(patch.data + (y - patch.top) * patch.row_stride + x) : hn::Zero(kTag);
+      }
+      transform_input_line(in, out);
+      NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) lanes.write(out[y], lines + y * line_stride + x);
+    });
+  }
+}
 
 namespace {
 
@@ -34,7 +38,8 @@ HWY_NOINLINE void multiply_lines(const ColumnProduct& product) {
     Vec sums[kPixels][kColumnSpan];
     NETC_UNROLL for (auto& column : sums) NETC_UNROLL for (Vec& sum : column) sum = hn::Zero(kTag);
     for (Index input = 0; input < job->inputs; ++input) {
- const float* line = job->lines + first * kPixelStride + input * (kPixelStride == 1 ? kColumnSpan * job->line_stride : 1);
+      const float* line =
+          job->lines + first * kPixelStride + input * (kPixelStride == 1 ? kColumnSpan * job->line_stride : 1);
       const float* weights = job->weights + input * kLanes;
       NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y, advance(line, job->line_stride)) {
         Vec taps[kTaps];
@@ -67,7 +72,9 @@ HWY_NOINLINE void multiply_lines(const ColumnProduct& product) {
 
 }  // namespace
 
-void multiply_columns(const ColumnProduct& product) { product.planar ? multiply_lines<1>(product) : multiply_lines<kMostColumnInputs>(product); }
+void multiply_columns(const ColumnProduct& product) {
+  product.planar ? multiply_lines<1>(product) : multiply_lines<kMostColumnInputs>(product);
+}
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -1,0 +1,76 @@
+#include "cpu/kernels/winograd_method.h"
+
+namespace netc::cpu {
+namespace {
+
+Index weight_bytes(const Convolution& conv, Index span, const Machine& machine) {
+  return span * span * conv.input.channels * machine.whole_vectors(conv.group_outputs()) * kFloatBytes;
+}
+
+std::vector<float> recurrence_for(int span, int planes) {
+  std::vector<double> polynomial{1};  // With the planes' points as its roots, and the highest power first.
+  for (int plane = 0; plane < std::min(planes, span - 1); ++plane) {
+    const double root = plane == 0 ? 0 : winograd_point(span, (plane - 1) / 2) * (plane % 2 == 1 ? 1 : -1);
+    polynomial.push_back(0);
+    for (int i = plane + 1; i > 0; --i) polynomial[i] -= root * polynomial[i - 1];
+  }
+  std::vector<float> recurrence(span);
+  for (Index i = 1; i < std::ssize(polynomial); ++i) recurrence[span - i] = static_cast<float>(-polynomial[i]);
+  return recurrence;
+}
+
+}  // namespace
+
+PatchAxis::PatchAxis(const Reach& reach, Index size, int span)
+    : span_(span),
+      starts_(patch_starts(size, span + 1 - reach.taps, reach.dilation)),
+      first_short_(size - (span - reach.taps) * reach.dilation),
+      short_patches_(starts_.end() - std::ranges::lower_bound(starts_, first_short_)),
+      short_planes_(span) {
+  if (short_patches_ == 0) return;
+  const Index most_outputs = ceil_div(size - *(starts_.end() - short_patches_), reach.dilation);
+  short_planes_ = static_cast<int>(most_outputs + reach.taps - 1);
+  recurrence_ = recurrence_for(span, short_planes_);
+}
+
+PatchBlocks choose_patch_blocks(const Convolution& conv, int span, const Machine& machine) {
+  const Index bytes = weight_bytes(conv, span, machine);
+  const Index panel_vectors = std::min(machine.vectors(conv.group_outputs()), machine.strip_vectors);
+  const Index patch_bytes =
+      Index{span} * span * (machine.vectors(conv.group_inputs()) + panel_vectors) * machine.lanes * kFloatBytes;
+  const Index least = bytes > 4 * machine.l2_bytes ? 64 : bytes > machine.l2_bytes / 2 ? 32 : 16;
+  const Index wanted = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least);
+  return {least, std::min(wanted, machine.workspace_bytes / patch_bytes - 1)};  // One patch's room pads the planes.
+}
+
+// Threads share a small map by its panels, so an odd number of those leaves one idle.
+std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources) {
+  const Machine& machine = resources.machine;
+  const Index vectors = machine.vectors(conv.group_outputs());
+  const Index even = round_up(ceil_div(vectors, machine.strip_vectors), 2);
+  const bool shared = resources.pool.size() > 1 && conv.groups == 1 && vectors >= 3 * even;
+  return cut_into_panels(conv, machine.strip_vectors, machine, shared ? even : 1);
+}
+
+std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine) {
+  const Index kernel = conv.y.taps;
+  if (kernel != conv.x.taps || kernel < 3 || kernel >= span || conv.y.stride != 1 || conv.x.stride != 1) return {};
+  constexpr Index kFewestPatches = 6;
+  constexpr Index kMostWeightBytes = Index{1} << 30;
+  const Index bytes = weight_bytes(conv, span, machine);
+  if (choose_patch_blocks(conv, span, machine).patches < kFewestPatches || bytes > kMostWeightBytes) return {};
+  const Index products = conv.output.images * PatchAxis(conv.y, conv.output.height, span).all_planes() *
+                         PatchAxis(conv.x, conv.output.width, span).all_planes();
+  const Index planes = Index{span} * span;
+  const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
+  const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
+  const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
+  const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups));
+  constexpr double kCallCycles = 60;
+  const double multiplying =
+      static_cast<double>(products) * static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
+      kCallCycles * static_cast<double>(planes * conv.groups);
+  return Estimate{multiplying + transforms, bytes, transforms};
+}
+
+}  // namespace netc::cpu

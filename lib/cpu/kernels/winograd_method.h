@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector>
+
+#include "cpu/kernels/panels.h"
+#include "cpu/simd/winograd.h"
+
+// How Winograd's algorithm cuts up a convolution.
+namespace netc::cpu {
+
+// The patches along one axis of the output. Those that hang over its end need fewer planes.
+class PatchAxis {
+ public:
+  PatchAxis(const Reach& reach, Index size, int span);
+
+  const std::vector<Index>& starts() const { return starts_; }
+  bool is_short(Index start) const { return start >= first_short_; }
+  int short_planes() const { return short_planes_; }
+  Index all_planes() const { return std::ssize(starts_) * span_ - short_patches_ * (span_ - short_planes_); }
+  simd::Shortening at(Index start) const { return {is_short(start) ? short_planes_ : span_, recurrence_.data()}; }
+
+ private:
+  int span_;
+  std::vector<Index> starts_;
+  Index first_short_;
+  Index short_patches_;
+  int short_planes_;
+  std::vector<float> recurrence_;
+};
+
+// How many patches go through the stages together.
+struct PatchBlocks {
+  Index least_patches = 0;  // That are worth reading the weights for.
+  Index patches = 0;        // More if they stay in the cache, and fewer if the workspace is limited.
+};
+
+PatchBlocks choose_patch_blocks(const Convolution& conv, int span, const Machine& machine);
+
+std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources);
+
+// A patch can reach past these, to rows that a chain does not have at hand.
+inline Index rows_read(const Convolution& conv) {
+  return conv.y.inputs({0, conv.output.height}, conv.input.height).end;
+}
+
+}  // namespace netc::cpu
