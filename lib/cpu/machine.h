@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/memory.h"
 #include "cpu/simd/target.h"
 #include "planning/layout.h"
 
@@ -12,7 +13,7 @@ namespace netc::cpu {
 struct Machine : simd::Target {
   Index l1_bytes = 0;
   Index l2_bytes = 0;
-  double hand_over_cycles = 3000;  // To start other threads on a job, and to see them finish.
+  double hand_over_cycles = 3000;                    // To start other threads on a job, and to see them finish.
   int processors = std::numeric_limits<int>::max();  // That the process may run on.
   Index workspace_bytes = std::numeric_limits<Index>::max();  // That a thread may use for one convolution.
 
@@ -21,6 +22,8 @@ struct Machine : simd::Target {
   static constexpr double kMemoryBytesPerCycle = 8.5;
   static constexpr double kCoreToCoreBytesPerCycle = 3;
 
+  // Otherwise, a loop over pixels for one vector of channels fetches each line several times.
+  bool fills_cache_lines() const { return lanes >= kAlignmentFloats; }
   Index vectors(Index floats) const { return ceil_div(floats, lanes); }
   Index whole_vectors(Index floats) const { return round_up(floats, lanes); }
 };

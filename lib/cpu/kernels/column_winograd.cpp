@@ -126,13 +126,15 @@ std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const 
   const Index vectors = machine.vectors(conv.output.channels);
   const Index columns = conv.output.images * ceil_div(conv.output.height, kColumnSide) *
                         round_up(conv.output.width, simd::kLeastColumnPixels);
-  constexpr Index kTransformCycles = 14;  // For a vector of each line.
+  const double tile_cost = machine.strip_vectors < 4 ? 1.35 : 1;  // Few registers hold only narrow tiles.
+  constexpr Index kTransformCycles = 14;                          // For a vector of each line.
   const double transformed_vectors = Lines(conv).planar
                                          ? static_cast<double>(conv.input.channels) / static_cast<double>(machine.lanes)
                                          : static_cast<double>(machine.vectors(conv.input.channels));
-  return Estimate{static_cast<double>(columns) * (static_cast<double>(vectors * (depth + kFinishDepth)) / 2 +
-                                                  kTransformCycles * transformed_vectors),
-                  depth * vectors * machine.lanes * kFloatBytes};
+  return Estimate{
+      static_cast<double>(columns) * (tile_cost * static_cast<double>(vectors * (depth + kFinishDepth)) / 2 +
+                                      kTransformCycles * transformed_vectors),
+      depth * vectors * machine.lanes * kFloatBytes};
 }
 
 }  // namespace netc::cpu

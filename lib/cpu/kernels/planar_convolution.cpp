@@ -73,7 +73,10 @@ std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& 
   }
   const Index depth = conv.taps() * conv.input.channels;
   const Index vectors = machine.vectors(conv.output.channels);
-  return Estimate{static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + 2) / 2,
+  const Index finish_depth = vectors <= (machine.fills_cache_lines() ? 2 : 1)
+                                 ? 2
+                                 : 6;  // Each vector of channels is a pass over the output's row.
+  return Estimate{static_cast<double>(conv.output.pixels() * vectors) * static_cast<double>(depth + finish_depth) / 2,
                   depth * vectors * machine.lanes * kFloatBytes};
 }
 

@@ -10,8 +10,8 @@ class Pool : public Kernel {
  public:
   Pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
       : is_max_(method == op::Pooling::kMax), y_(y), x_(x), runs_(y, x, input.width, output.width) {
-    slides_ = is_max_ && y.taps == 3 && x.taps == 3 && y.stride == x.stride && x.stride <= 2 && y.pad < y.taps &&
-              y.first(output.height - 1) < input.height;
+    slides_ = is_max_ && (machine.fills_cache_lines() || x.stride == 1) && y.taps == 3 && x.taps == 3 &&
+              y.stride == x.stride && x.stride <= 2 && y.pad < y.taps && y.first(output.height - 1) < input.height;
     const Index vectors = output.pixels() * machine.vectors(output.channels);
     traits_ = {
         .name = fmt::format("{} pool {}x{}", is_max_ ? "max" : "average", y.taps, x.taps),
