@@ -2,35 +2,15 @@
 
 #include <algorithm>
 
+#include "graph/items.h"
 #include "graph/uses.h"
 
 namespace netc::cpu {
 namespace {
 
-template <class Op, class... Ops>
-constexpr bool kIsOneOf = (std::is_same_v<Op, Ops> || ...);
-
-// Given that its values all have the batch as their first axis, and follow that when it changes.
-bool keeps_items_apart(const Graph& graph, const Node& node) {
-  const auto* elementwise = std::get_if<op::Elementwise>(&node.op);
-  if (const Steps* steps = elementwise != nullptr ? &elementwise->steps : epilogue_of(node.op)) {
-    auto operand = node.inputs.end() - operand_count(*steps);
-    if (std::any_of(node.inputs.begin() + 1, operand, [&](ValueId weights) { return graph.constant(weights) == nullptr; })) return false;
-    for (const Step& step : *steps) {
-      if (step.has_operand() && graph.constant(*operand++) == nullptr && step.axis != 0) return false;
-    }
-  }
-  return std::visit(
-      [&]<class Op>(const Op& op) {
-        if constexpr (kIsOneOf<Op, op::Concat, op::Split, op::Crop, op::Softmax, op::MatMul>) return op.axis > 0;
-        if constexpr (kIsOneOf<Op, op::Transpose>) return op.order.front() == 0;
-        if constexpr (kIsOneOf<Op, op::Reduce>) return !op.axes.empty() && op.axes.front() > 0;
-        return kIsOneOf<Op, op::Conv, op::ConvTranspose, op::Elementwise, op::Pool, op::Lrn, op::Resize, op::Reshape>;
-      },
-      node.op);
+bool has_items(const Shape& shape, Index items) {
+  return !shape.empty() && shape[0] == items && element_count(shape) > 0;
 }
-
-bool has_items(const Shape& shape, Index items) { return !shape.empty() && shape[0] == items && element_count(shape) > 0; }
 
 struct Cut {
   Index nodes = 0;
@@ -39,7 +19,7 @@ struct Cut {
 
 // After the node at which most trips to memory have been saved.
 Cut choose_cut(const Graph& graph, Index items, const Machine& machine) {
- const Index cache_floats = 8 * machine.l2_bytes / kFloatBytes;  // Of the last cache, what one net can count on.
+  const Index cache_floats = 8 * machine.l2_bytes / kFloatBytes;  // Of the last cache, what one net can count on.
 
   Cut best;
   Cut cut;
@@ -57,8 +37,9 @@ Cut choose_cut(const Graph& graph, Index items, const Machine& machine) {
       }
     }
     cut = {cut.nodes + 1, std::clamp(ceil_div(4 * blobs, cache_floats), cut.groups, items)};
-    saved += static_cast<double>(blobs > cache_floats ? blobs : 0) - static_cast<double>(weights) * static_cast<double>(cut.groups - 1) / 2;
-// What crosses the cut is copied twice, mostly transposed.
+    saved += static_cast<double>(blobs > cache_floats ? blobs : 0) -
+             static_cast<double>(weights) * static_cast<double>(cut.groups - 1) / 2;
+    // What crosses the cut is copied twice, mostly transposed.
     const double net_saved = saved - 4 * static_cast<double>(element_count(graph.shape(node.outputs[0])));
     if (net_saved <= most_saved) continue;
     most_saved = net_saved;

@@ -1,20 +1,15 @@
 #include "netc/pictures/batching.h"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
+#include "graph/items.h"
 #include "netc/footprint.h"
 #include "netc/ports.h"
 
 namespace netc {
 namespace {
-
-// Any other operator that mixes the items also changes the size of the first axis.
-bool may_mix_items(const Operator& op) {
-  if (const auto* softmax = std::get_if<op::Softmax>(&op)) return softmax->axis == 0;
-  if (const auto* best = std::get_if<op::TopK>(&op)) return best->axis == 0;
-  return has_counted_outputs(op) || std::holds_alternative<op::Recurrent>(op) ||
-         std::holds_alternative<op::Gather>(op) || std::holds_alternative<op::Positions>(op);
-}
 
 // Says whether the net takes that size.
 bool set_batch(Graph& graph, std::size_t input, Index batch) {
@@ -37,7 +32,7 @@ bool items_stay_apart(Graph graph, std::size_t input, Index batch) {
   from_input[graph.inputs[input].value] = true;
   for (const Node& node : graph.nodes) {
     if (std::ranges::none_of(node.inputs, [&](ValueId value) { return from_input[value]; })) continue;
-    if (may_mix_items(node.op)) return false;
+    if (!keeps_items_apart(graph, node)) return false;
     for (const ValueId value : node.outputs) {
       from_input[value] = true;
       Shape expected = alone.shape(value);
@@ -48,11 +43,12 @@ bool items_stay_apart(Graph graph, std::size_t input, Index batch) {
   return std::ranges::all_of(graph.outputs, [&](const Port& output) { return from_input[output.value]; });
 }
 
-Index worthwhile_batch(const Graph& graph, std::size_t input) {
+Index worthwhile_batch(const Graph& graph, Device device) {
   constexpr Index kLargest = 16;
-  const Footprint bytes = footprint_of(graph);
-  const Index item_bytes = bytes.values / graph.shape(graph.inputs[input].value).front();
-  return std::clamp<Index>(bytes.weights / (4 * std::max<Index>(item_bytes, 1)), 1, kLargest);
+  constexpr Index kWeightBytesForAnItem = 8 << 20;
+  if (device != Device::kCpu) return device == Device::kReference ? 1 : kLargest / 2;
+  const Index batch = std::clamp<Index>(footprint_of(graph).weights / kWeightBytesForAnItem, 1, kLargest);
+  return static_cast<Index>(std::bit_floor<std::size_t>(batch));
 }
 
 }  // namespace netc

@@ -5,6 +5,7 @@
 #include <future>
 #include <mutex>
 
+#include "base/available_memory.h"
 #include "cpu/core_count.h"
 #include "netc/pictures/batching.h"
 #include "netc/pictures/relay.h"
@@ -78,7 +79,7 @@ PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& opti
   each.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
   threads_ = std::min(threads_, count);
 
-  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(model.graph(), input_);
+  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(model.graph(), each.device);
   const Index batch = std::min(wanted, ceil_div(count, threads_));
   if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(model.graph(), input_, batch)) batch_ = batch;
 
@@ -145,7 +146,10 @@ void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch,
   Shape shape = preprocessor_.shape_for(picture.size);
   const Index item_size = element_count(shape);
   shape.front() = batch_;
-  if (batch.shape() != shape) batch = Tensor::filled(shape, 0);
+  if (batch.shape() != shape) {
+    require_memory(threads_ * batch_ * item_size * Index{sizeof(float)}, "the net's inputs");
+    batch = Tensor::filled(shape, 0);
+  }
   preprocessor_.write(picture, batch.writable().subspan(item * item_size, item_size));
 }
 
