@@ -34,7 +34,9 @@ void add_verbosity(CLI::App& command, Verbosity& verbosity) {
   command
       .add_flag_callback(
           "-v,--verbose", [&] { verbosity = Verbosity::kVerbose; }, "Log what is done, too")
-      ->excludes(quiet);
+      ->excludes(quiet)
+      ->option_text(" ");
+  quiet->option_text(" ");
 }
 
 CommandWords words_of(const CLI::App& command) {

@@ -71,7 +71,7 @@ CLI::App& add_draw(CLI::App& program, Arguments& arguments) {
   draw.add_flag("--across", arguments.across, "From left to right");
   draw.footer(R"(Examples:
   netc draw deploy.prototxt -o net.svg
-  netrun model.netc --trace=trace.json && netc draw model.netc --fused --profile=trace.json)");
+  netrun model.netc --repeat=20 --trace=trace.json && netc draw model.netc --fused --profile=trace.json)");
   return draw;
 }
 

@@ -38,7 +38,8 @@ void InputFiles::require_all() const {
   for (std::size_t i = 0; i < paths_.size(); ++i) {
     if (!inputs_[i].needed || !paths_[i].empty()) continue;
     fail(ErrorKind::kInput,
-         "no file was given for the input '{}' ({}); give a picture, .npy or .bin file for each input, or give none "
+         "no file was given for the input '{}' ({}); give a picture, .npy or .bin file for each input, choose outputs "
+         "that do not need it with --output-blob, or give none "
          "and use --repeat or --profile to time the net on random values",
          inputs_[i].name, to_string(inputs_[i].shape));
   }

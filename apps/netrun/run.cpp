@@ -55,8 +55,7 @@ Model load_model(std::span<const fs::path> files, const Paths& given, const Argu
       shapes.emplace(inputs[i].name, *shape);
       if (kind_of(paths[i]) != FileKind::kPicture) continue;
       advice =
-          fmt::format("; '{}' declares no size and so took the picture's, {}; give the right one with --input-shape",
-                      inputs[i].name, to_string(*shape));
+          fmt::format(" ('{}' declares no size, and so took the picture's: {})", inputs[i].name, to_string(*shape));
     }
     return shapes;
   };

@@ -68,12 +68,12 @@ std::string top_text(const Summary& summary) {
   return summary.top.empty() ? "" : text + more(summary.shape[0], summary.top.size(), "item");
 }
 
-std::string values_text(const Summary& summary) {
+std::string values_text(const Summary& summary, bool of_picture) {
   const Index count = element_count(summary.shape);
   if (count == 0) return "  no values\n";
   const bool all_shown = count == std::ssize(summary.first_values);
   std::string text = fmt::format("  values: {:.5g}{}\n", fmt::join(summary.first_values, " "), all_shown ? "" : " ...");
-  if (all_shown) return text;
+  if (all_shown) return of_picture ? text + top_text(summary) : text;
   if (summary.not_finite < count) {
     text += fmt::format("  min {:.5g}, mean {:.5g}, max {:.5g}\n", summary.min, summary.mean, summary.max);
   }
@@ -102,7 +102,7 @@ std::string summary_text(const Summary& summary, bool of_picture) {
   const std::string warning =
       summary.not_finite > 0 ? fmt::format("  {} NaN or infinite\n", count_of(summary.not_finite, "value")) : "";
   if (summary.kind == OutputKind::kDetections) return detections_text(summary, of_picture) + warning;
-  if (!summary.classifies) return values_text(summary) + warning;
+  if (!summary.classifies) return values_text(summary, of_picture) + warning;
   const std::vector<ClassScore>& first = summary.top.front();
   return summary.shape[0] == 1 && (of_picture || !first.front().name.empty()) ? classes_table(first)
                                                                               : top_text(summary);

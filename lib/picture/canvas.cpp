@@ -9,7 +9,7 @@ namespace netc {
 namespace {
 
 constexpr Index kLeastSide = 256;
-constexpr Index kPixelsPerPen = 320;
+constexpr Index kPixelsPerPen = 400;
 constexpr std::size_t kMostLetters = 60;
 constexpr Index kMargin = 2;  // These two are in pens.
 constexpr Index kLabelHeight = 12;
@@ -47,13 +47,13 @@ Rgb class_color(Index index) {
   const auto level = [&](double peak) {
     return to_byte(static_cast<float>(175 + 130 * std::cos(2 * std::numbers::pi * (hue - peak))));
   };
-  return {level(1.0 / 3), level(2.0 / 3), level(0)};
+  return {level(2.0 / 3), level(0), level(1.0 / 3)};
 }
 
 Canvas::Canvas(Picture picture)
     : zoom_(ceil_div(kLeastSide, longer_side(picture))),
       picture_(enlarged(with_channels(std::move(picture), 3), zoom_)),
-      pen_(ceil_div(longer_side(picture_), kPixelsPerPen)) {}
+      pen_(std::max<Index>(2, ceil_div(longer_side(picture_), kPixelsPerPen))) {}
 
 Index Canvas::label_height() const { return kLabelHeight * pen_; }
 

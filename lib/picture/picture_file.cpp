@@ -34,8 +34,11 @@ Picture upright(Picture stored, int orientation) {
   const bool from_bottom = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
   const auto [width, height] = stored.size;
   Picture result(transposed ? Size{height, width} : stored.size, stored.channels);
-  for (Index y = 0; y < height; ++y) {
-    for (Index x = 0; x < width; ++x) {
+  constexpr Index kStrip = 64;  // So many rows of a turned picture stay in the cache.
+  for (Index line = 0; line < ceil_div(width, kStrip) * height; ++line) {
+    const Index y = line % height;
+    const Index left = line / height * kStrip;
+    for (Index x = left; x < std::min(left + kStrip, width); ++x) {
       const std::uint8_t* from = stored.at(from_right ? width - 1 - x : x, from_bottom ? height - 1 - y : y);
       std::uint8_t* to = transposed ? result.at(y, x) : result.at(x, y);
       to[0] = from[0];

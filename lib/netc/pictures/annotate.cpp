@@ -10,7 +10,7 @@ namespace netc {
 namespace {
 
 std::string caption(const std::string& name, Index index, float score) {
-  return fmt::format("{} {:.0f}%", name_or_number(name, index), 100 * score);
+  return fmt::format("{}: {:.0f}%", name_or_number(name, index), 100 * score);
 }
 
 Picture draw_boxes(Canvas canvas, const std::vector<Detection>& detections) {
@@ -115,8 +115,11 @@ Drawing annotate(Picture picture, const Preprocessor& preprocessor, const std::v
     const Tensor& map = tensors[i];
     if (map.shape().size() != 4 || map.size() == 0 || size_of_map(map).area() == 1) continue;
     const Index channels = map.shape()[1];
-    if (output.kind != OutputKind::kValues ||
-        (channels != 1 && (channels != 3 || labels_fit(output, options.labels)))) {
+    const bool is_picture = channels == 1 || (channels == 3 && !labels_fit(output, options.labels));
+    if (output.kind != OutputKind::kValues || !is_picture) {
+      // The grids of YOLO and the like hold box offsets, and are no finer than this.
+      const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.shape_for(picture.size).back();
+      if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, options.labels)) continue;
       return {draw_segments(Canvas(std::move(picture)), seen, output, map, options.labels),
               fmt::format("each pixel's class in '{}'", output.name)};
     }
@@ -127,7 +130,9 @@ Drawing annotate(Picture picture, const Preprocessor& preprocessor, const std::v
     return {preprocessor.restore(map.values(), size_of_map(map)),
             fmt::format("'{}' as a picture, with the scale and the mean undone", output.name)};
   }
-  fail(ErrorKind::kInput, "there is nothing to draw: the outputs ({}) hold no boxes, classes or picture",
+  fail(ErrorKind::kInput,
+       "there is nothing to draw: the outputs ({}) are not boxes, classes or a picture; if one does score classes, "
+       "name them with --labels",
        list_names(outputs));
 }
 

@@ -60,8 +60,8 @@ DoneNames resume(ResultsFile& results, const FolderJob& job, const std::string& 
   DoneNames done;
   results.read([&](const StoredAnswer& answer) {
     if (answer.setup != setup) {
-      throw Error(ErrorKind::kUsage,
-                  "it was made with another model or other options; use those, or leave out --resume", {job.results});
+      throw Error(ErrorKind::kFile, "it was made with another model or other options; use those, or leave out --resume",
+                  {job.results});
     }
     done.add(answer.file);
     tally.add(answer.failed, answer.rank);
