@@ -18,6 +18,11 @@ foreach(library ${libraries})
 endforeach()
 catch_discover_tests(netc_tests)
 
+# support/ writes pictures of every kind.
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+target_link_libraries(netc_tests PRIVATE JPEG::JPEG PNG::PNG)
+
 # apps/ runs the built programs.
 find_package(nlohmann_json REQUIRED)
 find_package(tinyxml2 REQUIRED)

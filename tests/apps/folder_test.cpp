@@ -1,0 +1,182 @@
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <sstream>
+
+#include "apps/colour_net.h"
+
+namespace netc::test {
+namespace {
+
+constexpr std::string_view kRun = "netrun colour.prototxt --labels=labels.txt ";
+
+std::string run(std::string_view arguments) { return fmt::format("{}{}", kRun, arguments); }
+
+std::vector<Json> lines_of(const std::string& text) {
+  std::vector<Json> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(Json::parse(line));
+  return lines;
+}
+
+// "file=label " for each line, with '!' for the label of one that failed.
+std::string answers_in(const std::string& text) {
+  std::string answers;
+  for (Json& line : lines_of(text)) {
+    answers += fmt::format("{}={} ", line["file"].get<std::string>(),
+                           line.contains("error") ? "!" : line["outputs"]["prob"]["top"][0]["name"].get<std::string>());
+  }
+  return answers;
+}
+
+TEST_CASE("a folder gives a line for each picture in order, and a bad one stops no other") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("in/a.PNG", here.read("red.png"));
+  here.write("in/b.png", here.read("red.png").substr(0, 50));
+  here.write("in/c/d e.jpg", jpeg_file(plain_picture({16, 16}, {0, 200, 0})));
+  here.write("in/f.gif", "GIF89a");
+  here.write("in/g.png", here.read("blue.png"));
+  here.write("in/._a.png", "A companion from macOS.");
+  here.write("in/notes.txt", "No picture.");
+  std::filesystem::create_directory_symlink("..", here / "in/c/loop");
+  for (const char* options :
+       {"--threads=1", "--threads=3", "--threads=2 --batch=2", "--threads=2 --device=reference"}) {
+    const Outcome outcome = here.run(run(fmt::format("in --results=out.jsonl --json {}", options)));
+    CHECK(outcome.status == 1);
+    CHECK(answers_in(here.read("out.jsonl")) == "a.PNG=deep red b.png=! c/d e.jpg=green f.gif=! g.png=blue ");
+    CHECK_THAT(outcome.err, mentions("b.png: this PNG is damaged"));
+    CHECK(outcome.json()["pictures"] == 5);
+    CHECK(outcome.json()["failed"] == 2);
+  }
+  CHECK(here.run(run("in --json")).json()["results"].size() == 5);
+  CHECK_THAT(here.succeed(run("red.png blue.png --top=1")).out,
+             mentions("red.png: deep red (0.8438)\nblue.png: blue (0.8438)\n2 pictures in"));
+  std::filesystem::create_directory(here / "empty");
+  CHECK_THAT(here.refuse(run("empty --results=none.jsonl")), mentions("no JPEG or PNG"));
+}
+
+TEST_CASE("a list gives the same accuracy however it was saved") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("lists/input/my red 2.png", here.read("red.png"));
+  for (const char* text : {"input/my red 2.png 2\nblue.png 1\nblue.png 0\ngreen.png\n",
+                           "\xEF\xBB\xBFinput/my red 2.png 2\r\nblue.png 1\r\nblue.png 0\r\ngreen.png\r\n\r\n\r\n",
+                           "\"input/my red 2.png\",2\n\n blue.png\t1 \nblue.png   0\ngreen.png"}) {
+    here.write("lists/val.txt", text);
+    const Json accuracy = here.succeed(run("lists/val.txt --results=out.jsonl --json")).json()["accuracy"];
+    CHECK(accuracy == Json{{"pictures", 3}, {"top1", 2.0 / 3}, {"top5", 1}});
+    CHECK(answers_in(here.read("out.jsonl")) ==
+          "input/my red 2.png=deep red blue.png=blue blue.png=blue green.png=green ");
+    CHECK(lines_of(here.read("out.jsonl"))[1]["rank"] == 2);
+  }
+  here.write("rooted.txt", "/my red 2.png 2\nmy red 2.png 3\nblue.png 0\n");
+  const std::vector<Json> lines = lines_of(here.run(run("rooted.txt --root=lists/input --results=-")).out);
+  REQUIRE(lines.size() == 3);
+  CHECK(lines[0].at("rank") == 1);
+  CHECK_THAT(lines[1].at("error").get<std::string>(), mentions("0 to 2"));
+  CHECK_THAT(lines[2].at("error").get<std::string>(), mentions("No such file"));
+}
+
+TEST_CASE("wherever a run was stopped, --resume gives what a whole run gives") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("\xFF.png", here.read("red.png"));
+  here.write("list.txt", "red.png 2\n\xFF.png 1\nred.png 0\nmissing.png 0\nblue.png 0\nred.png 2\n");
+  const std::string command = run("list.txt --results=out.jsonl --json --resume");
+  const Json totals = here.run(command).json();
+  const std::string whole = here.read("out.jsonl");
+  REQUIRE(lines_of(whole).size() == 6);
+  std::vector<std::size_t> cuts = {0, 3};
+  for (std::size_t end = whole.find('\n'); end != std::string::npos; end = whole.find('\n', end + 1)) {
+    cuts.insert(cuts.end(), {end - 20, end, end + 1});
+  }
+  for (const std::size_t cut : cuts) {
+    CAPTURE(cut);
+    here.write("out.jsonl", whole.substr(0, cut));
+    const Json resumed = here.run(command).json();
+    CHECK(here.read("out.jsonl") == whole);
+    CHECK(resumed.at("resumed") == std::ranges::count(whole.substr(0, cut), '\n'));
+    CHECK(resumed.at("accuracy") == totals.at("accuracy"));
+    CHECK(resumed.at("failed") == 1);
+  }
+}
+
+TEST_CASE("results are never mixed, and neither unfinished ones nor other files are lost") {
+  const Workspace here;
+  write_colour_net(here);
+  here.succeed(run(". --results=out.jsonl"));
+  const std::string whole = here.read("out.jsonl");
+  const std::string first = whole.substr(0, whole.find('\n') + 1);
+  here.write("out.jsonl", first);
+  CHECK_THAT(here.refuse(run(". --results=out.jsonl")), mentions("1 of 3") && mentions("--resume"));
+  CHECK_THAT(here.refuse(run(". --results=out.jsonl --resume --scale=2")), mentions("other options"));
+  const int holder = open((here / "out.jsonl").c_str(), O_RDONLY | O_CLOEXEC);
+  REQUIRE(flock(holder, LOCK_EX) == 0);
+  CHECK_THAT(here.refuse(run(". --results=out.jsonl --resume")), mentions("another run"));
+  close(holder);
+  CHECK(here.read("out.jsonl") == first);
+  for (const char* text : {"Notes.", "{\"file\":\"x\"}\n"}) {
+    here.write("other.json", text);
+    CHECK_THAT(here.refuse(run(". --results=other.json")), mentions("left alone"));
+    CHECK(here.read("other.json") == text);
+  }
+
+  const Outcome full = here.run("ulimit -f 1; " + run("-q . . . --results=full.jsonl"));
+  CHECK(full.status == 1);
+  CHECK_THAT(full.err, mentions("cannot write"));
+  CHECK(here.read("full.jsonl").ends_with("}\n"));
+}
+
+TEST_CASE("pictures share a batch only where each gives what it gives alone") {
+  const Workspace here;
+  write_colour_net(here);
+  const auto [tail, batch] = GENERATE(table<std::string, std::string>({
+      {layer("out", "Convolution", {"data"}, "convolution_param { num_output: 2 kernel_size: 3 }"), "batch: 3"},
+      {layer("out", "Softmax", {"data"}, "softmax_param { axis: 0 }"), "batch: 1"},
+      {layer("out", "BatchNorm", {"data"}, "batch_norm_param { use_global_stats: false }"), "batch: 1"},
+      {layer("out", "Concat", {"data", "data"}, "concat_param { axis: 0 }"), "batch: 1"},
+      {layer("out", "Reshape", {"data"}, "reshape_param { shape { dim: [1, -1] } }"), "batch: 1"},
+  }));
+  here.write("net.prototxt", input("data", {1, 3, 4, 4}) + tail);
+  const std::string command = "netrun net.prototxt --random-weights . --results=- --threads=1 -v --batch=";
+  const Outcome together = here.succeed(command + "3");
+  CHECK_THAT(together.err, mentions(batch));
+  const auto last_values = [](const Outcome& outcome) {
+    const std::vector<float> values = lines_of(outcome.out).at(2)["outputs"]["out"]["values"];
+    return Tensor({std::ssize(values)}, values);
+  };
+  check_close(last_values(together), last_values(here.succeed(command + "1")));
+}
+
+TEST_CASE("at their own sizes, a picture that the net cannot take fails alone") {
+  const Workspace here;
+  here.write("net.prototxt", input("data", {1, 1, 4, 4}) + layer("out", "Convolution", {"data"},
+                                                                 "convolution_param { num_output: 1 kernel_size: 4 }"));
+  for (const Index side : {2, 5, 6})
+    here.write(fmt::format("{}.png", side), encode_png(plain_picture({side, side}, {1})));
+  const std::vector<Json> lines =
+      lines_of(here.run("netrun net.prototxt --random-weights . --resize=none --results=-").out);
+  REQUIRE(lines.size() == 3);
+  CHECK_THAT(lines[0].at("error").get<std::string>(), mentions("layer 'out'"));
+  CHECK(lines[2].at("outputs").at("out").at("shape") == Shape{1, 1, 3, 3});
+}
+
+TEST_CASE("a folder with more names than are sorted at once gives each once") {
+  const Workspace here;
+  write_colour_net(here);
+  constexpr int kCount = 4200;
+  std::filesystem::create_directory(here / "in");
+  for (int i = 0; i < kCount; ++i)
+    std::filesystem::create_hard_link(here / "red.png", here / fmt::format("in/{}.png", i));
+  std::istringstream text(here.succeed(run("in --top=1 --threads=4")).out);
+  Names seen;
+  int lines = 0;
+  for (std::string line; std::getline(text, line) && line.ends_with("deep red (0.8438)"); ++lines) seen.insert(line);
+  CHECK(lines == kCount);
+  CHECK(seen.size() == kCount);
+}
+
+}  // namespace
+}  // namespace netc::test
