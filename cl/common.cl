@@ -10,6 +10,13 @@
 #define ROLLED _Pragma("unroll 1")
 #define INLINE static inline __attribute__((always_inline))
 
+// For long code that would be copied into each of a tile's sums, and take a CPU's compiler many seconds.
+#if LOOPS && LANES > 1
+#define OUTLINED static __attribute__((noinline)) WIDEST
+#else
+#define OUTLINED INLINE
+#endif
+
 #if defined(__clang__) && defined(__AVX512F__) && LANES == 16
 #define HAS_AVX512 1
 #define WIDEST __attribute__((min_vector_width(512)))  // Or LLVM may cut each vector in two.

@@ -45,13 +45,13 @@ typedef union {
 } Lanes;
 
 // Lanes from `first` up to `end` are read at this stride, and the others are `fill`.
-INLINE Vector gather(Pointer from, int stride, int first, int end, float fill) {
+OUTLINED Vector gather(Pointer from, int stride, int first, int end, float fill) {
   Lanes lanes = {(Vector)fill};
   for (int i = max(first, 0); i < min(end, LANES); ++i) lanes.lane[i] = load_one(from, i * stride);
   return lanes.whole;
 }
 
-INLINE void scatter(Vector values, Pointer to, int stride, int count) {
+OUTLINED void scatter(Vector values, Pointer to, int stride, int count) {
   const Lanes lanes = {values};
   for (int i = 0; i < min(count, LANES); ++i) store_one(lanes.lane[i], to, i * stride);
 }
@@ -90,6 +90,10 @@ INLINE Vector load(Pointer from, int count) {
   return ALIGNED || LANES == 1 ? load_aligned(from) : load_range(from, 0, count, 0);
 }
 
+#if LANES > 1
+OUTLINED void store_halves(Vector values, global half* to) { JOIN(vstore_half, LANES)(values, 0, to); }
+#endif
+
 INLINE void store(Vector values, Pointer to, int count) {
 #if LANES == 1
   store_one(values, to, 0);
@@ -103,7 +107,7 @@ INLINE void store(Vector values, Pointer to, int count) {
   if (!ALIGNED && count < LANES) {
     scatter(values, to, 1, count);
   } else if (to.is_half) {
-    JOIN(vstore_half, LANES)(values, 0, (global half*)to.at);
+    store_halves(values, (global half*)to.at);
   } else if (ALIGNED) {
     *(global Vector*)to.at = values;
   } else {

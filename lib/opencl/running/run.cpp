@@ -12,9 +12,11 @@ double seconds_between(const cl::Event& first, const cl::Event& last) {
                                     first.getProfilingInfo<CL_PROFILING_COMMAND_START>());
 }
 
-// With values that are ordinary and not zero, whether read as floats or as halves.
+// With values that are ordinary and not zero, whether read as floats or as halves. Oclgrind would take a buffer that
+// clEnqueueFillBuffer fills for uninitialised.
 void fill(const cl::CommandQueue& queue, const cl::Buffer& buffer) {
-  queue.enqueueFillBuffer(buffer, cl_uint{0x3C003C00}, 0, buffer.getInfo<CL_MEM_SIZE>());
+  const std::vector<cl_uint> values(buffer.getInfo<CL_MEM_SIZE>() / sizeof(cl_uint), 0x3C003C00);
+  queue.enqueueWriteBuffer(buffer, CL_TRUE, 0, values.size() * sizeof(cl_uint), values.data());
 }
 
 // However the work ends, the device is then done with the host's memory.
@@ -87,7 +89,6 @@ double Executable::rehearse() {
   return draining(queue, [&] {
     if (fault_flag_) fill(queue, fault_flag_->buffer);
     std::set<BufferId> seen;
-    std::vector<cl::Event> events;
     for (const Command& command : commands_) {
       const auto* kernel = std::get_if<Kernel>(&command);
       if (kernel == nullptr) continue;
@@ -96,7 +97,10 @@ double Executable::rehearse() {
         const bool is_unset = seen.insert(buffer).second && memory_.buffers[buffer].kind != Buffer::Kind::kConstant;
         if (is_unset && !named->written) fill(queue, on_device_[buffer]->buffer);
       }
-      enqueue(queue, *kernel, &events.emplace_back());
+    }
+    std::vector<cl::Event> events;
+    for (const Command& command : commands_) {
+      if (const auto* kernel = std::get_if<Kernel>(&command)) enqueue(queue, *kernel, &events.emplace_back());
     }
     queue.finish();
     return events.empty() ? 0 : seconds_between(events.front(), events.back());
