@@ -58,7 +58,7 @@ std::vector<cl::Device> usable_devices() {
       continue;  // A driver without its hardware must not hide the others.
     }
   }
-  std::ranges::stable_partition(usable, is_gpu);
+  std::stable_partition(usable.begin(), usable.end(), is_gpu);
   return usable;
 }
 

@@ -41,7 +41,8 @@ void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool i
 // The order of axes that moves these, which ascend, to the end.
 Shape moving_last(const Shape& axes, Index rank) {
   Shape order = axis_range(0, rank);
-  std::ranges::stable_partition(order, [&](Index axis) { return !std::ranges::binary_search(axes, axis); });
+  std::stable_partition(order.begin(), order.end(),
+                        [&](Index axis) { return !std::ranges::binary_search(axes, axis); });
   return order;
 }
 
