@@ -10,7 +10,9 @@ target_include_directories(netc_cpu SYSTEM PRIVATE ${CPUINFO_INCLUDE_DIR})
 target_compile_definitions(netc_cpu PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
-# Generic tuning parks integers in vector registers and pads each bit scan, which slows the zero-skipping loops.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Without this, a prefetch for writing is one for reading. Processors that lack it ignore it.
+  target_compile_options(netc_cpu PRIVATE -mprfchw)
+  # Generic tuning parks integers in vector registers and pads each bit scan, which slows the zero-skipping loops.
   set_source_files_properties(simd/sparse_product.cpp PROPERTIES COMPILE_OPTIONS -mtune=znver3)
 endif()

@@ -7,6 +7,9 @@
 namespace netc::cpu {
 namespace {
 
+// A sparse product waits for each segment's weights to enter the first-level cache.
+constexpr double kSkippingBytesPerCycle = 16;
+
 // A product of the pixels' windows, read in place, with panels of weights.
 class DirectConvolution : public Kernel {
  public:
@@ -36,6 +39,7 @@ class DirectConvolution : public Kernel {
                                    method_.skips ? "zero-skipping" : "direct", conv_.y.taps, conv_.x.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
+               .pass_cycles = method_.skips ? static_cast<double>(estimate.weight_bytes) / kSkippingBytesPerCycle : 0,
                .parts = std::ssize(panels_),
                .step_pieces = ceil_div(conv_.output.width, piece_pixels_),
                .least_pixels = estimate.weight_bytes > machine_.l2_bytes / 2 ? 192 : 48,
@@ -72,7 +76,8 @@ class DirectConvolution : public Kernel {
               .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(partial_floats()),
               .masks = scratch.take<std::uint64_t>(0) + mask_margin(),
-              .direction = tile.backwards ? -1 : 1};
+              .direction = tile.backwards ? -1 : 1,
+              .contested = tile.contested};
     const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
     const Index group_panels = std::ssize(panels_) / conv_.groups;
     for (Index first = tile.parts.begin; first < tile.parts.end;) {
@@ -106,6 +111,7 @@ class DirectConvolution : public Kernel {
     float* partial_sums;
     std::uint64_t* masks;  // For each input pixel, for each segment.
     Index direction;
+    bool contested;
 
     Index first_of(Range range) const { return direction > 0 ? range.begin : range.end - 1; }
   };
@@ -214,7 +220,8 @@ class DirectConvolution : public Kernel {
                                 .line_rows = conv_.output.width,
                                 .first_row = first % conv_.output.width,
                                 .rows = pixels.size(),
-                                .direction = work.direction};
+                                .direction = work.direction,
+                                .claimed_stride = work.direction * conv_.output.pixel_stride};
     Range depths;
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
       const Index pixel =
@@ -224,6 +231,8 @@ class DirectConvolution : public Kernel {
         depths = {depths.end, depths.end + std::min(method_.segment_inputs, left)};
         product.input = work.input + taps_[depths.begin];
         product.depth = depths.size();
+        const bool claims = work.contested && depths.end < depth() && depths.end + method_.segment_inputs >= depth();
+        product.claimed = claims ? work.output + first * conv_.output.pixel_stride + panel.first : nullptr;
         product.weights = weights(panel, depths.begin);
         if (pixels.size() >= kLeastPixelsToPrefetch) {
           product.lookahead = {weights(panel, depths.end), method_.segment_inputs * panel.width};

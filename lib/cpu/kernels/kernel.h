@@ -31,6 +31,8 @@ struct Tile {
   // so a kernel that can should start at its last pixel.
   bool backwards = false;
 
+  bool contested = false;  // Other cores may have the output's memory in their caches.
+
   // The index-th of `count` things, in the order to take them.
   Index in_turn(Index index, Index count) const { return backwards ? count - 1 - index : index; }
 };
@@ -38,15 +40,16 @@ struct Tile {
 // What the scheduler needs to know to cut a kernel's work into tiles.
 struct Traits {
   std::string name;
-  double cycles = 0;        // For the whole output, with the data in cache.
-  Index weight_bytes = 0;   // Read once for each tile.
-  Index parts = 1;          // Independent shares of each row's work.
-  Index row_step = 1;       // Tiles start at multiples of this row.
-  Index step_pieces = 1;    // Into which a row step can be cut, from left to right.
+  double cycles = 0;          // For the whole output, with the data in cache.
+  Index weight_bytes = 0;     // Read once for each tile.
+  double pass_cycles = 0;     // More for each such reading, which no arithmetic hides.
+  Index parts = 1;            // Independent shares of each row's work.
+  Index row_step = 1;         // Tiles start at multiples of this row.
+  Index step_pieces = 1;      // Into which a row step can be cut, from left to right.
   double last_step_work = 1;  // Of an image's last row step, against the others.
-  Index least_pixels = 1;   // Smaller tiles are slower.
-  Reach rows;               // Into the first input. The others are read at the output's own positions.
-  Index overwritable = -1;  // An input that may be the output too.
+  Index least_pixels = 1;     // Smaller tiles are slower.
+  Reach rows;                 // Into the first input. The others are read at the output's own positions.
+  Index overwritable = -1;    // An input that may be the output too.
 };
 
 // Hands out pieces of one thread's scratch memory.

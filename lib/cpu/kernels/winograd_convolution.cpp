@@ -48,13 +48,14 @@ class WinogradConvolution : public Kernel {
   Index prepare(Index images, Index rows) override {
     const Index patch_rows = ceil_div(rows, traits_.row_step) * conv_.y.dilation;
     block_patches_ = std::min(block_patches_, images * patch_rows * std::ssize(across_.starts()));
-    return Scratch::bytes<Place>(block_patches_) +
+    return Scratch::bytes<Place>(block_patches_) + Scratch::bytes<float*>(block_patches_ * side_ * side_) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, depth_stride_)) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     auto* places = scratch.take<Place>(block_patches_);
+    auto* pixels = scratch.take<float*>(block_patches_ * side_ * side_);
     auto* transformed = scratch.take<float>(planes_ * plane_stride(block_patches_, depth_stride_));
     auto* products = scratch.take<float>(0);
     const auto first_row = std::ranges::lower_bound(down_.starts(), tile.rows.begin);
@@ -70,13 +71,16 @@ class WinogradConvolution : public Kernel {
         if (++next.x < columns) continue;
         next = next.y + 1 < rows ? Place{next.image, next.y + 1, 0} : Place{next.image + 1, 0, 0};
       }
+      if (tile.parts.size() < traits_.parts && conv_.groups == 1) stream_in(inputs[0], patches);
       const Range whole = sort_by_edge(patches);
+      const std::span<float* const> outputs =
+          tile.contested ? list_outputs(output, patches, pixels) : std::span<float* const>();
       for (Index i = tile.parts.begin; i < tile.parts.end; ++i) {
         const Panel& panel = panels_[i];
         if (i == tile.parts.begin || panel.group != panels_[i - 1].group) {
           transform_patches(inputs[0], panel.group, patches, transformed);
         }
-        multiply(transformed, panel, patches, whole, products);
+        multiply(transformed, panel, patches, whole, outputs, products);
         transform_back(products, panel, patches, conv_.finish.residual ? &inputs[1] : nullptr, output);
       }
     }
@@ -103,6 +107,33 @@ class WinogradConvolution : public Kernel {
     const auto bottom = std::partition(patches.begin(), patches.end(), is_tall);
     std::partition(bottom, patches.end(), std::not_fn(is_narrow));
     return {std::partition(patches.begin(), bottom, is_narrow) - patches.begin(), bottom - patches.begin()};
+  }
+
+  std::span<float* const> list_outputs(const Image& output, std::span<const Place> patches, float** pixels) const {
+    float** next = pixels;
+    for (const Place& place : patches) {
+      const Index bottom = std::min(place.y + side_ * conv_.y.dilation, output.height);
+      const Index right = std::min(place.x + side_ * conv_.x.dilation, output.width);
+      for (Index y = place.y; y < bottom; y += conv_.y.dilation) {
+        for (Index x = place.x; x < right; x += conv_.x.dilation) *next++ = output.at(place.image, y, x);
+      }
+    }
+    return {pixels, next};
+  }
+
+  // Other cores made most of a shared input. It comes over several times faster in order than patch by patch.
+  void stream_in(const Image& input, std::span<const Place> patches) const {
+    const Place first = patches.front();
+    const Place last = patches.back();
+    for (Index image = first.image; image <= last.image; ++image) {
+      const Index end =
+          image < last.image ? conv_.output.height : std::min(last.y + traits_.row_step, conv_.output.height);
+      const Range rows = conv_.y.inputs({image > first.image ? 0 : first.y, end}, input.height);
+      for (Index pixel = 0; pixel < rows.size() * input.width; ++pixel) {
+        const volatile float* values = input.at(image, rows.begin, pixel);
+        for (Index c = 0; c < input.channels; c += kAlignmentFloats) static_cast<void>(values[c]);
+      }
+    }
   }
 
   Tensor transform_weights(ThreadPool& pool) const {
@@ -150,7 +181,7 @@ class WinogradConvolution : public Kernel {
   }
 
   void multiply(const float* transformed, const Panel& panel, std::span<const Place> patches, Range whole,
-                float* products) const {
+                std::span<float* const> outputs, float* products) const {
     const Index count = std::ssize(patches);
     const Index plane_weights = depth_ * panel.width;
     const Index input_stride = plane_stride(count, depth_stride_);
@@ -167,28 +198,34 @@ class WinogradConvolution : public Kernel {
         body(Range{middle, (x + 1) * span_}, Range{first, whole.end});
       }
     };
-    // Weights are fetched at an even pace, though the planes' products differ in length.
+    // Weights are fetched, and outputs claimed, at an even pace, though the planes' products differ in length.
     Index all_rows = 0;
     for_each_run([&](Range planes, Range rows) { all_rows += planes.size() * rows.size(); });
     const Index floats_per_row = planes_ * plane_weights / all_rows;
     const float* const first_weights = weights_.data() + planes_ * depth_ * panel.start;
     simd::Lookahead ahead{first_weights + plane_weights};
+    Index rows_done = 0;
     for_each_run([&](Range planes, Range rows) {
       if (planes.size() == 0 || rows.size() == 0) return;
       const float* weights = first_weights + planes.begin * plane_weights;
       ahead = {std::max(ahead.from + ahead.floats, weights + plane_weights),
                planes.size() * rows.size() * floats_per_row};
-      simd::multiply(simd::DenseProduct{.input = transformed + planes.begin * input_stride,
-                                        .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
-                                        .taps = taps_,
-                                        .weights = weights,
-                                        .weight_stride = panel.width,
-                                        .lookahead = ahead,
-                                        .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
-                     {.columns = panel.width,
-                      .start = zeros_.data(),
-                      .output = products + planes.begin * output_stride + rows.begin * panel.width,
-                      .output_stride = panel.width});
+      const Index claimed = rows_done * std::ssize(outputs) / all_rows;
+      rows_done += planes.size() * rows.size();
+      simd::multiply(
+          simd::DenseProduct{
+              .input = transformed + planes.begin * input_stride,
+              .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
+              .taps = taps_,
+              .weights = weights,
+              .weight_stride = panel.width,
+              .lookahead = ahead,
+              .claims = {outputs.first(rows_done * outputs.size() / all_rows).subspan(claimed), panel.first},
+              .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
+          {.columns = panel.width,
+           .start = zeros_.data(),
+           .output = products + planes.begin * output_stride + rows.begin * panel.width,
+           .output_stride = panel.width});
     });
   }
 

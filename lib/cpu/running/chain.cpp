@@ -38,9 +38,8 @@ class Chain::Task {
     const Index step = calls_[last_]->kernel->traits().row_step;
     const Index image_steps = ceil_div(output.height, step);
     const Index step_pieces = calls_[last_]->kernel->traits().step_pieces;
-    const Range pieces =
-        share_of_pieces(*calls_[last_], index_ % schedule_.row_shares, schedule_.row_shares);
- if (pieces.size() == 0) return;
+    const Range pieces = share_of_pieces(*calls_[last_], index_ % schedule_.row_shares, schedule_.row_shares);
+    if (pieces.size() == 0) return;
     const Range share{pieces.begin / step_pieces, ceil_div(pieces.end, step_pieces)};
     const Range parts =
         Range{0, calls_[last_]->kernel->traits().parts}.piece(index_ / schedule_.row_shares, schedule_.part_shares);
@@ -57,7 +56,9 @@ class Chain::Task {
                       {first * step, std::min((first + steps) * step, output.height)},
                       parts,
                       std::max<Index>(pieces.begin - at * step_pieces, 0),
-                      std::max<Index>(next * step_pieces - pieces.end, 0), schedule_.row_shares > 1 && pieces.begin == 0});
+                      std::max<Index>(next * step_pieces - pieces.end, 0),
+                      schedule_.row_shares > 1 && pieces.begin == 0,
+                      schedule_.tasks() > 1});
       at = next;
     }
   }
@@ -72,7 +73,7 @@ class Chain::Task {
 
   // Rows that the band before needed too are kept, not computed again.
   void provide(Index i, const Tile& reader, Range rows) {
- const Range images = reader.images;
+    const Range images = reader.images;
     if (rows.size() == 0) return;
     Held& held = held_[i];
     Range missing = rows;
@@ -84,7 +85,11 @@ class Chain::Task {
     }
     held.image = images.begin;
     held.rows = rows;
-    if (missing.size() > 0) compute(i, {.images = images, .rows = missing, .parts = {0, calls_[i]->kernel->traits().parts}, .backwards = reader.backwards});
+    if (missing.size() > 0)
+      compute(i, {.images = images,
+                  .rows = missing,
+                  .parts = {0, calls_[i]->kernel->traits().parts},
+                  .backwards = reader.backwards});
   }
 
   void compute(Index i, const Tile& tile) {

@@ -62,10 +62,9 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
     const double rows =
         is_last || steps >= image_steps ? share : ratio(needed[i].size(), layout.images * layout.height);
     const double work = traits.cycles * rows * (is_last ? part_share : 1);
-    // Cores that fetch the same lines from memory hold each other up.
- const double contention = schedule.row_shares > 1 && traits.weight_bytes > machine.l2_bytes ? 1.5 : 1;
-const double fetching = static_cast<double>(traits.weight_bytes) * (is_last ? part_share : 1) * (contention / Machine::kMemoryBytesPerCycle + (weight_passes - 1) / Machine::kL3BytesPerCycle);
-    cycles += overlapped(work, fetching);
+    const double fetching = static_cast<double>(traits.weight_bytes) * (is_last ? part_share : 1) *
+                            (1 / Machine::kMemoryBytesPerCycle + (weight_passes - 1) / Machine::kL3BytesPerCycle);
+    cycles += overlapped(work, fetching) + traits.pass_cycles * (is_last ? part_share : 1) * weight_passes;
     if (!is_last) between_bytes += static_cast<double>(layout.bytes()) * rows;
   }
 
@@ -109,7 +108,8 @@ Range share_of_pieces(const KernelCall& call, Index index, Index count) {
     const auto whole_steps = static_cast<double>(steps - 1);
     const double work = ratio(output.images * share % count, count) * (whole_steps + traits.last_step_work);
     const double step = work <= whole_steps ? work : whole_steps + (work - whole_steps) / traits.last_step_work;
-    return output.images * share / count * steps * traits.step_pieces + std::lround(step * static_cast<double>(traits.step_pieces));
+    return output.images * share / count * steps * traits.step_pieces +
+           std::lround(step * static_cast<double>(traits.step_pieces));
   };
   return {start_of(index), start_of(index + 1)};
 }
@@ -128,7 +128,8 @@ Schedule schedule_chain(Calls calls, const Machine& machine, Index threads) {
   const Traits& traits = calls.back()->kernel->traits();
   const Layout& output = calls.back()->output.layout;
   // Earlier calls give whole rows, so only a call alone gains from sharing one.
-  const Index steps = output.images * ceil_div(output.height, traits.row_step) * (calls.size() == 1 ? traits.step_pieces : 1);
+  const Index steps =
+      output.images * ceil_div(output.height, traits.row_step) * (calls.size() == 1 ? traits.step_pieces : 1);
   Schedule candidate = best;
   for (Index tasks = threads; tasks > 1; tasks /= 2) {
     for (candidate.part_shares = 1; candidate.part_shares <= std::min(tasks, traits.parts); ++candidate.part_shares) {

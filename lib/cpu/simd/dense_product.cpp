@@ -38,9 +38,23 @@ HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe
 #endif
 }
 
+// Spreads the claims over the tiles, since the processor drops a burst of them.
+struct Claimer {
+  Claims left;
+  std::size_t per_tile;
+
+  template <Index kFloats>
+  HWY_INLINE void advance() {
+    if (left.places.empty()) return;
+    const std::size_t count = std::min(per_tile, left.places.size());
+    for (const float* place : left.places.first(count)) claim<kFloats>(place + left.offset);
+    left.places = left.places.subspan(count);
+  }
+};
+
 template <int kRows, int kVectors, bool kPaired>
 HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index repeat, Index first_row,
-                                 Index tiles, Prefetcher& prefetcher) {
+                                 Index tiles, Prefetcher& prefetcher, Claimer& claimer) {
   Prefetcher ahead = prefetcher;
   DenseProduct job = product;
   job.input += repeat * job.repeats.input;
@@ -48,6 +62,7 @@ HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, 
   constexpr int kSumVectors = kPaired ? (kVectors + 1) / 2 : kVectors;
   SumTile<kSumVectors> tile(sums, first_row, repeat * job.repeats.output);
   for (const Index* rows = &job.rows[first_row]; tiles > 0; --tiles, rows += kRows) {
+    claimer.advance<kSumVectors * kLanes>();
     const float* inputs[kRows];
     NETC_UNROLL for (int r = 0; r < kRows; ++r) {
       inputs[r] = job.input + rows[r];
@@ -91,10 +106,12 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
                               product.repeats.count * tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
   Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
+  Claimer claimer{product.claims,
+                  static_cast<std::size_t>(ceil_div(std::ssize(product.claims.places), product.repeats.count * tiles))};
   for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
     in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
       with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {
-        multiply_tiles<constant, kVectors, kPaired>(product, sums, repeat, first_row, count, prefetcher);
+        multiply_tiles<constant, kVectors, kPaired>(product, sums, repeat, first_row, count, prefetcher, claimer);
       });
     });
   }

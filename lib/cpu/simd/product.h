@@ -30,6 +30,13 @@ struct Lookahead {
   Index floats = 0;
 };
 
+// Places that are written after the product, each as wide as it. Another core may hold them, and a store that waits for
+// that holds up all others, so they are claimed meanwhile.
+struct Claims {
+  std::span<float* const> places;
+  Index offset = 0;
+};
+
 // Row r at depth k is input[rows[r] + taps[k]], which lets any convolution read its input in place.
 struct DenseProduct {
   const float* input = nullptr;
@@ -38,6 +45,7 @@ struct DenseProduct {
   const float* weights = nullptr;  // A row of whole vectors for each tap.
   Index weight_stride = 0;
   Lookahead lookahead;
+  Claims claims;
   // Each tap stands for two adjacent inputs, and each column has two adjacent weights for them. That fills the vectors
   // of a narrow product. It sums the even and the odd depths apart, and takes at most Target::paired_vectors.
   bool paired = false;
@@ -70,11 +78,13 @@ struct SparseProduct {
   SparseRow step;
   Index line_rows = 0;
   Index first_row = 0;  // In the first line.
-  Index rows = 0;  // They part no pair.
+  Index rows = 0;       // They part no pair.
   Index direction = 1;  // With -1, rows and lines are taken backwards.
   Index depth = 0;
   const float* weights = nullptr;  // For each depth, the columns as whole vectors.
   Lookahead lookahead;
+  const float* claimed = nullptr;  // If not null, as in Claims: one place for each row.
+  Index claimed_stride = 0;
 };
 
 // For kLeastSparseVectors to Target::sparse_vectors vectors of columns.

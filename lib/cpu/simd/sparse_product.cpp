@@ -78,6 +78,11 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
   Prefetcher prefetcher(
       due, std::min(ceil_div(2 * row_floats * Index{sizeof(float)}, ceil_div(product.depth, 4)), kAlignmentBytes));
 
+  const float* claimed = product.claimed;
+  const auto finish_rows = [&](Index rows) NETC_INLINED {
+    prefetcher.catch_up(due += rows * row_floats);
+    for (; claimed != nullptr && rows > 0; --rows, claimed += product.claimed_stride) claim<kVectors * kLanes>(claimed);
+  };
   SumTile<kVectors> tile(sums, 0);
   const SparseRow* line = product.lines;
   for (Index left = product.rows, row = product.first_row; left > 0; line += left > 0 ? product.direction : 0) {
@@ -88,7 +93,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
     row = backwards ? product.line_rows - 1 : 0;
     const auto take_lone_row = [&]() NETC_INLINED {
       multiply_rows<1>(*masks, 0, {input}, weights, tile, prefetcher);
-      prefetcher.catch_up(due += row_floats);
+      finish_rows(1);
       input += step.input;
       masks += step.mask;
     };
@@ -105,7 +110,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
 
       multiply_rows<2>(std::exchange(first, masks[0]), std::exchange(second, masks[step.mask]),
                        {input, input + step.input}, weights, tile, prefetcher);
-      prefetcher.catch_up(due += 2 * row_floats);
+      finish_rows(2);
     }
     if (!backwards && rows > 0) take_lone_row();
   }

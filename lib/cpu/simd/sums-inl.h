@@ -96,6 +96,11 @@ HWY_INLINE void in_even_tiles(Index rows, Index most, const Body& body) {
   if (short_tiles > 0) body(size - 1, (tiles - short_tiles) * size, short_tiles);
 }
 
+template <Index kFloats>
+HWY_INLINE void claim(const float* place) {
+  NETC_UNROLL for (Index i = 0; i < kFloats; i += kAlignmentFloats) __builtin_prefetch(place + i, 1, 2);
+}
+
 // Spreads a lookahead over a product's steps.
 class Prefetcher {
  public:
