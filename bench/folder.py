@@ -44,7 +44,8 @@ def open_engine(name: str, model: Path, shape: list[int]) -> Engine:
 
 def time_loop(engine: Engine, pictures: list[Path], size: tuple[int, int]) -> tuple[float, list[int]]:
     def best_class(picture: Path) -> int:
-        return int(engine(cv2.dnn.blobFromImage(cv2.imread(str(picture)), 1, size, MEAN)).argmax())
+        blob = cv2.dnn.blobFromImage(np.asarray(cv2.imread(str(picture))), 1, size, MEAN)
+        return int(engine(np.asarray(blob, np.float32)).argmax())
 
     best_class(pictures[0])
     start = time.perf_counter()

@@ -53,7 +53,7 @@ Transformation transformation_of(const std::vector<SourceLayer>& layers, const s
     const bool gives_input = layer.inputs.empty() && !layer.outputs.empty() && layer.outputs.front() == input;
     if (!gives_input && layer.type != "DetectionOutput") continue;
     try {
-      const Transformation found = read_transformation(Json::parse(layer.parameters));
+      Transformation found = read_transformation(Json::parse(layer.parameters));
       if (found != Transformation{}) return found;
     } catch (const Json::exception&) {
       throw Error(ErrorKind::kModel, "its transform_param is not in Caffe's form", {.layer = layer.name});

@@ -99,7 +99,7 @@ TEST_CASE("raw frames come as RGB or grey, and a part of one is an error") {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(fmemopen(bytes.data(), bytes.size(), "r"),
                                                                  std::fclose);
     RawVideo video(stream.get(), size, format);
-    const Picture picture = video.next().value();
+    Picture picture = video.next().value();
     CHECK_FALSE(video.next().has_value());
     return picture;
   };

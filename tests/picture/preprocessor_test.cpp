@@ -44,10 +44,11 @@ TEST_CASE("at any sizes, each value is that of the place which the placement nam
         return std::clamp<double>(start + (pixel + 0.5) * length / pixels - 0.5, 0, whole - 1);
       };
       const double x = position(i % input.width, input.width, seen.left, seen.width, picture.size.width);
-      const double y =
-          position(i / input.width % input.height, input.height, seen.top, seen.height, picture.size.height);
+      const Index line = i / input.width % input.height;
+      const double y = position(line, input.height, seen.top, seen.height, picture.size.height);
+      const Index channel = i / input.area();
       const auto across = [&](double row) {
-        const auto at = [&](double column) -> double { return picture.at(column, row)[i / input.area()]; };
+        const auto at = [&](double column) -> double { return picture.at(column, row)[channel]; };
         return std::lerp(at(std::floor(x)), at(std::ceil(x)), x - std::floor(x));
       };
       worst = std::max(worst,

@@ -43,7 +43,7 @@ class DoneNames {
   // Whether the picture has a line that no earlier call took.
   bool claim(const std::string& name) {
     if (hashes_.empty()) return false;
-    const auto [first, last] = std::ranges::equal_range(hashes_, hash_bytes(valid_utf8(name)));
+    const auto [first, last] = std::equal_range(hashes_.begin(), hashes_.end(), hash_bytes(valid_utf8(name)));
     const auto end = claimed_.begin() + (last - hashes_.begin());
     const auto free = std::partition_point(claimed_.begin() + (first - hashes_.begin()), end, std::identity());
     if (free == end) return false;
