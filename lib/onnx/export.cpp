@@ -56,6 +56,32 @@ Metadata metadata_of(Provenance provenance, const ExportOptions& options) {
           {"options", fmt::format("{}", fmt::join(provenance.options, "\n"))}};
 }
 
+struct DataSet {
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+};
+
+DataSet make_data_set(const Graph& graph, const std::vector<Shape>& shapes) {
+  DataSet set;
+  for (const Shape& shape : shapes) set.inputs.push_back(random_input({.shape = shape}, set.inputs.size()));
+  set.outputs = reference::run(graph, set.inputs);
+  return set;
+}
+
+// Removes what an earlier model left there, and with an empty set the folder too.
+void write_data_set(const fs::path& folder, const Graph& graph, const DataSet& set) {
+  const auto write = [&](std::string_view kind, const std::vector<Port>& ports, const std::vector<Tensor>& tensors) {
+    const auto file = [&](std::size_t i) { return folder / fmt::format("{}_{}.pb", kind, i); };
+    std::size_t i = 0;
+    for (; i < tensors.size(); ++i) write_file(file(i), tensor_bytes(ports[i].name, tensors[i]));
+    while (fs::remove(file(i))) ++i;
+  };
+  make_folders(folder);
+  write("input", graph.inputs, set.inputs);
+  write("output", graph.outputs, set.outputs);
+  if (fs::is_empty(folder)) fs::remove(folder);
+}
+
 }  // namespace
 
 Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(graph)) {
@@ -70,33 +96,13 @@ Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(gra
 }
 
 void Export::write_test_data(const fs::path& folder) const {
-  const std::vector<Shape> declared = declared_shapes(describe_inputs(graph_));
-  for (const int set : {0, 1}) {
-    const fs::path place = folder / fmt::format("test_data_set_{}", set);
-    // Those of an earlier model would be taken for this one's.
-    const auto remove_from = [&](std::string_view kind, std::size_t first) {
-      while (fs::remove(place / fmt::format("{}_{}.pb", kind, first))) ++first;
-    };
-    if (set == 1 && free_.other_shapes.empty()) {
-      remove_from("input", 0);
-      remove_from("output", 0);
-      std::error_code holds_more;
-      fs::remove(place, holds_more);
-      return;
-    }
-    std::vector<Tensor> inputs;
-    for (const Shape& shape : set == 0 ? declared : free_.other_shapes)
-      inputs.push_back(random_input({.shape = shape}, inputs.size()));
-    const std::vector<Tensor> outputs = reference::run(graph_, inputs);
-    const auto write = [&](std::string_view kind, const std::vector<Port>& ports, std::span<const Tensor> tensors) {
-      for (std::size_t i = 0; i < ports.size(); ++i)
-        write_file(place / fmt::format("{}_{}.pb", kind, i), tensor_bytes(ports[i].name, tensors[i]));
-      remove_from(kind, ports.size());
-    };
-    make_folders(place);
-    write("input", graph_.inputs, inputs);
-    write("output", graph_.outputs, outputs);
+  write_data_set(folder / "test_data_set_0", graph_, make_data_set(graph_, declared_shapes(describe_inputs(graph_))));
+  DataSet other;
+  try {
+    if (!free_.other_shapes.empty()) other = make_data_set(graph_, free_.other_shapes);
+  } catch (const Error&) {  // The values can rule out a size that the shapes allow, as an unpooling's mask does.
   }
+  write_data_set(folder / "test_data_set_1", graph_, other);
 }
 
 Saved save(const Model& model, const fs::path& path, const ExportOptions& options, const fs::path& test_data) {

@@ -103,7 +103,7 @@ Wires loop(Wire trips, const Wires& state, const std::function<Wires(Wire, const
   const Wire goes_on = add_input(Type::kBool);
   Wires previous(state.size());
   std::ranges::generate(previous, [&] { return add_input(Type::kFloat); });
-  Wires results = step(index, previous);
+  Wires results = step(call("Reshape", {index, network.integers({1})}), previous);
   results.insert(results.begin(), goes_on);
   // Each output must be a tensor of its own, made inside.
   for (const Wire result : results) network.body.outputs.push_back(call("Identity", {result}).id);

@@ -110,8 +110,8 @@ struct Network {
 Wires call(std::string_view op, const Wires& inputs, std::vector<Attribute> attributes, Index outputs);
 Wire call(std::string_view op, const Wires& inputs, std::vector<Attribute> attributes = {});
 
-// Calls step(index, state) to draw a loop of `trips` (a vector of one) rounds. It gives the next state and then what to
-// collect from each round. The result is the last state, and then the collections.
+// Calls step(index, state) to draw a loop of `trips` rounds; both numbers are vectors of one. It gives the next state
+// and then what to collect from each round. The result is the last state, and then the collections.
 Wires loop(Wire trips, const Wires& state, const std::function<Wires(Wire, const Wires&)>& step);
 
 }  // namespace netc::onnx

@@ -104,7 +104,9 @@ Values statistics(Drawing& d) {
   const ValueId x = images(d);
   const Index axis = d.pick(0, 3);
   Values results = d.b.outputs(op::TopK{axis, d.pick(1, d.b.size(x, axis))}, {d.coarse(x)});
-  results.push_back(d.b.node(op::Lrn{3, d.one_of({-0.1F, 0.0F, 0.5F}), d.one_of({-0.5F, 0.0F, 0.75F}), 2}, {x}));
+  results.push_back(d.b.node(
+      op::Lrn{3, d.one_of({-0.1F, 0.0F, 0.5F, 0.5F}), d.one_of({-0.5F, 0.0F, 0.75F, 0.75F}), d.one_of({0.5F, 2.0F})},
+      {x}));
   results.push_back(d.b.node(op::Softmax{axis}, {x}));
   results.push_back(d.b.node(op::Positions{axis}, {x}));
   results.push_back(d.b.sum(x, axis_range(axis, 4), d.one_in(2)));

@@ -49,7 +49,7 @@ ENGINES = {"onnxruntime": open_onnxruntime, "openvino": open_openvino, "opencv":
 
 def read_tensors(folder: Path, kind: str) -> Blobs:
     tensors = [onnx.load_tensor(file) for file in sorted(folder.glob(f"{kind}_*.pb"), key=lambda f: (len(f.name), f))]
-    return {tensor.name: numpy_helper.to_array(tensor) for tensor in tensors}
+    return {tensor.name: numpy_helper.to_array(tensor).copy() for tensor in tensors}
 
 
 def compare(name: str, got: np.ndarray, expected: np.ndarray, tolerance: float) -> None:

@@ -81,9 +81,9 @@ Wires map(const op::Recurrent& op, const Node& node, Mapping& m) {
   }
   const Wire markers = unsqueeze(m.input(node, 1), {2});
   const Wires results = loop(m.size(node.inputs[0], 0), first, [&](Wire step, const Wires& state) {
-    const Wire marker = gather(markers, step);
-    const Wire gates =
-        call("Gemm", {state[0] * marker, m.input(node, 2), gather(m.input(node), step)}, {{"transB", 1}});
+    const auto now = [&](Wire sequence) { return squeeze(gather(sequence, step), 0); };
+    const Wire marker = now(markers);
+    const Wire gates = call("Gemm", {state[0] * marker, m.input(node, 2), now(m.input(node))}, {{"transB", 1}});
     Wires next = op.cell == op::Cell::kLstm ? lstm_step(gates, state[1] * marker, size) : Wires{call("Tanh", {gates})};
     next.push_back(next.front());
     return next;

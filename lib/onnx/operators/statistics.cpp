@@ -1,3 +1,4 @@
+#include <cmath>
 #include <limits>
 
 #include "onnx/mapping.h"
@@ -6,8 +7,14 @@ namespace netc::onnx {
 
 Wires map(const op::Lrn& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
-  if (op.alpha > 0 && op.beta > 0)
-    return {call("LRN", {x}, {{"alpha", op.alpha}, {"beta", op.beta}, {"bias", op.k}, {"size", op.size}})};
+  const auto lrn = [&](float alpha, float bias) {
+    return m.named(call("LRN", {x}, {{"alpha", alpha}, {"beta", op.beta}, {"bias", bias}, {"size", op.size}}));
+  };
+  if (op.alpha > 0 && op.beta > 0) {
+    // OpenVINO gets a bias with a fraction wrong, so that one is factored out.
+    return {op.k > 0 && op.k != std::floor(op.k) ? lrn(op.alpha / op.k, 1) * std::pow(op.k, -op.beta)
+                                                 : lrn(op.alpha, op.k)};
+  }
   // ONNX Runtime's LRN refuses the others.
   const Wire squares = reshape(x * x, {0, 1, m.size(node.inputs[0], 1), -1});
   const Wire means = call(

@@ -12,16 +12,15 @@ Wire area(Wire low, Wire high) {
 }
 
 // One rank at a time, in all lists at once, for the rules that NonMaxSuppression lacks.
-Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, const Suppression& rule) {
+Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, Wire passes, const Suppression& rule) {
   Network& network = *ranking.boxes.network;
   const Wire areas = area(corners[0], corners[1]);
-  const Wire eligible = unsqueeze(to_floats(greater(ranking.scores, rule.score_threshold)), {2});
+  const Wire eligible = unsqueeze(passes, {2});
   const Wire ranks = unsqueeze(range(ranking.length), {1});
   const Wire rounds = to_integers(reduce("ReduceMax", sum(eligible, {1}, false), {0}, false));
   const Wires first = {filled(network, 0, {ranking.lists, ranking.length, 1}),
                        filled(network, rule.overlap_threshold, {ranking.lists, 1, 1})};
-  const Wires last = loop(rounds, first, [&](Wire rank, const Wires& state) {
-    const Wire index = unsqueeze(rank, {0});
+  const Wires last = loop(rounds, first, [&](Wire index, const Wires& state) {
     const auto own = [&](Wire x) { return gather(x, index, 1); };
     const Wire low = maximum(corners[0], own(corners[0]));
     const Wire shared = area(low, minimum(corners[1], own(corners[1])));
@@ -40,16 +39,18 @@ Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, const Suppr
 Wire survivors(const Ranking& ranking, const Suppression& rule) {
   Network& network = *ranking.boxes.network;
   const Wires corners = split(ranking.boxes, 2, {2, 2});
+  const Wire passes = to_floats(greater(ranking.scores, rule.score_threshold));
   if (!(rule.overlap_threshold >= 0) || (rule.eta < 1 && rule.overlap_threshold > 0.5F))
-    return survivors_by_loop(ranking, corners, rule);
+    return survivors_by_loop(ranking, corners, passes, rule);
 
   // A box that is inside out overlaps nothing in Caffe, where ONNX would turn it round.
   const Wire boxes = concat({corners[0], maximum(corners[0], corners[1])}, 2);
+  // Ranks stand in for the scores, as engines differ on ties, on a score at the threshold, and on negative ones.
+  const Wire ranks = passes * to_floats(ranking.length - range(ranking.length));
   const auto threshold = [&](float value) { return network.constant(Tensor::filled({1}, value)); };
-  const Wire chosen =
-      call("NonMaxSuppression",
-           {boxes, unsqueeze(ranking.scores, {1}), rule.most < 0 ? ranking.length : minimum(ranking.length, rule.most),
-            threshold(std::min(rule.overlap_threshold, 1.0F)), threshold(rule.score_threshold)});
+  const Wire chosen = call("NonMaxSuppression", {boxes, unsqueeze(ranks, {1}),
+                                                 rule.most < 0 ? ranking.length : minimum(ranking.length, rule.most),
+                                                 threshold(std::min(rule.overlap_threshold, 1.0F)), threshold(0.5F)});
   const Wire ones = expand(threshold(1), {slice(call("Shape", {chosen}), 0, 0, 1)});
   return squeeze(call("ScatterND", {filled(network, 0, {ranking.lists, 1, ranking.length}), chosen, ones}), 1);
 }
