@@ -75,10 +75,10 @@ Wires map(const op::Recurrent& op, const Node& node, Mapping& m) {
   const Index size = m.graph.shape(node.outputs[0])[2];
   const Index states = std::ssize(node.outputs) - 1;
   Wires first;
-  for (Index i = 0; i < states; ++i) {
-    first.push_back(node.inputs.size() > 3 ? squeeze(m.input(node, 3 + i), 0)
-                                           : filled(m.network, 0, {m.size(node.inputs[0], 1), size}));
-  }
+  for (Index i = 3; i < std::ssize(node.inputs); ++i) first.push_back(squeeze(m.input(node, i), 0));
+  // Cut from one tensor, since OpenCV would let two equal states share their memory.
+  if (first.empty())
+    first = split(filled(m.network, 0, {m.size(node.inputs[0], 1), states * size}), 1, Shape(states, size));
   const Wire markers = unsqueeze(m.input(node, 1), {2});
   const Wires results = loop(m.size(node.inputs[0], 0), first, [&](Wire step, const Wires& state) {
     const auto now = [&](Wire sequence) { return squeeze(gather(sequence, step), 0); };
