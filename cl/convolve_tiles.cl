@@ -1,8 +1,7 @@
 // The convolution for GPUs. A work-group computes TILE_ROWS pixels x TILE_COLUMNS channels, and takes TILE_DEPTH depths
 // at a time through local memory while the next are on their way from global memory. A work-item keeps
 // ROW_QUADS x COLUMN_QUADS blocks of 4 x 4 sums. SLICES work-items share each sum's depths, which fills a work-group
-// from a small tile. SHORT_RUNS is 1 if inputs are read singly, and 0 if in aligned fours. POINTWISE is
-// product.is_pointwise for aligned fours.
+// from a small tile. SHORT_RUNS is 1 if inputs are read singly, and 0 if in aligned fours.
 // The grid, of work-groups, is the panels of all groups x tiles of pixels x splits of the depth. Each split writes
 // its own copy of the pixels.
 #include "product.cl"

@@ -6,7 +6,7 @@
 INLINE bool place_tile(Layout x, Layout y, Product product, Run corner, Pointer inputs, int first, Window windows[ROWS],
                        Pointer rows[ROWS]) {
   const int last = product.pixels - 1;  // Rows past it repeat it.
-  if (product.is_pointwise) {
+  if (POINTWISE) {
     FOR_ROWS(r) rows[r] = advance(inputs, min(first + r, last) * x.pixel_stride);
     return true;
   }
@@ -29,7 +29,8 @@ INLINE bool place_tile(Layout x, Layout y, Product product, Run corner, Pointer 
 KERNEL convolve_vectors(PRODUCT_PARAMETERS, global const Run* runs, global float* zeros, SINK_PARAMETERS,
                         const Grid grid) {
   const int panel_size = product.depth * PANEL_WIDTH;
-  const int taps = product.down.taps * product.across.taps;
+  const int taps = POINTWISE ? 1 : product.down.taps * product.across.taps;
+  const int stride = POINTWISE ? 1 : x.channel_stride;
   FOR_EACH(grid, unused, panel, tile) {
     const int group = panel / product.panels;
     const Pointer inputs = advance(START(x), group * product.inputs * x.channel_stride);
@@ -43,7 +44,7 @@ KERNEL convolve_vectors(PRODUCT_PARAMETERS, global const Run* runs, global float
     Vector sums[VECTORS][ROWS];
     FOR_VECTORS(v) FOR_ROWS(r) sums[v][r] = 0;
     ROLLED for (int tap = 0; tap < taps; ++tap) {
-      ptrdiff_t index = runs[tap].offset;
+      ptrdiff_t index = POINTWISE ? 0 : runs[tap].offset;
       if (!is_inside) {
         FOR_ROWS(r) {
           const Pointer pixel = advance(inputs, windows[r].offset + index);
@@ -51,7 +52,7 @@ KERNEL convolve_vectors(PRODUCT_PARAMETERS, global const Run* runs, global float
         }
         index = 0;
       }
-      const ptrdiff_t end = index + product.inputs * x.channel_stride;
+      const ptrdiff_t end = index + product.inputs * stride;
       ROLLED do {
         Vector weights[VECTORS];
         take_weights(&reader, weights);
@@ -59,7 +60,7 @@ KERNEL convolve_vectors(PRODUCT_PARAMETERS, global const Run* runs, global float
           const float input = load_one(advance(rows[r], index), 0);
           FOR_VECTORS(v) sums[v][r] += input * weights[v];
         }
-        index += x.channel_stride;
+        index += stride;
       } while (index != end);
     }
     FOR_VECTORS(v) {

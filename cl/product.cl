@@ -1,5 +1,5 @@
 // A convolution as a matrix product: each output pixel is a row, and each output channel a column. The depth runs over
-// the taps, and within each over the group's input channels.
+// the taps, and within each over the group's input channels. POINTWISE is 1 if a row is simply one input pixel.
 #include "finish.cl"
 
 // The weights lie as groups x panels x depth x the columns of a panel, padded with zeros.
@@ -8,7 +8,6 @@ typedef struct {
   int inputs, outputs, panels;  // In one group.
   int depth;                    // With its padding.
   int split_depth;              // What one of the work-items that share a sum adds up.
-  int is_pointwise;             // Whether a row is simply one input pixel.
   Reach down, across;
 } Product;
 

@@ -57,7 +57,7 @@ void add_product(Launch& launch, const Job& job, const PackedWeights& weights, I
   const Convolution& conv = job.conv;
   launch.define("weights_are_half", weights.are_halves).reads("x", job.x).with(weights.buffer);
   launch.with(Words(conv.output.pixels(), conv.group_inputs(), conv.group_outputs(), weights.packing.panels,
-                    weights.packing.depth, split_depth, is_pointwise(conv) ? 1 : 0, conv.y, conv.x));
+                    weights.packing.depth, split_depth, conv.y, conv.x));
 }
 
 void add_sink(Planner& planner, Launch& launch, const Job& job) {

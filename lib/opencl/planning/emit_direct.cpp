@@ -90,6 +90,7 @@ void emit_vectors(Planner& planner, const Job& job, const Method& method, const 
                   const std::string& name) {
   const Convolution& conv = job.conv;
   Launch launch = planner.start("convolve_vectors");
+  launch.define("POINTWISE", is_pointwise(conv));
   launch.define("ROWS", method.tile.rows).define("VECTORS", method.tile.columns / launch.lanes);
   add_product(launch, job, weights, weights.packing.depth);
   launch.with(planner.upload(run_table(conv, conv.group_inputs(), weights.packing.depth)));
