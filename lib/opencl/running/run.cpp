@@ -118,7 +118,11 @@ std::vector<double> time_launches(Resources& resources, const Memory& memory, st
     context.programs().settle([&] { executable.rehearse(); });
     std::array<double, kRounds> seconds{};
     for (double& each : seconds) {
-      if (ballast) translating_errors([&] { fill(context.queue(true), ballast->buffer); });
+      if (ballast) {
+        translating_errors([&] {
+          context.queue(true).enqueueFillBuffer(ballast->buffer, cl_int{0}, 0, ballast->buffer.getInfo<CL_MEM_SIZE>());
+        });
+      }
       each = executable.rehearse();
     }
     std::ranges::sort(seconds);
