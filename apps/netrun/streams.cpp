@@ -78,13 +78,13 @@ SummaryOptions summary_options(const Model& model, const Arguments& arguments) {
 
 double share(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
-std::string speed_text(Index count, double seconds) {
+std::string rate_text(Index count, double seconds) {
   return fmt::format("in {:.2f} s ({:.1f} a second)", seconds, static_cast<double>(count) / seconds);
 }
 
 void report_tally(const StreamOutput& output, const Tally& tally, double seconds) {
   std::string text = fmt::format("{} {}", count_of(tally.done - tally.resumed, "picture"),
-                                 speed_text(tally.done - tally.resumed, seconds));
+                                 rate_text(tally.done - tally.resumed, seconds));
   if (tally.resumed > 0) text += fmt::format(", and {} before", tally.resumed);
   if (tally.failed > 0) text += fmt::format("; {} failed", tally.failed);
   Json totals{{"pictures", tally.done}, {"resumed", tally.resumed}, {"failed", tally.failed}, {"seconds", seconds}};
@@ -162,7 +162,7 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
     if (results) results->finish();
     if (spare > 0) log_note(fmt::format("{} at the end made no whole clip", count_of(spare, "frame")));
     const double seconds = seconds_since(start);
-    const std::string text = fmt::format("{} {}", count_of(frames, "frame"), speed_text(frames, seconds));
+    const std::string text = fmt::format("{} {}", count_of(frames, "frame"), rate_text(frames, seconds));
     if (arguments.json) output.finish(text, {{"frames", frames}, {"seconds", seconds}});
     if (!arguments.json) log_note(text);
     return true;

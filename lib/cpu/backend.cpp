@@ -25,8 +25,11 @@ class CpuBackend : public Backend {
 
   void adapt(Graph& graph) const override { save_work(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override { if (std::optional<cpu::BatchSplit> split = cpu::split_batch(graph, resources_.machine)) return cpu::make_batch_plan(std::move(*split), resources_);
- return cpu::plan_with_best_algorithms(std::move(graph), resources_); }
+  std::unique_ptr<Plan> plan(Graph graph) override {
+    if (std::optional<cpu::BatchSplit> split = cpu::split_batch(graph, resources_.machine))
+      return cpu::make_batch_plan(std::move(*split), resources_);
+    return cpu::plan_with_best_algorithms(std::move(graph), resources_);
+  }
 
  private:
   cpu::Resources resources_;
@@ -34,7 +37,8 @@ class CpuBackend : public Backend {
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, cpu::Machine machine) { int& threads = options.threads;
+std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, cpu::Machine machine) {
+  int& threads = options.threads;
   if (threads < 0 || threads > kMostThreads) {
     fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
   }

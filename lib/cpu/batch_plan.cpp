@@ -21,17 +21,21 @@ Index count_lanes(Index groups, const Resources& resources) {
   };
   Index best = 1;
   if (resources.options.tune) return best;  // It has to make one choice for all.
-  for (Index lanes = 2; lanes <= std::min(threads, groups); ++lanes) best = time_with(lanes) < time_with(best) ? lanes : best;
+  for (Index lanes = 2; lanes <= std::min(threads, groups); ++lanes)
+    best = time_with(lanes) < time_with(best) ? lanes : best;
   return best;
 }
 
 class BatchPlan : public Plan {
  public:
   BatchPlan(BatchSplit split, Resources& resources)
-      : items_(split.items), group_items_(split.group_items), groups_(ceil_div(items_, group_items_)), pool_(resources.pool) {
+      : items_(split.items),
+        group_items_(split.group_items),
+        groups_(ceil_div(items_, group_items_)),
+        pool_(resources.pool) {
     lanes_.resize(count_lanes(groups_, resources));
     DeviceOptions share = resources.options;
- share.threads = static_cast<int>(pool_.size() / std::ssize(lanes_));
+    share.threads = static_cast<int>(pool_.size() / std::ssize(lanes_));
     for (Lane& lane : lanes_) {
       if (lanes_.size() > 1) {
         lane.own = std::make_unique<Resources>(resources.machine, share);
@@ -53,12 +57,14 @@ class BatchPlan : public Plan {
     const auto run_lane = [&](Index index) {
       try {
         if (index == 0) run_group(*lanes_[0].plan, 0, inputs, profile != nullptr ? &rows : nullptr);
-        for (Index group = next_group++; group < groups_; group = next_group++) run_group(*lanes_[index].plan, group, inputs, nullptr);
+        for (Index group = next_group++; group < groups_; group = next_group++)
+          run_group(*lanes_[index].plan, group, inputs, nullptr);
       } catch (...) {
         lanes_[index].failure = std::current_exception();
       }
     };
-    const double seconds = seconds_of([&] { pool_.run(std::ssize(lanes_), [&run_lane](Index index) { run_lane(index); }); });
+    const double seconds =
+        seconds_of([&] { pool_.run(std::ssize(lanes_), [&run_lane](Index index) { run_lane(index); }); });
     std::exception_ptr failure;
     for (Lane& lane : lanes_) failure = lane.failure ? std::exchange(lane.failure, nullptr) : failure;
     if (failure) std::rethrow_exception(failure);
@@ -69,7 +75,8 @@ class BatchPlan : public Plan {
 
   Index memory_bytes() const override {
     Index bytes = back_->memory_bytes() + std::ssize(lanes_) * lanes_[0].plan->memory_bytes();
-    for (const Tensor& joined : std::span(back_inputs_).subspan(group_shapes_.size())) bytes += joined.size() * kFloatBytes;
+    for (const Tensor& joined : std::span(back_inputs_).subspan(group_shapes_.size()))
+      bytes += joined.size() * kFloatBytes;
     return bytes;
   }
 

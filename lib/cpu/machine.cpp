@@ -11,7 +11,7 @@ Machine current_machine() {
     return reported > 0 ? reported : usual;
   };
   Machine machine{simd::current_target(), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
-          cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
+                  cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
   if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) machine.processors = CPU_COUNT(&allowed);
   return machine;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 
 #include "graph/graph.h"
@@ -8,6 +9,8 @@
 #include "onnx/extents.h"
 
 namespace netc::onnx {
+
+inline constexpr float kLowest = std::numeric_limits<float>::lowest();
 
 // Draws the graph, which separate_decoding has prepared. The network refers to its layers' names, so it must outlive
 // the network. Throws, naming the layer, for what ONNX cannot express.

@@ -6,7 +6,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kRun = "netrun model.prototxt model.caffemodel x.bin --device=opencl --json";
+constexpr const char* kRunOnDevice = "netrun model.prototxt model.caffemodel x.bin --device=opencl --json";
 
 void write_job(const Workspace& here) {
   write_small_net(here);
@@ -38,7 +38,7 @@ TEST_CASE("asking for a GPU that is not there lists the devices, and says how dr
 TEST_CASE("an OpenCL profile has the upload, the layers, the download and the build apart") {
   const Workspace here;
   write_job(here);
-  const Json report = here.succeed(std::string(kRun) + " --profile").json();
+  const Json report = here.succeed(std::string(kRunOnDevice) + " --profile").json();
   std::vector<std::string> names;
   for (const Json& layer : report["layers"]) names.push_back(layer["name"]);
   CHECK(names == std::vector<std::string>{"(upload)", "fc", "(download)"});
@@ -53,15 +53,15 @@ TEST_CASE("two processes fill the program cache together, and a damaged entry is
   const Workspace there;
   write_job(here);
   write_job(there);
-  const pid_t other = there.start(kRun);
-  builds_of(here.run(kRun));
+  const pid_t other = there.start(kRunOnDevice);
+  builds_of(here.run(kRunOnDevice));
   builds_of(there.finish(other));
-  CHECK(builds_of(here.run(kRun))["from_source"] == 0);
+  CHECK(builds_of(here.run(kRunOnDevice))["from_source"] == 0);
 
   for (const fs::directory_entry& entry : fs::directory_iterator(cache / "netc/opencl"))
     fs::resize_file(entry, fs::file_size(entry) / 2);
-  CHECK(builds_of(here.run(kRun))["from_cache"] == 0);
-  CHECK(builds_of(here.run(kRun))["from_source"] == 0);
+  CHECK(builds_of(here.run(kRunOnDevice))["from_cache"] == 0);
+  CHECK(builds_of(here.run(kRunOnDevice))["from_source"] == 0);
 }
 
 TEST_CASE("a cache folder that cannot be written costs an OpenCL run only time") {
@@ -69,7 +69,7 @@ TEST_CASE("a cache folder that cannot be written costs an OpenCL run only time")
   write_job(here);
   fs::create_directory(here / "tmp");
   const Outcome outcome =
-      here.run(std::string("env -u POCL_CACHE_DIR XDG_CACHE_HOME=$PWD/x.bin TMPDIR=$PWD/tmp ") + kRun);
+      here.run(std::string("env -u POCL_CACHE_DIR XDG_CACHE_HOME=$PWD/x.bin TMPDIR=$PWD/tmp ") + kRunOnDevice);
   CHECK(builds_of(outcome)["from_cache"] == 0);
   CHECK(fs::is_empty(here / "tmp"));
 }

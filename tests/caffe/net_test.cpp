@@ -7,7 +7,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-const std::string kInput = input("x", {1, 2});
 const Tensor kValues({1, 2}, {-1, 2});
 
 std::string times(int factor) { return fmt::format("power_param {{ scale: {} }} ", factor); }
@@ -22,7 +21,7 @@ TEST_CASE("an input is declared by fields, by a layer or by a data layer") {
   const std::vector<Shape> two = {{1, 2, 3, 4}, {5, 6, 7, 8}};
   CHECK(shapes("input: ['a', 'b'] input_dim: [1, 2, 3, 4, 5, 6, 7, 8]") == two);
   CHECK(shapes("input: 'a' input_shape { dim: [1, 2, 3, 4] }" + input("b", two[1])) == two);
-  CHECK(shapes("input: 'x'" + kInput) == std::vector<Shape>{{1, 2}});
+  CHECK(shapes("input: 'x'" + two_values()) == std::vector<Shape>{{1, 2}});
   CHECK(shapes(layer("a", "Input", {}, "top: 'b' input_param { shape { dim: 3 } }")) == std::vector<Shape>{{3}, {3}});
   CHECK(shapes(layer("a", "MemoryData", {},
                      "top: 'label' memory_data_param { batch_size: 5 channels: 6 height: 7 width: 8 }")) ==
@@ -43,7 +42,7 @@ TEST_CASE("a training net needs its input's size, and only the layers that the w
 }
 
 TEST_CASE("options that name what the net lacks are refused") {
-  NetFiles net{kInput + layer("prob", "Softmax", {"x"})};
+  NetFiles net{two_values() + layer("prob", "Softmax", {"x"})};
   net.options.outputs = {"porb"};
   CHECK_THAT(net.error(), mentions("'porb'") && mentions("'prob'?"));
   net.options = {.input_shapes = {{"data", {1, 2}}}};
@@ -62,7 +61,7 @@ TEST_CASE("an input smaller than a kernel leads to --input-shape, but a placehol
 }
 
 TEST_CASE("the outputs are the unread blobs, or else the silenced ones") {
-  const std::string branches = kInput + layer("a", "ReLU", {"x"}) + layer("b", "TanH", {"x"});
+  const std::string branches = two_values() + layer("a", "ReLU", {"x"}) + layer("b", "TanH", {"x"});
   CHECK(names_of(NetFiles{branches + input("spare", {1})}.import().graph.outputs) == Names{"a", "b", "spare"});
   CHECK(names_of(NetFiles{branches + "layer { type: 'Silence' bottom: 'a' }"}.import().graph.outputs) == Names{"b"});
   CHECK(names_of(NetFiles{branches + "layer { type: 'Silence' bottom: ['a', 'b'] }"}.import().graph.outputs) ==
@@ -71,7 +70,7 @@ TEST_CASE("the outputs are the unread blobs, or else the silenced ones") {
 }
 
 TEST_CASE("phase, level and stage choose the layers") {
-  NetFiles net{"state { stage: 'file' phase: TRAIN }" + kInput +
+  NetFiles net{"state { stage: 'file' phase: TRAIN }" + two_values() +
                in_place("p", "Power", "x", times(2) + "include { phase: TRAIN }") +
                in_place("p", "Power", "x", times(3) + "exclude { phase: TRAIN }") +
                in_place("q", "Power", "x", times(5) + "include { min_level: 1 } include { stage: ['file', 'extra'] }") +
@@ -87,7 +86,7 @@ TEST_CASE("phase, level and stage choose the layers") {
 }
 
 TEST_CASE("a layer may work in place on the input, and an earlier reader keeps the earlier value") {
-  const NetFiles net{kInput + layer("before", "Flatten", {"x"}) + in_place("relu", "ReLU", "x")};
+  const NetFiles net{two_values() + layer("before", "Flatten", {"x"}) + in_place("relu", "ReLU", "x")};
   check_close(net.run({kValues}), std::vector{Tensor({1, 2}, {0.0F, 2}), kValues});
 }
 
@@ -124,15 +123,15 @@ TEST_CASE("DummyData and Parameter are constants") {
 }
 
 TEST_CASE("an alias maps a renamed type, and only a respelt one is suggested") {
-  NetFiles net{kInput + layer("y", "Relu", {"x"})};
+  NetFiles net{two_values() + layer("y", "Relu", {"x"})};
   CHECK_THAT(net.error(), mentions("--layer-alias Relu=ReLU"));
   net.options.layer_aliases["Relu"] = "ReLU";
   check_close(net.run({kValues})[0], Tensor({1, 2}, {0.0F, 2}));
-  CHECK_THAT(NetFiles{kInput + layer("y", "Flip", {"x"})}.error(), !mentions("Clip"));
+  CHECK_THAT(NetFiles{two_values() + layer("y", "Flip", {"x"})}.error(), !mentions("Clip"));
 }
 
 TEST_CASE("a blob that is made twice is refused") {
-  CHECK_THAT(NetFiles{kInput + layer("y", "ReLU", {"x"}) + layer("y", "TanH", {"x"})}.error(),
+  CHECK_THAT(NetFiles{two_values() + layer("y", "ReLU", {"x"}) + layer("y", "TanH", {"x"})}.error(),
              mentions(":3:") && mentions("exists already"));
 }
 

@@ -20,6 +20,7 @@ std::string stored_layer(std::string_view name, const std::vector<Tensor>& blobs
 
 // Text: an Input layer, a layer whose top has its name, and a layer that works in place.
 std::string input(std::string_view name, const Shape& shape);
+inline std::string two_values() { return input("x", {1, 2}); }
 std::string layer(std::string_view name, std::string_view type, const std::vector<std::string>& bottoms,
                   std::string_view more = {});
 std::string in_place(std::string_view name, std::string_view type, std::string_view blob, std::string_view more = {});

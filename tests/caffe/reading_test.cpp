@@ -4,12 +4,12 @@
 namespace netc::test {
 namespace {
 
-const std::string kInput = input("x", {1, 1, 1, 1});
+const std::string kOnePixel = input("x", {1, 1, 1, 1});
 const Tensor kTwo({1, 1, 1, 1}, {2});
 
 std::string convolution(std::string_view more) {
-  return kInput + layer("c", "Convolution", {"x"},
-                        fmt::format("convolution_param {{ num_output: 1 kernel_size: 1\n{} }}", more));
+  return kOnePixel + layer("c", "Convolution", {"x"},
+                           fmt::format("convolution_param {{ num_output: 1 kernel_size: 1\n{} }}", more));
 }
 
 const std::string kWeights = stored_layer("c", {Tensor({1, 1, 1, 1}, {3}), Tensor({1}, {1})});
@@ -55,7 +55,7 @@ TEST_CASE("each generation of prototxt takes each generation of caffemodel") {
 
 TEST_CASE("a fork's V1 type does not stop the parse") {
   NetFiles net{
-      kInput +
+      kOnePixel +
       "layers { name: 'u' type: UNPOOLING bottom: 'x' top: 'u' }\nlayers { type: CROP bottom: ['x', 'x'] top: 'y' }"};
   CHECK_THAT(net.error(), mentions(":2: layer 'u'") && mentions("'UNPOOLING'"));
   net.options.outputs = {"y"};
@@ -87,9 +87,9 @@ TEST_CASE("a caffemodel alone describes its net, unless forks disagree on its fi
 TEST_CASE("an unknown field stops the import only if it could change the result") {
   CHECK_THAT((NetFiles{convolution("strid: 2"), kWeights}.error()),
              mentions(":3: layer 'c'") && mentions("'strid'") && mentions("'stride'"));
-  CHECK_THAT(NetFiles{kInput + layer("y", "ReLU", {"x"}, "relu_parm { }")}.error(), mentions("'relu_param'"));
-  CHECK_THAT(NetFiles{kInput + layer("y", "ReLU", {"x"}, "exclude { phas: TRAIN }")}.error(), mentions("'phase'"));
-  CHECK_THAT(NetFiles{kInput + "layr { }"}.error(), mentions(":2:") && mentions("'layer'"));
+  CHECK_THAT(NetFiles{kOnePixel + layer("y", "ReLU", {"x"}, "relu_parm { }")}.error(), mentions("'relu_param'"));
+  CHECK_THAT(NetFiles{kOnePixel + layer("y", "ReLU", {"x"}, "exclude { phas: TRAIN }")}.error(), mentions("'phase'"));
+  CHECK_THAT(NetFiles{kOnePixel + "layr { }"}.error(), mentions(":2:") && mentions("'layer'"));
   for (const char* harmless :
        {"weight_filler { alpha: 1 }", "} param { their_mult: 2", "} pooling_param { their_mode: ODD",
         "cudnn_math_override: 0", "engine: FAST", "bias_filler { a: 1, b { c: [1, 2] }; }",
@@ -106,16 +106,16 @@ TEST_CASE("a fork's own value of an enum is an unknown field") {
   CHECK_THAT(net.error(), mentions(":4: layer 'z'") && mentions("no pool 'SUM'") && mentions("MAX, AVE"));
   net.options.outputs = {"y"};
   CHECK(net.import().graph.nodes.size() == 1);
-  CHECK_THAT(NetFiles{kInput + layer("y", "ReLU", {"x"}, "include: [{ phase: TRAIN }, { phase: VAL }]")}.error(),
+  CHECK_THAT(NetFiles{kOnePixel + layer("y", "ReLU", {"x"}, "include: [{ phase: TRAIN }, { phase: VAL }]")}.error(),
              mentions("no phase 'VAL'"));
 }
 
 TEST_CASE("a syntax error names its line") {
   CHECK_THAT(NetFiles{convolution("stride: two")}.error(), mentions("net.prototxt:3:") && mentions("two"));
   CHECK_THAT(NetFiles{convolution("engine: 99\n\n")}.error(), mentions("net.prototxt:3:") && mentions("99"));
-  CHECK_THAT(NetFiles{kInput + "layer {\n name: 'open'\n"}.error(),
+  CHECK_THAT(NetFiles{kOnePixel + "layer {\n name: 'open'\n"}.error(),
              mentions("net.prototxt:2:") && mentions("never closed"));
-  CHECK_THAT(NetFiles{kInput + "\n}"}.error(), mentions("net.prototxt:3:") && mentions("never opened"));
+  CHECK_THAT(NetFiles{kOnePixel + "\n}"}.error(), mentions("net.prototxt:3:") && mentions("never opened"));
 }
 
 TEST_CASE("a wrong kind of file is told for what it is") {
@@ -149,7 +149,7 @@ std::string repeated(std::string_view text, int count) {
 }
 
 TEST_CASE("what is past a limit is refused") {
-  CHECK_THAT(NetFiles{kInput + repeated("a {", 20000)}.error(), mentions("32 levels"));
+  CHECK_THAT(NetFiles{kOnePixel + repeated("a {", 20000)}.error(), mentions("32 levels"));
   CHECK_THAT(NetFiles{repeated("layer {}", 100001)}.error(), mentions("100000 layers"));
   CHECK_THAT(NetFiles{input("x", Shape(33, 1))}.error(), mentions("33 axes"));
   CHECK_THAT(NetFiles{input("x", Shape(3, 2000000000))}.error(), mentions("input 'x'") && mentions("limit"));
@@ -166,7 +166,7 @@ TEST_CASE("a layer's parameters are kept as JSON, and a fork's schema adds its o
       R"({"convolution_param":{"num_output":1,"kernel_size":[1],"weight_filler":{"std":0.1},"engine":"CAFFE"}})");
 
   const ScratchFolder folder;
-  NetFiles net{kInput + layer("y", "Warp", {"x"}, "warp_param { amount: 3 }") + layer("z", "ReLU", {"x"})};
+  NetFiles net{kOnePixel + layer("y", "Warp", {"x"}, "warp_param { amount: 3 }") + layer("z", "ReLU", {"x"})};
   net.options.weights = caffe::WeightsMode::kShapeOnly;
   net.options.proto = folder.write("fork.proto", R"(
       message NetParameter { repeated LayerParameter layer = 100; }

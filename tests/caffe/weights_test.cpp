@@ -7,7 +7,6 @@
 namespace netc::test {
 namespace {
 
-const std::string kInput = input("x", {1, 2});
 const Tensor kX({1, 2}, {1, 10});
 const Tensor kRow({1, 2}, {2, 3});
 
@@ -24,7 +23,7 @@ std::vector<float> results(const NetFiles& net) {
 }
 
 NetFiles with_blob(const std::string& blob) {
-  return {kInput + product("fc"), stored_layer("fc", {}, block_field(7, blob))};
+  return {two_values() + product("fc"), stored_layer("fc", {}, block_field(7, blob))};
 }
 
 TEST_CASE("weights are read in every form that Caffe and its forks store") {
@@ -40,11 +39,11 @@ TEST_CASE("weights are read in every form that Caffe and its forks store") {
         '\x2D' + floats.substr(0, 4) + block_field(6, floats) + block_field(5, floats.substr(4)) + shape}) {
     CHECK(results(with_blob(blob)) == std::vector{32.0F});
   }
-  CHECK(results({kInput + product("fc", "blobs { shape { dim: [1, 2] } data: [2, 3] }")}) == std::vector{32.0F});
+  CHECK(results({two_values() + product("fc", "blobs { shape { dim: [1, 2] } data: [2, 3] }")}) == std::vector{32.0F});
 }
 
 TEST_CASE("a weight keeps its layer, index and Caffe shape") {
-  const Graph graph = NetFiles{kInput + product("fc"), stored_layer("fc", {kRow})}.import().graph;
+  const Graph graph = NetFiles{two_values() + product("fc"), stored_layer("fc", {kRow})}.import().graph;
   const Value& weights = graph.values[graph.nodes[0].inputs[0]];
   CHECK(weights.shape == Shape{1, 2});
   CHECK(weights.origin.value().layer == 1);
@@ -57,7 +56,7 @@ TEST_CASE("weights that do not suit their layer are refused") {
   CHECK_THAT(with_blob(shape_field({1, 2}) + block_field(5, "1234")).error(), mentions("holds 1 values"));
   CHECK_THAT(with_blob(shape_field({1, 2}) + varint_field(10, 3) + block_field(12, "12345678")).error(),
              mentions("integers"));
-  CHECK_THAT((NetFiles{kInput + product("fc"), stored_layer("fc", {kRow, kRow})}.error()), mentions("has 2"));
+  CHECK_THAT((NetFiles{two_values() + product("fc"), stored_layer("fc", {kRow, kRow})}.error()), mentions("has 2"));
   for (const Index position : {0, 70, 129}) {
     Tensor weights = ramp({1, 130});
     weights.writable()[position] = position == 0 ? INFINITY : NAN;
@@ -67,24 +66,24 @@ TEST_CASE("weights that do not suit their layer are refused") {
 }
 
 TEST_CASE("a layer without weights is an error that names the unused layer most like it") {
-  CHECK_THAT(NetFiles{kInput + product("fc2")}.error(), mentions("layer 'fc2'") && mentions("--random-weights"));
+  CHECK_THAT(NetFiles{two_values() + product("fc2")}.error(), mentions("layer 'fc2'") && mentions("--random-weights"));
   const std::string model =
       stored_layer("fc3", {ramp({5, 5})}) + stored_layer("top", {kRow}) + stored_layer("fc2_ms", {kRow});
-  CHECK_THAT((NetFiles{kInput + product("fc2"), model}.error()), mentions("layer 'fc2'") && mentions("'fc2_ms'"));
+  CHECK_THAT((NetFiles{two_values() + product("fc2"), model}.error()), mentions("layer 'fc2'") && mentions("'fc2_ms'"));
 }
 
 TEST_CASE("a written-out filler gives the values, unless the layer may only have been renamed") {
-  const std::string net = kInput + product("fc", "", "weight_filler { value: 2 }");
+  const std::string net = two_values() + product("fc", "", "weight_filler { value: 2 }");
   CHECK(results({net, stored_layer("other", {ramp({5, 5})})}) == std::vector{22.0F});
   CHECK_THAT((NetFiles{net, stored_layer("other", {kRow, Tensor({1}, {0.0F})})}.error()), mentions("'other'"));
   for (const char* inexact :
        {"weight_filler { type: 'xavier' }", "weight_filler { valeu: 2 }", "bias_filler { value: 2 }"}) {
-    CHECK_THAT(NetFiles{kInput + product("fc", "", inexact)}.error(), mentions("needs weights"));
+    CHECK_THAT(NetFiles{two_values() + product("fc", "", inexact)}.error(), mentions("needs weights"));
   }
 }
 
 TEST_CASE("shared weights may be stored under any sharer, and the last copy wins") {
-  const std::string net = kInput + product("a", "param { name: 'w' }") + product("b", "param { name: 'w' }");
+  const std::string net = two_values() + product("a", "param { name: 'w' }") + product("b", "param { name: 'w' }");
   CHECK(results({net, stored_layer("b", {kRow})}) == std::vector{32.0F, 32.0F});
   CHECK(results({net, stored_layer("b", {kRow}) + stored_layer("a", {kX})}) == std::vector{101.0F, 101.0F});
   CHECK(results({net, stored_layer("b", {kRow}), {.outputs = {"a"}}}) == std::vector{32.0F});
@@ -94,7 +93,7 @@ TEST_CASE("layers of one name have weights only if they share them, and then fus
   const auto twins = [](const std::string& sharing) {
     std::string second = product("twin", sharing);
     second.replace(second.find("twin"), 4, "fc");
-    return NetFiles{kInput + product("fc", sharing) + second + in_place("s", "Scale", "twin"),
+    return NetFiles{two_values() + product("fc", sharing) + second + in_place("s", "Scale", "twin"),
                     stored_layer("fc", {kRow}) + stored_layer("s", {Tensor({1}, {2})})};
   };
   CHECK(results(twins("param { name: 'w' }")) == std::vector{32.0F, 64.0F});
@@ -102,7 +101,7 @@ TEST_CASE("layers of one name have weights only if they share them, and then fus
 }
 
 TEST_CASE("the caller's weights come first") {
-  NetFiles net{kInput + product("fc", "", "")};
+  NetFiles net{two_values() + product("fc", "", "")};
   net.options.set_weights["fc"] = {kRow.reshaped({2})};
   CHECK(results(net) == std::vector{32.0F});
   net.caffemodel = stored_layer("fc", {kX, Tensor({1}, {5})});

@@ -79,7 +79,7 @@ Values dropout(Layer& layer) {
   return {layer.linear(layer.bottom(), p.scale_train() ? 1 : 1 - p.dropout_ratio())};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kActivationTypes[] = {
     {"AbsVal", plain<Function::kAbs>},
     {"BNLL", plain<Function::kSoftplus>},
     {"Clip", clip, {"clip_param"}},
@@ -102,6 +102,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> activation_layers() { return kTypes; }
+std::span<const LayerType> activation_layers() { return kActivationTypes; }
 
 }  // namespace netc::caffe

@@ -86,7 +86,7 @@ Values argmax(Layer& layer) {
   return {layer.reshape(p.out_max_val() ? layer.concat({best[1], best[0]}, 1) : best[1], 1, 1, sizes)};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kArithmeticTypes[] = {
     {"ArgMax", argmax, {"argmax_param"}},          {.name = "Axpy", .lower = axpy, .bottoms = {3}, .origin = "SENet"},
     {"Bias", bias, {"bias_param"}, {1, 2}},        {"Eltwise", eltwise, {"eltwise_param"}, {2, kAny}},
     {"Reduction", reduction, {"reduction_param"}}, {"Scale", scale, {"scale_param"}, {1, 2}},
@@ -95,6 +95,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> arithmetic_layers() { return kTypes; }
+std::span<const LayerType> arithmetic_layers() { return kArithmeticTypes; }
 
 }  // namespace netc::caffe

@@ -118,7 +118,7 @@ Values embed(Layer& layer) {
 
 constexpr Count kMany = {1, kAny};
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kConvolutionTypes[] = {
     {"Convolution", convolution<op::Conv>, {"convolution_param"}, kMany, kMany, true},
     {"ConvolutionDepthwise",
      depthwise,
@@ -144,6 +144,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> convolution_layers() { return kTypes; }
+std::span<const LayerType> convolution_layers() { return kConvolutionTypes; }
 
 }  // namespace netc::caffe

@@ -48,7 +48,7 @@ Values crop_center(Layer& layer) {
   return {layer.node(op::Crop{0, margins, margins}, {layer.bottom()})};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kCropTypes[] = {
     {.name = "Crop",
      .lower = crop,
      .blocks = {"crop_param"},
@@ -59,6 +59,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> crop_layers() { return kTypes; }
+std::span<const LayerType> crop_layers() { return kCropTypes; }
 
 }  // namespace netc::caffe

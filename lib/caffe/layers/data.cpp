@@ -37,7 +37,7 @@ constexpr LayerType source(std::string_view name, std::string_view origin = "BVL
   return {.name = name, .bottoms = {0}, .tops = {1, kAny}, .origin = origin, .remark = remark};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kDataTypes[] = {
     source("AnnotatedData", "SSD"),
     source("Data"),
     source("DenseImageData", "SegNet"),
@@ -54,6 +54,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> data_layers() { return kTypes; }
+std::span<const LayerType> data_layers() { return kDataTypes; }
 
 }  // namespace netc::caffe

@@ -112,7 +112,7 @@ Values yolov3_output(Layer& layer) {
 
 constexpr std::string_view kPerImage = "Each image of a batch is suppressed apart.";
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kDetectionTypes[] = {
     {"DetectionOutput",
      detection_output,
      {"detection_output_param"},
@@ -142,6 +142,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> detection_layers() { return kTypes; }
+std::span<const LayerType> detection_layers() { return kDetectionTypes; }
 
 }  // namespace netc::caffe

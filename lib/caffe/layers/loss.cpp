@@ -148,7 +148,7 @@ Values accuracy(Layer& layer) {
 }
 
 // A loss need not name its top.
-constexpr LayerType kTypes[] = {
+constexpr LayerType kLossTypes[] = {
     {"Accuracy", accuracy, {"accuracy_param"}, {2}, {0, 2}},
     {"ContrastiveLoss", contrastive_loss, {"contrastive_loss_param"}, {3}, {0, 1}},
     {"EuclideanLoss", euclidean_loss, {}, {2}, {0, 1}},
@@ -168,6 +168,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> loss_layers() { return kTypes; }
+std::span<const LayerType> loss_layers() { return kLossTypes; }
 
 }  // namespace netc::caffe

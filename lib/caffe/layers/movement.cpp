@@ -107,7 +107,7 @@ Values filter(Layer& layer) {
   return tops;
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kMovementTypes[] = {
     {"BatchReindex", batch_reindex, {}, {2}},
     {"Concat", concat, {"concat_param"}, {1, kAny}},
     {"Filter", filter, {}, {2, kAny}, {1, kAny}},
@@ -127,6 +127,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> movement_layers() { return kTypes; }
+std::span<const LayerType> movement_layers() { return kMovementTypes; }
 
 }  // namespace netc::caffe

@@ -127,7 +127,7 @@ Values normalize(Layer& layer) {
       unit, layer.weights(p.channel_shared() ? Shape{} : Shape{channels}, weight_filler(p.scale_filler(), 1.0F)), 1)};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kNormalizationTypes[] = {
     {"BatchNorm",
      batch_norm,
      {"batch_norm_param"},
@@ -144,6 +144,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> normalization_layers() { return kTypes; }
+std::span<const LayerType> normalization_layers() { return kNormalizationTypes; }
 
 }  // namespace netc::caffe

@@ -98,7 +98,7 @@ Values upsample(Layer& layer) {
       layer.node(op::Scatter{.zoom = zoom, .trim = {p.pad_out_h() ? 1 : 0, p.pad_out_w() ? 1 : 0}}, layer.bottoms())};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kPoolingTypes[] = {
     {"Interp", interp, {"interp_param"}, {1, 2}, {1}, false, "PSPNet", "A second bottom may give the size."},
     {"Pooling", pooling, {"pooling_param"}, {1}, {1, 2}, false, "BVLC", "With ceil_mode. STOCHASTIC is never random."},
     {"SPP", spp, {"spp_param"}},
@@ -114,6 +114,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> pooling_layers() { return kTypes; }
+std::span<const LayerType> pooling_layers() { return kPoolingTypes; }
 
 }  // namespace netc::caffe

@@ -55,7 +55,7 @@ Values lstm_unit(Layer& layer) {
 
 constexpr std::string_view kStateless = "Each run starts from zero, or from the exposed states.";
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kRecurrentTypes[] = {
     {"LSTM", lstm, {"recurrent_param"}, {2, 5}, {1, 3}, true, "BVLC", kStateless},
     {"LSTMUnit", lstm_unit, {}, {3}, {2}},
     {"RNN", rnn, {"recurrent_param"}, {2, 4}, {1, 2}, true, "BVLC", kStateless},
@@ -63,6 +63,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> recurrent_layers() { return kTypes; }
+std::span<const LayerType> recurrent_layers() { return kRecurrentTypes; }
 
 }  // namespace netc::caffe

@@ -95,7 +95,7 @@ Values psroi_pooling(Layer& layer) {
   return {pooled};
 }
 
-constexpr LayerType kTypes[] = {
+constexpr LayerType kRegionTypes[] = {
     {"Proposal", proposal, {"proposal_param"}, {3}, {1, 2}, false, "PVANet"},
     {"PSROIPooling", psroi_pooling, {"psroi_pooling_param"}, {2}, {1}, false, "R-FCN"},
     {"Python",
@@ -111,6 +111,6 @@ constexpr LayerType kTypes[] = {
 
 }  // namespace
 
-std::span<const LayerType> region_layers() { return kTypes; }
+std::span<const LayerType> region_layers() { return kRegionTypes; }
 
 }  // namespace netc::caffe

@@ -47,8 +47,11 @@ class BlockKernel : public Kernel {
       : blocking_(blocking), scratch_floats_(scratch_floats), compute_(std::move(compute)) {
     const auto rows_adjoin = [](const Layout& each) { return each.row_stride == each.width * each.pixel_stride; };
     rows_adjoin_ = blocking.cut == Cut::kPixels && rows_adjoin(output) && std::ranges::all_of(inputs, rows_adjoin);
-    const auto has_channels_last = [](const Layout& each) { return each.channel_stride <= 1 && each.pixel_stride != 1; };
-    is_reversible_ = blocking.cut == Cut::kPixels && has_channels_last(output) && std::ranges::all_of(inputs, has_channels_last);
+    const auto has_channels_last = [](const Layout& each) {
+      return each.channel_stride <= 1 && each.pixel_stride != 1;
+    };
+    is_reversible_ =
+        blocking.cut == Cut::kPixels && has_channels_last(output) && std::ranges::all_of(inputs, has_channels_last);
     traits_ = traits;
     traits_.parts = ceil_div(blocking.cut == Cut::kPixels ? inputs[0].width : inputs[0].channels, blocking.length);
   }
@@ -69,8 +72,9 @@ class BlockKernel : public Kernel {
       const Index blocks = ceil_div(end, blocking_.length) - tile.parts.begin;
       for (Index i = 0; i < blocks; ++i) {
         const Index first = (tile.parts.begin + (block.backwards ? blocks - 1 - i : i)) * blocking_.length;
-        (blocking_.cut == Cut::kPixels ? block.pixels : block.channels) = Range{first, std::min(first + blocking_.length, end)};
-compute_(block, memory);
+        (blocking_.cut == Cut::kPixels ? block.pixels : block.channels) =
+            Range{first, std::min(first + blocking_.length, end)};
+        compute_(block, memory);
       }
     });
   }
@@ -78,7 +82,7 @@ compute_(block, memory);
  private:
   Blocking blocking_;
   bool rows_adjoin_ = false;
- bool is_reversible_ = false;
+  bool is_reversible_ = false;
   Index scratch_floats_;
   Compute compute_;
 };

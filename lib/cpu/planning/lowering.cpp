@@ -26,7 +26,7 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& op) {
 }
 
 Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
- Planner planner(graph, resources, wanted);
+  Planner planner(graph, resources, wanted);
   lower_nodes(planner, [&](const Node& node) {
     const auto try_kernels = [&](const auto& op) {
       if constexpr (requires { lower(planner, node, op); }) return lower(planner, node, op);

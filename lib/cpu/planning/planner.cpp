@@ -28,7 +28,10 @@ double weight_bytes_per_cycle(const Graph& graph) {
 }  // namespace
 
 Planner::Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted)
-    : Placer(graph, resources.weights), resources_(resources), wanted_(wanted), weight_bytes_per_cycle_(weight_bytes_per_cycle(graph)) {}
+    : Placer(graph, resources.weights),
+      resources_(resources),
+      wanted_(wanted),
+      weight_bytes_per_cycle_(weight_bytes_per_cycle(graph)) {}
 
 Program Planner::finish() && {
   Memory memory = place_outputs();
@@ -61,7 +64,8 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
   Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
-  cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views, multiply_adds);
+  cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views,
+                        multiply_adds);
   choice.calls.end = std::ssize(calls_);
   choices_.push_back(std::move(choice));
 }

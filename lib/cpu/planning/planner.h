@@ -13,7 +13,7 @@ class Planner final : public Placer {
  public:
   Planner(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted);
 
-Resources& resources() const { return resources_; }
+  Resources& resources() const { return resources_; }
   const Machine& machine() const { return resources_.machine; }
 
   Program finish() &&;

@@ -6,16 +6,6 @@
 #include "runtime/stopwatch.h"
 
 namespace netc::cpu {
-namespace {
-
-// The rows of a call's output that a task has at hand.
-struct Held {
-  float* memory;
-  Index image;
-  Range rows;
-};
-
-}  // namespace
 
 // One thread's share. Each call, asked for rows, first asks the call before it for those that it reads.
 class Chain::Task {
@@ -64,6 +54,13 @@ class Chain::Task {
   }
 
  private:
+  // The rows of a call's output that the task has at hand.
+  struct Held {
+    float* memory;
+    Index image;
+    Range rows;
+  };
+
   Image image_of(const Operand& operand) const { return {operand.layout, buffers_[operand.buffer] + operand.offset}; }
 
   Image held_image(Index i) const {

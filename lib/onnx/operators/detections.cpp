@@ -10,8 +10,6 @@
 namespace netc::onnx {
 namespace {
 
-constexpr float kLowest = std::numeric_limits<float>::lowest();
-
 Wire image_numbers(Wire images) { return unsqueeze(to_floats(range(images)), {1}); }
 
 // What Caffe gives if the whole batch has no detection.

@@ -9,8 +9,6 @@
 namespace netc::onnx {
 namespace {
 
-constexpr float kLowest = std::numeric_limits<float>::lowest();
-
 // How far past the input's end the windows must be allowed to reach. Never less than the declared pad.
 Index reach(const op::Pool& op, Index side, const Node& node, const Mapping& m) {
   const Extent& in = m.extents(node.inputs[0])[2 + side];

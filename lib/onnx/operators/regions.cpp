@@ -52,7 +52,6 @@ Wire position_sensitive_means(const op::RoiPool& op, Wire regions, const Node& n
 
 // The boxes come decoded, as decoding.h describes.
 Wires map(const op::Proposal& op, const Node& node, Mapping& m) {
-  constexpr float kLowest = std::numeric_limits<float>::lowest();
   Network& network = m.network;
   const Wire image = reshape(m.input(node, 2), {-1});
   const bool has_two_scales = op.native && element_count(m.graph.shape(node.inputs[2])) > 3;
