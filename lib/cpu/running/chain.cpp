@@ -10,6 +10,13 @@ namespace netc::cpu {
 // One thread's share. Each call, asked for rows, first asks the call before it for those that it reads.
 class Chain::Task {
  public:
+  // The rows of a call's output that the task has at hand.
+  struct Held {
+    float* memory;
+    Index image;
+    Range rows;
+  };
+
   Task(const Chain& chain, const Addresses& addresses, Index index, double* seconds)
       : calls_(chain.calls_),
         schedule_(chain.schedule_),
@@ -54,13 +61,6 @@ class Chain::Task {
   }
 
  private:
-  // The rows of a call's output that the task has at hand.
-  struct Held {
-    float* memory;
-    Index image;
-    Range rows;
-  };
-
   Image image_of(const Operand& operand) const { return {operand.layout, buffers_[operand.buffer] + operand.offset}; }
 
   Image held_image(Index i) const {
@@ -129,7 +129,8 @@ Chain::Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index
     held_floats_.push_back(call.output.layout.offset(schedule_.band_images - 1, rows[i], 0));
     scratch_bytes_ += Scratch::bytes<float>(held_floats_.back());
   }
-  scratch_bytes_ += Scratch::bytes<Image>(most_inputs_) + Scratch::bytes<Held>(std::ssize(held_floats_)) + kernel_bytes;
+  scratch_bytes_ +=
+      Scratch::bytes<Image>(most_inputs_) + Scratch::bytes<Task::Held>(std::ssize(held_floats_)) + kernel_bytes;
 }
 
 void Chain::run(const Addresses& addresses, ThreadPool& pool, Profile* profile) const {
