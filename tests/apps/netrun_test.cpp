@@ -101,8 +101,9 @@ TEST_CASE("netrun names the file that it cannot use, and why") {
 TEST_CASE("a device or precision that is not there is refused, and nothing runs in its place") {
   const Workspace here;
   write_small_net(here);
+  const std::string no_drivers = "OCL_ICD_VENDORS=$PWD ";
   for (const std::string option : {"--device=gpu", "--device=opencl:1", "--precision=fp16"}) {
-    CHECK_THAT(here.refuse("OCL_ICD_VENDORS=$PWD netrun model.prototxt --repeat=1 " + option), mentions(option));
+    CHECK_THAT(here.refuse(fmt::format("{}netrun model.prototxt --repeat=1 {}", no_drivers, option)), mentions(option));
   }
   for (const std::string option :
        {"--device=tpu", "--device=gpu:", "--device=opencl:-1", "--device=cpu:0", "--precision=fp8", "--threads=0",
