@@ -15,7 +15,8 @@ bool Preprocessing::operator==(const Preprocessing& other) const {
 }
 
 Tensor as_mean(const Tensor& values) {
-  Shape shape = values.shape();
+  // Three values are the channels' along any axis: Python code keeps them as 1 x 1 x 3, to subtract from a picture.
+  Shape shape = values.size() == 3 ? Shape{3} : values.shape();
   const bool has_batch = shape.size() >= 4;
   if (has_batch && shape.front() == 1) shape.erase(shape.begin());
   if (shape.size() == 1) shape.insert(shape.end(), 2, 1);

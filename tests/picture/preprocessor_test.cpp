@@ -71,6 +71,12 @@ TEST_CASE("the mean and the scale are in the net's order of colours, and can be 
   CHECK(input_from(picture, {settings, {1, 3, 1, 2}}) == Values{9, 9, 36, 36, 108, 108});
 }
 
+TEST_CASE("three values of a mean are the channels', whichever axis they lie along") {
+  const Shape shape = GENERATE(Shape{1, 3}, Shape{3, 1}, Shape{1, 1, 3}, Shape{1, 1, 1, 3}, Shape{1, 3, 1, 1});
+  const Preprocessor preprocessor({.mean = as_mean(Tensor(shape, {1, 2, 6}))}, {1, 3, 1, 2});
+  CHECK(input_from(plain_picture({2, 2}, {0, 0, 0}), preprocessor) == Values{-1, -1, -2, -2, -6, -6});
+}
+
 TEST_CASE("a mean picture gives its centre, or its average if it is too small") {
   const Picture black = plain_picture({4, 4}, {0});
   const Preprocessing settings{.mean = as_mean(ramp({4, 4}))};
