@@ -80,6 +80,14 @@ TEST_CASE("names stay text in a drawing and in a table") {
              mentions("\n\"\"\"><b>&lt;\\N\xEF\xBF\xBD\",\"Softmax\",") && mentions("\n\"'=1+1\","));
 }
 
+TEST_CASE("a drawing cuts a long name between letters, and has none that XML forbids") {
+  const Workspace here;
+  std::string name = "x";
+  for (int i = 0; i < 59; ++i) name += "\u00E9";
+  here.write("net.prototxt", input("\uFFFE\uFFFF", {1, 2}) + layer(name + "\u00E9", "Softmax", {"\uFFFE\uFFFF"}));
+  CHECK_THAT(here.succeed("netc draw net.prototxt -o -").out, mentions(name + "...") && mentions("\"\uFFFD\uFFFD\\n"));
+}
+
 TEST_CASE("a profile can be sorted, sums by type, and makes a trace whose slices nest") {
   const Workspace here;
   Json report = here.succeed("netrun --sort=time --json --trace=trace.json " + digits()).json();

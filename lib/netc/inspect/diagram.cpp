@@ -13,13 +13,19 @@ namespace {
 // A line of a label. Graphviz reads backslashes and entities even within quotes.
 std::string escaped(std::string_view text) {
   constexpr std::size_t kLongest = 60;
+  const std::string shown = printable(text);
   std::string result;
-  for (const char letter : printable(text.substr(0, kLongest))) {
+  std::size_t letters = 0;
+  for (const char letter : shown) {
+    const bool continues_letter = (letter & 0xC0) == 0x80;
+    if (!continues_letter && ++letters > kLongest) return result + "...";
     if (letter == '"' || letter == '\\') result += '\\';
     result += letter;
     if (letter == '&') result += "amp;";
+    // XML forbids these two letters, and Graphviz would pass them on. Each becomes U+FFFD.
+    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF")) result.back() = '\xBD';
   }
-  return text.size() > kLongest ? result + "..." : result;
+  return result;
 }
 
 std::string_view type_color(const std::string& type, const LayerFacts& layer) {
