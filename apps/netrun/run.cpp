@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/file.h"
 #include "common/console.h"
@@ -86,8 +87,15 @@ void check_files_to_write(const Arguments& arguments, const Paths& sources) {
   if (!arguments.draw.empty() && lower_extension(arguments.draw) != ".png") {
     fail(ErrorKind::kUsage, "--draw writes a PNG, so the name must end in .png, but got '{}'", arguments.draw.native());
   }
+  std::set<fs::path> taken;
   for (const fs::path& path : {arguments.draw, arguments.trace, arguments.profile_csv}) {
-    if (!path.empty()) refuse_to_overwrite(path, sources);
+    std::error_code left_to_the_writer;
+    if (path.empty() || fs::is_other(path, left_to_the_writer)) continue;  // A device or a pipe loses nothing.
+    refuse_to_overwrite(path, sources);
+    const fs::path place = fs::weakly_canonical(fs::absolute(path), left_to_the_writer);
+    if (!left_to_the_writer && !taken.insert(place).second) {
+      fail(ErrorKind::kUsage, "two results would be written to '{}'; give each a file of its own", path.native());
+    }
   }
 }
 

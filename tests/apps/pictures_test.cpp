@@ -139,9 +139,9 @@ TEST_CASE("options for pictures are refused where they would do nothing, or make
   write_colour_net(here);
   write_npy(here / "x.npy", ramp({1, 3, 4, 4}));
   for (const std::string arguments :
-       {"x.npy --mean=1", "x.npy --draw=x.png", "red.png --draw=x.jpg", "red.png --mean=1,2", "red.png --scale=0",
-        "red.png --scale=1/0", "red.png --resume", "red.png --batch=2", ". --output-dir=out", "--video=4x4",
-        "--video=4 --pix-fmt=gray", "-"}) {
+       {"x.npy --mean=1", "x.npy --trace=t --profile-csv=./t", "x.npy --draw=x.png", "red.png --draw=x.jpg",
+        "red.png --mean=1,2", "red.png --scale=0", "red.png --scale=1/0", "red.png --resume", "red.png --batch=2",
+        ". --output-dir=out", "--video=4x4", "--video=4 --pix-fmt=gray", "-"}) {
     here.refuse("netrun colour.prototxt " + arguments, 2);
   }
   CHECK_THAT(here.refuse("netc convert colour.prototxt --color=gray"), mentions("3 channels"));
