@@ -54,8 +54,8 @@ class StreamOutput {
   bool guard(const std::function<bool()>& work) const {
     try {
       return work();
-    } catch (const Error& error) {
-      if (!in_list_) throw;
+    } catch (const std::exception& error) {
+      if (!in_list_ || std::ferror(stdout) != 0) throw;
       log_error(error.what());
       finish("", {{"error", error.what()}});
       return false;

@@ -59,6 +59,7 @@ std::string answer_json(const Answer& answer, std::string_view setup) {
   if (answer.error.empty()) {
     line["width"] = answer.size.width;
     line["height"] = answer.size.height;
+    if (answer.bytes) line["bytes"] = *answer.bytes;
     Json& outputs = line["outputs"] = Json::object();
     for (const Summary& summary : answer.outputs) outputs[summary.name] = output_json(summary);
   } else {
@@ -74,8 +75,9 @@ std::optional<StoredAnswer> parse_answer(std::string_view line) {
   try {
     const Json fields = Json::parse(line);
     StoredAnswer answer{fields.value("file", ""), fields.value("setup", ""), fields.contains("error")};
-    if ((answer.file.empty() && !fields.contains("frame")) || answer.failed == fields.contains("outputs")) return {};
+    if (fields.contains("file") == fields.contains("frame") || answer.failed == fields.contains("outputs")) return {};
     if (fields.contains("rank")) answer.rank = fields.at("rank").get<Index>();
+    if (fields.contains("bytes")) answer.bytes = fields.at("bytes").get<Index>();
     return answer;
   } catch (const Json::exception&) {
     return std::nullopt;

@@ -21,6 +21,7 @@ struct StoredAnswer {
   std::string setup;
   bool failed = false;
   std::optional<Index> rank;
+  std::optional<Index> bytes;
 };
 
 // Nothing for any other text.

@@ -35,7 +35,7 @@ TEST_CASE("a folder gives a line for each picture in order, and a bad one stops 
   write_colour_net(here);
   here.write("in/a.PNG", here.read("red.png"));
   here.write("in/b.png", here.read("red.png").substr(0, 50));
-  here.write("in/c/d e.jpg", jpeg_file(plain_picture({16, 16}, {0, 200, 0})));
+  here.write("in/c/d e.jfif", jpeg_file(plain_picture({16, 16}, {0, 200, 0})));
   here.write("in/f.gif", "GIF89a");
   here.write("in/g.png", here.read("blue.png"));
   here.write("in/._a.png", "A companion from macOS.");
@@ -45,12 +45,13 @@ TEST_CASE("a folder gives a line for each picture in order, and a bad one stops 
        {"--threads=1", "--threads=3", "--threads=2 --batch=2", "--threads=2 --device=reference"}) {
     const Outcome outcome = here.run(run(fmt::format("in --results=out.jsonl --json {}", options)));
     CHECK(outcome.status == 1);
-    CHECK(answers_in(here.read("out.jsonl")) == "a.PNG=deep red b.png=! c/d e.jpg=green f.gif=! g.png=blue ");
+    CHECK(answers_in(here.read("out.jsonl")) == "a.PNG=deep red b.png=! c/d e.jfif=green f.gif=! g.png=blue ");
     CHECK_THAT(outcome.err, mentions("b.png: this PNG is damaged"));
     CHECK(outcome.json()["pictures"] == 5);
     CHECK(outcome.json()["failed"] == 2);
   }
   CHECK(here.run(run("in --json")).json()["results"].size() == 5);
+  CHECK_THAT(here.refuse(run("red.png blue.png --json >/dev/full")), mentions("standard output"));
   CHECK_THAT(here.succeed(run("red.png blue.png --top=1")).out,
              mentions("red.png: deep red (0.8438)\nblue.png: blue (0.8438)\n2 pictures in"));
   std::filesystem::create_directory(here / "empty");
@@ -76,7 +77,20 @@ TEST_CASE("a list gives the same accuracy however it was saved") {
   REQUIRE(lines.size() == 3);
   CHECK(lines[0].at("rank") == 1);
   CHECK_THAT(lines[1].at("error").get<std::string>(), mentions("0 to 2"));
-  CHECK_THAT(lines[2].at("error").get<std::string>(), mentions("No such file"));
+  CHECK_THAT(lines[2].at("error").get<std::string>(), mentions("no lists/input/blue.png; check --root"));
+}
+
+TEST_CASE("a spreadsheet's heading, empty cells and quotes are no pictures, and any row's line can be resumed") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("say \"red\".png", here.read("red.png"));
+  here.write("val.csv", "path,label,\r\n\"say \"\"red\"\".png\",2,\r\nblue.png,,\r\n,,\r\n");
+  CHECK(answers_in(here.succeed(run("val.csv --results=-")).out) == "say \"red\".png=deep red blue.png=blue ");
+  here.write("gaps.csv", "missing.png\n,1\nlost\n");
+  for (const int resumed : {0, 3}) {
+    CHECK(here.run(run("gaps.csv --results=out.jsonl --resume --json")).json()["resumed"] == resumed);
+    CHECK(answers_in(here.read("out.jsonl")) == "missing.png=! =! lost=! ");
+  }
 }
 
 TEST_CASE("wherever a run was stopped, --resume gives what a whole run gives") {
@@ -101,6 +115,19 @@ TEST_CASE("wherever a run was stopped, --resume gives what a whole run gives") {
     CHECK(resumed.at("accuracy") == totals.at("accuracy"));
     CHECK(resumed.at("failed") == 1);
   }
+}
+
+TEST_CASE("--resume follows pictures that have moved, and is not misled by others of the same names") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("first/1.png", here.read("red.png"));
+  here.write("other/1.png", encode_png(plain_picture({64, 64}, {1, 2, 4})));
+  here.succeed(run("first --results=out.jsonl"));
+  CHECK_THAT(here.refuse(run("other --results=out.jsonl --resume")), mentions("another picture than other/1.png"));
+  std::filesystem::rename(here / "first", here / "moved");
+  here.write("moved/2.png", here.read("blue.png"));
+  CHECK(here.succeed(run("moved --results=out.jsonl --resume --json")).json()["resumed"] == 1);
+  CHECK(answers_in(here.read("out.jsonl")) == "1.png=deep red 2.png=blue ");
 }
 
 TEST_CASE("results are never mixed, and neither unfinished ones nor other files are lost") {

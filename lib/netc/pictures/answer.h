@@ -14,6 +14,7 @@ struct Answer {
   std::optional<Index> frame;  // From 0, in place of the file. A clip has that of its first.
   std::string error;           // Why there are no outputs.
   Size size;
+  std::optional<Index> bytes;  // Of the file, which tells it from another of the same name.
   std::vector<Summary> outputs;
   std::optional<Index> truth;  // The right class, if a list gives it.
   std::optional<Index> rank;   // Its place among the classes by score, from 1.

@@ -29,30 +29,37 @@ std::string describe_setup(const Model& model, const PipelineOptions& options, c
   return fmt::format("{:08x}", static_cast<std::uint32_t>(hash_bytes(text)));
 }
 
-// The pictures that have a line, in 8 bytes each. One that is listed twice needs two lines.
+// The pictures that have a line, in 16 bytes each. One that is listed twice needs two lines.
 class DoneNames {
  public:
-  void add(const std::string& name) { hashes_.push_back(hash_bytes(name)); }
+  struct Line {
+    std::uint64_t name_hash = 0;
+    Index bytes = 0;  // 0 if the picture failed.
+  };
 
-  // Call once, after the last add().
-  void seal() {
-    std::ranges::sort(hashes_);
-    claimed_.resize(hashes_.size());
+  void add(const StoredAnswer& answer) { lines_.push_back({hash_bytes(answer.file), answer.bytes.value_or(0)}); }
+
+  // Call after the last add(), and again to free the lines that were claimed.
+  void rewind() {
+    std::ranges::stable_sort(lines_, {}, &Line::name_hash);  // Two lists may give two files one name.
+    claimed_.assign(lines_.size(), false);
   }
 
-  // Whether the picture has a line that no earlier call took.
-  bool claim(const std::string& name) {
-    if (hashes_.empty()) return false;
-    const auto [first, last] = std::equal_range(hashes_.begin(), hashes_.end(), hash_bytes(valid_utf8(name)));
-    const auto end = claimed_.begin() + (last - hashes_.begin());
-    const auto free = std::partition_point(claimed_.begin() + (first - hashes_.begin()), end, std::identity());
-    if (free == end) return false;
+  // A line of this picture that no earlier call took, or null.
+  const Line* claim(const std::string& name) {
+    if (lines_.empty()) return nullptr;
+    const std::uint64_t hash = hash_bytes(valid_utf8(name));
+    const auto flag_of = [&](auto line) { return claimed_.begin() + (line - lines_.begin()); };
+    const auto first = flag_of(std::ranges::lower_bound(lines_, hash, {}, &Line::name_hash));
+    const auto end = flag_of(std::ranges::upper_bound(lines_, hash, {}, &Line::name_hash));
+    const auto free = std::partition_point(first, end, std::identity());
+    if (free == end) return nullptr;
     *free = true;
-    return true;
+    return &lines_[free - claimed_.begin()];
   }
 
  private:
-  std::vector<std::uint64_t> hashes_;
+  std::vector<Line> lines_;
   std::vector<bool> claimed_;
 };
 
@@ -63,16 +70,26 @@ DoneNames resume(ResultsFile& results, const FolderJob& job, const std::string& 
       throw Error(ErrorKind::kFile, "it was made with another model or other options; use those, or leave out --resume",
                   {job.results});
     }
-    done.add(answer.file);
+    done.add(answer);
     tally.add(answer.failed, answer.rank);
   });
-  done.seal();
+  done.rewind();
   tally.resumed = tally.done;
 
-  DoneNames unclaimed = done;
   Index known = 0;
   const PictureSource next = open_pictures(job.places, job.root);
-  while (const std::optional<PictureEntry> entry = next()) known += unclaimed.claim(entry->name) ? 1 : 0;
+  while (const std::optional<PictureEntry> entry = next()) {
+    const DoneNames::Line* line = done.claim(entry->name);
+    if (line == nullptr) continue;
+    ++known;
+    if (line->bytes == 0 || line->bytes == entry->bytes().value_or(line->bytes)) continue;
+    throw Error(ErrorKind::kFile,
+                fmt::format("its line for '{}' was made from another picture than {}; choose another file for these "
+                            "pictures, or delete that line",
+                            entry->name, entry->path.native()),
+                {job.results});
+  }
+  done.rewind();
   tally.total += tally.resumed - known;  // Pictures that have gone since keep their lines.
   results.keep();
   return done;
@@ -125,7 +142,7 @@ Tally run_folder_job(const Model& model, const FolderJob& job) {
   const PictureSource all = open_pictures(job.places, job.root);
   const auto remaining = [&] {
     std::optional<PictureEntry> entry = all();
-    while (entry && done.claim(entry->name)) entry = all();
+    while (entry && done.claim(entry->name) != nullptr) entry = all();
     return entry;
   };
   pipeline.run(remaining, [&](const Answer& answer) {

@@ -143,6 +143,7 @@ std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& ent
 void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const {
   const Picture picture = read_picture(entry.path, preprocessor_.channels());
   answer.size = picture.size;
+  answer.bytes = entry.bytes();
   Shape shape = preprocessor_.shape_for(picture.size);
   const Index item_size = element_count(shape);
   shape.front() = batch_;

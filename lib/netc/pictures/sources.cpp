@@ -77,9 +77,22 @@ class FolderWalk {
   std::vector<Level> levels_;
 };
 
+constexpr std::string_view kSeparators = " \t,;";
+
+std::string_view without_last_separators(std::string_view text) {
+  return text.substr(0, text.find_last_not_of(kSeparators) + 1);
+}
+
+// As a spreadsheet writes a cell: within its quotes, each quote is doubled.
+std::string unquoted(std::string_view cell) {
+  if (cell.size() <= 2 || !cell.starts_with('"') || !cell.ends_with('"')) return std::string(cell);
+  std::string text;
+  for (std::size_t i = 1; i + 1 < cell.size(); i += cell.substr(i).starts_with(R"("")") ? 2 : 1) text += cell[i];
+  return text;
+}
+
 // "path" or "path label". The path may hold spaces, so the label is told by being a number.
 PictureEntry parse_entry(std::string_view line) {
-  constexpr std::string_view kSeparators = " \t,;";
   PictureEntry entry;
   const std::size_t gap = line.find_last_of(kSeparators);
   if (gap != std::string_view::npos) {
@@ -87,41 +100,75 @@ PictureEntry parse_entry(std::string_view line) {
     const auto [end, error] = std::from_chars(line.data() + gap + 1, line.data() + line.size(), label);
     if (error == std::errc() && end == line.data() + line.size()) {
       entry.truth = label;
-      line = line.substr(0, line.find_last_not_of(kSeparators, gap) + 1);
+      line = without_last_separators(line.substr(0, gap));
     }
   }
-  if (line.size() > 2 && line.starts_with('"') && line.ends_with('"')) line = line.substr(1, line.size() - 2);
-  entry.name = line;
+  entry.name = unquoted(line);
   return entry;
 }
 
-PictureSource open_list(const fs::path& list, const fs::path& root) {
-  return
-      [lines = std::make_shared<TextLines>(list), folder = list.parent_path(), root]() -> std::optional<PictureEntry> {
-        const std::optional<std::string> line = lines->next();
-        if (!line) return std::nullopt;
-        PictureEntry entry = parse_entry(*line);
-        // Caffe joins the two as text, so its lists may start each path with a slash.
-        entry.path = root.empty() ? folder / entry.name : root / fs::path(entry.name).relative_path();
-        if (std::error_code absent; root.empty() && !fs::exists(entry.path, absent)) entry.path = entry.name;
-        return entry;
-      };
-}
+bool is_table(const fs::path& path) { return lower_extension(path) == ".csv" || lower_extension(path) == ".tsv"; }
+
+class ListWalk {
+ public:
+  ListWalk(const fs::path& list, fs::path root)
+      : lines_(std::make_shared<TextLines>(list)),
+        folder_(list.parent_path()),
+        root_(std::move(root)),
+        heading_may_come_(is_table(list)) {}
+
+  std::optional<PictureEntry> operator()() {
+    while (const std::optional<std::string> line = lines_->next()) {
+      const std::string_view cells = without_last_separators(*line);  // A spreadsheet writes its empty cells too.
+      if (cells.empty()) continue;
+      PictureEntry entry = parse_entry(cells);
+      const bool exists = locate(entry);
+      const bool names_picture = exists || entry.truth || entry.name.find_first_of("./") != std::string::npos;
+      if (!std::exchange(heading_may_come_, false) || names_picture) return entry;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // Says whether there is a file.
+  bool locate(PictureEntry& entry) const {
+    std::error_code absent;
+    // Caffe joins the two as text, so its lists may start each path with a slash.
+    entry.path = root_.empty() ? folder_ / entry.name : root_ / fs::path(entry.name).relative_path();
+    if (fs::exists(entry.path, absent)) return true;
+    if (root_.empty()) {
+      entry.path = entry.name;
+      return fs::exists(entry.path, absent);
+    }
+    if (!absent) entry.error = fmt::format("there is no {}; check --root", entry.path.native());
+    return false;
+  }
+
+  std::shared_ptr<TextLines> lines_;
+  fs::path folder_;
+  fs::path root_;
+  bool heading_may_come_;
+};
 
 PictureSource open_place(const fs::path& place, const fs::path& root, bool one_of_several) {
   if (std::error_code absent; fs::is_directory(place, absent)) return FolderWalk(place, one_of_several);
-  if (holds_many_pictures(place)) return open_list(place, root);
+  if (holds_many_pictures(place)) return ListWalk(place, root);
   return [entry = std::optional(PictureEntry{place, place})]() mutable { return std::exchange(entry, std::nullopt); };
 }
 
 }  // namespace
 
+std::optional<Index> PictureEntry::bytes() const {
+  std::error_code absent;
+  const auto size = static_cast<Index>(fs::file_size(path, absent));
+  return absent ? std::nullopt : std::optional(size);
+}
+
 bool holds_many_pictures(const fs::path& path) {
   if (std::error_code absent; fs::is_directory(path, absent)) return true;
   const std::string extension = lower_extension(path);
   return kind_by_name(path) == FileKind::kUnknown &&
-         (extension == ".txt" || extension == ".lst" || extension == ".list" || extension == ".csv" ||
-          extension == ".tsv");
+         (extension == ".txt" || extension == ".lst" || extension == ".list" || is_table(path));
 }
 
 PictureSource open_pictures(Paths places, const fs::path& root) {
