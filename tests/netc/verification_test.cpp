@@ -22,8 +22,8 @@ constexpr float kNaN = std::numeric_limits<float>::quiet_NaN();
 class Broken : public Backend {
  public:
   // A fault `in_chains` shows only while the layer's input is out of sight, as one in joined kernels would.
-  Broken(std::string layer, float factor, bool in_chains = false)
-      : layer_(std::move(layer)), factor_(factor), in_chains_(in_chains) {}
+  Broken(std::string layer, float factor, bool in_chains = false, std::shared_ptr<Backend> cpu = make_cpu_backend(1))
+      : cpu_(std::move(cpu)), layer_(std::move(layer)), factor_(factor), in_chains_(in_chains) {}
 
   std::string description() const override { return "broken"; }
   void adapt(Graph& graph) const override { cpu_->adapt(graph); }
@@ -42,7 +42,7 @@ class Broken : public Backend {
   }
 
  private:
-  std::shared_ptr<Backend> cpu_ = make_cpu_backend(1);
+  std::shared_ptr<Backend> cpu_;
   std::string layer_;
   float factor_;
   bool in_chains_;
@@ -107,6 +107,36 @@ TEST_CASE("Verifying tells a near tie from a wrong choice") {
              mentions("layer 'TopK2' meets a near tie"));
   CHECK_THAT(error_of([&] { verify_on(std::make_shared<Broken>("TopK2", 2), net.graph, tie); }),
              mentions("layer 'TopK2': it is the first"));
+}
+
+TEST_CASE("A tie in the plan that really ran excuses only a right choice, and only what follows from it") {
+  GraphBuilder net;
+  const ValueId one = net.step(net.add(op::Softmax{}, {net.input({1, 1})}), {Function::kAbs});
+  net.add(op::TopK{}, {net.add(op::Concat{}, {one, net.input({1, 1})})});
+  const std::vector<ValueId> best = net.graph.nodes.back().outputs;
+  net.output(best[1]);
+  net.output(best[0]);
+  net.output(net.conv(net.conv(net.input({1, 4, 6, 6}))));
+  std::vector<Tensor> inputs = random_inputs(net.graph, 1);
+  inputs[1] = Tensor({1, 1}, {1});
+  const auto tipping = std::make_shared<Broken>("Elementwise1", 1.00001F, true);
+  CHECK_THAT(verify_on(tipping, net.graph, inputs).notes.at(0), mentions("layer 'TopK3' meets a near tie"));
+  CHECK_THAT(error_of([&] { verify_on(std::make_shared<Broken>("TopK3", 2, true), net.graph, inputs); }),
+             mentions("layer 'TopK3': it is the first"));
+  CHECK_THAT(error_of([&] { verify_on(std::make_shared<Broken>("Conv5", 2, true, tipping), net.graph, inputs); }),
+             mentions("layer 'Conv5': it is the first"));
+}
+
+TEST_CASE("A near tie between neighbours is seen, however high their positions are") {
+  constexpr Index kBefore = 20'000;
+  GraphBuilder net;
+  const ValueId zeros = net.input({1, kBefore});
+  const ValueId a = net.step(net.input({1, 1}), {Function::kAbs});
+  net.add(op::TopK{}, {net.add(op::Concat{}, {zeros, a, net.input({1, 1})})});
+  net.output(net.step(net.graph.nodes.back().outputs[1], {Function::kLinear, 1, -kBefore}));
+  const std::vector<Tensor> tie = {Tensor::filled({1, kBefore}, 0), Tensor({1, 1}, {1}), Tensor({1, 1}, {1})};
+  CHECK_THAT(verify_on(std::make_shared<Broken>("Elementwise0", 1.00001F), net.graph, tie).notes.at(0),
+             mentions("layer 'TopK2' meets a near tie"));
 }
 
 TEST_CASE("The first layer to give a NaN or an infinity is named, though a later one hides it") {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <optional>
 
 #include "graph/uses.h"
@@ -26,6 +27,7 @@ class Probe {
       : runner_(with_outputs(std::move(graph), values), run.backend), results_(runner_.run(run.inputs)) {}
 
   const Tensor& operator[](std::size_t index) const { return results_[index]; }
+  std::span<const Tensor> first(std::size_t count) const { return results_.first(count); }
 
  private:
   static Graph with_outputs(Graph graph, const std::vector<ValueId>& values) {
@@ -45,6 +47,18 @@ bool makes_choices(const Operator& op) {
          (pool != nullptr && pool->mask);
 }
 
+// A share of the largest value would hide a position that is one off, and a score beside a high label.
+Difference compare_result(const Node& node, ValueId value, const Tensor& got, const Tensor& expected,
+                          double tolerance) {
+  if (std::holds_alternative<op::DetectionOutput>(node.op) || std::holds_alternative<op::YoloOutput>(node.op))
+    return compare_detections(got, expected, tolerance);
+  Difference difference = compare(got, expected);
+  const bool holds_positions = value != node.outputs[0] &&
+                               (std::holds_alternative<op::Pool>(node.op) || std::holds_alternative<op::TopK>(node.op));
+  if (holds_positions && difference.error > 0) difference.error = std::numeric_limits<double>::infinity();
+  return difference;
+}
+
 class Verification {
  public:
   Verification(Graph plain, bool fused, const Evidence& run, double tolerance)
@@ -58,6 +72,7 @@ class Verification {
     }
     if (fused) fuse(ran_);
     uses_ = find_uses(ran_);
+    tipped_.resize(ran_.values.size());
     for (Value& value : ran_.values)
       twins_.push_back(value.constant || !value.origin ? kNoValue : std::exchange(value.origin, {})->index);
   }
@@ -72,7 +87,14 @@ class Verification {
   struct Mismatch {
     ValueId value;  // Of the graph that ran.
     Difference difference;
+    bool is_tie = false;
   };
+
+  Mismatch check(ValueId value, const Tensor& got, const Tensor& wanted) const {
+    const Index writer = uses_[value].writer;
+    return {value, writer == kNoNode ? compare(got, wanted)
+                                     : compare_result(ran_.nodes[writer], value, got, wanted, tolerance_)};
+  }
 
   // Seeing them all keeps the back end from joining its kernels, but shows where a difference begins.
   void compare_every_value() {
@@ -89,18 +111,21 @@ class Verification {
     const std::vector<Uses> uses = find_uses(plain_);
     for (Index position = 0; position < std::ssize(plain_.nodes); ++position) {
       const Node& node = plain_.nodes[position];
+      const auto mismatch = [&](ValueId value) {
+        return check(values[places[value]], *on_device(value), expected_[value]);
+      };
       const auto differs = [&](ValueId value) {
-        return on_device(value) != nullptr && compare(*on_device(value), expected_[value]).error > tolerance_;
+        return on_device(value) != nullptr && mismatch(value).difference.error > tolerance_;
       };
       evaluate(node, [](ValueId) { return nullptr; });
-      if (makes_choices(node.op) && std::ranges::any_of(node.outputs, differs)) {
+      if (makes_choices(node.op)) {
+        if (std::ranges::any_of(node.outputs, differs)) note_tie(plain_, node);
         evaluate(node, on_device);  // If it is right for its own inputs, the reference goes on from its choice.
-        note_tie(plain_, node);
       }
       for (const ValueId value : node.outputs) {
         if (on_device(value) == nullptr) continue;
         ++agreement_.blobs;
-        record({values[places[value]], compare(*on_device(value), expected_[value])});
+        record(mismatch(value));
       }
       for (const ValueId value : node.inputs) {
         if (places[value] < 0 && !uses[value].is_output && uses[value].readers.back() == position)
@@ -126,11 +151,24 @@ class Verification {
 
   void compare_outputs() {
     for (std::size_t i = 0; i < run_.outputs.size(); ++i) {
-      const Mismatch output{ran_.outputs[i].value, compare(run_.outputs[i], expected(plain_.outputs[i].value))};
-      const std::optional<Mismatch> first = output.difference.error > tolerance_ ? first_mismatch() : std::nullopt;
-      const Node* writer = first ? &ran_.nodes[uses_[first->value].writer] : nullptr;
-      if (writer != nullptr && makes_choices(writer->op)) return note_tie(ran_, *writer);
-      record(first.value_or(output));
+      const Mismatch output = check(ran_.outputs[i].value, run_.outputs[i], expected(plain_.outputs[i].value));
+      while (output.difference.error > tolerance_ && !tipped_[output.value]) {
+        const Mismatch first = first_mismatch().value_or(output);
+        if (!first.is_tie) record(first);  // Throws.
+        excuse(uses_[first.value].writer);
+      }
+      if (!tipped_[output.value]) record(output);
+    }
+  }
+
+  // What follows from a tipped choice cannot be compared, but all else still is.
+  void excuse(Index tie) {
+    note_tie(ran_, ran_.nodes[tie]);
+    for (Index position = tie; position < std::ssize(ran_.nodes); ++position) {
+      const Node& node = ran_.nodes[position];
+      if (position > tie && std::ranges::none_of(node.inputs, [&](ValueId value) -> bool { return tipped_[value]; }))
+        continue;
+      for (const ValueId value : node.outputs) tipped_[value] = true;
     }
   }
 
@@ -146,8 +184,8 @@ class Verification {
     return first;
   }
 
-  // Among the values that the first `count` nodes hand on.
-  std::optional<Mismatch> mismatch_after(Index count) const {
+  // The values that the first `count` nodes hand on.
+  std::vector<ValueId> handed_on(Index count) const {
     std::vector<ValueId> values;
     for (const Node& node : std::span(ran_.nodes).first(count)) {
       std::ranges::copy_if(node.outputs, std::back_inserter(values), [&](ValueId value) {
@@ -155,12 +193,32 @@ class Verification {
         return twins_[value] != kNoValue && (uses.is_output || (!uses.readers.empty() && uses.readers.back() >= count));
       });
     }
+    return values;
+  }
+
+  std::optional<Mismatch> mismatch_after(Index count) const {
+    const std::vector<ValueId> values = handed_on(count);
     const Probe probe(ran_, values, run_);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      Difference difference = compare(probe[i], expected_[twins_[values[i]]]);
-      if (difference.error > tolerance_) return Mismatch{values[i], std::move(difference)};
+      Mismatch found = check(values[i], probe[i], expected_[twins_[values[i]]]);
+      if (tipped_[values[i]] || found.difference.error <= tolerance_) continue;
+      found.is_tie = chose_rightly(values[i], probe[i]);
+      return found;
     }
     return std::nullopt;
+  }
+
+  // Whether the value is a choice, and the right one for what the net before it gives.
+  bool chose_rightly(ValueId value, const Tensor& got) const {
+    const Node& node = ran_.nodes[uses_[value].writer];
+    if (!makes_choices(node.op)) return false;
+    std::vector<ValueId> values = node.inputs;
+    std::ranges::copy_if(handed_on(uses_[value].writer), std::back_inserter(values),
+                         [&](ValueId other) { return std::ranges::count(node.inputs, other) == 0; });
+    const Probe probe(ran_, values, run_);
+    const std::vector<Tensor> results = reference::evaluate(node.op, probe.first(node.inputs.size()));
+    const Tensor& wanted = results[std::ranges::find(node.outputs, value) - node.outputs.begin()];
+    return check(value, got, wanted).difference.error <= tolerance_;
   }
 
   void note_tie(const Graph& graph, const Node& node) {
@@ -192,8 +250,9 @@ class Verification {
   Graph ran_;
   const Evidence& run_;
   double tolerance_;
-  std::vector<Uses> uses_;        // These two are by value of the graph that ran.
+  std::vector<Uses> uses_;        // These three are by value of the graph that ran.
   std::vector<ValueId> twins_;    // The plain graph's value that should be equal.
+  std::vector<bool> tipped_;      // Whether it follows from a near tie of the reported run.
   std::vector<Tensor> expected_;  // By value of the plain graph.
   Agreement agreement_;
 };
