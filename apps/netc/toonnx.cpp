@@ -23,6 +23,8 @@ TableRow describe(const std::string& kind, const onnx::Signature& port) {
 }  // namespace
 
 bool run_toonnx(const Arguments& arguments) {
+  if (lower_extension(arguments.output) == ".netc")
+    fail(ErrorKind::kUsage, "this would write an ONNX file under a .netc name; end the name in .onnx");
   Model model = Model::load(name_model(arguments.model), arguments.options);
   if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
   const std::filesystem::path output =

@@ -56,11 +56,6 @@ Metadata metadata_of(Provenance provenance, const ExportOptions& options) {
           {"options", fmt::format("{}", fmt::join(provenance.options, "\n"))}};
 }
 
-struct DataSet {
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> outputs;
-};
-
 DataSet make_data_set(const Graph& graph, const std::vector<Shape>& shapes) {
   DataSet set;
   for (const Shape& shape : shapes) set.inputs.push_back(random_input({.shape = shape}, set.inputs.size()));
@@ -95,14 +90,18 @@ Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(gra
   map_graph(mapped_, free_, network_);
 }
 
-void Export::write_test_data(const fs::path& folder) const {
-  write_data_set(folder / "test_data_set_0", graph_, make_data_set(graph_, declared_shapes(describe_inputs(graph_))));
+std::vector<DataSet> Export::test_data() const {
   DataSet other;
   try {
     if (!free_.other_shapes.empty()) other = make_data_set(graph_, free_.other_shapes);
   } catch (const Error&) {  // The values can rule out a size that the shapes allow, as an unpooling's mask does.
   }
-  write_data_set(folder / "test_data_set_1", graph_, other);
+  return {make_data_set(graph_, declared_shapes(describe_inputs(graph_))), std::move(other)};
+}
+
+void Export::write_test_data(const fs::path& folder, const std::vector<DataSet>& sets) const {
+  for (std::size_t i = 0; i < sets.size(); ++i)
+    write_data_set(folder / fmt::format("test_data_set_{}", i), graph_, sets[i]);
 }
 
 Saved save(const Model& model, const fs::path& path, const ExportOptions& options, const fs::path& test_data) {
@@ -113,10 +112,13 @@ Saved save(const Model& model, const fs::path& path, const ExportOptions& option
   model.require_unchanged_sources();
   const Export exported = within({model.sources().front()}, [&] { return Export(model.graph(), options); });
   const Network& network = exported.network();
-  if (!test_data.empty()) exported.write_test_data(test_data);
+  // Computed first and written last, so that a failure leaves an earlier model with its own data.
+  const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : exported.test_data();
+  if (!test_data.empty()) make_folders(test_data);
   Paths files = write_model(path, network, metadata);
   std::error_code absent;
   if (!test_data.empty() && !fs::equivalent(path, copy, absent)) write_model(copy, network, metadata);
+  exported.write_test_data(test_data, sets);
   return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(files)};
 }
 

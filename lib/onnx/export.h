@@ -12,6 +12,11 @@
 
 namespace netc::onnx {
 
+struct DataSet {
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+};
+
 // A graph in ONNX's standard operators, ready to be written.
 class Export {
  public:
@@ -24,9 +29,11 @@ class Export {
   // Sentences for the user.
   const std::vector<std::string>& notes() const { return free_.notes; }
 
-  // Writes seeded inputs and the reference's outputs for them to test_data_set_0 in the folder and, if any axis is
-  // free, at another size to test_data_set_1.
-  void write_test_data(const std::filesystem::path& folder) const;
+  // Seeded inputs and the reference's outputs, at the declared size and at another. The second set is empty if no axis
+  // is free.
+  std::vector<DataSet> test_data() const;
+  // As test_data_set_N in the folder.
+  void write_test_data(const std::filesystem::path& folder, const std::vector<DataSet>& sets) const;
 
  private:
   Graph graph_;  // As the file computes it.

@@ -42,6 +42,9 @@ TEST_CASE("toonnx refuses by layer, and leaves nothing behind") {
              mentions("in_place.prototxt:2: layer 'squash': it works in place on the input 'data'"));
   CHECK_THAT(here.refuse("netc toonnx model.prototxt -o model.caffemodel"), mentions("overwrite"));
   CHECK_THAT(here.refuse("netc convert model.prototxt -o model.onnx", 2), mentions("netc toonnx"));
+  CHECK_THAT(here.refuse("netc toonnx model.prototxt -o model.netc", 2), mentions("end the name in .onnx"));
+  CHECK_THAT(here.refuse("netc toonnx model.prototxt -o absent/model.onnx --test-data ."), mentions("cannot write"));
+  CHECK(!std::filesystem::exists(here / "test_data_set_0"));
   CHECK_THAT(here.refuse("netc convert model.prototxt --dynamic", 2), mentions("--format=onnx"));
 }
 
