@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/hash.h"
+#include "netc/printable.h"
 #include "netc/version.h"
 #include "onnx/names.h"
 
@@ -56,7 +57,7 @@ void add_entries(const Metadata& entries, google::protobuf::RepeatedPtrField<pb:
   for (const auto& [key, value] : entries) {
     pb::StringStringEntryProto& entry = *list.Add();
     entry.set_key(key);
-    entry.set_value(valid_text(value));
+    entry.set_value(valid_utf8(value));
   }
 }
 
@@ -72,7 +73,7 @@ class Encoder {
  public:
   explicit Encoder(const Network& network) : network_(network), names_(assign_names(network)) {
     pb::GraphProto graph;
-    encode(network.body, network.name.empty() ? "net" : valid_text(network.name), graph);
+    encode(network.body, network.name.empty() ? "net" : valid_utf8(network.name), graph);
     for (int i = 0; i < graph.input_size(); ++i) describe(network.inputs[i].dimensions, *graph.mutable_input(i));
     for (int i = 0; i < graph.output_size(); ++i) describe(network.outputs[i].dimensions, *graph.mutable_output(i));
     nodes_ = graph.SerializeAsString();
@@ -209,7 +210,7 @@ std::vector<fs::path> write_model(const fs::path& path, const Network& network, 
   std::vector<std::string_view> weights;
   if (size_of(parts) > most_bytes) {
     weights = encoder.external_parts();
-    const std::string name = valid_text(fmt::format("{}.{:016x}.data", path.filename().native(), hash_bytes(weights)));
+    const std::string name = valid_utf8(fmt::format("{}.{:016x}.data", path.filename().native(), hash_bytes(weights)));
     parts = encoder.model_parts(name);
     if (size_of(parts) > most_bytes) fail(ErrorKind::kModel, "even without its weights, the net is too large for ONNX");
     write_file(paths.emplace_back(path.parent_path() / name), weights);
@@ -236,7 +237,7 @@ bool has_metadata(std::string_view model, const Metadata& metadata) {
 
 std::string tensor_bytes(std::string_view name, const Tensor& tensor) {
   const std::string_view values = bytes_of(tensor.values());
-  return tensor_start(tensor_header(valid_text(name), Type::kFloat, tensor.shape()), values).append(values);
+  return tensor_start(tensor_header(valid_utf8(name), Type::kFloat, tensor.shape()), values).append(values);
 }
 
 }  // namespace netc::onnx

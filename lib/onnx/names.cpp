@@ -2,9 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <unordered_map>
 #include <unordered_set>
+
+#include "netc/printable.h"
 
 namespace netc::onnx {
 namespace {
@@ -13,7 +14,7 @@ class Namespace {
  public:
   // The name itself if it is free, or else with a number.
   std::string take(std::string_view wanted) {
-    const std::string base = wanted.empty() ? "unnamed" : valid_text(wanted);
+    const std::string base = wanted.empty() ? "unnamed" : valid_utf8(wanted);
     std::string name = base;
     while (!repeats_.emplace(name, 1).second) name = fmt::format("{}_{}", base, ++repeats_[base]);
     return name;
@@ -76,11 +77,6 @@ class Naming {
 };
 
 }  // namespace
-
-std::string valid_text(std::string_view bytes) {
-  using Json = nlohmann::json;
-  return Json::parse(Json(bytes).dump(-1, ' ', false, Json::error_handler_t::replace));
-}
 
 Names assign_names(const Network& network) { return Naming(network).run(); }
 

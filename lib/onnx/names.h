@@ -1,15 +1,11 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "onnx/network.h"
 
 namespace netc::onnx {
-
-// ONNX's strings are UTF-8. Other bytes become U+FFFD.
-std::string valid_text(std::string_view bytes);
 
 // By wire, and empty where nothing in the network needs one. Each list is free of repeats.
 struct Names {
