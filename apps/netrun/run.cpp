@@ -158,7 +158,8 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   Session& session = job.session;
   Report report{.device = session.device(),
                 .timed = arguments.wants_timing(),
-                .warmup = arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
+                .warmup = std::max(arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
+                                   arguments.device_options.tune ? 1 : 0),
                 .repeat = arguments.repeat.value_or(1),
                 .random_input = job.random_input,
                 .load_ms = load_ms,

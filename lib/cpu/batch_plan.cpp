@@ -26,6 +26,14 @@ Index count_lanes(Index groups, const Resources& resources) {
   return best;
 }
 
+std::list<Resources>& shares_of(Resources& resources, Index lanes) {
+  DeviceOptions options = resources.options;
+  options.threads = static_cast<int>(resources.pool.size() / lanes);
+  std::list<Resources>& shares = resources.lanes[lanes];
+  while (std::ssize(shares) < lanes) shares.emplace_back(resources.machine, options).weights = resources.weights;
+  return shares;
+}
+
 class BatchPlan : public Plan {
  public:
   BatchPlan(BatchSplit split, Resources& resources)
@@ -33,15 +41,12 @@ class BatchPlan : public Plan {
         group_items_(split.group_items),
         groups_(ceil_div(items_, group_items_)),
         pool_(resources.pool) {
-    lanes_.resize(count_lanes(groups_, resources));
-    DeviceOptions share = resources.options;
-    share.threads = static_cast<int>(pool_.size() / std::ssize(lanes_));
-    for (Lane& lane : lanes_) {
-      if (lanes_.size() > 1) {
-        lane.own = std::make_unique<Resources>(resources.machine, share);
-        lane.own->weights = resources.weights;
-      }
-      lane.plan = plan_with_best_algorithms(split.front, lane.own ? *lane.own : resources);
+    const Index lanes = count_lanes(groups_, resources);
+    if (lanes == 1) {
+      lanes_.push_back({plan_with_best_algorithms(split.front, resources)});
+    } else {
+      for (Resources& share : shares_of(resources, lanes))
+        lanes_.push_back({plan_with_best_algorithms(split.front, share)});
     }
     for (const Port& input : split.front.inputs) group_shapes_.push_back(split.front.shape(input.value));
     back_inputs_.resize(group_shapes_.size());
@@ -82,7 +87,6 @@ class BatchPlan : public Plan {
 
  private:
   struct Lane {
-    std::unique_ptr<Resources> own;  // Null if it has all the threads.
     std::unique_ptr<Plan> plan;
     std::exception_ptr failure;
   };

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <list>
+#include <map>
+#include <string>
+
 #include "cpu/machine.h"
+#include "cpu/planning/algorithm.h"
 #include "cpu/thread_pool.h"
 #include "planning/weight_cache.h"
 #include "runtime/device_options.h"
@@ -16,6 +21,8 @@ struct Resources {
   DeviceOptions options;
   ThreadPool pool;
   WeightCache<> weights;
+  std::map<std::string, std::vector<Algorithm>> tuned;  // By the key that they have in the user's cache.
+  std::map<Index, std::list<Resources>> lanes;  // By their number. They divide the threads, and share the weights.
 };
 
 }  // namespace netc::cpu

@@ -62,6 +62,7 @@ std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std:
     Resources own(resources.machine, resources.options);  // So that the losers' packed weights are freed.
     Program program = lower(graph, own, trying);
     const std::vector<Choice> choices = program.choices;
+    if (std::ranges::all_of(choices, [](const Choice& choice) { return choice.algorithms.size() == 1; })) return {};
     const std::vector<double> seconds = time_choices(std::move(program), own, inputs);
     best.resize(choices.size());
     best_seconds.resize(choices.size(), std::numeric_limits<double>::infinity());
@@ -84,9 +85,13 @@ class TuningPlan : public Plan {
 
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
     if (!tuned_) {
-      const std::vector<Algorithm> best = tune(graph_, resources_, inputs);
-      store_algorithms(graph_, resources_.machine, best);
-      tuned_ = make_plan(lower(graph_, resources_, best), resources_);
+      // Plans that differ only in their outputs, as those that check a run do, make the same choices.
+      const std::string key = cache_key(graph_, resources_.machine);
+      if (!resources_.tuned.contains(key)) {
+        const std::vector<Algorithm>& best = resources_.tuned[key] = tune(graph_, resources_, inputs);
+        if (!best.empty()) store_algorithms(graph_, resources_.machine, best);
+      }
+      tuned_ = make_plan(lower(graph_, resources_, resources_.tuned[key]), resources_);
     }
     return tuned_->run(inputs, profile);
   }

@@ -20,7 +20,7 @@ bool ends_in_relu(const Steps& steps) {
   return false;
 }
 
-// A wrong guess costs a little time, and never changes a result.
+// A wrong guess costs a little time, and changes results only by rounding.
 bool expects_zeros(const Placer& placer, const Node& node) {
   if (const Steps* epilogue = epilogue_of(node.op)) return ends_in_relu(*epilogue);
   if (const auto* elementwise = std::get_if<op::Elementwise>(&node.op)) return ends_in_relu(elementwise->steps);

@@ -24,7 +24,7 @@ struct DeviceOptions {
   int number = 0;   // Among the OpenCL devices.
   int threads = 0;  // 0 for the physical cores that the process may use.
   Precision precision = Precision::kFp32;
-  bool tune = false;  // Times each layer's algorithms while planning, and keeps the choices in the user's cache.
+  bool tune = false;  // Times each layer's algorithms at each new size, and keeps the choices in the user's cache.
   Index workspace_limit = std::numeric_limits<Index>::max();  // Bytes of scratch memory that one layer may use.
 };
 

@@ -1,4 +1,5 @@
 #include <cfloat>
+#include <cmath>
 
 #include "cpu/backend.h"
 #include "cpu/harness.h"
@@ -57,6 +58,26 @@ TEST_CASE("layers write straight into a Concat, nested or of flattened maps") {
   const KernelNames kernels = check_against_reference(net.finish({net.build.concat({head(12), head(5)}, 1)}));
   CHECK_FALSE(kernels.contains("copy"));
   CHECK_FALSE(kernels.contains("transpose"));
+}
+
+TEST_CASE("a deconvolution's result may be read in the shape of its phases") {
+  Sketch net(1);
+  const op::ConvTranspose doubling{{{2, 2}, {0, 0}, {1, 1}}};
+  const ValueId x =
+      net.build.node(doubling, {net.input({1, 16, 40, 40}), net.weights({16, 16, 2, 2}), net.weights({16})});
+  const ValueId blocks = net.build.node(op::Reshape{0, 4, {1, 40, 40, 64}}, {net.build.transpose(x, {0, 2, 3, 1})});
+  const Graph graph = net.finish({net.convolve(net.build.transpose(blocks, {0, 3, 1, 2}), 8, 1)});
+  CHECK(check_against_reference(graph).contains("depth to space"));
+}
+
+TEST_CASE("the mean of millions of values does not drift") {
+  const Operator op = GENERATE(as<Operator>(), op::Pool{.method = op::Pooling::kAverage, .bins = 1},
+                               op::Reduce{op::Reduction::kMean, {0, 1, 2, 3}});
+  Sketch net(1);
+  const Shape shape{1, 1, 2048, 2048};
+  const Graph graph = net.finish({net.build.node(op, {net.input(shape)})});
+  Runner runner(graph, make_cpu_backend(1));
+  CHECK(std::abs(runner.run(std::vector{Tensor::filled(shape, 0.3F)})[0].data()[0] / 0.3F - 1) < 1e-4F);
 }
 
 TEST_CASE("a run leaves the caller's floating-point mode as it was") {

@@ -60,8 +60,9 @@ class DirectConvolution : public Kernel {
         windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
       }
     });
-    windows_.reserve(2 * windows_.size());
-    std::reverse_copy(windows_.begin(), windows_.end(), std::back_inserter(windows_));
+    const Index pixels = std::ssize(windows_);
+    windows_.resize(2 * pixels);
+    std::copy_n(windows_.begin(), pixels, windows_.rbegin());
     return Scratch::bytes<float>(partial_floats()) +
            Scratch::bytes<std::uint64_t>(images * image_pixels * pixel_masks_ + 2 * mask_margin());
   }

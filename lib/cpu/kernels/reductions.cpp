@@ -48,7 +48,9 @@ class WidthSum : public Kernel {
 class TopK : public Kernel {
  public:
   TopK(Index k, const Layout& input, const Machine& machine)
-      : k_(k), block_floats_(input.pixel_stride == 1 || input.width == 1 ? 0 : kPartPixels * input.channels) {
+      : k_(k),
+        block_pixels_(std::min(kPartPixels, input.width)),
+        block_floats_(input.pixel_stride == 1 || input.width == 1 ? 0 : block_pixels_ * input.channels) {
     const Index vectors = input.images * input.height * machine.vectors(input.width) * input.channels;
     traits_ = {.name = fmt::format("top {}", k),
                .cycles = 4 * static_cast<double>(k * vectors),
@@ -59,7 +61,7 @@ class TopK : public Kernel {
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     const Image& input = inputs[0];
-    const simd::Destination block{scratch.take<float>(block_floats_), kPartPixels};
+    const simd::Destination block{scratch.take<float>(block_floats_), block_pixels_};
     for_each_row(tile, [&](Index image, Index y) {
       for (Index part = tile.parts.begin; part < tile.parts.end; ++part) {
         const Range pixels = covered({part, part + 1}, kPartPixels, input.width);
@@ -76,6 +78,7 @@ class TopK : public Kernel {
   static constexpr Index kPartPixels = 64;
 
   Index k_;
+  Index block_pixels_;
   Index block_floats_;  // 0 if the input's pixels are contiguous already.
 };
 

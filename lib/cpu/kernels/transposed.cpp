@@ -63,7 +63,7 @@ class DepthToSpace : public Kernel {
       : y_(y), x_(x), destination_(destination) {
     const Index pieces = is_dense() ? input.pixels() * y.stride * machine.vectors(x.stride * destination.channels)
                                     : destination.pixels() * machine.vectors(destination.channels);
-    traits_ = {.name = "depth to space", .cycles = 2 * static_cast<double>(pieces)};
+    traits_ = {.name = "depth to space", .cycles = 2 * static_cast<double>(pieces), .scatters = true};
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {

@@ -126,8 +126,8 @@ class WinogradConvolution : public Kernel {
     const Place first = patches.front();
     const Place last = patches.back();
     for (Index image = first.image; image <= last.image; ++image) {
-      const Index end =
-          image < last.image ? conv_.output.height : std::min(last.y + traits_.row_step, conv_.output.height);
+      const Index end = image < last.image ? conv_.output.height
+                                           : std::min(round_up(last.y + 1, traits_.row_step), conv_.output.height);
       const Range rows = conv_.y.inputs({image > first.image ? 0 : first.y, end}, input.height);
       for (Index pixel = 0; pixel < rows.size() * input.width; ++pixel) {
         const volatile float* values = input.at(image, rows.begin, pixel);

@@ -55,7 +55,9 @@ bool lower(Planner& planner, const Node& node, const op::TopK& op) {
   constexpr Index kMostPasses = 32;               // Past so many, sorting is quicker.
   constexpr Index kExactFloats = Index{1} << 24;  // The kernel counts in floats.
   const Shape& shape = planner.graph().shape(node.inputs[0]);
-  if (op.k > kMostPasses || shape[op.axis] > kExactFloats) return false;
+  constexpr Index kMostLonePasses = 5;  // With one position, all lanes but one are idle.
+  const Index positions = element_count(shape) / shape[op.axis];
+  if (op.k > std::min(kMostPasses, kMostLonePasses * positions) || shape[op.axis] > kExactFloats) return false;
 
   // As images whose channels are ranked. Vectors run along the pixels, so without inner axes the outer ones are those.
   View x = planner.view(node.inputs[0]);

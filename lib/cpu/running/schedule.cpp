@@ -95,7 +95,7 @@ bool feeds_alone(const KernelCall& writer, const KernelCall& reader, const std::
       layout.image_stride == layout.height * layout.row_stride &&
       (layout.width - 1) * layout.pixel_stride + (layout.channels - 1) * layout.channel_stride < layout.row_stride;
   return reader.inputs[0] == writer.output && accesses[writer.output.buffer] == 2 && rows_lie_apart &&
-         reader.output.layout.images == layout.images;
+         !writer.kernel->traits().scatters && reader.output.layout.images == layout.images;
 }
 
 }  // namespace

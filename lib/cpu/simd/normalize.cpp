@@ -12,7 +12,14 @@ namespace {
 
 HWY_INLINE float sum_of(const float* values, Index count) {
   Vec sum = hn::Zero(kTag);
-  for_each_vector(count, [&](Index i, auto lanes) NETC_INLINED { sum = hn::Add(sum, lanes.read(values + i)); });
+  for (; count > 0; count -= kTermsInSubtotal * kLanes) {
+    Vec subtotal = hn::Zero(kTag);
+    const Index terms = std::min(count, kTermsInSubtotal * kLanes);
+    for_each_vector(terms,
+                    [&](Index i, auto lanes) NETC_INLINED { subtotal = hn::Add(subtotal, lanes.read(values + i)); });
+    sum = hn::Add(sum, subtotal);
+    values += terms;
+  }
   return hn::GetLane(hn::SumOfLanes(kTag, sum));
 }
 

@@ -5,7 +5,7 @@
 
 #include "cpu/simd/activation.h"
 
-// Matrix products. Cutting up the columns, the rows or the depth changes no result.
+// Matrix products. How the rows are shared out changes no result.
 namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;

@@ -36,6 +36,9 @@ inline constexpr int kPairedVectors = kLanes == 1 ? 0 : kStripVectors - 1;
 inline constexpr int kSparseVectors = kRegisters == 32 ? 10 : 6;
 constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
 
+// A long sum goes in stages, since a float that has grown large rounds small terms away.
+inline constexpr Index kTermsInSubtotal = 1024;
+
 HWY_INLINE Vec splat(float value) { return hn::Set(kTag, value); }
 HWY_INLINE Vec load(const float* from) { return hn::LoadU(kTag, from); }
 HWY_INLINE void store(Vec value, float* to) { hn::StoreU(value, kTag, to); }

@@ -21,6 +21,9 @@ HWY_INLINE void reduce_pixels(const WindowRun& run, Index first_pixel) {
       if constexpr (kMethod == WindowMethod::kAverage) result = hn::Zero(kTag);
       if constexpr (kMethod == WindowMethod::kWeighted) result = load(run.bias + channel);
     }
+    Vec totals[kPixels];
+    NETC_UNROLL for (Vec& total : totals) total = hn::Zero(kTag);
+    Index taps = 0;
     for (Index y = 0; y < run.tap_rows; ++y) {
       for (Index x = 0; x < run.tap_columns; ++x) {
         const float* tap = input + y * run.tap_row_stride + x * run.tap_column_stride + channel;
@@ -34,11 +37,17 @@ HWY_INLINE void reduce_pixels(const WindowRun& run, Index first_pixel) {
           if constexpr (kMethod == WindowMethod::kAverage) results[p] = hn::Add(value, results[p]);
           if constexpr (kMethod == WindowMethod::kWeighted) results[p] = hn::MulAdd(value, weight, results[p]);
         }
+        if (kMethod != WindowMethod::kAverage || ++taps % kTermsInSubtotal != 0) continue;
+        NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
+          totals[p] = hn::Add(totals[p], results[p]);
+          results[p] = hn::Zero(kTag);
+        }
       }
     }
     const Activator activate(run.activation, channel);
     NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
-      if constexpr (kMethod == WindowMethod::kAverage) results[p] = hn::Div(results[p], splat(run.divisor));
+      if constexpr (kMethod == WindowMethod::kAverage)
+        results[p] = hn::Div(hn::Add(totals[p], results[p]), splat(run.divisor));
       if constexpr (kMethod == WindowMethod::kWeighted) results[p] = activate(results[p]);
       lanes.write(results[p], output + p * run.output_step + channel);
     }
