@@ -5,6 +5,7 @@
 #include <exception>
 #include <utility>
 
+#include "base/available_memory.h"
 #include "cpu/tuning.h"
 #include "runtime/stopwatch.h"
 
@@ -41,6 +42,9 @@ class BatchPlan : public Plan {
         group_items_(split.group_items),
         groups_(ceil_div(items_, group_items_)),
         pool_(resources.pool) {
+    for (const Port& output : split.front.outputs)
+      joined_bytes_ += element_count(split.front.shape(output.value)) / group_items_ * items_ * kFloatBytes;
+    require_memory(joined_bytes_, "the net's blobs at this input size");
     const Index lanes = count_lanes(groups_, resources);
     if (lanes == 1) {
       lanes_.push_back({plan_with_best_algorithms(split.front, resources)});
@@ -79,10 +83,7 @@ class BatchPlan : public Plan {
   }
 
   Index memory_bytes() const override {
-    Index bytes = back_->memory_bytes() + std::ssize(lanes_) * lanes_[0].plan->memory_bytes();
-    for (const Tensor& joined : std::span(back_inputs_).subspan(group_shapes_.size()))
-      bytes += joined.size() * kFloatBytes;
-    return bytes;
+    return joined_bytes_ + back_->memory_bytes() + std::ssize(lanes_) * lanes_[0].plan->memory_bytes();
   }
 
  private:
@@ -122,6 +123,7 @@ class BatchPlan : public Plan {
   Index items_;
   Index group_items_;
   Index groups_;
+  Index joined_bytes_ = 0;
   ThreadPool& pool_;
   std::vector<Lane> lanes_;
   std::vector<Shape> group_shapes_;

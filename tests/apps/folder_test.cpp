@@ -117,7 +117,7 @@ TEST_CASE("wherever a run was stopped, --resume gives what a whole run gives") {
   }
 }
 
-TEST_CASE("--resume follows pictures that have moved, and is not misled by others of the same names") {
+TEST_CASE("the option --resume follows pictures that have moved, and is not misled by others of the same names") {
   const Workspace here;
   write_colour_net(here);
   here.write("first/1.png", here.read("red.png"));

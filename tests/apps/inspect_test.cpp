@@ -115,7 +115,7 @@ TEST_CASE("a profile can be sorted, sums by type, and makes a trace whose slices
   CHECK(order == std::vector<std::string>{"conv1", "conv2", "pool", "fc", "prob"});
 }
 
-TEST_CASE("-q leaves only errors, -v adds details, and a pipe gets no colour") {
+TEST_CASE("the option -q leaves only errors, -v adds details, and a pipe gets no colour") {
   const Workspace here;
   write_small_net(here);
   CHECK(here.succeed("netrun -q model.prototxt --repeat=1").err.empty());

@@ -113,7 +113,7 @@ TEST_CASE("a detector's boxes are in the picture's pixels, and are drawn there")
   CHECK_THAT(here.succeed("netrun --threshold=0.8 " + arguments).out, mentions("no detections") && mentions("0.75"));
 }
 
-TEST_CASE("--draw shows a net's picture, or its classes over the input") {
+TEST_CASE("the option --draw shows a net's picture, or its classes over the input") {
   const Workspace here;
   const Picture noise = noise_picture({5, 4}, 3, 1);
   here.write("noise.png", encode_png(noise));

@@ -7,7 +7,7 @@
 namespace netc::test {
 namespace {
 
-TEST_CASE("--verify compares the fused run with the unfused reference, and fails past the tolerance") {
+TEST_CASE("the option --verify compares the fused run with the unfused reference, and fails past the tolerance") {
   const Workspace here;
   const std::string digits = fmt::format("'{}'", project_file("models/digits.prototxt").native());
   const Json found = here.succeed("netrun " + digits + " --verify --json").json()["verify"];
@@ -24,7 +24,7 @@ TEST_CASE("--verify compares the fused run with the unfused reference, and fails
   CHECK_THAT(here.refuse("netrun digits.netc --tolerance=1", 2), mentions("--verify or --expect"));
 }
 
-TEST_CASE("--dump-blobs writes every blob, and --expect holds a run to any of them") {
+TEST_CASE("the option --dump-blobs writes every blob, and --expect holds a run to any of them") {
   const Workspace here;
   write_small_net(here);
   here.write("in.bin", raw_floats({1, 3}));
@@ -54,7 +54,7 @@ TEST_CASE("--dump-blobs writes every blob, and --expect holds a run to any of th
   CHECK_THAT(here.refuse("netrun model.netc in.bin --dump-blobs=more"), mentions("give the prototxt and caffemodel"));
 }
 
-TEST_CASE("--check-finite names the layer that overflows, though fusion would hide it") {
+TEST_CASE("the option --check-finite names the layer that overflows, though fusion would hide it") {
   const Workspace here;
   write_small_net(here);
   here.write("fine.bin", raw_floats({1, 3}));
