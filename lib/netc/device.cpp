@@ -18,7 +18,8 @@ void require_opencl_device(const DeviceOptions& options) {
   std::string listed = "cpu, reference";
   for (std::size_t i = 0; i < devices.size(); ++i) listed += fmt::format(", opencl:{} = {}", i, devices[i].description);
   fail(ErrorKind::kDevice,
-       "--device={}{} names no {} that OpenCL finds here. The devices are {}. Drivers are found through the .icd files "
+       "--device={}{} names no {} that OpenCL finds here. The devices are {}. Those older than OpenCL 1.2 are left "
+       "out. Drivers are found through the .icd files "
        "in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names; in an NVIDIA container, try "
        "OCL_ICD_VENDORS=libnvidia-opencl.so.1",
        wants_gpu ? "gpu" : "opencl", options.number > 0 ? fmt::format(":{}", options.number) : "",

@@ -65,6 +65,7 @@ class OpenClBackend : public Backend {
         return std::make_unique<OpenClPlan>(graph, lower(graph, resources_), context_, resources_.stores_halves());
       } catch (const GroupTooLarge& refusal) {
         limit_groups(resources_.traits, refusal.largest);
+        resources_.packed = {};  // Other tiles need other packings.
       }
     }
   }

@@ -46,7 +46,9 @@ DeviceBuffer Context::upload(const Tensor& tensor) {
 DeviceBuffer Context::create(Index floats, cl_mem_flags flags, const Tensor& values) {
   const Index bytes = floats * kFloatBytes;
   if (bytes > traits_.largest_buffer_bytes) {
-    fail(ErrorKind::kDevice, "it needs {:.1f} MB in one piece, and the device's largest buffer is {:.1f} MB",
+    fail(ErrorKind::kDevice,
+         "it needs {:.1f} MB in one piece, and the device's largest buffer is {:.1f} MB; try --precision=fp16, or "
+         "another device",
          megabytes(bytes), megabytes(traits_.largest_buffer_bytes));
   }
   cl::Buffer buffer =

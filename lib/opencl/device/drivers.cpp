@@ -91,7 +91,7 @@ Traits traits_of(const cl::Device& device) {
 }
 
 void limit_groups(Traits& traits, Index largest_group) {
-  constexpr Index kLeastWideGroup = 64;  // The smallest tile needs these two.
+  constexpr Index kLeastWideGroup = 64;  // Less than these two leaves no tile worth having.
   constexpr Index kLeastWideLocalBytes = 16 << 10;
   traits.largest_group = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(largest_group)));
   if (traits.is_wide) traits.lanes = 4;

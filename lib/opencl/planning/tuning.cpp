@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "base/user_cache.h"
 #include "opencl/planning/convolution.h"
 #include "opencl/running/stopwatch.h"
@@ -13,10 +11,9 @@ namespace {
 std::string key_of(const Job& job, const Resources& resources) {
   const Convolution& conv = job.conv;
   const Traits& traits = resources.traits;
-  std::string key =
-      fmt::format("{}{} {} {} {} {} {}; {} {} {}", resources.identity, traits.is_wide, traits.lanes,
-                  traits.compute_units, traits.largest_group, resources.stores_halves(),
-                  resources.options.workspace_limit, conv.groups, conv.expects_zeros, job.residual.has_value());
+  std::string key = fmt::format("{}{} {} {} {} {}; {} {} {}", resources.identity, traits.is_wide, traits.lanes,
+                                traits.compute_units, resources.stores_halves(), resources.options.workspace_limit,
+                                conv.groups, conv.expects_zeros, job.residual.has_value());
   for (const Layout& layout : {conv.input, conv.output}) {
     key += fmt::format("; {} {} {} {} {}", layout.images, layout.height, layout.width, layout.channels,
                        layout.channel_stride);
@@ -53,12 +50,14 @@ Method fastest(Planner& planner, const Job& job, const std::vector<Method>& meth
   constexpr double kLeastGain = 1.03;  // Less is noise, and the estimate stands.
   if (methods.size() == 1) return methods[0];
   Resources& resources = planner.resources();
-  const auto kept = std::exchange(resources.packed, {});  // The losers' weights are not kept.
+  const auto kept = resources.packed;  // The losers' weights are not kept.
   const std::shared_ptr<void> restore(nullptr, [&](void*) { resources.packed = kept; });
-  std::vector<std::vector<Call>> trials;
-  trials.reserve(methods.size());
-  for (const Method& method : methods) trials.push_back(planner.set_aside([&] { emit_method(planner, job, method); }));
-  std::vector<double> seconds = time_launches(resources, planner.memory(), trials, bytes_to_evict(planner));
+  std::vector<double> seconds;
+  for (const Method& method : methods) {
+    resources.packed = {};
+    const std::vector<Call> trial = planner.set_aside([&] { emit_method(planner, job, method); });
+    seconds.push_back(time_launches(resources, planner.memory(), trial, bytes_to_evict(planner)));
+  }
   seconds[0] /= kLeastGain;
   return methods[std::ranges::min_element(seconds) - seconds.begin()];
 }

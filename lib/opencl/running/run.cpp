@@ -57,18 +57,22 @@ bool Executable::run(std::span<const Tensor> inputs, Profile* profile) {
 }
 
 bool Executable::run_commands(const cl::CommandQueue& queue, Profile* profile) {
-  std::vector<std::pair<std::size_t, cl::Event>> events;  // With their rows.
+  std::vector<cl::Event> events;
+  std::vector<std::size_t> rows;  // Of the events, in the profile.
   const auto event_for = [&](const ProfileRow& row) {
-    profile->push_back(row);
-    return &events.emplace_back(profile->size() - 1, cl::Event()).second;
+    if (profile != nullptr) {
+      rows.push_back(profile->size());
+      profile->push_back(row);
+    }
+    return &events.emplace_back();
   };
   if (fault_flag_) queue.enqueueFillBuffer(fault_flag_->buffer, cl_int{0}, 0, sizeof(cl_int));
   for (const Command& command : commands_) {
     if (const auto* kernel = std::get_if<Kernel>(&command)) {
-      enqueue(queue, *kernel, profile != nullptr ? event_for(kernel->launch->row) : nullptr);
+      enqueue(queue, *kernel, event_for(kernel->launch->row));
     } else if (const auto* transfer = std::get_if<Transfer>(&command)) {
       const char* name = transfer->is_upload ? kUpload : kDownload;
-      enqueue(queue, *transfer, profile != nullptr ? event_for({{}, name, transfer->plain.shape}) : nullptr);
+      enqueue(queue, *transfer, event_for({{}, name, transfer->plain.shape}));
     } else if (const auto* call = std::get_if<const ReferenceCall*>(&command)) {
       const auto address = [&](BufferId buffer) { return const_cast<float*>(on_host_[buffer].data()); };
       const double seconds = seconds_of([&] { (*call)->run(address, memory_.outputs, outputs_); });
@@ -77,10 +81,11 @@ bool Executable::run_commands(const cl::CommandQueue& queue, Profile* profile) {
       cl_int fault = 0;
       if (fault_flag_) queue.enqueueReadBuffer(fault_flag_->buffer, CL_TRUE, 0, sizeof(fault), &fault);
       queue.finish();
+      if (!events.empty()) cl::WaitForEvents(events);  // Only its event tells of a command that the device aborted.
       if (fault != 0) return false;
     }
   }
-  for (const auto& [row, event] : events) (*profile)[row].seconds = seconds_between(event, event);
+  for (std::size_t i = 0; i < rows.size(); ++i) (*profile)[rows[i]].seconds = seconds_between(events[i], events[i]);
   return true;
 }
 
@@ -107,28 +112,24 @@ double Executable::rehearse() {
   });
 }
 
-std::vector<double> time_launches(Resources& resources, const Memory& memory, std::span<const std::vector<Call>> trials,
-                                  Index bytes_to_evict) {
+double time_launches(Resources& resources, const Memory& memory, const std::vector<Call>& calls, Index bytes_to_evict) {
   constexpr int kRounds = 7;
   Context& context = resources.context;
   const DeviceBuffer ballast = bytes_to_evict > 0 ? context.allocate(bytes_to_evict / kFloatBytes) : nullptr;
-  std::vector<double> medians;
-  for (const std::vector<Call>& calls : trials) {
-    Executable executable(context, memory, calls, resources.stores_halves());
-    context.programs().settle([&] { executable.rehearse(); });
-    std::array<double, kRounds> seconds{};
-    for (double& each : seconds) {
-      if (ballast) {
-        translating_errors([&] {
-          context.queue(true).enqueueFillBuffer(ballast->buffer, cl_int{0}, 0, ballast->buffer.getInfo<CL_MEM_SIZE>());
-        });
-      }
-      each = executable.rehearse();
+
+  Executable executable(context, memory, calls, resources.stores_halves());
+  context.programs().settle([&] { executable.rehearse(); });
+  std::array<double, kRounds> seconds{};
+  for (double& each : seconds) {
+    if (ballast) {
+      translating_errors([&] {
+        context.queue(true).enqueueFillBuffer(ballast->buffer, cl_int{0}, 0, ballast->buffer.getInfo<CL_MEM_SIZE>());
+      });
     }
-    std::ranges::sort(seconds);
-    medians.push_back(seconds[kRounds / 2]);
+    each = executable.rehearse();
   }
-  return medians;
+  std::ranges::sort(seconds);
+  return seconds[kRounds / 2];
 }
 
 }  // namespace netc::opencl

@@ -6,8 +6,7 @@
 
 namespace netc::opencl {
 
-// The device's seconds for each list of launches. Before every run, so many bytes pass through the device's cache.
-std::vector<double> time_launches(Resources& resources, const Memory& memory, std::span<const std::vector<Call>> trials,
-                                  Index bytes_to_evict);
+// The device's seconds for the launches. Before every run, so many bytes pass through the device's cache.
+double time_launches(Resources& resources, const Memory& memory, const std::vector<Call>& calls, Index bytes_to_evict);
 
 }  // namespace netc::opencl
