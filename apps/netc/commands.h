@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "netc/model.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
 #include "onnx/export_options.h"
@@ -30,6 +31,10 @@ struct Arguments {
   std::filesystem::path junit;
   int jobs = 0;
 };
+
+// What a command that writes one model reads, and where it writes by default or as told.
+Model load_to_write(const Arguments& arguments);
+std::filesystem::path output_path(const Arguments& arguments, const std::string& extension);
 
 bool run_convert(const Arguments& arguments);
 bool run_batch(const Arguments& arguments);

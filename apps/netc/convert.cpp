@@ -27,21 +27,29 @@ std::string describe_fusion(const Model& model) {
 
 }  // namespace
 
+Model load_to_write(const Arguments& arguments) {
+  Model model = Model::load(name_model(arguments.model), arguments.options);
+  if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
+  return model;
+}
+
+std::filesystem::path output_path(const Arguments& arguments, const std::string& extension) {
+  return arguments.output.empty() ? model_stem(arguments.model.front()) + extension : arguments.output.native();
+}
+
 bool run_convert(const Arguments& arguments) {
   if (arguments.format == Format::kOnnx) return run_toonnx(arguments);
   if (arguments.format == Format::kJson) {
     Arguments to_file = arguments;
-    if (to_file.output.empty()) to_file.output = model_stem(arguments.model.front()) + ".json";
+    to_file.output = output_path(arguments, ".json");
     run_tojson(to_file);
     if (to_file.output != "-") print(fmt::format("wrote {}\n", printable(to_file.output.native())));
     return true;
   }
   if (lower_extension(arguments.output) == ".onnx")
     fail(ErrorKind::kUsage, "this would write a .netc file under an ONNX name; use netc toonnx, or --format=onnx");
-  Model model = Model::load(name_model(arguments.model), arguments.options);
-  if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
-  const std::filesystem::path output =
-      arguments.output.empty() ? model_stem(arguments.model.front()) + ".netc" : arguments.output.native();
+  const Model model = load_to_write(arguments);
+  const std::filesystem::path output = output_path(arguments, ".netc");
   model.save(output);
   print(fmt::format("{}{}{}wrote {}\n", describe_ports(model), describe_pictures(model), describe_fusion(model),
                     printable(output.native())));

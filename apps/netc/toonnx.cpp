@@ -25,10 +25,8 @@ TableRow describe(const std::string& kind, const onnx::Signature& port) {
 bool run_toonnx(const Arguments& arguments) {
   if (lower_extension(arguments.output) == ".netc")
     fail(ErrorKind::kUsage, "this would write an ONNX file under a .netc name; end the name in .onnx");
-  Model model = Model::load(name_model(arguments.model), arguments.options);
-  if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
-  const std::filesystem::path output =
-      arguments.output.empty() ? model_stem(arguments.model.front()) + ".onnx" : arguments.output.native();
+  const Model model = load_to_write(arguments);
+  const std::filesystem::path output = output_path(arguments, ".onnx");
   const onnx::Saved saved = onnx::save(model, output, arguments.onnx, arguments.test_data);
   std::ranges::for_each(saved.notes, log_note);
 

@@ -11,4 +11,10 @@ Index multiply_adds(const Graph& graph, const Node& node) {
   return (transposed ? element_count(graph.shape(node.inputs[0])) : outputs) * (element_count(weights) / weights[0]);
 }
 
+Index constant_bytes(const Graph& graph) {
+  Index floats = 0;
+  for (const Value& value : graph.values) floats += value.constant ? value.constant->size() : 0;
+  return floats * Index{sizeof(float)};
+}
+
 }  // namespace netc

@@ -7,4 +7,7 @@ namespace netc {
 // What the node takes when computed directly, whichever algorithm runs. 0 unless it has weights to multiply by.
 Index multiply_adds(const Graph& graph, const Node& node);
 
+// Of all its constants.
+Index constant_bytes(const Graph& graph);
+
 }  // namespace netc

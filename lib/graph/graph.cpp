@@ -44,6 +44,15 @@ Location Graph::locate(const Node& node) const {
   return {.line = layer.line, .layer = layer.name};
 }
 
+bool try_resize_inputs(Graph& graph, std::span<const Shape> shapes) {
+  try {
+    resize_inputs(graph, shapes);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void resize_inputs(Graph& graph, std::span<const Shape> shapes) {
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
     Shape& declared = graph.values[graph.inputs[i].value].shape;

@@ -77,6 +77,8 @@ struct Graph {
 // Gives the inputs new shapes of the same ranks, in order, and every other value the shape that follows.
 // Throws, naming the layer, if a node cannot take them.
 void resize_inputs(Graph& graph, std::span<const Shape> shapes);
+// The same, but says whether it could. If not, some values may have their new shapes.
+bool try_resize_inputs(Graph& graph, std::span<const Shape> shapes);
 
 // Throws unless every id is in range, every value is written once and before it is read, and the shapes follow the
 // rules. A graph that passes is safe to plan and run, wherever it came from.

@@ -29,6 +29,8 @@ bool reads_shape_only(const Operator& op, Index input) {
   return is_any_of<op::PriorBox, op::Positions>(op) || (input == 1 && is_any_of<op::Reshape, op::Crop, op::Resize>(op));
 }
 
+bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput>(op); }
+
 bool has_counted_outputs(const Operator& op) {
   return is_any_of<op::DetectionOutput, op::YoloOutput, op::Proposal, op::NonZero>(op);
 }

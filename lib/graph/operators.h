@@ -272,4 +272,7 @@ bool reads_shape_only(const Operator& op, Index input);
 // Whether the outputs' shapes depend on the inputs' values. The shape rule then gives their capacity.
 bool has_counted_outputs(const Operator& op);
 
+// Whether its output is rows of image, label, score and box.
+bool gives_detections(const Operator& op);
+
 }  // namespace netc

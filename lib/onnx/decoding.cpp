@@ -113,10 +113,6 @@ void decode_nodes(Graph& graph, const std::function<bool(const Node&)>& wanted) 
   }
 }
 
-bool gives_detections(const Node& node) {
-  return std::holds_alternative<op::DetectionOutput>(node.op) || std::holds_alternative<op::YoloOutput>(node.op);
-}
-
 }  // namespace
 
 void separate_decoding(Graph& graph) {
@@ -124,10 +120,10 @@ void separate_decoding(Graph& graph) {
 }
 
 void end_at_decoded_boxes(Graph& graph) {
-  decode_nodes(graph, gives_detections);
+  decode_nodes(graph, [](const Node& node) { return gives_detections(node.op); });
   const std::vector<Uses> uses = find_uses(graph);
   for (const Node& node : graph.nodes) {
-    if (!gives_detections(node) || uses[node.outputs[0]].readers.empty()) continue;
+    if (!gives_detections(node.op) || uses[node.outputs[0]].readers.empty()) continue;
     throw Error(ErrorKind::kModel,
                 "--raw-detections would end the net here, but other layers read its detections; leave the option out, "
                 "or name this layer's top with --output-blob",
@@ -135,7 +131,7 @@ void end_at_decoded_boxes(Graph& graph) {
   }
   for (Port& output : std::exchange(graph.outputs, {})) {
     const Index writer = uses[output.value].writer;
-    if (writer == kNoNode || !gives_detections(graph.nodes[writer])) {
+    if (writer == kNoNode || !gives_detections(graph.nodes[writer].op)) {
       graph.outputs.push_back(std::move(output));
       continue;
     }

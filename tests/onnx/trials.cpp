@@ -33,14 +33,7 @@ void write_tensor(const std::filesystem::path& path, const std::string& name, co
   std::ofstream(path, std::ios::binary) << onnx::tensor_bytes(name, tensor);
 }
 
-bool takes(Graph graph, const std::vector<Shape>& shapes) {
-  try {
-    resize_inputs(graph, shapes);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
+bool takes(Graph graph, const std::vector<Shape>& shapes) { return try_resize_inputs(graph, shapes); }
 
 }  // namespace
 

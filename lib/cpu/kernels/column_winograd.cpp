@@ -13,7 +13,7 @@ struct Lines {
         sets(planar ? conv.input.channels : 1),
         pixels(conv.output.width + conv.x.taps - 1),
         pixel_stride(planar ? 1 : simd::kMostColumnInputs),
-        stride((ceil_div(pixels * pixel_stride, kAlignmentFloats) | 1) * kAlignmentFloats) {}
+        stride(staggered(pixels * pixel_stride)) {}
 
   Index floats() const { return sets * kColumnSpan * stride; }
 
@@ -21,7 +21,7 @@ struct Lines {
   Index sets;
   Index pixels;
   Index pixel_stride;
-  Index stride;  // An odd number of cache lines, which then compete for no cache sets.
+  Index stride;
 };
 
 // The convolution of the transformed lines, with a row of taps for each.

@@ -94,10 +94,7 @@ class WinogradConvolution : public Kernel {
     Index x;
   };
 
-  // An odd number of cache lines, so that the planes do not compete for the same cache sets.
-  static Index plane_stride(Index patches, Index width) {
-    return (ceil_div(patches * width, kAlignmentFloats) | 1) * kAlignmentFloats;
-  }
+  static Index plane_stride(Index patches, Index width) { return staggered(patches * width); }
 
   // Puts first the patches that are short across, and last those that are short down or both ways. The patches of any
   // plane then lie together. Returns the whole ones.

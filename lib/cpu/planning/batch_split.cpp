@@ -57,11 +57,7 @@ bool resize_batch(Graph& graph, Index items) {
   const std::vector<Value> before = graph.values;
   std::vector<Shape> shapes;
   for (const Port& input : graph.inputs) shapes.push_back(with_items(graph.shape(input.value)));
-  try {
-    resize_inputs(graph, shapes);
-  } catch (const Error&) {
-    return false;
-  }
+  if (!try_resize_inputs(graph, shapes)) return false;
   return std::ranges::equal(before, graph.values, [&](const Value& old, const Value& value) {
     return old.constant || value.shape == with_items(old.shape);
   });

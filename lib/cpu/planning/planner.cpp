@@ -4,6 +4,7 @@
 
 #include "cpu/kernels/pointwise.h"
 #include "cpu/planning/emit_convolution.h"
+#include "graph/cost.h"
 
 namespace netc::cpu {
 
@@ -20,9 +21,7 @@ void lay_in_one_row(Layout& column) {
 // A small net's weights are still in the last cache when the next run wants them, even in Winograd's larger form.
 double weight_bytes_per_cycle(const Graph& graph) {
   constexpr Index kMostCachedBytes = 2 << 20;
-  Index bytes = 0;
-  for (const Value& value : graph.values) bytes += value.constant ? value.constant->size() * kFloatBytes : 0;
-  return bytes <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;
+  return constant_bytes(graph) <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;
 }
 
 }  // namespace

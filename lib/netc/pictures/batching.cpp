@@ -15,12 +15,7 @@ namespace {
 bool set_batch(Graph& graph, std::size_t input, Index batch) {
   std::vector<Shape> shapes = declared_shapes(describe_inputs(graph));
   shapes[input].front() = batch;
-  try {
-    resize_inputs(graph, shapes);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
+  return try_resize_inputs(graph, shapes);
 }
 
 }  // namespace

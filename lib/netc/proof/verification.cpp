@@ -50,8 +50,7 @@ bool makes_choices(const Operator& op) {
 // A share of the largest value would hide a position that is one off, and a score beside a high label.
 Difference compare_result(const Node& node, ValueId value, const Tensor& got, const Tensor& expected,
                           double tolerance) {
-  if (std::holds_alternative<op::DetectionOutput>(node.op) || std::holds_alternative<op::YoloOutput>(node.op))
-    return compare_detections(got, expected, tolerance);
+  if (gives_detections(node.op)) return compare_detections(got, expected, tolerance);
   Difference difference = compare(got, expected);
   const bool holds_positions = value != node.outputs[0] &&
                                (std::holds_alternative<op::Pool>(node.op) || std::holds_alternative<op::TopK>(node.op));

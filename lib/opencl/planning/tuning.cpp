@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/user_cache.h"
+#include "graph/cost.h"
 #include "opencl/planning/convolution.h"
 #include "opencl/running/stopwatch.h"
 
@@ -40,8 +41,7 @@ std::vector<Method> worth_timing(const std::vector<Method>& methods, bool is_wid
 
 // In a net that is larger than the device's cache, a layer finds its weights gone from there.
 Index bytes_to_evict(const Planner& planner) {
-  Index bytes = 0;
-  for (const Value& value : planner.graph().values) bytes += value.constant ? value.constant->size() * kFloatBytes : 0;
+  const Index bytes = constant_bytes(planner.graph());
   const Traits& traits = planner.traits();
   return bytes > traits.cache_bytes ? std::min(2 * traits.cache_bytes, traits.largest_buffer_bytes) : 0;
 }
