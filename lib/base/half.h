@@ -4,17 +4,16 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 namespace netc {
 
 // From IEEE 754 binary16, exactly.
 inline float half_to_float(std::uint16_t bits) {
-  const int exponent = (bits >> 10) & 0x1F;
-  const auto fraction = static_cast<float>(bits & 0x3FF);
-  float magnitude = exponent == 0 ? fraction * 0x1p-24F : std::ldexp(1024 + fraction, exponent - 25);
-  if (exponent == 0x1F) magnitude = fraction == 0 ? std::numeric_limits<float>::infinity() : std::nanf("");
-  return (bits & 0x8000) != 0 ? -magnitude : magnitude;
+  const std::uint32_t magnitude = bits & 0x7FFF;
+  const std::uint32_t exponent_gain = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
+  const std::uint32_t normal = (magnitude << 13) + (exponent_gain << 23);
+  const auto denormal = std::bit_cast<std::uint32_t>(static_cast<float>(bits & 0x3FF) * 0x1p-24F);
+  return std::bit_cast<float>((magnitude < 0x400 ? denormal : normal) | (bits & 0x8000U) << 16);
 }
 
 // To the nearest binary16, with ties to even.

@@ -1,8 +1,11 @@
 #include "base/tensor.h"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "base/bytes.h"
+#include "base/compact_values.h"
 #include "base/error.h"
 #include "base/file_mapping.h"
 #include "base/memory.h"
@@ -16,6 +19,15 @@ void check_size(const Shape& shape, Index count) {
 }
 
 }  // namespace
+
+struct Tensor::Expansion {
+  std::shared_ptr<const CompactValues> source;
+  Shape shape;  // That the source was made for.
+  bool is_temporary = false;
+  std::mutex mutex;
+  std::shared_ptr<float> memory;
+  std::atomic<const float*> floats = nullptr;  // Set once `memory` is filled.
+};
 
 Tensor::Tensor(Shape shape, std::shared_ptr<float> data) : shape_(std::move(shape)), data_(std::move(data)) {
   check_shape(shape_);
@@ -42,13 +54,60 @@ Tensor Tensor::view(Shape shape, const float* values, const std::shared_ptr<cons
   return {std::move(shape), std::shared_ptr<float>(owner, const_cast<float*>(values))};
 }
 
+Tensor Tensor::from_compact(Shape shape, CompactValues values) {
+  Tensor tensor = shape_only(std::move(shape));
+  check_compact(values, tensor.shape_);
+  tensor.expansion_ = std::make_shared<Expansion>();
+  tensor.expansion_->source = std::make_shared<const CompactValues>(std::move(values));
+  tensor.expansion_->shape = tensor.shape_;
+  return tensor;
+}
+
+const CompactValues* Tensor::compact() const {
+  if (!expansion_) return nullptr;
+  return !expansion_->source->is_sparse() || shape_ == expansion_->shape ? expansion_->source.get() : nullptr;
+}
+
+const void* Tensor::identity() const {
+  return expansion_ ? static_cast<const void*>(expansion_->source.get()) : data_.get();
+}
+
+Tensor Tensor::for_packing() const {
+  Tensor tensor = *this;
+  if (!expansion_) return tensor;
+  tensor.expansion_ = std::make_shared<Expansion>();
+  tensor.expansion_->source = expansion_->source;
+  tensor.expansion_->shape = expansion_->shape;
+  tensor.expansion_->is_temporary = true;
+  return tensor;
+}
+
+const float* Tensor::expand() const {
+  Expansion& expansion = *expansion_;
+  if (const float* floats = expansion.floats) return floats;
+  const std::scoped_lock lock(expansion.mutex);
+  if (expansion.floats == nullptr) {
+    expansion.memory = allocate_floats(size());
+    expand_compact(*expansion.source, expansion.shape, expansion.memory.get());
+    expansion.floats = expansion.memory.get();
+  }
+  return expansion.floats;
+}
+
 void Tensor::put_aside() const {
   if (std::get_deleter<FileMapping>(data_) != nullptr) FileMapping::release(bytes_of(values()));
+  if (!expansion_) return;
+  const CompactValues& source = *expansion_->source;
+  if (std::get_deleter<FileMapping>(source.owner) != nullptr) FileMapping::release(source.numbers);
+  if (!expansion_->is_temporary) return;
+  expansion_->floats = nullptr;
+  expansion_->memory = nullptr;
 }
 
 Tensor Tensor::reshaped(Shape shape) const {
   Tensor tensor(std::move(shape), data_);
   check_size(tensor.shape_, size());
+  tensor.expansion_ = expansion_;
   return tensor;
 }
 

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "base/bytes.h"
+#include "base/compact_values.h"
 #include "base/user_cache.h"
 #include "cpu/planning/lowering.h"
 #include "cpu/running/cpu_plan.h"
@@ -26,7 +27,7 @@ std::string cache_key(const Graph& graph, const Machine& machine) {
       key += bytes_of(std::span(graph.shape(value)));
     }
     if (const Tensor* weights = graph.constant(node.inputs[kWeightsInput]))
-      key += bytes_of(weights->values()).substr(0, 16);
+      key += stored_numbers(*weights).substr(0, 16);
   }
   return key;
 }

@@ -18,11 +18,12 @@ class WeightCache {
   // `form` says everything, besides the source, that the result of make() depends on.
   template <class Make>
   Packed get(const Tensor& source, std::string form, const Make& make) {
-    Key key{source.data(), source.shape(), std::move(form)};
+    Key key{source.identity(), source.shape(), std::move(form)};
     const std::scoped_lock lock(shared_->mutex);
     std::map<Key, Entry>& entries = shared_->entries;
     auto entry = entries.find(key);
     if (entry == entries.end()) {
+      source.data();  // Expands it here, where that may throw, and not on one of make()'s threads.
       entry = entries.emplace(std::move(key), Entry{source, make()}).first;
       source.put_aside();
     }
@@ -30,7 +31,7 @@ class WeightCache {
   }
 
  private:
-  using Key = std::tuple<const float*, Shape, std::string>;
+  using Key = std::tuple<const void*, Shape, std::string>;
   struct Entry {
     Tensor source;  // Keeps its address from being used again.
     Packed result;
