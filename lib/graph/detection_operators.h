@@ -47,6 +47,7 @@ struct DetectionOutput {
   float eta = 1;
   Index top_k = -1;  // For each class, before suppression; -1 for all.
   Index keep_top_k = -1;
+  bool clip = false;  // Holds the corners between 0 and 1, before suppression.
 
   static constexpr auto fields() {
     using Self = DetectionOutput;
@@ -59,7 +60,8 @@ struct DetectionOutput {
                       field("overlap_threshold", &Self::overlap_threshold),
                       field("eta", &Self::eta),
                       field("top_k", &Self::top_k),
-                      field("keep_top_k", &Self::keep_top_k)};
+                      field("keep_top_k", &Self::keep_top_k),
+                      field("clip", &Self::clip)};
   }
 };
 

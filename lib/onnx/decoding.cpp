@@ -57,11 +57,12 @@ Values decode(Builder& b, const op::DetectionOutput& op, const Values& inputs) {
   if (!op.variance_in_target) offsets = spread(b, offsets, Function::kMul, per_prior(row(table, 1), 0, prior_shape), 1);
   const Values ends = halves(b, priors);
   const ValueId sizes = b.subtract(ends[1], ends[0]);
-  if (op.coding == op::BoxCoding::kCenterSize)
-    return {decode_centres(b, offsets, b.linear(b.add(ends[0], ends[1]), 0.5F), sizes), scores};
   if (op.coding == op::BoxCoding::kCornerSize)
     offsets = spread(b, offsets, Function::kMul, b.concat({sizes, sizes}, b.rank(sizes) - 1), 1);
-  return {spread(b, offsets, Function::kAdd, priors, 1), scores};
+  const ValueId boxes = op.coding == op::BoxCoding::kCenterSize
+                            ? decode_centres(b, offsets, b.linear(b.add(ends[0], ends[1]), 0.5F), sizes)
+                            : spread(b, offsets, Function::kAdd, priors, 1);
+  return {op.clip ? b.apply(boxes, Function::kClip, 0, 1) : boxes, scores};
 }
 
 Values decode(Builder& b, const op::YoloOutput& op, const Values& maps) {

@@ -112,7 +112,10 @@ class Detector {
     const Index slot = image_ * priors_ + prior;
     const float* offsets = inputs_[0].data() + 4 * (op_.share_location ? slot : slot * op_.classes + label);
     const float* corners = inputs_[2].data() + 4 * prior;
-    const Box box = decode(op_, offsets, corners, corners + 4 * priors_);
+    Box box = decode(op_, offsets, corners, corners + 4 * priors_);
+    if (op_.clip) {
+      for (float* side : {&box.left, &box.top, &box.right, &box.bottom}) *side = std::clamp(*side, 0.0F, 1.0F);
+    }
     if (own.kept.size() > 0 && !(own.kept.largest_overlap(box, scans_, kInfinity) <= own.overlap_threshold)) return;
     own.kept.add(box);
     ++kept_;

@@ -25,6 +25,13 @@ TEST_CASE("DetectionOutput decodes corners by default, and gives a row of -1 whe
               {Tensor({1, 1, 1, 7}, {0, -1, -1, -1, -1, -1, -1})});
 }
 
+TEST_CASE("DetectionOutput with OpenCV's clip cuts the boxes before they suppress each other") {
+  const Tensor priors({1, 2, 8}, {-9, 0.5F, 0.5F, 1, 0, 0.5F, 0.5F, 9, 1, 1, 1, 1, 1, 1, 1, 1});
+  check_layer("DetectionOutput", "detection_output_param { num_classes: 2 clip: 1 }",
+              {Tensor::filled({1, 8}, 0), Tensor({1, 4}, {0, 0.9F, 0, 0.8F}), priors},
+              {Tensor({1, 1, 1, 7}, {0, 1, 0.9F, 0, 0.5F, 0.5F, 1})});
+}
+
 TEST_CASE("a DetectionOutput that refines its boxes is told to be a fork's") {
   const std::string net = input("x", {1, 4}) + layer("y", "DetectionOutput", {"x", "x", "x", "x", "x"});
   CHECK_THAT(NetFiles{net}.error(), mentions("a fork"));

@@ -30,7 +30,8 @@ Values ssd(Drawing& d) {
       .overlap_threshold = d.one_of({0.0F, 0.13F, 0.31F, 0.63F, 1.5F}),
       .eta = d.one_of({1.0F, 0.9F}),
       .top_k = d.one_of({-1, 0, 3, 10, 10, 1000}),
-      .keep_top_k = d.one_of({-1, 0, 1, 7, 7, 1000})};
+      .keep_top_k = d.one_of({-1, 0, 1, 7, 7, 1000}),
+      .clip = d.one_in(3)};
   const ValueId offsets = per_cell(d, map, 2 * 4 * (op.share_location ? 1 : op.classes));
   const ValueId scores = per_cell(d, map, 2 * op.classes);
   const ValueId boxes = d.b.node(priors, {map, image});

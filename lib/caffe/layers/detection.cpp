@@ -64,7 +64,8 @@ Values detection_output(Layer& layer) {
       .overlap_threshold = p.nms_param().nms_threshold(),
       .eta = p.nms_param().eta(),
       .top_k = p.nms_param().has_top_k() ? std::max(p.nms_param().top_k(), -1) : -1,
-      .keep_top_k = std::max(p.keep_top_k(), -1)};
+      .keep_top_k = std::max(p.keep_top_k(), -1),
+      .clip = p.clip()};
   // In SSD a fourth bottom is only the picture to draw on, but other forks refine the boxes with it.
   require(layer.bottom_count() == 3 || (layer.bottom_count() == 4 && layer.rank(layer.bottom(3)) == 4),
           "its fourth bottom is no picture, so it is from a fork that netc lacks; end the net before it with "
@@ -120,7 +121,7 @@ constexpr LayerType kDetectionTypes[] = {
      {1},
      false,
      "SSD",
-     "Saves and draws nothing."},
+     "Saves and draws nothing. With OpenCV's clip."},
     {"PriorBox", prior_box, {"prior_box_param"}, {2}, {1}, false, "SSD"},
     {"YoloDetectionOutput",
      yolo_output,
