@@ -3,32 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "caffe/messages.h"
+#include "graph/random_weights.h"
 
 namespace netc::caffe {
 namespace {
-
-// The standard fixes an engine's bits, but neither its distributions nor the last digit of a logarithm.
-class Draws {
- public:
-  explicit Draws(std::uint64_t seed) : engine_(seed) {}
-
-  float uniform(float low, float high) { return low + (high - low) * (static_cast<float>(engine_() >> 40) * 0x1p-24F); }
-
-  // The sum of twelve uniform numbers has unit variance, and is normal out to about four deviations.
-  float normal(float mean, float deviation) {
-    int sum = 0;
-    for (std::uint64_t bits : {engine_(), engine_()}) {
-      for (int i = 0; i < 6; ++i, bits >>= 10) sum += static_cast<int>(bits & 1023);
-    }
-    return mean + deviation * (static_cast<float>(sum - 6 * 1023) / 1024);
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 Index size_without_axis(const Shape& shape, Index axis) {
   return element_count(shape) / (axis < std::ssize(shape) ? shape[axis] : 1);
@@ -100,9 +80,9 @@ Tensor fill(const Shape& shape, const Filler& filler, std::uint64_t seed) {
     };
     each([&] { return is_kept() ? draws.normal(written.mean(), written.std()) : 0.0F; });
   } else if (type == "msra") {
-    each([&, deviation = std::sqrt(2 / fan(shape, written))] { return draws.normal(0, deviation); });
+    fill_msra(tensor, fan(shape, written), draws);
   } else {  // Xavier, which also stands in for a fork's own fillers.
-    each([&, limit = std::sqrt(3 / fan(shape, written))] { return draws.uniform(-limit, limit); });
+    fill_xavier(tensor, fan(shape, written), draws);
   }
   return tensor;
 }

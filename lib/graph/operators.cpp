@@ -26,7 +26,8 @@ Steps* epilogue_of(Operator& op) {
 const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Operator&>(op)); }
 
 bool reads_shape_only(const Operator& op, Index input) {
-  return is_any_of<op::PriorBox, op::Positions>(op) || (input == 1 && is_any_of<op::Reshape, op::Crop, op::Resize>(op));
+  return is_any_of<op::PriorBox, op::Positions>(op) ||
+         (input == 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize>(op));
 }
 
 bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput>(op); }

@@ -190,6 +190,25 @@ struct Crop {
   }
 };
 
+enum class Padding { kConstant, kReflect, kEdge };
+constexpr auto names(Padding) { return std::to_array<std::string_view>({"constant", "reflect", "edge"}); }
+
+// x, [a blob whose sizes to take]. The reverse of Crop: each axis from `axis` on gains values. A reflection does not
+// repeat the edge.
+struct Pad {
+  static constexpr std::string_view kName = "Pad";
+  Index axis = 2;
+  Shape before;
+  Shape after;
+  Padding mode = Padding::kConstant;
+  float value = 0;
+
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &Pad::axis), field("before", &Pad::before), field("after", &Pad::after),
+                      field("mode", &Pad::mode), field("value", &Pad::value)};
+  }
+};
+
 // The parts.
 struct Concat {
   static constexpr std::string_view kName = "Concat";
@@ -253,7 +272,7 @@ namespace netc {
 using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
                               op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
                               op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
-                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput>;
+                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad>;
 
 // The inputs of Conv, ConvTranspose and MatMul.
 inline constexpr Index kWeightsInput = 1;

@@ -230,6 +230,28 @@ Shapes rule(const op::Crop& op, Inputs inputs) {
   return {y};
 }
 
+Shapes rule(const op::Pad& op, Inputs inputs) {
+  require_inputs(inputs, 1, 2);
+  const Shape& x = inputs[0];
+  require_axis(op.axis, x);
+  require(inputs.back().size() == x.size(), "{} and {} differ in rank", to_string(x), to_string(inputs.back()));
+  require_sizes("pad", op.before, x.size() - op.axis, 0);
+  if (inputs.size() == 1) require_sizes("pad", op.after, op.before.size(), 0);
+  Shape y = x;
+  for (Index axis = op.axis; axis < std::ssize(x); ++axis) {
+    const Index before = op.before[axis - op.axis];
+    const Index after = inputs.size() == 2 ? inputs[1][axis] - x[axis] - before : op.after[axis - op.axis];
+    require(after >= 0, "it cannot fit {} into {} from offset {} on axis {}", to_string(x), to_string(inputs.back()),
+            before, axis);
+    const Index widest = std::max(before, after);
+    const Index needed = op.mode == op::Padding::kReflect ? widest + 1 : op.mode == op::Padding::kEdge ? 1 : 0;
+    require(widest == 0 || x[axis] >= needed, "its input {} is too small to pad axis {} by {} in this mode",
+            to_string(x), axis, widest);
+    y[axis] += before + after;
+  }
+  return {y};
+}
+
 Shapes rule(const op::Concat& op, Inputs inputs) {
   require_inputs(inputs, 1, kMaxElements);
   Shape y = inputs[0];

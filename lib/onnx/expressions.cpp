@@ -99,9 +99,9 @@ Wires split(Wire x, Index axis, const Shape& sizes) {
   return call("Split", {x, x.network->integers(sizes)}, {{"axis", axis}}, std::ssize(sizes));
 }
 
-Wire pad(Wire x, std::vector<Term> before, const std::vector<Term>& after, Term value) {
+Wire pad(Wire x, std::vector<Term> before, const std::vector<Term>& after, Term value, std::string_view mode) {
   before.insert(before.end(), after.begin(), after.end());
-  return call("Pad", {x, join(*x.network, before), value.like(x)});
+  return call("Pad", {x, join(*x.network, before), value.like(x)}, {{"mode", std::string(mode)}});
 }
 
 Wire sum(Wire x, const Shape& axes, bool keep_axes) {

@@ -62,7 +62,8 @@ inline Wire gather(Wire x, Wire indices, Index axis = 0) { return call("Gather",
 Wire slice(Wire x, Index axis, Term begin, Term end);
 Wires split(Wire x, Index axis, const Shape& sizes);
 // `before` and `after` have a size for each axis.
-Wire pad(Wire x, std::vector<Term> before, const std::vector<Term>& after, Term value);
+Wire pad(Wire x, std::vector<Term> before, const std::vector<Term>& after, Term value,
+         std::string_view mode = "constant");
 
 Wire sum(Wire x, const Shape& axes, bool keep_axes);
 // Any other reduction, such as "ReduceMax".

@@ -122,6 +122,8 @@ class Rules {
     for (Index axis = op.axis; axis < std::ssize(y); ++axis) derive(y, axis, true);
   }
 
+  void rule(const op::Pad& op, Extents& y) { rule(op::Crop{op.axis}, y); }
+
   void rule(const op::Concat& op, Extents& y) {
     copy_leading(y, std::ssize(y));
     const auto is_alike = [&](ValueId part) { return extents_[part][op.axis].unknowns == y[op.axis].unknowns; };

@@ -83,6 +83,7 @@ Wires map(const op::Reshape& op, const Node& node, Mapping& m);
 Wires map(const op::Transpose& op, const Node& node, Mapping& m);
 Wires map(const op::Split& op, const Node& node, Mapping& m);
 Wires map(const op::Crop& op, const Node& node, Mapping& m);
+Wires map(const op::Pad& op, const Node& node, Mapping& m);
 Wires map(const op::Concat& op, const Node& node, Mapping& m);
 Wires map(const op::Gather& op, const Node& node, Mapping& m);
 Wires map(const op::Positions& op, const Node& node, Mapping& m);

@@ -67,6 +67,37 @@ bool lower(Placer& placer, const Node& node, const op::Crop& op) {
   return true;
 }
 
+bool lower(Placer& placer, const Node& node, const op::Pad& op) {
+  const View x = placer.view(node.inputs[0]);
+  const ValueId output = node.outputs[0];
+  const View whole = x.rank() == 4 ? placer.channels_last_output(output) : placer.plain_output(output);
+  // The part that has its values once the axes before `first` are padded.
+  const auto inner_from = [&](Index first) {
+    View part = whole;
+    for (Index axis = first; axis < x.rank(); ++axis)
+      part = part.sliced(axis, op.before[axis - op.axis], x.shape[axis]);
+    return part;
+  };
+  placer.copy(x, inner_from(op.axis));
+  const bool is_constant = op.mode == op::Padding::kConstant;
+  const BufferId constant = is_constant ? placer.add_constant(Tensor::filled({}, op.value)).buffer : 0;
+  const Index step = op.mode == op::Padding::kReflect ? -1 : 0;
+  for (Index axis = op.axis; axis < x.rank(); ++axis) {
+    const View part = inner_from(axis + 1);
+    const auto fill = [&](Index first, Index count, Index source) {
+      const View border = part.sliced(axis, first, count);
+      placer.copy(
+          is_constant ? View{constant, 0, border.shape, Shape(x.rank())} : part.sliced(axis, source, count, step),
+          border);
+    };
+    const Index before = op.before[axis - op.axis];
+    const Index end = before + x.shape[axis];
+    fill(0, before, before - step * before);
+    fill(end, whole.shape[axis] - end, end - 1 + step);
+  }
+  return true;
+}
+
 bool lower(Placer& placer, const Node& node, const op::Transpose& op) {
   placer.bind(node.outputs[0], placer.view(node.inputs[0]).transposed(op.order));
   return true;

@@ -22,6 +22,7 @@ bool lower(Placer& placer, const Node& node, const op::Reshape& op);
 bool lower(Placer& placer, const Node& node, const op::Transpose& op);
 bool lower(Placer& placer, const Node& node, const op::Split& op);
 bool lower(Placer& placer, const Node& node, const op::Crop& op);
+bool lower(Placer& placer, const Node& node, const op::Pad& op);
 bool lower(Placer& placer, const Node& node, const op::Concat& op);
 
 // Applies at least one step to `x`, and binds the result to `output`.

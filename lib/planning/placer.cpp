@@ -102,7 +102,10 @@ void Placer::copy(const View& from, const View& to) {
     return;
   }
   // The source's innermost axis joins the destination's in the plane that is transposed.
-  const Index innermost = std::ranges::min_element(views[1].strides) - views[1].strides.begin();
+  const auto distance = [](Index stride) { return stride == 0 ? kMaxElements : std::abs(stride); };
+  const auto& strides = views[1].strides;
+  const Index innermost =
+      std::ranges::min_element(strides.rbegin(), strides.rend(), {}, distance).base() - strides.begin() - 1;
   for (View& view : views) {
     if (innermost >= rank - 2) break;
     std::swap(view.shape[innermost], view.shape[rank - 2]);

@@ -41,6 +41,7 @@ Outputs compute(const op::Reshape& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Transpose& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Split& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Pad& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Concat& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Gather& op, Inputs inputs, Shapes shapes);
 

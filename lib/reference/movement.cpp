@@ -63,6 +63,27 @@ Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes) {
   return {copy_strided(inputs[0], first, shapes[0], strides)};
 }
 
+Outputs compute(const op::Pad& op, Inputs inputs, Shapes shapes) {
+  Tensor x = inputs[0];
+  for (Index axis = op.axis; axis < std::ssize(x.shape()); ++axis) {
+    const AroundAxis from(x.shape(), axis);
+    Shape shape = x.shape();
+    shape[axis] = shapes[0][axis];
+    Tensor padded = Tensor::filled(shape, op.value);
+    float* y = padded.writable().data();
+    const Index last = from.size - 1;
+    for (Index line = 0; line < from.outer * shape[axis]; ++line, y += from.inner) {
+      Index at = line % shape[axis] - op.before[axis - op.axis];
+      if (op.mode == op::Padding::kEdge) at = std::clamp<Index>(at, 0, last);
+      if (op.mode == op::Padding::kReflect) at = last - std::abs(last - std::abs(at));
+      if (at >= 0 && at <= last)
+        std::copy_n(x.data() + (line / shape[axis] * from.size + at) * from.inner, from.inner, y);
+    }
+    x = padded;
+  }
+  return {x};
+}
+
 Outputs compute(const op::Concat& op, Inputs inputs, Shapes shapes) {
   Tensor output = Tensor::uninitialized(shapes[0]);
   const Index outer = element_count(shapes[0], 0, op.axis);

@@ -118,6 +118,9 @@ TEST_CASE("moving values about agrees with the reference") {
   Shape order{0, 1, 2, 3};
   while (std::ranges::next_permutation(order).found) check_operator(op::Transpose{order});
   check_operator(op::Crop{2, {1, 2}, {2, 0}});
+  for (const auto mode : {op::Padding::kConstant, op::Padding::kReflect, op::Padding::kEdge})
+    check_operator(op::Pad{2, {1, 2}, {2, 0}, mode, 0.5F});
+  check_operator(op::Pad{0, {1, 2, 0, 1}, {0, 17, 1, 0}, op::Padding::kEdge});
   check_operator(op::Split{3, 2, {2}});
   for (Index axis = 0; axis < 4; ++axis) {
     check_layer([&](Sketch& net, ValueId x) { return net.build.concat({x, net.relu(x), x}, axis); });

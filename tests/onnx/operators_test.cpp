@@ -118,7 +118,7 @@ ValueId move_once(Drawing& d, ValueId x) {
   const Index rank = d.b.rank(x);
   const Index axis = d.pick(0, rank - 1);
   const Index size = d.b.size(x, axis);
-  switch (d.pick(0, 7)) {
+  switch (d.pick(0, 8)) {
     case 0:
       return d.b.reshape(x, axis, d.pick(1, rank - axis), {-1});
     case 1:
@@ -141,6 +141,12 @@ ValueId move_once(Drawing& d, ValueId x) {
     }
     case 6:
       return d.b.reshape_like(d.b.apply(d.b.flatten(x, 0), Function::kAbs), x);
+    case 7: {
+      op::Pad pad{axis, Shape(rank - axis, 0), Shape(rank - axis, 0), static_cast<op::Padding>(d.pick(0, 2)), -3};
+      pad.before[0] = pad.after[0] = size > 2 ? 1 : 0;
+      const ValueId larger = d.b.node(pad, {x});
+      return d.b.add(larger, d.b.node(op::Pad{axis, pad.before}, {x, larger}));
+    }
     default:
       return d.b.node(op::Gather{axis},
                       {x, d.weights(d.sizes(d.pick(1, 2), 1, 3), 0, static_cast<float>(size) - 0.1F)});

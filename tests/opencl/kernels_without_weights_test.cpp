@@ -88,6 +88,8 @@ TEST_CASE("moving values about on OpenCL agrees with the reference", "[kernels]"
   const Rig rig = each_form();
   check_on_images(rig, op::Transpose{{3, 1, 0, 2}});
   check_on_images(rig, op::Crop{1, {2, 1, 2}, {0, 2, 0}});
+  for (const auto mode : {op::Padding::kConstant, op::Padding::kReflect, op::Padding::kEdge})
+    check_on_images(rig, op::Pad{1, {2, 1, 2}, {1, 2, 0}, mode, 0.5F});
   check_on_device(rig, op::Transpose{{5, 3, 1, 4, 2, 0}}, {random_tensor({2, 3, 2, 3, 2, 3}, 1)});
   for (const Index axis : {1, 3}) check_on_device(rig, op::Concat{axis}, {ramp({2, 5, 3, 2}), ramp({2, 5, 3, 2})});
 }

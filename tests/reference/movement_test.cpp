@@ -28,6 +28,20 @@ TEST_CASE("cropping starts at its offsets") {
   check_gives(op::Crop{.axis = 0, .before = {1}, .after = {2}}, {ramp({5})}, {Tensor({2}, {1, 2})});
 }
 
+TEST_CASE("Pad adds a constant, a reflection or the edge") {
+  check_gives(op::Pad{0, {2}, {1}, op::Padding::kConstant, 9}, {ramp({3})}, {Tensor({6}, {9, 9, 0, 1, 2, 9})});
+  check_gives(op::Pad{0, {2}, {1}, op::Padding::kReflect}, {ramp({3})}, {Tensor({6}, {2, 1, 0, 1, 2, 1})});
+  check_gives(op::Pad{0, {1, 0}, {0, 1}, op::Padding::kEdge}, {ramp({2, 2})},
+              {Tensor({3, 3}, {0, 1, 1, 0, 1, 1, 2, 3, 3})});
+  check_gives(op::Pad{.axis = 1, .before = {1}}, {ramp({1, 2}), Tensor::shape_only({7, 4})},
+              {Tensor({1, 4}, {0, 0, 1, 0})});
+  const std::vector inputs{ramp({3})};
+  CHECK_THAT(error_of([&] {
+               reference::evaluate(op::Pad{0, {3}, {0}, op::Padding::kReflect}, inputs);
+             }),
+             mentions("too small"));
+}
+
 TEST_CASE("gathering picks along its axis, and refuses an index that is not on it") {
   check_gives(op::Gather{.axis = 1}, {ramp({2, 3}), Tensor({1, 2}, {2, 0})}, {Tensor({2, 1, 2}, {2, 0, 5, 3})});
   const std::vector<Tensor> inputs = {ramp({3}), Tensor({}, {GENERATE(-1.0F, 3.0F, 1e30F, NAN)})};

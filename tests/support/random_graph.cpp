@@ -142,7 +142,10 @@ class RandomNet : GraphBuilder {
       return sum(x, add(op::Resize{.sampling = op::Sampling::kBilinear}, {coarse, x}));
     }
     ValueId larger = 0;
-    if (one_in(3)) {
+    if (one_in(4)) {
+      const auto mode = one_in(2) ? op::Padding::kConstant : op::Padding::kEdge;
+      larger = chain(add(op::Pad{2, {pick(1, 2), 1}, {pick(0, 2), 1}, mode, -1}, {x}));
+    } else if (one_in(3)) {
       larger = add(op::Resize{.zoom = 2}, {x});
     } else {
       const Index groups = some_divisor(channels(x));

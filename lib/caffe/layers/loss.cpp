@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "caffe/layer.h"
+#include "graph/labels.h"
 
 namespace netc::caffe {
 namespace {
@@ -53,24 +54,8 @@ ValueId normalized(Layer& layer, ValueId losses, ValueId labels, Index item_axes
                             : total_per_item(layer, kept, mode == Loss::FULL ? layer.rank(kept) : item_axes);
 }
 
-// The second bottom, as classes along an axis of the scores.
-struct Labels {
-  Labels(Layer& layer, ValueId scores, Index class_axis) : axis(layer.axis(scores, class_axis)) {
-    const ValueId classes = layer.node(op::Positions{axis}, {scores});
-    values = layer.reshape_like(layer.bottom(1), layer.sum(classes, {axis}));
-    one_hot = layer.broadcast(classes, Function::kEqual, values);
-  }
-
-  // The score of each label's class.
-  ValueId pick(Layer& layer, ValueId scores) const { return layer.sum(layer.multiply(scores, one_hot), {axis}); }
-
-  Index axis;
-  ValueId values = 0;  // Shaped like the scores, with a size of 1 on the axis.
-  ValueId one_hot = 0;
-};
-
 Values softmax_loss(Layer& layer) {
-  const Labels labels(layer, layer.bottom(), layer.definition().softmax_param().axis());
+  const Labels labels(layer, layer.bottom(), layer.bottom(1), layer.definition().softmax_param().axis());
   const ValueId probabilities = layer.node(op::Softmax{labels.axis}, {layer.bottom()});
   const ValueId losses = minus_log(layer, labels.pick(layer, probabilities), std::numeric_limits<float>::min());
   return {normalized(layer, losses, labels.values, labels.axis, Loss::VALID), probabilities};
@@ -78,7 +63,7 @@ Values softmax_loss(Layer& layer) {
 
 Values infogain_loss(Layer& layer) {
   require(layer.bottom_count() == 3, "it would read its matrix from another file; give the matrix as a third bottom");
-  const Labels labels(layer, layer.bottom(), layer.definition().infogain_loss_param().axis());
+  const Labels labels(layer, layer.bottom(), layer.bottom(1), layer.definition().infogain_loss_param().axis());
   const ValueId probabilities = layer.node(op::Softmax{labels.axis}, {layer.bottom()});
   const ValueId matrix = layer.reshape(layer.bottom(2), 0, layer.rank(layer.bottom(2)) - 1, {-1});
   const ValueId row_numbers =
@@ -94,13 +79,14 @@ Values infogain_loss(Layer& layer) {
 
 Values multinomial_loss(Layer& layer) {
   const ValueId probabilities = layer.flatten(layer.bottom(), 1);
-  return {total_per_item(
-      layer, minus_log(layer, Labels(layer, probabilities, 1).pick(layer, probabilities), kLeastProbability))};
+  return {total_per_item(layer,
+                         minus_log(layer, Labels(layer, probabilities, layer.bottom(1), 1).pick(layer, probabilities),
+                                   kLeastProbability))};
 }
 
 Values hinge_loss(Layer& layer) {
   const ValueId scores = layer.flatten(layer.bottom(), 1);
-  const ValueId signs = layer.linear(Labels(layer, scores, 1).one_hot, -2, 1);
+  const ValueId signs = layer.linear(Labels(layer, scores, layer.bottom(1), 1).one_hot, -2, 1);
   const ValueId margins = layer.apply(layer.linear(layer.multiply(scores, signs), 1, 1), Function::kRelu);
   const bool squares = layer.definition().hinge_loss_param().norm() == pb::HingeLossParameter::L2;
   return {total_per_item(layer, squares ? layer.square(margins) : margins)};
@@ -134,11 +120,8 @@ Values contrastive_loss(Layer& layer) {
 Values accuracy(Layer& layer) {
   const pb::AccuracyParameter& p = layer.definition().accuracy_param();
   const ValueId scores = layer.bottom();
-  const Labels labels(layer, scores, p.axis());
-  // A class that ties with the right one ranks before it.
-  const ValueId leads = layer.linear(layer.broadcast(scores, Function::kAdd, labels.pick(layer, scores), -1), -1);
-  const ValueId rank = layer.sum(layer.linear(layer.apply(leads, Function::kThreshold), -1, 1), {labels.axis});
-  const ValueId hits = layer.apply(layer.linear(rank, -1, static_cast<float>(p.top_k()) + 0.5F), Function::kThreshold);
+  const Labels labels(layer, scores, layer.bottom(1), p.axis());
+  const ValueId hits = labels.hits(layer, scores, p.top_k());
   const ValueId counts = counted(layer, labels.values, p);
   Shape axes = axis_range(0, layer.rank(scores));
   const ValueId overall = counted_mean(layer, hits, counts, axes);

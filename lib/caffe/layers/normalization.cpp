@@ -1,4 +1,5 @@
 #include "caffe/layer.h"
+#include "graph/statistics.h"
 
 namespace netc::caffe {
 namespace {
@@ -8,48 +9,12 @@ Index channel_count(const Layer& layer) { return layer.rank(layer.bottom()) < 2 
 
 ValueId channel_weights(Layer& layer, const Filler& filler) { return layer.weights({channel_count(layer)}, filler); }
 
-ValueId per_channel(Layer& layer, ValueId x, Function function, ValueId y, float alpha = 1) {
-  return layer.rank(x) < 2 ? layer.broadcast(x, function, y, alpha) : layer.combine(x, function, y, 1, alpha);
-}
-
-struct Statistics {
-  ValueId mean;
-  ValueId variance;
-};
-
 Statistics stored_statistics(Layer& layer) {
   return {channel_weights(layer, {.otherwise = 0.0F}), channel_weights(layer, {.otherwise = 1.0F})};
 }
 
-ValueId standardize(Layer& layer, const Statistics& statistics, float eps) {
-  const ValueId factor = layer.power(layer.linear(statistics.variance, 1, eps), -0.5F);
-  return per_channel(layer, per_channel(layer, layer.bottom(), Function::kAdd, statistics.mean, -1), Function::kMul,
-                     factor);
-}
-
-ValueId centre(Layer& layer, const Shape& axes) {
-  return layer.broadcast(layer.bottom(), Function::kAdd, layer.mean(layer.bottom(), axes), -1);
-}
-
-ValueId standardize_by_batch(Layer& layer, float eps) {
-  Shape axes = axis_range(0, layer.rank(layer.bottom()));
-  std::erase(axes, 1);
-  const ValueId centred = centre(layer, axes);
-  return layer.broadcast(centred, Function::kMul,
-                         layer.power(layer.linear(layer.mean(layer.square(centred), axes), 1, eps), -0.5F));
-}
-
-struct Affine {
-  ValueId scale;
-  ValueId shift;
-};
-
-Affine stored_affine(Layer& layer, const pb::FillerParameter& scale, const pb::FillerParameter& shift) {
+ScaleAndShift stored_affine(Layer& layer, const pb::FillerParameter& scale, const pb::FillerParameter& shift) {
   return {channel_weights(layer, weight_filler(scale, 1.0F)), channel_weights(layer, bias_filler(shift))};
-}
-
-ValueId transform(Layer& layer, ValueId x, const Affine& affine) {
-  return per_channel(layer, per_channel(layer, x, Function::kMul, affine.scale), Function::kAdd, affine.shift);
 }
 
 // Caffe stores sums, and the factor to divide them by. A factor of 0 makes them 0.
@@ -67,7 +32,7 @@ Values batch_norm(Layer& layer) {
   const bool has_fillers = p.has_scale_filler() || p.has_bias_filler();
   const bool is_nvidia = is_early || has_fillers || p.has_scale_bias();
 
-  std::optional<Affine> affine;
+  std::optional<ScaleAndShift> affine;
   if (is_early) affine = stored_affine(layer, p.scale_filler(), p.bias_filler());
   const Statistics stored = stored_statistics(layer);
   const ValueId factor = layer.weights({1}, {.otherwise = 1.0F});
@@ -76,9 +41,10 @@ Values batch_norm(Layer& layer) {
 
   const float eps = is_nvidia ? std::max(p.eps(), 1e-5F) : p.eps();
   const bool uses_stored = p.has_use_global_stats() && !is_nvidia ? p.use_global_stats() : !layer.is_training();
-  const ValueId x = uses_stored ? standardize(layer, is_nvidia ? stored : divided(layer, stored, factor), eps)
-                                : standardize_by_batch(layer, eps);
-  return {affine ? transform(layer, x, *affine) : x};
+  const ValueId x = uses_stored
+                        ? standardize(layer, layer.bottom(), is_nvidia ? stored : divided(layer, stored, factor), eps)
+                        : standardize_by_batch(layer, layer.bottom(), eps);
+  return {affine ? scale_and_shift(layer, x, *affine) : x};
 }
 
 Values bn(Layer& layer) {
@@ -87,14 +53,17 @@ Values bn(Layer& layer) {
   const bool has_pspnet_fields =
       p.has_slope_filler() || p.has_bias_filler() || p.has_frozen() || p.has_momentum() || p.has_eps();
   if (given == 0 ? has_pspnet_fields : given == 4) {
-    const Affine affine = stored_affine(layer, p.slope_filler(), p.bias_filler());
+    const ScaleAndShift affine = stored_affine(layer, p.slope_filler(), p.bias_filler());
     const Statistics stored = stored_statistics(layer);
     const bool uses_stored = p.frozen() || !layer.is_training();
-    return {transform(layer, uses_stored ? standardize(layer, stored, p.eps()) : standardize_by_batch(layer, p.eps()),
-                      affine)};
+    return {scale_and_shift(layer,
+                            uses_stored ? standardize(layer, layer.bottom(), stored, p.eps())
+                                        : standardize_by_batch(layer, layer.bottom(), p.eps()),
+                            affine)};
   }
-  const ValueId x = p.bn_mode() == pb::BNParameter::INFERENCE ? layer.bottom() : standardize_by_batch(layer, 1e-9F);
-  return {transform(layer, x, stored_affine(layer, p.scale_filler(), p.shift_filler()))};
+  const ValueId x =
+      p.bn_mode() == pb::BNParameter::INFERENCE ? layer.bottom() : standardize_by_batch(layer, layer.bottom(), 1e-9F);
+  return {scale_and_shift(layer, x, stored_affine(layer, p.scale_filler(), p.shift_filler()))};
 }
 
 Values lrn(Layer& layer) {
@@ -111,7 +80,7 @@ Values lrn(Layer& layer) {
 Values mvn(Layer& layer) {
   const pb::MVNParameter& p = layer.definition().mvn_param();
   const Shape axes = axis_range(p.across_channels() ? 1 : 2, layer.rank(layer.bottom()));
-  const ValueId centred = centre(layer, axes);
+  const ValueId centred = centre(layer, layer.bottom(), axes);
   if (!p.normalize_variance()) return {centred};
   const ValueId deviation = layer.power(layer.mean(layer.square(centred), axes), 0.5F);
   return {layer.broadcast(centred, Function::kDiv, layer.linear(deviation, 1, p.eps()))};

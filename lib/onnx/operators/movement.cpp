@@ -48,6 +48,19 @@ Wires map(const op::Crop& op, const Node& node, Mapping& m) {
   return {call("Slice", {m.input(node), m.network.integers(begins), join(m.network, ends), m.network.integers(axes)})};
 }
 
+Wires map(const op::Pad& op, const Node& node, Mapping& m) {
+  std::vector<Term> before(op.axis, 0);
+  std::vector<Term> after = before;
+  for (Index i = 0; i < std::ssize(op.before); ++i) {
+    const Index axis = op.axis + i;
+    before.emplace_back(op.before[i]);
+    after.push_back(node.inputs.size() == 2
+                        ? Term(m.size(node.inputs[1], axis) - m.size(node.inputs[0], axis) - op.before[i])
+                        : Term(op.after[i]));
+  }
+  return {pad(m.input(node), before, after, op.value, names(op.mode)[static_cast<std::size_t>(op.mode)])};
+}
+
 Wires map(const op::Concat& op, const Node& node, Mapping& m) {
   const Index count = std::ssize(node.inputs);
   if (count == 1) return {m.input(node)};
