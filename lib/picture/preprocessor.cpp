@@ -44,8 +44,6 @@ std::vector<float> averages_of(const Tensor& mean) {
   return averages;
 }
 
-Zoom centre_of(double factor, Index zoomed, Index count) { return {factor, (zoomed - count) / 2, count}; }
-
 std::string list_text(const std::vector<float>& values) {
   const bool alike = std::ranges::count(values, values.front()) == std::ssize(values);
   return fmt::format("{:.6g}", fmt::join(values.begin(), alike ? values.begin() + 1 : values.end(), ","));
@@ -80,20 +78,10 @@ Shape Preprocessor::shape_for(Size picture) const {
   return shape;
 }
 
-std::array<Zoom, 2> Preprocessor::zoom_for(Size picture) const {
+Zooms Preprocessor::zoom_for(Size picture) const {
   const Size input = input_size(picture);
-  if (resize_ == ResizeMode::kCrop && !uncropped_) {
-    const double factor = std::max(static_cast<float>(input.width) / static_cast<float>(picture.width),
-                                   static_cast<float>(input.height) / static_cast<float>(picture.height));
-    const auto zoomed = [&](Index length) { return std::llrint(static_cast<double>(length) * factor); };
-    const Size whole{zoomed(picture.width), zoomed(picture.height)};
-    const double applied = whole == picture ? 1 : factor;
-    return {centre_of(applied, whole.width, input.width), centre_of(applied, whole.height, input.height)};
-  }
-  const Size whole = resize_ == ResizeMode::kCrop ? *uncropped_ : input;
-  const auto ratio = [](Index to, Index from) { return static_cast<double>(to) / static_cast<double>(from); };
-  return {centre_of(ratio(whole.width, picture.width), whole.width, input.width),
-          centre_of(ratio(whole.height, picture.height), whole.height, input.height)};
+  if (resize_ != ResizeMode::kCrop) return stretch_zooms(picture, input, input);
+  return uncropped_ ? stretch_zooms(picture, *uncropped_, input) : cover_zooms(picture, input);
 }
 
 Placement Preprocessor::place(Size picture) const {
@@ -106,24 +94,23 @@ Placement Preprocessor::place(Size picture) const {
 bool Preprocessor::mean_covers(Size input) const { return covers(size_of(mean_.shape()), input); }
 
 void Preprocessor::write(const Picture& picture, std::span<float> item, Index frame) const {
-  const auto [across, down] = zoom_for(picture.size);
-  const std::vector<std::uint8_t> planes = resample_to_planes(picture, across, down);
   const Size size = input_size(picture.size);
-  const Shape& means = mean_.shape();
+  const bool has_mean_picture = mean_covers(size);
+  std::vector<Plane> planes;
   for (Index c = 0; c < channels(); ++c) {
-    const std::uint8_t* __restrict from = &planes[picture_channel(c) * size.area()];
-    float* __restrict to = &item[(c * frames() + frame) * size.area()];
+    planes.push_back({picture_channel(c), has_mean_picture ? 0 : averages_[c], has_mean_picture ? 1 : scales_[c],
+                      &item[(c * frames() + frame) * size.area()]});
+  }
+  resample(raster_of(picture), zoom_for(picture.size), planes);
+  const Shape& means = mean_.shape();
+  for (Index c = 0; has_mean_picture && c < channels(); ++c) {
+    float* __restrict to = planes[c].values;
     const float scale = scales_[c];
-    if (!mean_covers(size)) {
-      const float average = averages_[c];
-      for (Index i = 0; i < size.area(); ++i) to[i] = (static_cast<float>(from[i]) - average) * scale;
-      continue;
-    }
     const Index first_row = (c % means[0] * means[1] + frame % means[1]) * means[2] + (means[2] - size.height) / 2;
     const float* mean = mean_.data() + first_row * means[3] + (means[3] - size.width) / 2;
     for (Index y = 0; y < size.height; ++y) {
       for (Index x = 0; x < size.width; ++x) {
-        to[y * size.width + x] = (static_cast<float>(from[y * size.width + x]) - mean[y * means[3] + x]) * scale;
+        to[y * size.width + x] = (to[y * size.width + x] - mean[y * means[3] + x]) * scale;
       }
     }
   }

@@ -47,7 +47,7 @@ class Preprocessor {
 
  private:
   Size input_size(Size picture) const;
-  std::array<Zoom, 2> zoom_for(Size picture) const;
+  Zooms zoom_for(Size picture) const;
   bool mean_covers(Size input) const;
   Index picture_channel(Index channel) const { return color_ == ColorMode::kBgr ? 2 - channel : channel; }
 
