@@ -63,6 +63,7 @@ INLINE void apply(Step step, Vector x[RUN], Pointer start, Layout operand, int r
     case FUNCTION_max:       EACH x[i] = larger(x[i], y[i]); break;
     case FUNCTION_prelu:     EACH x[i] = rectify(x[i], y[i]); break;
     case FUNCTION_equal:     EACH x[i] = x[i] == y[i] ? (Vector)1 : (Vector)0; break;
+    case FUNCTION_gate:      EACH x[i] = y[i] > 0 ? x[i] : step.alpha * x[i]; break;
     default:                 EACH x[i] = slow_function(x[i], step.alpha);
   }
   // clang-format on

@@ -37,6 +37,9 @@ class Builder {
   ValueId linear(ValueId x, float scale, float shift = 0);
   ValueId power(ValueId x, float exponent);
 
+  // The same values, which no gradient comes back through.
+  ValueId detach(ValueId x) { return node(op::Elementwise{}, {x}); }
+
   // A function of x and y, whose axes are those of x from `axis` on.
   ValueId combine(ValueId x, Function function, ValueId y, Index axis = 0, float alpha = 1);
   ValueId add(ValueId x, ValueId y, Index axis = 0) { return combine(x, Function::kAdd, y, axis); }

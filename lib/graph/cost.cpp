@@ -3,6 +3,10 @@
 namespace netc {
 
 Index multiply_adds(const Graph& graph, const Node& node) {
+  if (std::holds_alternative<op::FilterGradient>(node.op)) {
+    const Shape& weights = graph.shape(node.outputs[0]);
+    return element_count(graph.shape(node.inputs[1])) * (element_count(weights) / weights[0]);
+  }
   if (epilogue_of(node.op) == nullptr) return 0;
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
   const Index outputs = element_count(graph.shape(node.outputs[0]));

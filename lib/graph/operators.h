@@ -6,6 +6,7 @@
 
 #include "graph/detection_operators.h"
 #include "graph/fields.h"
+#include "graph/gradient_operators.h"
 #include "graph/step.h"
 
 // Operators hold rules, never a size that came from an input's shape. Axes are never negative.
@@ -49,7 +50,7 @@ struct MatMul {
   }
 };
 
-// x, the steps' operands.
+// x, the steps' operands. Without steps it hands on x, and no gradient comes back through it.
 struct Elementwise {
   static constexpr std::string_view kName = "Elementwise";
   Steps steps;
@@ -269,10 +270,11 @@ struct Recurrent {
 
 namespace netc {
 
-using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
-                              op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
-                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
-                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad>;
+using Operator =
+    std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax, op::Resize,
+                 op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat, op::Gather,
+                 op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions, op::NonZero, op::Recurrent, op::RoiPool,
+                 op::Proposal, op::YoloOutput, op::Pad, op::FilterGradient, op::PoolGradient, op::LrnGradient>;
 
 // The inputs of Conv, ConvTranspose and MatMul.
 inline constexpr Index kWeightsInput = 1;

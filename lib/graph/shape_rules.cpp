@@ -316,6 +316,43 @@ Shapes rule(const op::Recurrent& op, Inputs inputs) {
   return outputs;
 }
 
+Shapes rule(const op::FilterGradient& op, Inputs inputs) {
+  require_inputs(inputs, 2, 2);
+  const Shape& x = inputs[0];
+  require_sizes("kernel size", op.kernel, op.strides.size(), 1);
+  require(x.size() > op.kernel.size() && inputs[1].size() == x.size() && op.groups >= 1,
+          "its inputs {} and {} do not suit it", to_string(x), to_string(inputs[1]));
+  const std::size_t axis = x.size() - op.kernel.size() - 1;
+  Shape weights = op.kernel;
+  weights.insert(weights.begin(), {inputs[1][axis], x[axis] / op.groups});
+  check_shape(weights);
+  const Shapes forward{x, weights, {weights[0]}};
+  require(filter_shapes({op.strides, op.pads, op.dilations, op.groups}, forward, false)[0] == inputs[1],
+          "its gradient {} does not suit its input {}", to_string(inputs[1]), to_string(x));
+  return {weights};
+}
+
+Shapes rule(const op::PoolGradient& op, Inputs inputs) {
+  require_inputs(inputs, 1, 2);
+  const Shape& y = inputs[0];
+  require_images(y);
+  require_sizes("size", op.size, 2, 1);
+  const Shapes x{{y[0], y[1], op.size[0], op.size[1]}};
+  const auto fits = [&](bool round_up) {
+    return rule(op::Pool{op::Pooling::kMax, op.kernel, op.strides, op.pads, round_up}, x)[0] == y;
+  };
+  require(inputs.back() == y && (fits(true) || fits(false)), "its gradient {} does not suit its input {}", to_string(y),
+          to_string(x[0]));
+  return x;
+}
+
+Shapes rule(const op::LrnGradient& op, Inputs inputs) {
+  require_inputs(inputs, 2, 2);
+  require(inputs[0] == inputs[1], "its gradient {} does not suit its input {}", to_string(inputs[0]),
+          to_string(inputs[1]));
+  return rule(op::Lrn{op.size}, inputs.first(1));
+}
+
 }  // namespace
 }  // namespace netc::rules
 

@@ -29,12 +29,13 @@ enum class Function {
   kMax,        //
   kPrelu,      // x if x > 0, else y * x
   kEqual,      // 1 if x == y, else 0
+  kGate,       // x if y > 0, else alpha * x
 };
 
 constexpr auto names(Function) {
-  return std::to_array<std::string_view>({"linear", "relu", "clip", "abs", "sigmoid", "tanh", "elu", "swish",
-                                          "softplus", "exp", "log", "pow", "threshold", "add", "mul", "div", "max",
-                                          "prelu", "equal"});
+  return std::to_array<std::string_view>({"linear", "relu",     "clip", "abs",   "sigmoid", "tanh",      "elu",
+                                          "swish",  "softplus", "exp",  "log",   "pow",     "threshold", "add",
+                                          "mul",    "div",      "max",  "prelu", "equal",   "gate"});
 }
 
 // One link of an elementwise chain. The running value never changes shape.

@@ -140,6 +140,7 @@ class Rules {
     if (output_ == 0) y[0] = in()[0];
   }
 
+  void rule(const op::Gradient auto& /*op*/, Extents& /*y*/) {}
   void rule(const op::PriorBox& /*op*/, Extents& y) { y[2].unknowns = product(std::span(in()).last(2)).unknowns; }
   void rule(const op::RoiPool& /*op*/, Extents& y) { y[0] = in(1)[0]; }
   void rule(const op::NonZero& /*op*/, Extents& y) { y[0].unknowns = fresh(); }

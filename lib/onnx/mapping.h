@@ -94,6 +94,10 @@ Wires map(const op::YoloOutput& op, const Node& node, Mapping& m);
 Wires map(const op::Proposal& op, const Node& node, Mapping& m);
 Wires map(const op::RoiPool& op, const Node& node, Mapping& m);
 
+Wires map(const op::Gradient auto& /*op*/, const Node& /*node*/, Mapping& /*m*/) {
+  fail(ErrorKind::kModel, "it is a gradient, which ONNX has no operator for");
+}
+
 // Applies the epilogue of a Conv, ConvTranspose or MatMul to its product.
 Wire map_epilogue(Wire product, const Node& node, Mapping& m);
 

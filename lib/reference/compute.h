@@ -21,6 +21,7 @@ inline float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
 Outputs compute(const op::Conv& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::ConvTranspose& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::MatMul& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::FilterGradient& op, Inputs inputs, Shapes shapes);
 
 // elementwise.cpp
 Outputs compute(const op::Elementwise& op, Inputs inputs, Shapes shapes);
@@ -28,10 +29,12 @@ void apply_steps(const Steps& steps, Inputs operands, Tensor& value);
 
 // images.cpp
 Outputs compute(const op::Pool& pool, Inputs inputs, Shapes shapes);
+Outputs compute(const op::PoolGradient& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes);
 
 // statistics.cpp
 Outputs compute(const op::Lrn& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::LrnGradient& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Reduce& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::TopK& op, Inputs inputs, Shapes shapes);

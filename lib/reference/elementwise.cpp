@@ -59,6 +59,8 @@ void apply_step(const Step& step, const Tensor* operand, Tensor& value) {
       return binary([](float x, float y) { return rectify(x, y); });
     case Function::kEqual:
       return binary([](float x, float y) { return x == y ? 1.0F : 0.0F; });
+    case Function::kGate:
+      return binary([=](float x, float y) { return y > 0 ? x : alpha * x; });
   }
 }
 

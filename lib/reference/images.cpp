@@ -82,6 +82,26 @@ Outputs compute(const op::Pool& pool, Inputs inputs, Shapes shapes) {
   return outputs;
 }
 
+Outputs compute(const op::PoolGradient& op, Inputs inputs, Shapes shapes) {
+  const op::Pool pool{.kernel = op.kernel, .strides = op.strides, .pads = op.pads};
+  const Shape& y = inputs[0].shape();
+  const float* mask = inputs.size() == 2 ? inputs[1].data() : nullptr;
+  std::vector<double> sums(element_count(shapes[0]));
+  for_each_pixel(y, inputs[0], [&](Index i, const float* /*plane*/, Index row, Index column) {
+    const Window rows(pool, 0, row, op.size[0]);
+    const Window columns(pool, 1, column, op.size[1]);
+    const double area = static_cast<double>(rows.padded_size) * static_cast<double>(columns.padded_size);
+    double* plane = sums.data() + i / (y[2] * y[3]) * op.size[0] * op.size[1];
+    for (Index r = rows.begin; r < rows.end; ++r) {
+      for (Index at = r * op.size[1] + columns.begin; at < r * op.size[1] + columns.end; ++at) {
+        if (mask == nullptr) plane[at] += inputs[0].data()[i] / area;
+        if (mask != nullptr && mask[i] == static_cast<float>(at)) plane[at] += inputs[0].data()[i];
+      }
+    }
+  });
+  return {Tensor(shapes[0], {sums.begin(), sums.end()})};
+}
+
 Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes) {
   const Shape& from = inputs[0].shape();
   const Shape& to = shapes[0];

@@ -117,4 +117,34 @@ Outputs compute(const op::MatMul& op, Inputs inputs, Shapes shapes) {
   return {y};
 }
 
+Outputs compute(const op::FilterGradient& op, Inputs inputs, Shapes shapes) {
+  const std::size_t spatial = op.kernel.size();
+  const Index channel_axis = std::ssize(inputs[0].shape()) - std::ssize(op.kernel) - 1;
+  const AroundAxis wide(inputs[0].shape(), channel_axis);
+  const AroundAxis narrow(inputs[1].shape(), channel_axis);
+  const Index group_inputs = shapes[0][1];
+  const Index stride = spatial == 0 ? 1 : op.strides.back();
+  const auto taps = runs_by_tap({op.strides, op.pads, op.dilations}, op.kernel, Sizes(inputs[1].shape()).last(spatial),
+                                Sizes(inputs[0].shape()).last(spatial));
+
+  Tensor gradient = Tensor::uninitialized(shapes[0]);
+  float* next = gradient.writable().data();
+  for (Index filter = 0; filter < narrow.size * group_inputs; ++filter) {
+    const Index output = filter / group_inputs;
+    const Index input = output / (narrow.size / op.groups) * group_inputs + filter % group_inputs;
+    for (const std::vector<Run>& runs : taps) {
+      double sum = 0;
+      for (Index item = 0; item < wide.outer; ++item) {
+        const float* x = inputs[0].data() + (item * wide.size + input) * wide.inner;
+        const float* dy = inputs[1].data() + (item * narrow.size + output) * narrow.inner;
+        for (const Run& run : runs) {
+          for (Index i = 0; i < run.length; ++i) sum += double{dy[run.narrow + i]} * x[run.wide + i * stride];
+        }
+      }
+      *next++ = static_cast<float>(sum);
+    }
+  }
+  return {gradient};
+}
+
 }  // namespace netc::reference

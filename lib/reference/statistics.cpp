@@ -47,6 +47,25 @@ Outputs compute(const op::Lrn& op, Inputs inputs, Shapes shapes) {
   });
 }
 
+Outputs compute(const op::LrnGradient& op, Inputs inputs, Shapes shapes) {
+  const AroundAxis in(shapes[0], 1);
+  const double factor = double{op.alpha} / static_cast<double>(op.size);
+  const float* dy = inputs[0].data();
+  const float* x = inputs[1].data();
+  Line sums(inputs[0].size());
+  for (Index i = 0; i < std::ssize(sums); ++i) {
+    const Index channel = i / in.inner % in.size;
+    const Index first = i - std::min(op.size / 2, channel) * in.inner;
+    const Index last = i + std::min(op.size / 2, in.size - 1 - channel) * in.inner;
+    double base = op.k;
+    for (Index j = first; j <= last; j += in.inner) base += factor * x[j] * x[j];
+    const double direct = dy[i] / std::pow(base, double{op.beta});
+    sums[i] += direct;
+    for (Index j = first; j <= last; j += in.inner) sums[j] -= 2 * factor * op.beta * direct * x[i] / base * x[j];
+  }
+  return {Tensor(shapes[0], {sums.begin(), sums.end()})};
+}
+
 Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes) {
   return map_lines(inputs[0], op.axis, shapes, [](const Line& x, std::vector<Line>& results) {
     Line& y = results[0];

@@ -134,6 +134,11 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
       return binary([](Vec x, Vec y) NETC_INLINED { return leak(x, y); });
     case Function::kEqual:
       return binary([&](Vec x, Vec y) NETC_INLINED { return hn::IfThenElseZero(hn::Eq(x, y), one); });
+    case Function::kGate:
+      return binary([&](Vec x, Vec y) NETC_INLINED {
+        // Adding zero turns -0 into the 0 that the zero-skipping products look for.
+        return hn::IfThenElse(hn::Gt(y, zero), x, hn::MulAdd(alpha, x, zero));
+      });
   }
 }
 

@@ -49,6 +49,8 @@ Wire apply(const Step& step, Wire x, Wire y) {
       return call("PRelu", {x, y});
     case Function::kEqual:
       return to_floats(binary("Equal", x, y));
+    case Function::kGate:
+      return where(greater(y, 0.0F), x, scaled(x, alpha));
   }
   return x;
 }
