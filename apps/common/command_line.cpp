@@ -85,8 +85,8 @@ void add_picture_options(CLI::App& command, PictureOptions& options) {
       add("--mean", "B,G,R or FILE", "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
           take_mean),
       add("--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255", take_scale),
-      add_choice(command, "--color", options.preprocessing.color, "The net's channels (default: bgr, or gray for one)"),
-      add_choice(command, "--resize", options.preprocessing.resize,
+      add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)"),
+      add_choice(command, "--resize", options.resize,
                  "Stretch to the input (default), fill it and keep the centre, or run at the picture's size"),
       command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
           ->option_text("FILE"),

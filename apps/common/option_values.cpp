@@ -84,7 +84,7 @@ void take_set_weights(const std::string& value, ModelOptions& options) {
 void take_mean(const std::string& value, PictureOptions& options) {
   const std::vector<float> numbers = parse_numbers(value);
   if (numbers.size() == 1 || numbers.size() == 3) {
-    options.preprocessing.mean = as_mean(Tensor({std::ssize(numbers)}, numbers));
+    options.mean = numbers;
   } else if (value.find_first_not_of("0123456789.,;()[] -") == std::string::npos) {
     fail(ErrorKind::kUsage, "--mean takes one number, three such as 104,117,123, or a file, but got '{}'", value);
   } else {
@@ -93,7 +93,7 @@ void take_mean(const std::string& value, PictureOptions& options) {
 }
 
 void take_scale(const std::string& value, PictureOptions& options) {
-  const std::vector<float>& numbers = options.preprocessing.scale = parse_numbers(value);
+  const std::vector<float>& numbers = options.scale = parse_numbers(value);
   if ((numbers.size() != 1 && numbers.size() != 3) || std::ranges::count(numbers, 0.0F) > 0) {
     fail(ErrorKind::kUsage, "--scale takes one number or three, such as 0.017 or 1/255 but not 0, and got '{}'", value);
   }

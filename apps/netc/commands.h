@@ -2,10 +2,9 @@
 
 #include <filesystem>
 
-#include "netc/model.h"
+#include "netc/model_data.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
-#include "onnx/export_options.h"
 
 // Each command prints its result, and returns whether all went well.
 namespace netc::app {
@@ -22,7 +21,7 @@ struct Arguments {
   std::filesystem::path profile;
 
   Format format = Format::kNetc;
-  onnx::ExportOptions onnx;
+  OnnxOptions onnx;
   std::filesystem::path test_data;
 
   std::filesystem::path batch;

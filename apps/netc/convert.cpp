@@ -4,12 +4,12 @@
 #include "common/console.h"
 #include "describe.h"
 #include "netc/file_kind.h"
-#include "netc/model.h"
+#include "netc/model_data.h"
 
 namespace netc::app {
 namespace {
 
-std::string describe_fusion(const Model& model) {
+std::string describe_fusion(const ModelData& model) {
   const std::string layers = count_of(std::ssize(model.layers()), "layer");
   if (!model.fusion()) return layers + "; nothing was fused\n";
   const FusionReport& fusion = *model.fusion();
@@ -28,9 +28,9 @@ std::string describe_fusion(const Model& model) {
 }  // namespace
 
 Model load_to_write(const Arguments& arguments) {
-  Model model = Model::load(name_model(arguments.model), arguments.options);
+  ModelData model = ModelData::load(name_model(arguments.model), arguments.options);
   if (arguments.options.fuse) model.fuse();  // A .netc file may have been stored unfused.
-  return model;
+  return share(std::move(model));
 }
 
 std::filesystem::path output_path(const Arguments& arguments, const std::string& extension) {
@@ -51,8 +51,8 @@ bool run_convert(const Arguments& arguments) {
   const Model model = load_to_write(arguments);
   const std::filesystem::path output = output_path(arguments, ".netc");
   model.save(output);
-  print(fmt::format("{}{}{}wrote {}\n", describe_ports(model), describe_pictures(model), describe_fusion(model),
-                    printable(output.native())));
+  print(fmt::format("{}{}{}wrote {}\n", describe_ports(model), describe_pictures(model),
+                    describe_fusion(internals(model)), printable(output.native())));
   return true;
 }
 

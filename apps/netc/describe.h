@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "netc/model.h"
+#include "netc/model_data.h"
 
 // What convert and info both say of a model.
 namespace netc::app {

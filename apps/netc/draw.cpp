@@ -22,7 +22,7 @@ bool run_draw(const Arguments& arguments) {
     print(dot);
     return true;
   }
-  refuse_to_overwrite(output, facts.model.sources());
+  refuse_to_overwrite(output, internals(facts.model).sources());
   write_file(output, extension == ".dot" ? dot : run_graphviz(dot, extension.substr(1)));
   print(fmt::format("wrote {}\n", printable(output.native())));
   return true;

@@ -46,11 +46,11 @@ std::string layers_text(const ModelFacts& facts) {
 std::string origin_text(const Model& model, const ModelFiles& files) {
   std::vector<std::string> paths;
   for (const std::filesystem::path& path : files.all()) paths.push_back(path);
-  const std::string& name = model.graph().name;
+  const std::string& name = internals(model).graph().name;
   std::string text =
       bold(printable(fmt::format("{}{}", name.empty() ? "" : name + ": ", fmt::join(paths, ", ")))) + '\n';
   if (files.netc.empty()) return text;
-  const Provenance made = model.provenance();
+  const Provenance made = internals(model).provenance();
   text += printable(fmt::format("made by {}{}{}", made.producer, made.options.empty() ? "" : " with ",
                                 fmt::join(made.options, " "))) +
           '\n';
@@ -66,7 +66,7 @@ std::string info_text(const ModelFacts& facts, const ModelFiles& files) {
   return fmt::format(
       "{}{}{}\n{}\n{} run as {}\nmemory: at least {}, of which {} weights and {} values between layers\n",
       origin_text(model, files), describe_ports(model), describe_pictures(model), layers_text(facts),
-      count_of(std::ssize(model.layers()), "layer"), count_of(std::ssize(model.graph().nodes), "operation"),
+      count_of(std::ssize(model.layers()), "layer"), count_of(std::ssize(internals(model).graph().nodes), "operation"),
       in_units(weights + values), in_units(weights), in_units(values));
 }
 
@@ -80,7 +80,7 @@ Json origin_json(const Provenance& made) {
 
 std::string info_json(const ModelFacts& facts, const ModelFiles& files) {
   const Model& model = facts.model;
-  Json document = Json::parse(model.layers_json());
+  Json document = Json::parse(internals(model).layers_json());
   for (std::size_t i = 0; i < facts.layers.size(); ++i) {
     const LayerFacts& layer = facts.layers[i];
     const SourceLayer& source = model.layers()[i];
@@ -94,12 +94,12 @@ std::string info_json(const ModelFacts& facts, const ModelFiles& files) {
   }
   document.update({{"parameters", facts.parameters},
                    {"multiply_adds", facts.multiply_adds},
-                   {"operations", model.graph().nodes.size()},
+                   {"operations", internals(model).graph().nodes.size()},
                    {"weight_bytes", facts.footprint.weights},
                    {"value_bytes", facts.footprint.values},
                    {"preprocessing", text_or_null(describe_preprocessing(model))},
                    {"labels", model.labels()},
-                   {"origin", files.netc.empty() ? Json() : origin_json(model.provenance())}});
+                   {"origin", files.netc.empty() ? Json() : origin_json(internals(model).provenance())}});
   return json_text(document);
 }
 

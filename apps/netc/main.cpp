@@ -126,7 +126,7 @@ int run_netc(int argc, char** argv) {
     if (convert && arguments.format != Format::kOnnx && (arguments.onnx.dynamic || arguments.onnx.raw_detections))
       fail(ErrorKind::kUsage, "--dynamic and --raw-detections need --format=onnx");
     const PictureOptions& pictures = arguments.options.pictures;
-    if (arguments.format != Format::kNetc && (pictures.preprocesses() || !pictures.labels_file.empty()))
+    if (arguments.format != Format::kNetc && (preprocesses(pictures) || !pictures.labels_file.empty()))
       fail(ErrorKind::kUsage,
            "only a .netc file stores preprocessing and labels; leave those out, or leave out --format");
     if (convert.count("--batch") > 0) return run_batch(arguments);

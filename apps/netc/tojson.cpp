@@ -1,7 +1,7 @@
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"
-#include "netc/model.h"
+#include "netc/model_data.h"
 
 namespace netc::app {
 
@@ -9,7 +9,7 @@ bool run_tojson(const Arguments& arguments) {
   const ModelFiles files = name_model(arguments.model);
   ModelOptions options = arguments.options;
   if (files.netc.empty()) options.fuse = arguments.fused;
-  const Model model = Model::outline(files, options);
+  const ModelData model = ModelData::outline(files, options);
   const std::string json = arguments.fused ? model.operations_json() : model.layers_json();
   if (arguments.output.empty() || arguments.output == "-") {
     print(json);

@@ -45,15 +45,14 @@ void InputFiles::require_all() const {
   }
 }
 
-std::vector<Tensor> InputFiles::load_for(Session& session) const {
-  plan(session);
+std::vector<Tensor> InputFiles::load() const {
   std::vector<Tensor> tensors;
   for (std::size_t i = 0; i < paths_.size(); ++i) tensors.push_back(load(i));
   return tensors;
 }
 
 // An input that is not needed stays at its declared shape, whatever was given.
-void InputFiles::plan(Session& session) const {
+std::vector<Shape> InputFiles::plan(const Session& session) const {
   std::vector<Shape> shapes = declared_shapes(inputs_);
   std::vector<std::string> resized;
   std::string advice;
@@ -67,7 +66,7 @@ void InputFiles::plan(Session& session) const {
     if (shapes[i] != inputs_[i].shape) resized.push_back(paths_[i]);
   }
   try {
-    session.prepare(shapes);
+    return session.prepare(shapes);
   } catch (const Error& error) {
     throw Error(error.kind(), error.cause() + advice, error.location())
         .within({fmt::format("{}", fmt::join(resized, ", "))});
@@ -81,9 +80,7 @@ Tensor InputFiles::load(std::size_t input) const {
   const auto given = pictures_.find(input);
   if (given == pictures_.end()) return read_input(paths_[input], port, order_);
   const auto& [preprocessor, picture] = given->second;
-  Tensor tensor = Tensor::uninitialized(preprocessor.shape_for(picture.size));
-  preprocessor.write(picture, tensor.writable());
-  return tensor;
+  return tensor_for(preprocessor, picture);
 }
 
 std::optional<Shape> suggested_shape(const std::filesystem::path& path, const InputInfo& input, AxisOrder order,

@@ -26,9 +26,11 @@ class InputFiles {
   // Throws if an input that is needed has no file.
   void require_all() const;
 
-  // Plans the session first, so that a size past the memory at hand is refused before any of it is filled.
+  // Gives the outputs' shapes. It comes before load(), so that a size past the memory at hand is refused before any of
+  // it is filled.
+  std::vector<Shape> plan(const Session& session) const;
   // An input that is needed and has no file gets seeded values.
-  std::vector<Tensor> load_for(Session& session) const;
+  std::vector<Tensor> load() const;
 
  private:
   struct GivenPicture {
@@ -36,7 +38,6 @@ class InputFiles {
     Picture picture;
   };
 
-  void plan(Session& session) const;
   Tensor load(std::size_t input) const;
 
   std::vector<InputInfo> inputs_;

@@ -9,6 +9,7 @@
 #include "common/console.h"
 #include "files.h"
 #include "inputs.h"
+#include "netc/engine.h"
 #include "netc/file_kind.h"
 #include "netc/pictures/annotate.h"
 #include "netc/pictures/sources.h"
@@ -42,16 +43,17 @@ bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Ar
           std::ranges::all_of(given, is_picture));
 }
 
-Model load_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
-  ModelOptions options = arguments.options;
+Model open_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
+  const ModelOptions& options = arguments.options;
+  LoadHints hints;
   std::string advice;
-  options.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
+  hints.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
     std::map<std::string, Shape> shapes;
     if (are_many(given, inputs, arguments)) return shapes;
     const Paths paths = assign_inputs(inputs, given, arguments.named_inputs);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!inputs[i].needed || paths[i].empty()) continue;
-      const auto shape = suggested_shape(paths[i], inputs[i], arguments.layout, options.pictures.preprocessing.color);
+      const auto shape = suggested_shape(paths[i], inputs[i], arguments.layout, options.pictures.color);
       if (!shape) continue;
       shapes.emplace(inputs[i].name, *shape);
       if (kind_of(paths[i]) != FileKind::kPicture) continue;
@@ -61,7 +63,7 @@ Model load_model(std::span<const fs::path> files, const Paths& given, const Argu
     return shapes;
   };
   try {
-    return Model::load(choose_model(files), options);
+    return load_model(choose_model(files), options, hints);
   } catch (const Error& error) {
     throw Error(error.kind(), error.cause() + advice, error.location());
   }
@@ -108,19 +110,20 @@ struct Job {
   std::optional<Prover> prover;
   Session session;
   std::vector<Tensor> inputs;
+  std::vector<Tensor> room;  // For the outputs, so that no run has to find any.
 };
 
-Job load_job(Model model, const Paths& given, const DeviceOptions& device, const Arguments& arguments) {
+Job load_job(const Model& model, const Paths& given, const DeviceOptions& device, const Arguments& arguments) {
   refuse_options("applies to a folder or a list of pictures",
                  {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
-  const std::vector<InputInfo> ports = model.inputs();
+  const std::vector<InputInfo>& ports = model.inputs();
   InputFiles files(model, assign_inputs(ports, given, arguments.named_inputs), arguments.layout);
   if (files.preprocessor() == nullptr) {
     refuse_options("applies to pictures, and none was given; tensors are fed as they are",
-                   {{"preprocessing (--mean, --scale, --color, --resize)", arguments.options.pictures.preprocesses()},
+                   {{"preprocessing (--mean, --scale, --color, --resize)", preprocesses(arguments.options.pictures)},
                     {"--draw", !arguments.draw.empty()}});
   }
-  Paths sources = model.sources();
+  Paths sources = internals(model).sources();
   sources.insert(sources.end(), files.paths().begin(), files.paths().end());
   std::optional<Prover> prover;
   if (arguments.proof.any())
@@ -133,15 +136,16 @@ Job load_job(Model model, const Paths& given, const DeviceOptions& device, const
   summary.labels = model.labels();
 
   Job job{std::move(files), std::move(summary), std::move(sources),
-          random_input,     std::move(prover),  Session(std::move(model), device)};
-  job.inputs = job.files.load_for(job.session);
+          random_input,     std::move(prover),  Session(model, device)};
+  for (const Shape& shape : job.files.plan(job.session)) job.room.push_back(Tensor::filled(shape, 0));
+  job.inputs = job.files.load();
   if (random_input) log_note("no input was given, so the net runs on seeded random values");
   return job;
 }
 
 void draw(const Job& job, std::span<const Tensor> outputs, const fs::path& path) {
   const Drawing drawing = annotate(read_picture(job.files.pictures().front().file), *job.files.preprocessor(),
-                                   job.session.outputs(), outputs, job.summary);
+                                   job.session.model().outputs(), outputs, job.summary);
   write_file(path, encode_png(drawing.picture));
   log_note(fmt::format("drew {} in {}", drawing.subject, path.native()));
 }
@@ -155,7 +159,7 @@ std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments) {
 }
 
 void run_job(Job& job, double load_ms, const Arguments& arguments) {
-  Session& session = job.session;
+  const Session& session = job.session;
   Report report{.device = session.device(),
                 .timed = arguments.wants_timing(),
                 .warmup = std::max(arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
@@ -170,25 +174,27 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   }
   log_detail(fmt::format("loaded in {:.1f} ms; running on {}", load_ms, report.device));
 
-  for (int i = 0; i < report.warmup; ++i) session.run(job.inputs);
-  std::span<const Tensor> outputs;
+  std::vector<std::span<float>> buffers;
+  for (Tensor& room : job.room) buffers.push_back(room.writable());
+  for (int i = 0; i < report.warmup; ++i) session.run(job.inputs, buffers);
+  std::vector<Tensor> outputs;
   std::vector<double> samples(report.repeat);
-  for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs); });
+  for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs, buffers); });
   report.latency_ms = summarize_times(std::move(samples));
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    report.outputs.push_back(summarize(session.outputs()[i], outputs[i], job.summary, job.files.placement()));
+    report.outputs.push_back(summarize(session.model().outputs()[i], outputs[i], job.summary, job.files.placement()));
   }
   if (!arguments.draw.empty()) draw(job, outputs, arguments.draw);
   if (!arguments.output_dir.empty()) {
-    report.files = write_outputs(arguments.output_dir, session.outputs(), outputs, job.sources);
+    report.files = write_outputs(arguments.output_dir, session.model().outputs(), outputs, job.sources);
   }
   if (job.prover) {
     report.proof = job.prover->prove(session, job.inputs, outputs, job.sources);
     std::ranges::for_each(report.proof.agreement.value_or(Agreement{}).notes, log_note);
   }
   if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
-  report.builds = session.builds();
+  report.builds = Engine::backend_of(session)->builds();
   print(arguments.json ? report_json(report) : report_text(report));
 }
 
@@ -204,7 +210,7 @@ bool run(const Arguments& arguments) {
       arguments.files, arguments.named_inputs.empty() && !arguments.runs_without_input() && !arguments.video);
   const Paths given(files.begin() + model_files, files.end());
   std::optional<Model> model;
-  double seconds = seconds_of([&] { model = load_model(files.first(model_files), given, arguments); });
+  double seconds = seconds_of([&] { model = open_model(files.first(model_files), given, arguments); });
 
   if (arguments.video) {
     refuse_options_of_one_run(arguments);
@@ -218,7 +224,7 @@ bool run(const Arguments& arguments) {
     return run_many_pictures(*model, given, device, arguments);
   }
   std::optional<Job> job;
-  seconds += seconds_of([&] { job.emplace(load_job(std::move(*model), given, device, arguments)); });
+  seconds += seconds_of([&] { job.emplace(load_job(*model, given, device, arguments)); });
   run_job(*job, 1000 * seconds, arguments);
   return true;
 }

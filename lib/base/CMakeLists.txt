@@ -1,5 +1,6 @@
 find_package(fmt REQUIRED)
 netc_library(base PUBLIC fmt::fmt)
+target_include_directories(netc_base PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 # On x86, xxHash's library can choose AVX2 or AVX-512 at run time. Elsewhere its header is as fast.
 include(CheckCXXSymbolExists)

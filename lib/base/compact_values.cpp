@@ -67,11 +67,12 @@ void expand_compact(const CompactValues& values, const Shape& shape, float* floa
 }
 
 std::string_view stored_numbers(const Tensor& tensor) {
-  return tensor.compact() != nullptr ? tensor.compact()->numbers : bytes_of(tensor.values());
+  const CompactValues* compact = TensorStorage::compact(tensor);
+  return compact != nullptr ? compact->numbers : bytes_of(tensor.values());
 }
 
 Index stored_size(const Tensor& tensor) {
-  const CompactValues* compact = tensor.compact();
+  const CompactValues* compact = TensorStorage::compact(tensor);
   if (compact == nullptr) return tensor.size() * Index{sizeof(float)};
   return static_cast<Index>(compact->numbers.size() + compact->starts.size_bytes() + compact->columns.size_bytes());
 }

@@ -11,6 +11,7 @@
 #include <random>
 #include <system_error>
 
+#include "base/available_memory.h"
 #include "base/error.h"
 #include "base/file_mapping.h"
 
@@ -114,6 +115,24 @@ MappedFile::MappedFile(const fs::path& path) {
   if (address == MAP_FAILED) fail_with_errno(path, "map");
   mapping_ = std::shared_ptr<void>(address, FileMapping{size});
   bytes_ = {static_cast<const char*>(address), size};
+}
+
+MappedFile MappedFile::holding(std::string_view bytes) {
+  MappedFile file;
+  if (bytes.empty()) return file;
+  require_memory(std::ssize(bytes), "the model's files");
+  // Shared, so that its pages keep their contents when they are released, as a file's do.
+  void* address = mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  if (address == MAP_FAILED) throw std::bad_alloc();
+  file.mapping_ = std::shared_ptr<void>(address, FileMapping{bytes.size()});
+  std::ranges::copy(bytes, static_cast<char*>(address));
+  file.bytes_ = {static_cast<const char*>(address), bytes.size()};
+  return file;
+}
+
+MappedFile open_file(const fs::path& path, const HeldFiles& held) {
+  const auto found = held.find(path);
+  return found == held.end() ? MappedFile(path) : found->second;
 }
 
 void write_file(const fs::path& path, std::span<const std::string_view> parts) {

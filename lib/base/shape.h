@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
-namespace netc {
+#include "netc/tensor.h"
 
-using Index = std::int64_t;
-using Shape = std::vector<Index>;  // Outermost axis first. Empty for a scalar.
+namespace netc {
 
 // Caffe's own limits.
 inline constexpr Index kMaxRank = 32;
@@ -21,7 +20,6 @@ constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple)
 // Throws unless the shape is within the limits. Arithmetic on a checked shape cannot overflow.
 void check_shape(const Shape& shape);
 
-Index element_count(std::span<const Index> shape);
 // Of the axes from `first` up to, but not including, `last`.
 Index element_count(const Shape& shape, Index first, Index last);
 

@@ -54,30 +54,30 @@ Tensor Tensor::view(Shape shape, const float* values, const std::shared_ptr<cons
   return {std::move(shape), std::shared_ptr<float>(owner, const_cast<float*>(values))};
 }
 
-Tensor Tensor::from_compact(Shape shape, CompactValues values) {
-  Tensor tensor = shape_only(std::move(shape));
+Tensor TensorStorage::from_compact(Shape shape, CompactValues values) {
+  Tensor tensor = Tensor::shape_only(std::move(shape));
   check_compact(values, tensor.shape_);
-  tensor.expansion_ = std::make_shared<Expansion>();
+  tensor.expansion_ = std::make_shared<Tensor::Expansion>();
   tensor.expansion_->source = std::make_shared<const CompactValues>(std::move(values));
   tensor.expansion_->shape = tensor.shape_;
   return tensor;
 }
 
-const CompactValues* Tensor::compact() const {
-  if (!expansion_) return nullptr;
-  return !expansion_->source->is_sparse() || shape_ == expansion_->shape ? expansion_->source.get() : nullptr;
+const CompactValues* TensorStorage::compact(const Tensor& tensor) {
+  const auto& expansion = tensor.expansion_;
+  if (!expansion) return nullptr;
+  return !expansion->source->is_sparse() || tensor.shape_ == expansion->shape ? expansion->source.get() : nullptr;
 }
 
-const void* Tensor::identity() const {
-  return expansion_ ? static_cast<const void*>(expansion_->source.get()) : data_.get();
+const void* TensorStorage::identity(const Tensor& tensor) {
+  return tensor.expansion_ ? static_cast<const void*>(tensor.expansion_->source.get()) : tensor.data_.get();
 }
 
-Tensor Tensor::for_packing() const {
-  Tensor tensor = *this;
-  if (!expansion_) return tensor;
-  tensor.expansion_ = std::make_shared<Expansion>();
-  tensor.expansion_->source = expansion_->source;
-  tensor.expansion_->shape = expansion_->shape;
+Tensor TensorStorage::for_packing(Tensor tensor) {
+  if (!tensor.expansion_) return tensor;
+  const auto shared = std::exchange(tensor.expansion_, std::make_shared<Tensor::Expansion>());
+  tensor.expansion_->source = shared->source;
+  tensor.expansion_->shape = shared->shape;
   tensor.expansion_->is_temporary = true;
   return tensor;
 }
@@ -94,14 +94,15 @@ const float* Tensor::expand() const {
   return expansion.floats;
 }
 
-void Tensor::put_aside() const {
-  if (std::get_deleter<FileMapping>(data_) != nullptr) FileMapping::release(bytes_of(values()));
-  if (!expansion_) return;
-  const CompactValues& source = *expansion_->source;
-  if (std::get_deleter<FileMapping>(source.owner) != nullptr) FileMapping::release(source.numbers);
-  if (!expansion_->is_temporary) return;
-  expansion_->floats = nullptr;
-  expansion_->memory = nullptr;
+void TensorStorage::put_aside(const Tensor& tensor) {
+  if (std::get_deleter<FileMapping>(tensor.data_) != nullptr) FileMapping::release(bytes_of(tensor.values()));
+  if (!tensor.expansion_) return;
+  Tensor::Expansion& expansion = *tensor.expansion_;
+  if (std::get_deleter<FileMapping>(expansion.source->owner) != nullptr)
+    FileMapping::release(expansion.source->numbers);
+  if (!expansion.is_temporary) return;
+  expansion.floats = nullptr;
+  expansion.memory = nullptr;
 }
 
 Tensor Tensor::reshaped(Shape shape) const {
@@ -109,6 +110,12 @@ Tensor Tensor::reshaped(Shape shape) const {
   check_size(tensor.shape_, size());
   tensor.expansion_ = expansion_;
   return tensor;
+}
+
+Tensor copy_of(const Tensor& tensor) {
+  Tensor copy = Tensor::uninitialized(tensor.shape());
+  std::ranges::copy(tensor.values(), copy.writable().begin());
+  return copy;
 }
 
 }  // namespace netc

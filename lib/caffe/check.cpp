@@ -65,7 +65,7 @@ std::vector<Problem> to_problems(const std::vector<Error>& errors) {
 
 Findings check_model(const Files& files, const Options& options) {
   for (const auto& path : {files.prototxt, files.caffemodel, options.proto}) {
-    if (!path.empty()) MappedFile{path};
+    if (!path.empty()) open_file(path, files.held);
   }
   std::vector<Error> errors;
   const auto attempt = [&](const auto& work) {
@@ -77,7 +77,7 @@ Findings check_model(const Files& files, const Options& options) {
   };
   Findings findings;
   std::optional<Caffemodel> model;
-  if (!files.caffemodel.empty()) attempt([&] { model.emplace(files.caffemodel); });
+  if (!files.caffemodel.empty()) attempt([&] { model.emplace(files.caffemodel, files.held); });
   if (model || !files.prototxt.empty()) {
     attempt([&] {
       const Net net = read_net(files, model, options);

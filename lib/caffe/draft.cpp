@@ -31,7 +31,7 @@ Net read_net(const Files& files, const std::optional<Caffemodel>& model, const O
            ours);
     }
   }
-  Net net = files.prototxt.empty() && model ? model->saved_net() : read_prototxt(files.prototxt, options.proto);
+  Net net = files.prototxt.empty() && model ? model->saved_net() : read_prototxt(files, options);
   keep_phase(net, options);
   return net;
 }

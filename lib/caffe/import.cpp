@@ -37,10 +37,10 @@ void add_notes(const std::vector<Error>& warnings, std::vector<std::string>& not
 
 Import import_model(const Files& files, const Options& options) {
   std::optional<Caffemodel> model;
-  if (files.prototxt.empty()) model.emplace(files.caffemodel);
+  if (files.prototxt.empty()) model.emplace(files.caffemodel, files.held);
   const Net net = read_net(files, model, options);
   // Second, so that if the two files are swapped the message is about the first.
-  if (!model && !files.caffemodel.empty()) model.emplace(files.caffemodel);
+  if (!model && !files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
 
   const bool wants_values = options.weights != WeightsMode::kShapeOnly;
   Draft draft(net, model, options, wants_values);
@@ -60,7 +60,7 @@ Import import_model(const Files& files, const Options& options) {
 
 std::vector<InputInfo> list_inputs(const Files& files, const Options& options) {
   std::optional<Caffemodel> model;
-  if (files.prototxt.empty()) model.emplace(files.caffemodel);
+  if (files.prototxt.empty()) model.emplace(files.caffemodel, files.held);
   const Net net = read_net(files, model, options);
   const Draft draft(net, model, options, false);
   std::vector<InputInfo> inputs;
@@ -69,6 +69,19 @@ std::vector<InputInfo> list_inputs(const Files& files, const Options& options) {
     inputs.push_back({port.name, draft.graph.shape(port.value), draft.tasks[task].is_needed});
   }
   return inputs;
+}
+
+LayerBlobs read_blobs(const Files& files, const Options& options) {
+  std::optional<Caffemodel> model;
+  if (!files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
+  const Net net = read_net(files, model, options);
+  const WeightSources sources(net, model ? &*model : nullptr, options);
+  LayerBlobs blobs;
+  for (LayerId id = 0; id < std::ssize(net.layers); ++id) {
+    std::vector<Tensor> own = within(net.locate(net.layers[id]), [&] { return sources.read_all(id); });
+    if (!own.empty()) blobs.emplace(net.layers[id].definition.name(), std::move(own));
+  }
+  return blobs;
 }
 
 }  // namespace netc::caffe

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file.h"
 #include "graph/graph.h"
+#include "netc/options.h"
 
 namespace netc::caffe {
 
@@ -14,15 +16,7 @@ namespace netc::caffe {
 struct Files {
   std::filesystem::path prototxt;
   std::filesystem::path caffemodel;
-};
-
-enum class Phase { kTrain, kTest };
-
-// For a Crop layer without parameters.
-enum class CropMode {
-  kAsk,      // BVLC's corner, but an error where the two rules differ by more than two pixels.
-  kCorner,   // As in BVLC Caffe.
-  kAligned,  // By the inputs' coordinates, as in HED and early FCN.
+  HeldFiles held;
 };
 
 enum class WeightsMode {
@@ -42,11 +36,12 @@ struct Options {
   // A fork's .proto, whose fields then show in SourceLayer::parameters. With kShapeOnly, an unsupported layer is then
   // only a note, and the outputs that depend on it are left out.
   std::filesystem::path proto;
-  std::map<std::string, std::vector<Tensor>> set_weights;  // By layer name, in the order of its blobs.
+  LayerBlobs set_weights;
   CropMode crop = CropMode::kAsk;
   // Reads InnerProduct's weights in the order that folding would give them, which spares a copy of the largest blobs.
   // They then have no Value::origin.
   bool transpose_on_load = false;
+  std::map<std::string, CustomLayerType> custom_layers;  // As ModelOptions has them.
 };
 
 struct Import {
@@ -57,14 +52,11 @@ struct Import {
 // Throws an Error for the first problem.
 Import import_model(const Files& files, const Options& options = {});
 
-struct InputInfo {
-  std::string name;
-  Shape shape;          // As declared, or {0} if it has no size. A run may bring another of the same rank.
-  bool needed = false;  // Whether any output depends on it.
-};
-
 // In the net's order, even if it cannot be imported for want of their sizes. Throws if the files cannot be read.
 std::vector<InputInfo> list_inputs(const Files& files, const Options& options = {});
+
+// What the files and `set_weights` hold for each layer that has any, in their own shapes. Nothing is lowered.
+LayerBlobs read_blobs(const Files& files, const Options& options = {});
 
 struct Problem {
   Location location;
@@ -95,5 +87,6 @@ enum class FileKind { kPrototxt, kCaffemodel, kSolver, kLabelMap, kOther };
 
 // What the file seems to be, from its contents alone. Throws if it cannot be opened.
 FileKind identify_file(const std::filesystem::path& path);
+FileKind identify_contents(std::string_view bytes);
 
 }  // namespace netc::caffe

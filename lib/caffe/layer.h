@@ -18,14 +18,16 @@ struct Surroundings {
 // A layer as its lowering sees it: a builder that also knows its parameters, bottoms and weights.
 class Layer : public Builder {
  public:
-  Layer(Surroundings& surroundings, LayerId id, const pb::LayerParameter& definition, Values bottoms)
+  Layer(Surroundings& surroundings, LayerId id, const NetLayer& source, Values bottoms)
       : Builder(surroundings.graph, {id}),
         surroundings_(surroundings),
         id_(id),
-        definition_(definition),
+        definition_(source.definition),
+        fields_(source.fields),
         bottoms_(std::move(bottoms)) {}
 
   const pb::LayerParameter& definition() const { return definition_; }
+  const Fields& fields() const { return fields_; }
   const Options& options() const { return surroundings_.options; }
   Coordinates& coordinates() { return surroundings_.coordinates; }
   bool is_training() const {
@@ -48,6 +50,8 @@ class Layer : public Builder {
   }
   // Of the blobs that the files hold for this layer, which tell some forks' layers apart.
   std::vector<Shape> given_shapes() const;
+  // Their values, for a layer that keeps them itself.
+  std::vector<Tensor> given_blobs() { return surroundings_.weights.hand_over(id_); }
 
   // Says that in Caffe the tops share the first bottom's memory.
   void share_memory() { shares_memory_ = true; }
@@ -64,6 +68,7 @@ class Layer : public Builder {
   Surroundings& surroundings_;
   LayerId id_;
   const pb::LayerParameter& definition_;
+  const Fields& fields_;
   Values bottoms_;
   bool shares_memory_ = false;
   std::vector<std::string> warnings_;

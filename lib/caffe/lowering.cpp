@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "caffe/custom_layers.h"
 #include "caffe/outputs.h"
 #include "caffe/unknown_fields.h"
 
@@ -74,8 +75,9 @@ void Lowering::declare_input(const DeclaredInput& input, const Location& locatio
 
 void Lowering::add_layer(LayerId id) {
   const pb::LayerParameter& definition = net_.layers[id].definition;
-  const LayerType* type = tasks_[id].type = find_type(id);
-  if (type != nullptr) check_fields(id);
+  const LayerType* custom = find_custom_type(definition, options_);
+  const LayerType* type = tasks_[id].type = custom != nullptr ? custom : find_type(id);
+  if (type != nullptr && type != custom) check_fields(id);
   const Values bottoms = read_bottoms(id);
   if (type == nullptr) return write_tops(id, bottoms, {}, false);
 
@@ -159,7 +161,7 @@ void Lowering::lower(LayerId id, const Values& bottoms) {
     }
     return;
   }
-  Layer layer(surroundings_, id, definition, bottoms);
+  Layer layer(surroundings_, id, net_.layers[id], bottoms);
   const Values tops = tasks_[id].type->lower(layer);
   require(std::ssize(tops) >= definition.top_size(),
           "it has {} tops, but gives only {} with these parameters; remove the others", definition.top_size(),

@@ -64,6 +64,20 @@ std::optional<BlobId> WeightSources::holder(BlobId blob) const {
   return precedence(blob) < 0 ? std::nullopt : std::optional(blob);
 }
 
+std::vector<Tensor> WeightSources::read_all(LayerId layer) const {
+  std::vector<Tensor> tensors;
+  while (const std::optional<BlobId> held = holder({layer, std::ssize(tensors)})) {
+    const std::span<const Tensor> set = set_weights(held->layer);
+    if (held->index < std::ssize(set)) {
+      tensors.push_back(copy_of(set[held->index]));
+    } else {
+      const StoredBlob& blob = blobs(held->layer)[held->index];
+      tensors.push_back(blob.read(blob.shape()));
+    }
+  }
+  return tensors;
+}
+
 const std::vector<std::string_view>& WeightSources::unused_with(const std::vector<Shape>& shapes) const {
   static const std::vector<std::string_view> none;
   std::vector<Shape> key(shapes.size());

@@ -31,6 +31,8 @@ class WeightSources {
   std::string_view shared_name(BlobId blob) const;
   // The blob whose values this one takes: itself, or the sharer that wins. Nothing if no file has any.
   std::optional<BlobId> holder(BlobId blob) const;
+  // The values of all the layer's blobs, in the shapes that they are held in.
+  std::vector<Tensor> read_all(LayerId layer) const;
 
   // Of the stored layers that no layer of the net is named after: all, and those with blobs of these shapes.
   const std::vector<std::string_view>& unused() const { return unused_; }

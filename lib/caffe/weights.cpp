@@ -73,6 +73,11 @@ ValueId Weights::declare_table(LayerId layer, const Shape& shape, std::function<
       .value;
 }
 
+std::vector<Tensor> Weights::hand_over(LayerId layer) {
+  layers_[layer].is_handed_over = true;
+  return sources_.read_all(layer);
+}
+
 void Weights::require_memory(std::span<const LayerId> layers) const {
   std::set<ValueId> values;
   for (const LayerId layer : layers) {
@@ -118,6 +123,7 @@ void Weights::match_shapes(LayerId layer) const {
 }
 
 bool Weights::match(LayerId layer, bool allow_random) {
+  if (layers_[layer].is_handed_over) return false;
   match_shapes(layer);
   const std::vector<Blob>& blobs = layers_[layer].blobs;
   // A filler with a field that is not understood may mean other values.

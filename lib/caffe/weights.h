@@ -20,6 +20,8 @@ class Weights {
   ValueId declare(LayerId layer, const Shape& shape, const Filler& filler);
   // A constant that is no blob of the layer.
   ValueId declare_table(LayerId layer, const Shape& shape, std::function<Tensor()> make);
+  // For a custom layer, which keeps whatever blobs the files hold for it.
+  std::vector<Tensor> hand_over(LayerId layer);
 
   // Throws unless the values of these layers fit in the memory at hand.
   void require_memory(std::span<const LayerId> layers) const;
@@ -50,6 +52,7 @@ class Weights {
   struct Declared {
     std::vector<Blob> blobs;
     std::vector<Table> tables;
+    bool is_handed_over = false;
   };
 
   std::vector<Shape> shapes_of(LayerId layer) const;

@@ -17,9 +17,11 @@ class CpuBackend : public Backend {
     return fmt::format("cpu ({}, {} thread{})", resources_.machine.name, threads, threads == 1 ? "" : "s");
   }
 
-  std::shared_ptr<Backend> sibling() const override {
-    auto other = std::make_shared<CpuBackend>(resources_.machine, resources_.options);
-    other->resources_.weights = resources_.weights;
+  std::shared_ptr<Backend> sibling(int threads) const override {
+    DeviceOptions options = resources_.options;
+    options.threads = threads;
+    std::shared_ptr<Backend> other = make_cpu_backend(options, resources_.machine);
+    static_cast<CpuBackend&>(*other).resources_.weights = resources_.weights;
     return other;
   }
 

@@ -82,6 +82,8 @@ class BatchPlan : public Plan {
     return back_->run(back_inputs_, profile);
   }
 
+  void aim_outputs(std::span<float* const> places) override { back_->aim_outputs(places); }
+
   Index memory_bytes() const override {
     return joined_bytes_ + back_->memory_bytes() + std::ssize(lanes_) * lanes_[0].plan->memory_bytes();
   }

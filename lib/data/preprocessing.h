@@ -7,18 +7,11 @@
 #include <vector>
 
 #include "base/tensor.h"
+#include "netc/options.h"
 
 namespace netc {
 
-// The channels that a net takes.
-enum class ColorMode { kBgr, kRgb, kGray };
 constexpr auto names(ColorMode) { return std::to_array<std::string_view>({"bgr", "rgb", "gray"}); }
-
-enum class ResizeMode {
-  kStretch,  // To the input's size.
-  kCrop,     // Scaled until it covers the input, which takes its centre.
-  kNone,     // The net runs at the picture's size.
-};
 constexpr auto names(ResizeMode) { return std::to_array<std::string_view>({"stretch", "crop", "none"}); }
 
 // Of an enum that has names().

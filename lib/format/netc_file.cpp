@@ -1,17 +1,36 @@
 #include "format/netc_file.h"
 
+#include <functional>
+#include <numeric>
+
 #include "base/bytes.h"
-#include "base/file.h"
 #include "base/file_mapping.h"
 #include "base/hash.h"
 #include "format/envelope.h"
 #include "format/header.h"
 
 namespace netc {
+namespace {
 
-SourceFile describe_source(const std::filesystem::path& path) {
+using FileParts = std::span<const std::string_view>;
+
+void with_file_parts(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
+                     const std::function<void(FileParts)>& take) {
+  refuse_custom_layers(graph, "a .netc file cannot hold");
+  const stored::Encoded encoded = stored::encode(graph, provenance, pictures);
+  // The lowest version that holds it all, so that earlier releases open what they can.
+  const std::uint32_t version = pictures.empty() ? stored::kFirstVersion : stored::kPicturesVersion;
+  const std::string front = stored::seal(encoded.header, encoded.weights, version);
+  std::vector<std::string_view> parts = {front};
+  parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
+  take(parts);
+}
+
+}  // namespace
+
+SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& held) {
   constexpr std::size_t kBlockBytes = 16 << 20;
-  const MappedFile file(path);
+  const MappedFile file = open_file(path, held);
   std::vector<std::uint64_t> hashes;
   for (std::size_t start = 0; start < file.bytes().size(); start += kBlockBytes) {
     const std::string_view block = file.bytes().substr(start, kBlockBytes);
@@ -23,19 +42,22 @@ SourceFile describe_source(const std::filesystem::path& path) {
 
 void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
                const PictureSettings& pictures) {
-  const stored::Encoded encoded = stored::encode(graph, provenance, pictures);
-  // The lowest version that holds it all, so that earlier releases open what they can.
-  const std::uint32_t version = pictures.empty() ? stored::kFirstVersion : stored::kPicturesVersion;
-  const std::string front = stored::seal(encoded.header, encoded.weights, version);
-  std::vector<std::string_view> parts = {front};
-  parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
-  write_file(path, parts);
+  with_file_parts(graph, provenance, pictures, [&](FileParts parts) { write_file(path, parts); });
+}
+
+std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures) {
+  std::string bytes;
+  with_file_parts(graph, provenance, pictures, [&](FileParts parts) {
+    bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
+    for (const std::string_view part : parts) bytes += part;
+  });
+  return bytes;
 }
 
 bool is_netc(std::string_view bytes) { return bytes.starts_with(stored::kMagic); }
 
-StoredModel load_netc(const std::filesystem::path& path) {
-  const MappedFile file(path);
+StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held) {
+  const MappedFile file = open_file(path, held);
   try {
     return parse_netc(file.bytes(), file.owner());
   } catch (const Error& error) {  // A layer's line is one of the prototxt, not of this file.

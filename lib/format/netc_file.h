@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/file.h"
 #include "data/preprocessing.h"
 #include "graph/graph.h"
 
@@ -38,17 +39,20 @@ struct StoredModel {
 };
 
 // Reads the whole file, but keeps little of it in memory at a time.
-SourceFile describe_source(const std::filesystem::path& path);
+SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& held = {});
 
 // Atomic, and the same arguments give the same bytes. Every constant must have values.
 void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
                const PictureSettings& pictures = {});
 
+// The contents of that file.
+std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures);
+
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);
 
 // Checks the checksum and verifies the graph, whose constants are views of the mapped file.
-StoredModel load_netc(const std::filesystem::path& path);
+StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held = {});
 
 // The same for bytes in memory that are aligned for floats, and that `owner` (which may be null) keeps.
 StoredModel parse_netc(std::string_view bytes, const std::shared_ptr<const void>& owner);

@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <algorithm>
+
 #include "graph/shape_rules.h"
 
 namespace netc {
@@ -53,9 +55,11 @@ bool try_resize_inputs(Graph& graph, std::span<const Shape> shapes) {
   }
 }
 
-void resize_inputs(Graph& graph, std::span<const Shape> shapes) {
+std::vector<Shape> shapes_at(const Graph& graph, std::span<const Shape> shapes) {
+  std::vector<Shape> all(graph.values.size());
+  std::ranges::transform(graph.values, all.begin(), &Value::shape);
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) {
-    Shape& declared = graph.values[graph.inputs[i].value].shape;
+    Shape& declared = all[graph.inputs[i].value];
     if (shapes[i].size() != declared.size()) {
       fail(ErrorKind::kInput, "the input '{}' takes {} axes, as in {}, but got {}", graph.inputs[i].name,
            declared.size(), to_string(declared), to_string(shapes[i]));
@@ -63,9 +67,27 @@ void resize_inputs(Graph& graph, std::span<const Shape> shapes) {
     check_shape(shapes[i]);
     declared = shapes[i];
   }
+  std::vector<Shape> inputs;
   for (const Node& node : graph.nodes) {
-    auto outputs = within(graph.locate(node), [&] { return output_shapes(node.op, graph.shapes(node.inputs)); });
-    for (std::size_t i = 0; i < outputs.size(); ++i) graph.values[node.outputs[i]].shape = std::move(outputs[i]);
+    inputs.resize(node.inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) inputs[i] = all[node.inputs[i]];
+    auto outputs = within(graph.locate(node), [&] { return output_shapes(node.op, inputs); });
+    for (std::size_t i = 0; i < outputs.size(); ++i) all[node.outputs[i]] = std::move(outputs[i]);
+  }
+  return all;
+}
+
+void resize_inputs(Graph& graph, std::span<const Shape> shapes) {
+  std::vector<Shape> all = shapes_at(graph, shapes);
+  for (std::size_t i = 0; i < all.size(); ++i) graph.values[i].shape = std::move(all[i]);
+}
+
+void refuse_custom_layers(const Graph& graph, std::string_view limit) {
+  for (const Node& node : graph.nodes) {
+    if (!std::holds_alternative<op::Custom>(node.op)) continue;
+    throw Error(ErrorKind::kModel,
+                fmt::format("it is a custom layer, which {}; choose outputs that come before it", limit),
+                graph.locate(node));
   }
 }
 

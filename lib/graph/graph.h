@@ -8,21 +8,12 @@
 #include "base/error.h"
 #include "base/tensor.h"
 #include "graph/operators.h"
+#include "netc/description.h"
 
 namespace netc {
 
 using ValueId = Index;  // Into Graph::values.
 using LayerId = Index;  // Into Graph::layers.
-
-// A layer as the user wrote it, without its weights.
-struct SourceLayer {
-  std::string name;
-  std::string type;
-  int line = 0;
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
-  std::string parameters;  // A JSON object.
-};
 
 // The blob of a layer that a constant is, unchanged.
 struct WeightOrigin {
@@ -74,11 +65,17 @@ struct Graph {
   Location locate(const Node& node) const;
 };
 
+// Each value's shape, if the inputs had these. Throws as resize_inputs does.
+std::vector<Shape> shapes_at(const Graph& graph, std::span<const Shape> shapes);
+
 // Gives the inputs new shapes of the same ranks, in order, and every other value the shape that follows.
 // Throws, naming the layer, if a node cannot take them.
 void resize_inputs(Graph& graph, std::span<const Shape> shapes);
-// The same, but says whether it could. If not, some values may have their new shapes.
+// The same, but says whether it could.
 bool try_resize_inputs(Graph& graph, std::span<const Shape> shapes);
+
+// Throws, naming the layer, if there is a custom one. `limit` says what cannot be done with it.
+void refuse_custom_layers(const Graph& graph, std::string_view limit);
 
 // Throws unless every id is in range, every value is written once and before it is read, and the shapes follow the
 // rules. A graph that passes is safe to plan and run, wherever it came from.

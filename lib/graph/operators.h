@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <variant>
 #include <vector>
 
@@ -8,6 +9,10 @@
 #include "graph/fields.h"
 #include "graph/gradient_operators.h"
 #include "graph/step.h"
+
+namespace netc {
+struct CustomLayer;
+}
 
 // Operators hold rules, never a size that came from an input's shape. Axes are never negative.
 // Each comment starts with the inputs; one in brackets is optional.
@@ -266,15 +271,24 @@ struct Recurrent {
   static constexpr auto fields() { return std::tuple{field("cell", &Recurrent::cell)}; }
 };
 
+// The bottoms of a layer that the user's own code computes. No file can hold that, so it lists no fields.
+struct Custom {
+  static constexpr std::string_view kName = "Custom";
+  std::shared_ptr<const CustomLayer> code;
+  Shape ranks;  // Of the outputs.
+
+  static constexpr auto fields() { return std::tuple{}; }
+};
+
 }  // namespace netc::op
 
 namespace netc {
 
-using Operator =
-    std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax, op::Resize,
-                 op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat, op::Gather,
-                 op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions, op::NonZero, op::Recurrent, op::RoiPool,
-                 op::Proposal, op::YoloOutput, op::Pad, op::FilterGradient, op::PoolGradient, op::LrnGradient>;
+using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
+                              op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
+                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
+                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad,
+                              op::FilterGradient, op::PoolGradient, op::LrnGradient, op::Custom>;
 
 // The inputs of Conv, ConvTranspose and MatMul.
 inline constexpr Index kWeightsInput = 1;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "graph/rule_checks.h"
+#include "netc/custom_layer.h"
 
 namespace netc::rules {
 namespace {
@@ -351,6 +352,19 @@ Shapes rule(const op::LrnGradient& op, Inputs inputs) {
   require(inputs[0] == inputs[1], "its gradient {} does not suit its input {}", to_string(inputs[0]),
           to_string(inputs[1]));
   return rule(op::Lrn{op.size}, inputs.first(1));
+}
+
+Shapes rule(const op::Custom& op, Inputs inputs) {
+  require(op.code != nullptr, "it is a custom layer without its code");
+  Shapes outputs = op.code->shapes(inputs);
+  require(outputs.size() == op.ranks.size(), "it has {} tops, but its shape rule gives {} shapes; give one for each",
+          op.ranks.size(), outputs.size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    require(std::ssize(outputs[i]) == op.ranks[i],
+            "its shape rule gives {} for a top that had {} axes; keep their number", to_string(outputs[i]),
+            op.ranks[i]);
+  }
+  return outputs;
 }
 
 }  // namespace

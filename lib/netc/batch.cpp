@@ -11,7 +11,6 @@
 #include "cpu/core_count.h"
 #include "netc/caffe_source.h"
 #include "netc/memory_budget.h"
-#include "netc/model.h"
 #include "netc/pictures/settings.h"
 #include "runtime/stopwatch.h"
 
@@ -28,7 +27,7 @@ bool is_netc_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
 
 std::string layers_json(const BatchEntry& entry, ModelOptions options) {
   options.fuse = false;
-  return Model::outline(entry.files, options).layers_json();
+  return ModelData::outline(entry.files, options).layers_json();
 }
 
 BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, const BatchFormat& format,
@@ -43,7 +42,6 @@ BatchStatus convert(const BatchEntry& entry, const ModelOptions& options, const 
 }
 
 void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format, MemoryBudget& budget) {
-  options.weight_candidates = entry.rival_weights;
   options.on_note = [&](const std::string& note) { entry.notes.push_back(note); };
   try {
     entry.status = within({entry.source}, [&] { return convert(entry, options, format, budget); });
@@ -56,9 +54,13 @@ void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format,
 
 }  // namespace
 
+Model load_entry(const BatchEntry& entry, const ModelOptions& options) {
+  return load_model(entry.files, options, {.weight_candidates = entry.rival_weights});
+}
+
 BatchFormat netc_format() {
   return {".netc", is_netc_up_to_date, [](const BatchEntry& entry, const ModelOptions& options) {
-            const Model model = Model::load(entry.files, options);
+            const Model model = load_entry(entry, options);
             make_folders(entry.output.parent_path());
             model.save(entry.output);
           }};

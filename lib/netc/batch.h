@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "netc/batch_plan.h"
-#include "netc/model_options.h"
+#include "netc/model_data.h"
 
 namespace netc {
 
@@ -17,8 +17,11 @@ struct BatchFormat {
   std::function<void(const BatchEntry&, const ModelOptions&)> write;
 };
 
+// Takes no caffemodel but those that the plan found for it.
+Model load_entry(const BatchEntry& entry, const ModelOptions& options);
+
 BatchFormat netc_format();
-// The user's layers, as Model::layers_json gives them. Needs no weights.
+// The user's layers, as ModelData::layers_json gives them. Needs no weights.
 BatchFormat json_format();
 
 // Converts the planned models, so many at a time (0 for the usable cores) as far as the memory allows, and records in

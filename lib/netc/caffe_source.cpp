@@ -9,9 +9,9 @@ namespace netc {
 
 using caffe::WeightsMode;
 
-Paths find_weights(ModelFiles& files, const ModelOptions& options) {
-  if (!files.caffemodel.empty()) return {};
-  Paths candidates = options.weight_candidates ? *options.weight_candidates : candidate_weights(files.prototxt);
+Paths find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints) {
+  if (!files.caffemodel.empty() || files.in_memory) return {};
+  Paths candidates = hints.weight_candidates ? *hints.weight_candidates : candidate_weights(files.prototxt);
   if (candidates.size() != 1) return candidates;
   files.caffemodel = candidates.front();
   options.on_note("taking the weights from " + files.caffemodel.native());
@@ -21,6 +21,8 @@ Paths find_weights(ModelFiles& files, const ModelOptions& options) {
 WeightsMode weights_mode(const ModelOptions& options) {
   return options.random_weights ? WeightsMode::kRandom : WeightsMode::kRequired;
 }
+
+caffe::Files importer_files(const ModelFiles& files) { return {files.prototxt, files.caffemodel, files.held}; }
 
 caffe::Options importer_options(const ModelOptions& options, WeightsMode weights) {
   caffe::Options result{.weights = weights,
@@ -32,24 +34,34 @@ caffe::Options importer_options(const ModelOptions& options, WeightsMode weights
                         .layer_aliases = options.layer_aliases,
                         .proto = options.proto,
                         .crop = options.crop.value_or(CropMode::kAsk),
-                        .transpose_on_load = options.fuse};
+                        .transpose_on_load = options.fuse,
+                        .custom_layers = options.custom_layers};
   for (const auto& [layer, paths] : options.set_weights) {
     for (const auto& path : paths) result.set_weights[layer].push_back(read_npy(path));
   }
+  for (const auto& [layer, blobs] : options.blobs) result.set_weights[layer] = blobs;
   return result;
 }
 
-caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options) {
-  return caffe::import_model({files.prototxt, files.caffemodel}, importer_options(options, WeightsMode::kShapeOnly));
+LayerBlobs read_blobs(const ModelFiles& files, const ModelOptions& options) {
+  if (files.prototxt.empty() && files.caffemodel.empty()) {
+    throw Error(ErrorKind::kUsage, "only Caffe's files keep each layer's blobs; load the prototxt and caffemodel",
+                {files.netc});
+  }
+  return caffe::read_blobs(importer_files(files), importer_options(options, WeightsMode::kRequired));
 }
 
-bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options) {
-  if (!options.fallback_shapes) return false;
+caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options) {
+  return caffe::import_model(importer_files(files), importer_options(options, WeightsMode::kShapeOnly));
+}
+
+bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options, const LoadHints& hints) {
+  if (!hints.fallback_shapes) return false;
   const std::vector<InputInfo> inputs =
-      caffe::list_inputs({files.prototxt, files.caffemodel}, importer_options(options, WeightsMode::kShapeOnly));
+      caffe::list_inputs(importer_files(files), importer_options(options, WeightsMode::kShapeOnly));
   if (inputs.empty()) return false;
   bool changes = false;
-  for (const auto& [name, shape] : options.fallback_shapes(inputs)) {
+  for (const auto& [name, shape] : hints.fallback_shapes(inputs)) {
     changes |= options.input_shapes.emplace(name, shape).second && shape != inputs[input_index(inputs, name)].shape;
   }
   return changes;
@@ -70,7 +82,7 @@ Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
 caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights) {
   const caffe::Options wanted = importer_options(options, weights_mode(options));
   try {
-    return caffe::import_model({files.prototxt, files.caffemodel}, wanted);
+    return caffe::import_model(importer_files(files), wanted);
   } catch (const Error&) {
     if (rival_weights.empty() || options.random_weights) throw;
     import_outline(files, options);  // Throws if something other than the weights is wrong.
@@ -85,7 +97,7 @@ caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& o
 Provenance provenance_of(const ModelFiles& files, const ModelOptions& options) {
   Provenance provenance{
       .producer = fmt::format("netc {}", version()), .options = spell_options(options), .fused = options.fuse};
-  for (const auto& path : source_paths(files, options)) provenance.sources.push_back(describe_source(path));
+  for (const auto& path : source_paths(files, options)) provenance.sources.push_back(describe_source(path, files.held));
   return provenance;
 }
 

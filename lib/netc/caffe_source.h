@@ -9,10 +9,12 @@ namespace netc {
 
 // Gives a lone prototxt its caffemodel, if there is exactly one to take, and says which.
 // Returns the candidates if there are several.
-Paths find_weights(ModelFiles& files, const ModelOptions& options);
+Paths find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints = {});
 
 // How layers that nothing gives weights to are treated, when the weights' values matter.
 caffe::WeightsMode weights_mode(const ModelOptions& options);
+
+caffe::Files importer_files(const ModelFiles& files);
 
 // Reads the files of `set_weights`.
 caffe::Options importer_options(const ModelOptions& options, caffe::WeightsMode weights);
@@ -21,7 +23,10 @@ caffe::Options importer_options(const ModelOptions& options, caffe::WeightsMode 
 caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights);
 
 // Adds what `fallback_shapes` gives to `input_shapes`, and says whether any input's size changes by it.
-bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options);
+bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options, const LoadHints& hints);
+
+// As Model::blobs, even of a net that does not load.
+LayerBlobs read_blobs(const ModelFiles& files, const ModelOptions& options);
 
 // With the weights' shapes alone.
 caffe::Import import_outline(const ModelFiles& files, const ModelOptions& options);

@@ -9,14 +9,14 @@ namespace netc {
 Findings check(ModelFiles files, const ModelOptions& options) {
   if (!files.netc.empty()) {
     try {
-      return {.layers = load_with_options(files.netc, options).graph.layers};
+      return {.layers = with_options(load_netc(files.netc), files.netc, options).graph.layers};
     } catch (const Error& error) {
       return {.errors = {{error.location(), error.cause()}}};
     }
   }
   find_weights(files, options);
   if (files.caffemodel.empty()) options.on_note("no caffemodel was named or found, so the weights are not checked");
-  return caffe::check_model({files.prototxt, files.caffemodel}, importer_options(options, weights_mode(options)));
+  return caffe::check_model(importer_files(files), importer_options(options, weights_mode(options)));
 }
 
 std::string layers_json(const Findings& findings) { return source_layers_json({.layers = findings.layers}); }

@@ -1,5 +1,7 @@
 #include "netc/device.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -10,8 +12,19 @@
 namespace netc {
 namespace {
 
+// A driver's threads do not survive a fork, and it would wait for them for ever.
+std::vector<OpenClDevice> own_opencl_devices() {
+  static const pid_t loader = getpid();
+  if (loader != getpid()) {
+    fail(ErrorKind::kDevice,
+         "OpenCL cannot work in a process that was forked after it was first used; fork earlier, start the process "
+         "afresh, or use the CPU");
+  }
+  return opencl_devices();
+}
+
 void require_opencl_device(const DeviceOptions& options) {
-  const std::vector<OpenClDevice> devices = opencl_devices();
+  const std::vector<OpenClDevice> devices = own_opencl_devices();
   const bool wants_gpu = options.device == Device::kGpu;
   if (options.number < (wants_gpu ? std::ranges::count_if(devices, &OpenClDevice::is_gpu) : std::ssize(devices)))
     return;
@@ -47,7 +60,7 @@ std::vector<ListedDevice> list_devices() {
   std::vector<ListedDevice> list{{{"cpu"}, make_cpu_backend(0)->description()},
                                  {{"reference"}, "the plain, slow code that the others are tested against"}};
   int number = 0;
-  for (const OpenClDevice& device : opencl_devices()) {
+  for (const OpenClDevice& device : own_opencl_devices()) {
     list.push_back({{fmt::format("opencl:{}", number)}, device.description});
     if (device.is_gpu) list.back().names.push_back(fmt::format("gpu:{}", number));
     ++number;

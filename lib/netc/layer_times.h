@@ -3,25 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "netc/session.h"
 #include "runtime/backend.h"
 
 namespace netc {
-
-struct KernelTime {
-  std::string name;
-  double ms = 0;
-};
-
-// The work done for one of the user's layers.
-struct LayerTime {
-  std::string name;
-  std::string type;
-  std::vector<std::string> fused;   // The other layers that the same kernels compute.
-  std::vector<KernelTime> kernels;  // Several if, say, its input is padded first.
-  Shape shape;                      // Of the last kernel's first output.
-  Index multiply_adds = 0;
-  double ms = 0;
-};
 
 // Sums the rows by their main layer, in the order in which the layers start.
 // Rows without one count as "(copy)", "(upload)" or "(download)".

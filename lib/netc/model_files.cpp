@@ -7,6 +7,8 @@
 #include <iterator>
 
 #include "base/error.h"
+#include "caffe/import.h"
+#include "format/netc_file.h"
 #include "netc/file_kind.h"
 
 namespace netc {
@@ -57,6 +59,8 @@ Paths ModelFiles::all() const {
   return paths;
 }
 
+fs::path ModelFiles::main() const { return all().empty() ? fs::path() : all().front(); }
+
 ModelFiles name_model(std::span<const fs::path> paths) {
   if (paths.size() > 1 && kind_by_name(paths.back()) == FileKind::kNetc) {
     refuse(paths.back(), "a .netc file is a whole model; give it alone or, if it is to be written, after -o");
@@ -80,6 +84,28 @@ ModelFiles name_model(std::span<const fs::path> paths) {
                          : "this is a caffemodel, but the first of two files must be the prototxt");
   }
   files.caffemodel = second;
+  return files;
+}
+
+ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel) {
+  ModelFiles files{.in_memory = true};
+  const auto take = [&](fs::path& path, const char* name, std::string_view bytes) {
+    files.held.emplace(path = name, MappedFile::holding(bytes));
+  };
+  if (is_netc(first)) {
+    if (!caffemodel.empty()) refuse("<netc>", "it is a whole model and takes no second file");
+    take(files.netc, "<netc>", first);
+  } else if (caffemodel.empty() && caffe::identify_contents(first) == caffe::FileKind::kCaffemodel) {
+    take(files.caffemodel, "<caffemodel>", first);
+  } else {
+    take(files.prototxt, "<prototxt>", first);
+    if (!caffemodel.empty()) take(files.caffemodel, "<caffemodel>", caffemodel);
+  }
+  return files;
+}
+
+ModelFiles hold(ModelFiles files) {
+  for (const fs::path& path : files.all()) files.held.try_emplace(path, path);
   return files;
 }
 

@@ -2,7 +2,10 @@
 
 #include <filesystem>
 #include <span>
+#include <string_view>
 #include <vector>
+
+#include "base/file.h"
 
 namespace netc {
 
@@ -13,14 +16,24 @@ struct ModelFiles {
   std::filesystem::path prototxt;
   std::filesystem::path caffemodel;
   std::filesystem::path netc;
+  HeldFiles held;
+  bool in_memory = false;  // The paths are then only names for messages.
 
   // Those that are set. The first is the one that describes the net.
   Paths all() const;
+  // That one, or empty for a net that was built in code.
+  std::filesystem::path main() const;
 };
 
 // Takes a prototxt with an optional caffemodel after it, a caffemodel alone, or a .netc file.
 // Throws for anything else, and says what the files seem to be.
 ModelFiles name_model(std::span<const std::filesystem::path> paths);
+
+// The same for the files' contents, which it copies. `caffemodel` may be empty.
+ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel = {});
+
+// Maps those that are not held yet, so that it no longer matters if they are replaced or removed.
+ModelFiles hold(ModelFiles files);
 
 // The caffemodels in the prototxt's folder that have its stem or, if none has, all of them.
 Paths candidate_weights(const std::filesystem::path& prototxt);

@@ -3,20 +3,28 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "base/bytes.h"
+#include "base/hash.h"
+
 namespace netc {
 namespace {
 
 void spell_picture_options(const PictureOptions& options, std::vector<std::string>& words) {
-  const auto& [color, resize, mean, scale] = options.preprocessing;
-  if (mean) words.push_back(fmt::format("--mean={}", fmt::join(mean->values(), ",")));
-  if (!options.mean_file.empty()) words.push_back("--mean=" + options.mean_file.filename().native());
+  const auto& [color, resize, mean, mean_file, scale, labels_file] = options;
+  if (!mean.empty()) words.push_back(fmt::format("--mean={}", fmt::join(mean, ",")));
+  if (!mean_file.empty()) words.push_back("--mean=" + mean_file.filename().native());
   if (!scale.empty()) words.push_back(fmt::format("--scale={}", fmt::join(scale, ",")));
   if (color) words.push_back(fmt::format("--color={}", spelling(*color)));
   if (resize) words.push_back(fmt::format("--resize={}", spelling(*resize)));
-  if (!options.labels_file.empty()) words.push_back("--labels=" + options.labels_file.filename().native());
+  if (!labels_file.empty()) words.push_back("--labels=" + labels_file.filename().native());
 }
 
 }  // namespace
+
+bool preprocesses(const PictureOptions& options) {
+  return options.color || options.resize || !options.mean.empty() || !options.mean_file.empty() ||
+         !options.scale.empty();
+}
 
 std::vector<std::string> spell_caffe_options(const ModelOptions& options) {
   std::vector<std::string> words;
@@ -32,6 +40,11 @@ std::vector<std::string> spell_caffe_options(const ModelOptions& options) {
     std::vector<std::string> names;
     for (const auto& path : paths) names.push_back(path.filename());
     words.push_back(fmt::format("--set-weights={}={}", layer, fmt::join(names, ",")));
+  }
+  for (const auto& [layer, blobs] : options.blobs) {
+    std::vector<std::string_view> parts;
+    for (const Tensor& blob : blobs) parts.push_back(bytes_of(blob.values()));
+    words.push_back(fmt::format("--set-weights={}=<{:016x}>", layer, hash_bytes(parts)));
   }
   if (options.crop == CropMode::kAligned) words.emplace_back("--crop=aligned");
   if (options.crop == CropMode::kCorner) words.emplace_back("--crop=corner");

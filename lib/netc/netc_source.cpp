@@ -33,8 +33,7 @@ void set_input_shapes(Graph& graph, const std::map<std::string, Shape>& wanted) 
 
 }  // namespace
 
-StoredModel load_with_options(const std::filesystem::path& path, const ModelOptions& options) {
-  StoredModel model = load_netc(path);
+StoredModel with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options) {
   try {
     if (const std::vector<std::string> words = spell_caffe_options(options); !words.empty()) {
       fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", words.front(),

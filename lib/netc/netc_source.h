@@ -7,7 +7,7 @@
 
 namespace netc {
 
-// Loads a .netc file and applies the options to it. Throws for any that it cannot honour.
-StoredModel load_with_options(const std::filesystem::path& path, const ModelOptions& options);
+// Applies the options to what was loaded from the path. Throws for any that it cannot honour.
+StoredModel with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options);
 
 }  // namespace netc

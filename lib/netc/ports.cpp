@@ -51,6 +51,12 @@ std::vector<Shape> declared_shapes(const std::vector<InputInfo>& inputs) {
   return shapes;
 }
 
+std::vector<Shape> shapes_of(std::span<const Tensor> tensors) {
+  std::vector<Shape> shapes(tensors.size());
+  std::ranges::transform(tensors, shapes.begin(), &Tensor::shape);
+  return shapes;
+}
+
 std::size_t input_index(const std::vector<InputInfo>& inputs, std::string_view name) {
   const auto input = std::ranges::find(inputs, name, &InputInfo::name);
   if (input == inputs.end()) fail(ErrorKind::kInput, "the net has no input '{}'; it has {}", name, list_names(inputs));

@@ -5,78 +5,109 @@
 
 #include <algorithm>
 
+#include "netc/engine.h"
+#include "netc/layer_times.h"
+#include "netc/model_data.h"
 #include "netc/timing.h"
 
 namespace netc {
+namespace {
 
-Session::Session(Model model, const SessionOptions& options)
-    : inputs_(model.inputs()),
-      outputs_(model.outputs()),
-      layers_(model.layers()),
-      backend_(open_device(options)),
-      runner_(std::move(model).release_graph(), backend_) {}
-
-Session::Session(const Session& other, std::shared_ptr<Backend> backend)
-    : inputs_(other.inputs_),
-      outputs_(other.outputs_),
-      layers_(other.layers_),
-      backend_(std::move(backend)),
-      runner_(other.runner_, backend_) {}
-
-std::optional<Session> Session::sibling() const {
-  std::shared_ptr<Backend> backend = backend_->sibling();
-  if (!backend) return std::nullopt;
-  return Session(*this, std::move(backend));
+void check_input_count(const std::vector<InputInfo>& ports, std::size_t count) {
+  if (count != ports.size()) {
+    fail(ErrorKind::kInput, "got {} inputs, but the net has {}: {}", count, ports.size(), list_names(ports));
+  }
 }
 
-void Session::prepare(std::span<const Shape> shapes) {
-  check_count(shapes.size());
+// An input that is not needed stays at its declared shape, whatever was given.
+std::vector<Tensor> checked_inputs(const std::vector<InputInfo>& ports, std::vector<Tensor> inputs) {
+  check_input_count(ports, inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!ports[i].needed) {
+      inputs[i] = Tensor::shape_only(ports[i].shape);
+    } else if (!inputs[i].has_values()) {
+      fail(ErrorKind::kInput, "the input '{}' has no values", ports[i].name);
+    }
+  }
+  return inputs;
+}
+
+// A layer that refuses its shapes does so because of the inputs, if those are not the declared ones.
+std::vector<Shape> output_shapes_at(const Model& model, const std::vector<Shape>& shapes) {
+  const Graph& graph = internals(model).graph();
   try {
-    runner_.prepare(shapes);
+    const std::vector<Shape> all = shapes_at(graph, shapes);
+    std::vector<Shape> outputs(graph.outputs.size());
+    std::ranges::transform(graph.outputs, outputs.begin(), [&](const Port& port) { return all[port.value]; });
+    return outputs;
   } catch (const Error& error) {
     std::vector<std::string> changes;
     for (std::size_t i = 0; i < shapes.size(); ++i) {
-      if (shapes[i] == inputs_[i].shape) continue;
-      changes.push_back(fmt::format("'{}' as {} where it declares {}", inputs_[i].name, to_string(shapes[i]),
-                                    to_string(inputs_[i].shape)));
+      const InputInfo& port = model.inputs()[i];
+      if (shapes[i] == port.shape) continue;
+      changes.push_back(
+          fmt::format("'{}' as {} where it declares {}", port.name, to_string(shapes[i]), to_string(port.shape)));
     }
     if (changes.empty() || error.kind() != ErrorKind::kModel) throw;
     fail(ErrorKind::kInput, "the net cannot take {}: {}", fmt::join(changes, ", and "), error.what());
   }
 }
 
-std::span<const Tensor> Session::run(std::span<const Tensor> inputs) {
-  check_inputs(inputs);
-  return runner_.run(inputs);
+// Lets `work` run the inputs, and says so if they are why it failed.
+template <class Work>
+auto blaming_shapes(const Model& model, const std::vector<Tensor>& inputs, const Work& work) {
+  try {
+    return work();
+  } catch (const Error&) {
+    output_shapes_at(model, shapes_of(inputs));
+    throw;
+  }
 }
 
-std::vector<LayerTime> Session::profile(std::span<const Tensor> inputs, int runs) {
-  check_inputs(inputs);
+}  // namespace
+
+Session::Session(Model model, const SessionOptions& options)
+    : model_(std::move(model)), engine_(Engine::of(model_, options)), threads_(options.threads) {
+  device_ = Engine::backend_of(*this)->description();
+}
+
+std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
+  const std::vector<InputInfo>& ports = model_.inputs();
+  check_input_count(ports, shapes.size());
+  std::vector<Shape> used = shapes;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (!ports[i].needed) used[i] = ports[i].shape;
+  }
+  std::vector<Shape> outputs = output_shapes_at(model_, used);
+  Engine::Lease(*engine_, threads_).runner().prepare(used);
+  return outputs;
+}
+
+std::vector<Tensor> Session::run(const std::vector<Tensor>& inputs,
+                                 const std::vector<std::span<float>>& buffers) const {
+  const std::vector<Tensor> used = checked_inputs(model_.inputs(), inputs);
+  if (!buffers.empty() && buffers.size() != model_.outputs().size()) {
+    fail(ErrorKind::kInput, "got {} buffers, but the net has {} outputs: {}", buffers.size(), model_.outputs().size(),
+         list_names(model_.outputs()));
+  }
+  return blaming_shapes(model_, used,
+                        [&] { return Engine::Lease(*engine_, threads_).runner().deliver(used, buffers); });
+}
+
+std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs) const {
+  if (runs < 1) fail(ErrorKind::kUsage, "a profile takes at least one run, not {}", runs);
+  const std::vector<Tensor> used = checked_inputs(model_.inputs(), inputs);
+  const Engine::Lease lease(*engine_, threads_);
   Profile rows;
   std::vector<std::vector<double>> samples;  // The same inputs always take the same kernels, so the rows line up.
   for (int run = 0; run < runs; ++run) {
     rows.clear();
-    runner_.run(inputs, &rows);
+    blaming_shapes(model_, used, [&] { lease.runner().run(used, &rows); });
     samples.resize(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds);
   }
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i].seconds = summarize_times(std::move(samples[i])).median;
-  return times_by_layer(rows, layers_);
-}
-
-void Session::check_count(std::size_t count) const {
-  if (count != inputs_.size()) {
-    fail(ErrorKind::kInput, "got {} inputs, but the net has {}: {}", count, inputs_.size(), list_names(inputs_));
-  }
-}
-
-void Session::check_inputs(std::span<const Tensor> inputs) const {
-  check_count(inputs.size());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs_[i].needed && !inputs[i].has_values()) {
-      fail(ErrorKind::kInput, "the input '{}' has no values", inputs_[i].name);
-    }
-  }
+  return times_by_layer(rows, model_.layers());
 }
 
 }  // namespace netc

@@ -43,7 +43,7 @@ void refuse_shared_names(const Graph& graph) {
   }
 }
 
-Metadata metadata_of(Provenance provenance, const ExportOptions& options) {
+Metadata metadata_of(Provenance provenance, const OnnxOptions& options) {
   if (!provenance.fused) provenance.options.emplace_back("--no-fuse");
   if (options.dynamic) provenance.options.emplace_back("--dynamic");
   if (options.raw_detections) provenance.options.emplace_back("--raw-detections");
@@ -79,7 +79,8 @@ void write_data_set(const fs::path& folder, const Graph& graph, const DataSet& s
 
 }  // namespace
 
-Export::Export(Graph graph, const ExportOptions& options) : graph_(std::move(graph)) {
+Export::Export(Graph graph, const OnnxOptions& options) : graph_(std::move(graph)) {
+  refuse_custom_layers(graph_, "ONNX cannot express");
   fold_constants(graph_);
   if (options.raw_detections) end_at_decoded_boxes(graph_);
   drop_unneeded_inputs(graph_);
@@ -104,13 +105,14 @@ void Export::write_test_data(const fs::path& folder, const std::vector<DataSet>&
     write_data_set(folder / fmt::format("test_data_set_{}", i), graph_, sets[i]);
 }
 
-Saved save(const Model& model, const fs::path& path, const ExportOptions& options, const fs::path& test_data) {
+Saved save(const Model& model, const fs::path& path, const OnnxOptions& options, const fs::path& test_data) {
+  const ModelData& data = internals(model);
   const fs::path copy = test_data / "model.onnx";
-  refuse_to_overwrite(path, model.sources());
-  if (!test_data.empty()) refuse_to_overwrite(copy, model.sources());
-  const Metadata metadata = metadata_of(model.provenance(), options);
-  model.require_unchanged_sources();
-  const Export exported = within({model.sources().front()}, [&] { return Export(model.graph(), options); });
+  refuse_to_overwrite(path, data.sources());
+  if (!test_data.empty()) refuse_to_overwrite(copy, data.sources());
+  const Metadata metadata = metadata_of(data.provenance(), options);
+  data.require_unchanged_sources();
+  const Export exported = within({data.files().main()}, [&] { return Export(data.graph(), options); });
   const Network& network = exported.network();
   // Computed first and written last, so that a failure leaves an earlier model with its own data.
   const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : exported.test_data();
@@ -122,7 +124,7 @@ Saved save(const Model& model, const fs::path& path, const ExportOptions& option
   return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(files)};
 }
 
-BatchFormat batch_format(const ExportOptions& options) {
+BatchFormat batch_format(const OnnxOptions& options) {
   return {.extension = ".onnx",
           .is_up_to_date =
               [options](const BatchEntry& entry, const ModelOptions& reading) {
@@ -131,10 +133,15 @@ BatchFormat batch_format(const ExportOptions& options) {
               },
           .write =
               [options](const BatchEntry& entry, const ModelOptions& reading) {
-                const Model model = Model::load(entry.files, reading);
+                const Model model = load_entry(entry, reading);
                 make_folders(entry.output.parent_path());
                 std::ranges::for_each(save(model, entry.output, options).notes, reading.on_note);
               }};
 }
 
 }  // namespace netc::onnx
+
+// Here, so that a program that does not call it needs no ONNX library.
+std::vector<std::string> netc::Model::export_onnx(const std::filesystem::path& path, const OnnxOptions& options) const {
+  return onnx::save(*this, path, options).notes;
+}

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "netc/batch.h"
-#include "netc/model.h"
+#include "netc/model_data.h"
 #include "onnx/encoding.h"
-#include "onnx/export_options.h"
 #include "onnx/free_axes.h"
 
 namespace netc::onnx {
@@ -21,7 +20,7 @@ struct DataSet {
 class Export {
  public:
   // Throws, naming the layer, for what ONNX cannot express.
-  Export(Graph graph, const ExportOptions& options);
+  Export(Graph graph, const OnnxOptions& options);
   Export(const Export&) = delete;
   Export& operator=(const Export&) = delete;
 
@@ -52,9 +51,9 @@ struct Saved {
 
 // Writes atomically, and never over one of the model's sources. Unless `test_data` is empty, that folder gets the same
 // model as model.onnx, and the test data.
-Saved save(const Model& model, const std::filesystem::path& path, const ExportOptions& options = {},
+Saved save(const Model& model, const std::filesystem::path& path, const OnnxOptions& options = {},
            const std::filesystem::path& test_data = {});
 
-BatchFormat batch_format(const ExportOptions& options);
+BatchFormat batch_format(const OnnxOptions& options);
 
 }  // namespace netc::onnx

@@ -143,6 +143,7 @@ class Rules {
   void rule(const op::Gradient auto& /*op*/, Extents& /*y*/) {}
   void rule(const op::PriorBox& /*op*/, Extents& y) { y[2].unknowns = product(std::span(in()).last(2)).unknowns; }
   void rule(const op::RoiPool& /*op*/, Extents& y) { y[0] = in(1)[0]; }
+  void rule(const op::Custom& /*op*/, Extents& /*y*/) {}  // Export refuses it.
   void rule(const op::NonZero& /*op*/, Extents& y) { y[0].unknowns = fresh(); }
   void rule(const op::DetectionOutput& /*op*/, Extents& y) { y[2].unknowns = fresh(); }
   void rule(const op::YoloOutput& /*op*/, Extents& y) { y[2].unknowns = fresh(); }

@@ -93,6 +93,8 @@ Wires map(const op::DetectionOutput& op, const Node& node, Mapping& m);
 Wires map(const op::YoloOutput& op, const Node& node, Mapping& m);
 Wires map(const op::Proposal& op, const Node& node, Mapping& m);
 Wires map(const op::RoiPool& op, const Node& node, Mapping& m);
+// Export refuses it.
+inline Wires map(const op::Custom& /*op*/, const Node& /*node*/, Mapping& /*m*/) { return {}; }
 
 Wires map(const op::Gradient auto& /*op*/, const Node& /*node*/, Mapping& /*m*/) {
   fail(ErrorKind::kModel, "it is a gradient, which ONNX has no operator for");

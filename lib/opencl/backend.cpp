@@ -39,6 +39,8 @@ class OpenClPlan : public Plan {
     return outputs;
   }
 
+  void aim_outputs(std::span<float* const> places) override { executable_.aim_outputs(places); }
+
   Index memory_bytes() const override { return executable_.memory_bytes(); }
 
  private:

@@ -11,6 +11,7 @@ namespace {
 // The node's results, or nothing if they depend on what only a run can tell.
 std::optional<std::vector<Tensor>> evaluate_now(const Graph& graph, const Node& node, bool sized) {
   if (has_counted_outputs(node.op)) return std::nullopt;  // Their shapes in the graph must remain capacities.
+  if (std::holds_alternative<op::Custom>(node.op)) return std::nullopt;  // It may give other values at each run.
   std::vector<Tensor> inputs;
   bool has_values = true;
   for (Index i = 0; i < std::ssize(node.inputs); ++i) {

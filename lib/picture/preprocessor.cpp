@@ -94,14 +94,20 @@ Placement Preprocessor::place(Size picture) const {
 bool Preprocessor::mean_covers(Size input) const { return covers(size_of(mean_.shape()), input); }
 
 void Preprocessor::write(const Picture& picture, std::span<float> item, Index frame) const {
-  const Size size = input_size(picture.size);
+  write(raster_of(picture), ColorMode::kRgb, item, frame);
+}
+
+void Preprocessor::write(const Raster<std::uint8_t>& pixels, ColorMode order, std::span<float> item,
+                         Index frame) const {
+  const Size size = input_size(pixels.size);
   const bool has_mean_picture = mean_covers(size);
   std::vector<Plane> planes;
   for (Index c = 0; c < channels(); ++c) {
-    planes.push_back({picture_channel(c), has_mean_picture ? 0 : averages_[c], has_mean_picture ? 1 : scales_[c],
+    const Index channel = pixels.channels == 3 && order != color_ ? 2 - c : c;
+    planes.push_back({channel, has_mean_picture ? 0 : averages_[c], has_mean_picture ? 1 : scales_[c],
                       &item[(c * frames() + frame) * size.area()]});
   }
-  resample(raster_of(picture), zoom_for(picture.size), planes);
+  resample(pixels, zoom_for(pixels.size), planes);
   const Shape& means = mean_.shape();
   for (Index c = 0; has_mean_picture && c < channels(); ++c) {
     float* __restrict to = planes[c].values;

@@ -38,6 +38,8 @@ class Preprocessor {
 
   // Writes one frame's part of an item that has shape_for(picture.size).
   void write(const Picture& picture, std::span<float> item, Index frame = 0) const;
+  // The same for pixels that lie elsewhere, in either order of the colours.
+  void write(const Raster<std::uint8_t>& pixels, ColorMode order, std::span<float> item, Index frame = 0) const;
 
   // Undoes the scale, the mean's averages and the order of the colours. `planes` is channels() x H x W.
   Picture restore(std::span<const float> planes, Size size) const;

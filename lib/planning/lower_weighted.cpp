@@ -13,7 +13,7 @@ bool has_constant_weights(const Graph& graph, const Node& node) {
 }
 
 Convolution describe(const Placer& placer, const Node& node, const Epilogue& epilogue) {
-  return {.weights = placer.graph().constant(node.inputs[kWeightsInput])->for_packing(),
+  return {.weights = TensorStorage::for_packing(*placer.graph().constant(node.inputs[kWeightsInput])),
           .finish = epilogue.finish,
           .expects_zeros = placer.expects_zeros(node.inputs[0])};
 }

@@ -20,6 +20,12 @@ struct Buffer {
 struct Memory {
   std::vector<Buffer> buffers;  // The graph's inputs come first.
   std::vector<View> outputs;    // Plain.
+
+  // Whether the view is all of a buffer that the calls write, which can therefore lie anywhere.
+  bool is_movable(const View& plain) const {
+    const Buffer& buffer = buffers[plain.buffer];
+    return buffer.kind == Buffer::Kind::kArena && buffer.floats == element_count(plain.shape);
+  }
 };
 
 // By buffer, in whole cache lines, from the buffers that each step uses. Outputs outlive the last step.

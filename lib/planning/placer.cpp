@@ -138,7 +138,9 @@ ReferenceCall Placer::whole_call(const Node& node, std::string kernel) const {
 }
 
 void Placer::run_on_reference(const Node& node) {
-  ReferenceCall call = whole_call(node, "reference");
+  const auto* custom = std::get_if<op::Custom>(&node.op);
+  ReferenceCall call = whole_call(node, custom != nullptr ? "custom" : "reference");
+  if (custom != nullptr) call.routine = custom_routine(*custom, graph_.shapes(node.outputs));
   for (Index i = 0; i < std::ssize(node.inputs); ++i) {
     call.inputs.push_back(reads_shape_only(node.op, i) ? std::nullopt : std::optional(plain(node.inputs[i])));
   }

@@ -1,8 +1,18 @@
 #include "planning/reference_call.h"
 
+#include "reference/custom.h"
 #include "reference/evaluate.h"
 
 namespace netc {
+
+Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes) {
+  return [op, shapes](std::span<const Tensor> inputs, std::span<float* const> starts) {
+    std::vector<Tensor> outputs;
+    for (std::size_t i = 0; i < shapes.size(); ++i) outputs.push_back(Tensor::view(shapes[i], starts[i]));
+    reference::run_custom(op, inputs, outputs);
+    return std::vector<Tensor>();
+  };
+}
 
 std::vector<BufferId> ReferenceCall::buffers() const {
   std::vector<BufferId> used;

@@ -13,6 +13,9 @@ namespace netc {
 // or returns them as the reference does.
 using Routine = std::function<std::vector<Tensor>(std::span<const Tensor> inputs, std::span<float* const> outputs)>;
 
+// Lets a custom layer write straight into plain views of these shapes.
+Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes);
+
 // A node that no kernel takes. Without a routine, its views are plain, and missing for an input that is only a shape.
 struct ReferenceCall {
   Operator op;

@@ -18,14 +18,14 @@ class WeightCache {
   // `form` says everything, besides the source, that the result of make() depends on.
   template <class Make>
   Packed get(const Tensor& source, std::string form, const Make& make) {
-    Key key{source.identity(), source.shape(), std::move(form)};
+    Key key{TensorStorage::identity(source), source.shape(), std::move(form)};
     const std::scoped_lock lock(shared_->mutex);
     std::map<Key, Entry>& entries = shared_->entries;
     auto entry = entries.find(key);
     if (entry == entries.end()) {
       source.data();  // Expands it here, where that may throw, and not on one of make()'s threads.
       entry = entries.emplace(std::move(key), Entry{source, make()}).first;
-      source.put_aside();
+      TensorStorage::put_aside(source);
     }
     return entry->second.result;
   }

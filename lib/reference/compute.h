@@ -64,6 +64,9 @@ Outputs compute(const op::Scatter& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Positions& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::NonZero& op, Inputs inputs, Shapes shapes);
 
+// custom.cpp
+Outputs compute(const op::Custom& op, Inputs inputs, Shapes shapes);
+
 // recurrent.cpp
 Outputs compute(const op::Recurrent& op, Inputs inputs, Shapes shapes);
 

@@ -40,6 +40,9 @@ class Plan {
   // Gives the graph's outputs, which stay valid until the next run. Appends to `profile` unless it is null.
   virtual std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) = 0;
 
+  // From now on, each output that the plan can put there is written to its place, unless that is null.
+  virtual void aim_outputs(std::span<float* const> /*places*/) {}
+
   // What it holds between runs, apart from weights.
   virtual Index memory_bytes() const = 0;
 };
@@ -52,8 +55,9 @@ class Backend {
   // For people, such as "cpu (AVX2, 4 threads)".
   virtual std::string description() const = 0;
 
-  // Another like it, for another thread, with the same packed weights. Null where running two at once gains nothing.
-  virtual std::shared_ptr<Backend> sibling() const { return nullptr; }
+  // Another like it, for another caller, with the same packed weights and with threads of its own. It may be asked for
+  // while this one runs. Null where running two at once gains nothing.
+  virtual std::shared_ptr<Backend> sibling(int /*threads*/) const { return nullptr; }
 
   // Rewrites the graph to suit the device, in ways that hold at every input size.
   virtual void adapt(Graph& /*graph*/) const {}

@@ -30,7 +30,7 @@ class ReferencePlan : public Plan {
     });
     for (Tensor& output : outputs_) {  // The caller may change or free its inputs.
       if (std::ranges::find(inputs, output.data(), &Tensor::data) == inputs.end()) continue;
-      output = Tensor(output.shape(), {output.values().begin(), output.values().end()});
+      output = copy_of(output);
     }
     return outputs_;
   }
@@ -49,6 +49,7 @@ class ReferencePlan : public Plan {
 class ReferenceBackend : public Backend {
  public:
   std::string description() const override { return "reference"; }
+  std::shared_ptr<Backend> sibling(int /*threads*/) const override { return make_reference_backend(); }
   std::unique_ptr<Plan> plan(Graph graph) override { return std::make_unique<ReferencePlan>(std::move(graph)); }
 };
 

@@ -12,59 +12,100 @@ namespace {
 constexpr std::size_t kMostIdlePlans = 31;
 constexpr Index kMostIdleBytes = 256 << 20;
 
-}  // namespace
-
-Runner::Runner(Graph graph, std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {
-  fold_constants(graph);
-  remove_unused(graph);
-  for (const Stage& stage : split_into_stages(graph)) {
-    stages_.push_back({stage, stage.graph});
-    backend_->adapt(stages_.back().adapted);
-  }
-  for (const Port& output : graph.outputs) output_ids_.push_back(output.value);
-  values_.resize(graph.values.size());
-  outputs_.resize(output_ids_.size());
+bool overlaps_any(std::span<const float> buffer, std::span<const Tensor> tensors) {
+  return std::ranges::any_of(tensors, [&](const Tensor& tensor) {
+    return tensor.has_values() && std::less<>()(tensor.data(), buffer.data() + buffer.size()) &&
+           std::less<>()(buffer.data(), tensor.data() + tensor.size());
+  });
 }
 
+}  // namespace
+
+Runner::Runner(Graph graph, std::shared_ptr<Backend> backend)
+    : backend_(std::move(backend)), net_(adapt(std::move(graph), *backend_)) {}
+
 Runner::Runner(const Runner& other, std::shared_ptr<Backend> backend)
-    : backend_(std::move(backend)),
-      output_ids_(other.output_ids_),
-      values_(other.values_.size()),
-      outputs_(other.outputs_.size()) {
-  for (const PlannedStage& stage : other.stages_) stages_.push_back({static_cast<const Stage&>(stage), stage.adapted});
+    : backend_(std::move(backend)), net_(other.net_) {}
+
+std::shared_ptr<const Runner::Net> Runner::adapt(Graph graph, const Backend& backend) {
+  fold_constants(graph);
+  remove_unused(graph);
+  auto net = std::make_shared<Net>();
+  net->value_count = graph.values.size();
+  for (const Port& output : graph.outputs) net->output_ids.push_back(output.value);
+  for (Stage& split : split_into_stages(graph)) {
+    AdaptedStage& stage = net->stages.emplace_back(AdaptedStage{std::move(split)});
+    stage.adapted = stage.graph;
+    backend.adapt(stage.adapted);
+    for (std::size_t i = 0; i < net->output_ids.size(); ++i) {
+      const auto given = std::ranges::equal_range(stage.outputs, net->output_ids[i]);
+      if (!given.empty()) stage.ports.emplace_back(i, given.begin() - stage.outputs.begin());
+    }
+  }
+  return net;
 }
 
 void Runner::prepare(std::span<const Shape> shapes) {
   std::vector<Tensor> inputs(shapes.size());
   std::ranges::transform(shapes, inputs.begin(), Tensor::shape_only);
-  plan_for(stages_.front(), inputs);
+  plan_for(0, inputs);
 }
 
 std::span<const Tensor> Runner::run(std::span<const Tensor> inputs, Profile* profile) {
-  for (PlannedStage& stage : stages_) {
-    if (&stage != &stages_.front()) {
-      stage.arguments.resize(stage.inputs.size());
-      for (std::size_t i = 0; i < stage.inputs.size(); ++i) stage.arguments[i] = values_[stage.inputs[i]];
-      inputs = stage.arguments;
-    }
-    const std::span<const Tensor> results = plan_for(stage, inputs).run(inputs, profile);
-    for (std::size_t i = 0; i < results.size(); ++i) values_[stage.outputs[i]] = results[i];
-  }
-  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = values_[output_ids_[i]];
+  run_stages(inputs, profile, [](std::size_t, const Shape&) { return nullptr; });
+  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = values_[net_->output_ids[i]];
   return outputs_;
 }
 
-Plan& Runner::plan_for(PlannedStage& stage, std::span<const Tensor> inputs) {
+std::vector<Tensor> Runner::deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers) {
+  std::vector<Tensor> results(outputs_.size());
+  run_stages(inputs, nullptr, [&](std::size_t i, const Shape& shape) {
+    if (!buffers.empty() && std::ssize(buffers[i]) < element_count(shape)) {
+      fail(ErrorKind::kInput, "output {} can be {}, but its buffer has room for only {} values", i, to_string(shape),
+           buffers[i].size());
+    }
+    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : Tensor::view(shape, buffers[i].data());
+    return overlaps_any(results[i].values(), inputs) ? nullptr : results[i].writable().data();
+  });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Tensor& made = values_[net_->output_ids[i]];
+    Tensor& result = results[i];
+    if (made.data() != result.data()) std::ranges::copy(made.values(), result.writable().begin());
+    if (made.shape() != result.shape())
+      result = Tensor::view(made.shape(), result.data(), std::make_shared<Tensor>(result));
+  }
+  return results;
+}
+
+void Runner::run_stages(std::span<const Tensor> inputs, Profile* profile, const Placing& place) {
+  for (std::size_t index = 0; index < plans_.size(); ++index) {
+    const AdaptedStage& stage = net_->stages[index];
+    if (index > 0) {
+      arguments_.resize(stage.inputs.size());
+      for (std::size_t i = 0; i < stage.inputs.size(); ++i) arguments_[i] = values_[stage.inputs[i]];
+      inputs = arguments_;
+    }
+    const SizedPlan& sized = plan_for(index, inputs);
+    places_.assign(stage.outputs.size(), nullptr);
+    for (const auto& [output, own] : stage.ports) places_[own] = place(output, sized.output_shapes[own]);
+    sized.plan->aim_outputs(places_);
+    const std::span<const Tensor> results = sized.plan->run(inputs, profile);
+    for (std::size_t i = 0; i < results.size(); ++i) values_[stage.outputs[i]] = results[i];
+  }
+}
+
+Runner::SizedPlan& Runner::plan_for(std::size_t index, std::span<const Tensor> inputs) {
+  const AdaptedStage& stage = net_->stages[index];
   if (inputs.size() != stage.inputs.size()) {
     fail(ErrorKind::kInput, "the net takes {} inputs, but got {}", stage.inputs.size(), inputs.size());
   }
-  std::list<SizedPlan>& plans = stage.plans;
+  std::list<SizedPlan>& plans = plans_[index];
   const auto fits = [&](const SizedPlan& each) {
     return std::ranges::equal(each.shapes, inputs, {}, {}, &Tensor::shape);
   };
   if (const auto known = std::ranges::find_if(plans, fits); known != plans.end()) {
     plans.splice(plans.begin(), plans, known);
-    return *known->plan;
+    return *known;
   }
 
   Index idle_bytes = 0;
@@ -75,13 +116,15 @@ Plan& Runner::plan_for(PlannedStage& stage, std::span<const Tensor> inputs) {
   });
   std::vector<Shape> shapes(inputs.size());
   std::ranges::transform(inputs, shapes.begin(), &Tensor::shape);
-  resize_inputs(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
+  shapes_at(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
   Graph sized = stage.adapted;
   resize_inputs(sized, shapes);
   fold_sized_constants(sized);
   remove_unused(sized);
-  plans.push_front({std::move(shapes), backend_->plan(std::move(sized))});
-  return *plans.front().plan;
+  std::vector<Shape> output_shapes;
+  for (const Port& output : sized.outputs) output_shapes.push_back(sized.shape(output.value));
+  plans.push_front({std::move(shapes), std::move(output_shapes), backend_->plan(std::move(sized))});
+  return plans.front();
 }
 
 }  // namespace netc

@@ -8,8 +8,8 @@ namespace netc {
 
 struct Stage {
   Graph graph;
-  std::vector<ValueId> inputs;  // The whole graph's ids for the stage's inputs and outputs.
-  std::vector<ValueId> outputs;
+  std::vector<ValueId> inputs;   // The whole graph's ids for the stage's inputs and outputs.
+  std::vector<ValueId> outputs;  // Ascending.
 };
 
 // A node that reads a counted output can be sized only when the count is known, so it goes in a later stage.

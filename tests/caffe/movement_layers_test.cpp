@@ -58,10 +58,10 @@ TEST_CASE("a Crop without parameters asks which rule to follow where they differ
   NetFiles net = padded_then_cropped(4);
   CHECK_THAT(net.error(), mentions("layer 'cut'") && mentions("5 pixels") && mentions("--crop=aligned"));
   const Tensor x({1, 1, 2, 2}, {1, 2, 3, 4});
-  net.options.crop = caffe::CropMode::kAligned;
+  net.options.crop = CropMode::kAligned;
   CHECK(std::get<op::Crop>(net.import().graph.nodes.back().op).before == Shape{5, 5});
   check_close(net.run({x})[0], Tensor::filled(x.shape(), 4));
-  net.options.crop = caffe::CropMode::kCorner;
+  net.options.crop = CropMode::kCorner;
   check_close(net.run({x})[0], Tensor::filled(x.shape(), 0));
 
   net.options = {.weights = caffe::WeightsMode::kShapeOnly};

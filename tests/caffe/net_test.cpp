@@ -77,7 +77,7 @@ TEST_CASE("phase, level and stage choose the layers") {
                in_place("r", "Power", "x", times(7) + "include { stage: 'file' not_stage: 'extra' }")};
   const auto factor = [&] { return -net.run({kValues})[0].values()[0]; };
   CHECK(factor() == 21);
-  net.options = {.phase = caffe::Phase::kTrain};
+  net.options = {.phase = Phase::kTrain};
   CHECK(factor() == 14);
   net.options = {.level = 1};
   CHECK(factor() == 105);

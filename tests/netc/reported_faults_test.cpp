@@ -13,7 +13,7 @@ Session open_net(const std::string& prototxt, const std::string& caffemodel = {}
   const ScratchFolder folder;
   folder.write("net.prototxt", prototxt);
   if (!caffemodel.empty()) folder.write("net.caffemodel", caffemodel);
-  return Session(Model::load({.prototxt = folder / "net.prototxt"}),
+  return Session(Model::load(folder / "net.prototxt"),
                  {.device = GENERATE(Device::kCpu, Device::kReference), .threads = 1});
 }
 

@@ -1,6 +1,8 @@
 #include "netc/session.h"
 
 #include "apps/small_net.h"
+#include "netc/layer_times.h"
+#include "netc/model_data.h"
 #include "netc/timing.h"
 #include "support/tensors.h"
 
@@ -10,7 +12,7 @@ namespace {
 TEST_CASE("sessions share a model, and each runs it at any size") {
   const Workspace here;
   write_small_net(here);
-  const Model model = Model::load({.prototxt = here / "model.prototxt"});
+  const Model model = Model::load(here / "model.prototxt");
   for (const Device device : {Device::kCpu, Device::kReference}) {
     Session session(model, {.device = device, .threads = 1});
     check_close(session.run(std::vector{Tensor({1, 2}, {5, 2})})[0], Tensor({1, 3}, {5, 2, 3}));
@@ -23,7 +25,7 @@ TEST_CASE("sessions share a model, and each runs it at any size") {
 TEST_CASE("an outline can be neither saved nor run") {
   const Workspace here;
   write_small_net(here);
-  const Model outline = Model::outline({.prototxt = here / "model.prototxt"});
+  const Model outline = share(ModelData::outline({.prototxt = here / "model.prototxt"}));
   CHECK(outline.outputs()[0].shape == Shape{1, 3});
   CHECK_THAT(error_of([&] { outline.save(here / "model.netc"); }), mentions("no weights"));
   CHECK_THAT(error_of([&] { Session{outline}; }), mentions("no weights"));
@@ -32,7 +34,7 @@ TEST_CASE("an outline can be neither saved nor run") {
 TEST_CASE("a model is not saved under the hashes of files that changed after it was read") {
   const Workspace here;
   write_small_net(here);
-  const Model model = Model::load({.prototxt = here / "model.prototxt"});
+  const Model model = Model::load(here / "model.prototxt");
   last_write_time(here / "model.caffemodel", last_write_time(here / "model.caffemodel") + std::chrono::seconds(5));
   CHECK_THAT(error_of([&] { model.save(here / "model.netc"); }), mentions("changed"));
 }

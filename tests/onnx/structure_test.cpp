@@ -16,7 +16,7 @@ Graph fused(const std::string& prototxt) {
 }
 
 // "name Op" for each node.
-Lines nodes_of(const Graph& graph, const onnx::ExportOptions& options = {}) {
+Lines nodes_of(const Graph& graph, const OnnxOptions& options = {}) {
   const onnx::Export exported(graph, options);
   const onnx::Names names = assign_names(exported.network());
   Lines lines;
@@ -26,7 +26,7 @@ Lines nodes_of(const Graph& graph, const onnx::ExportOptions& options = {}) {
 }
 
 // Such as "data batch 3 ? ?", for each input and then each output.
-Lines ports_of(const std::string& prototxt, const onnx::ExportOptions& options = {}) {
+Lines ports_of(const std::string& prototxt, const OnnxOptions& options = {}) {
   const onnx::Export exported(fused(prototxt), options);
   Lines lines;
   for (const auto* ports : {&exported.network().inputs, &exported.network().outputs}) {

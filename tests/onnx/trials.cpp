@@ -46,7 +46,7 @@ void check_in_onnxruntime(const Workspace& workspace, const std::string& folders
   CHECK(outcome.status == 0);
 }
 
-void Trials::add(const std::string& name, const Graph& graph, const onnx::ExportOptions& options, Index most_bytes) {
+void Trials::add(const std::string& name, const Graph& graph, const OnnxOptions& options, Index most_bytes) {
   INFO(name);
   const onnx::Export exported(graph, options);
   make_folders(workspace_ / name);

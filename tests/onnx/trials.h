@@ -17,7 +17,7 @@ class Trials {
  public:
   // With the reference's results for seeded inputs from -1 to 1: at the declared shapes, and at those of three others
   // that the free axes allow and the graph takes.
-  void add(const std::string& name, const Graph& graph, const onnx::ExportOptions& options = {},
+  void add(const std::string& name, const Graph& graph, const OnnxOptions& options = {},
            Index most_bytes = onnx::kMostFileBytes);
   // Both with and without `dynamic`.
   void add_both(const std::string& name, const Graph& graph);

@@ -73,7 +73,8 @@ bool is_legacy_layer(const WireField& field) { return field.is_block(pb::NetPara
 
 }  // namespace
 
-Caffemodel::Caffemodel(const std::filesystem::path& path) : file_(path), mapping_(path) {
+Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
+    : file_(path), mapping_(open_file(path, held)) {
   within({file_}, [&] {
     require_kind(mapping_.bytes(), FileKind::kCaffemodel);
     Index count = 0;

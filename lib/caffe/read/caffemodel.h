@@ -14,7 +14,7 @@ struct StoredLayer {
 // A mapped caffemodel of any generation.
 class Caffemodel {
  public:
-  explicit Caffemodel(const std::filesystem::path& path);
+  Caffemodel(const std::filesystem::path& path, const HeldFiles& held);
 
   const std::string& file() const { return file_; }
   // Those with weights, in the file's order.

@@ -61,6 +61,8 @@ FileKind kind_of(std::string_view bytes) {
 
 FileKind identify_file(const std::filesystem::path& path) { return kind_of(MappedFile(path).bytes()); }
 
+FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }
+
 void require_kind(std::string_view bytes, FileKind wanted) {
   const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
   const bool wants_text = wanted == FileKind::kPrototxt;

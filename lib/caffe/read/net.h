@@ -16,12 +16,15 @@ struct UnknownField {
   std::string value;  // Set if the field is known, and it is this value that its enum lacks.
 };
 
+using Fields = decltype(LayerDefinition::fields);
+
 // A layer of any generation, in the current one's form.
 struct NetLayer {
   pb::LayerParameter definition;
   int line = 0;
   std::vector<UnknownField> unknown_fields;
   std::string fork_parameters;  // As a fork's own schema reads the layer: a JSON object, or empty.
+  Fields fields;                // Known or not. Only if there are custom layers to read them.
 };
 
 // What a file says of its net.
@@ -35,8 +38,7 @@ struct Net {
   Location locate(const NetLayer& layer) const { return {file, layer.line, layer.definition.name()}; }
 };
 
-// `fork_schema` may be empty.
-Net read_prototxt(const std::filesystem::path& path, const std::filesystem::path& fork_schema);
+Net read_prototxt(const Files& files, const Options& options);
 
 // Drops the layers that the rules on phase, level and stage leave out.
 void keep_phase(Net& net, const Options& options);

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "caffe/messages.h"
+#include "caffe/read/fields.h"
 #include "caffe/read/file_kind.h"
 #include "caffe/read/fork_schema.h"
 #include "caffe/read/net.h"
@@ -71,9 +72,9 @@ void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& n
 
 }  // namespace
 
-Net read_prototxt(const std::filesystem::path& path, const std::filesystem::path& fork_schema) {
-  const MappedFile file(path);
-  Net net{.file = path};
+Net read_prototxt(const Files& files, const Options& options) {
+  const MappedFile file = open_file(files.prototxt, files.held);
+  Net net{.file = files.prototxt};
   within({net.file}, [&] {
     require_kind(file.bytes(), FileKind::kPrototxt);
     const Tokens tokens = split_tokens(file.bytes(), true);
@@ -91,7 +92,8 @@ Net read_prototxt(const std::filesystem::path& path, const std::filesystem::path
     parsed.clear_layer();
     parsed.clear_layers();
     record_unknown_fields(warnings, tokens, net);
-    if (!fork_schema.empty()) add_fork_parameters(file.bytes(), ForkSchema(fork_schema), net);
+    if (!options.proto.empty()) add_fork_parameters(file.bytes(), ForkSchema(options.proto), net);
+    if (!options.custom_layers.empty()) add_fields(file.bytes(), net);
     fold_padding_layers(net);
   });
   return net;

@@ -44,6 +44,7 @@ class CpuPlan : public Plan {
       addresses_.scratch.push_back(reinterpret_cast<std::byte*>(memory_.get() + arena.size + task * scratch_floats));
     }
     for (const View& output : program_.outputs) outputs_.push_back(tensor_of(output));
+    own_addresses_ = addresses_.buffers;
   }
 
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
@@ -62,6 +63,17 @@ class CpuPlan : public Plan {
     return outputs_;
   }
 
+  void aim_outputs(std::span<float* const> places) override {
+    bool moved = false;
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const View& output = program_.outputs[i];
+      if (!program_.is_movable(output)) continue;
+      float* wanted = places[i] != nullptr ? places[i] : own_addresses_[output.buffer];
+      moved |= std::exchange(addresses_.buffers[output.buffer], wanted) != wanted;
+    }
+    for (std::size_t i = 0; moved && i < outputs_.size(); ++i) outputs_[i] = tensor_of(program_.outputs[i]);
+  }
+
   Index memory_bytes() const override { return memory_bytes_; }
 
  private:
@@ -75,6 +87,7 @@ class CpuPlan : public Plan {
   std::shared_ptr<float> memory_;
   Index memory_bytes_ = 0;
   Addresses addresses_;
+  std::vector<float*> own_addresses_;  // Of the buffers, while no output is aimed elsewhere.
   std::vector<Tensor> outputs_;
 };
 

@@ -37,7 +37,7 @@ std::string_view type_color(const std::string& type, const LayerFacts& layer) {
 class DotWriter {
  public:
   DotWriter(const ModelFacts& facts, const DiagramOptions& options)
-      : graph_(facts.model.graph()), layers_(facts.layers), options_(options) {
+      : graph_(internals(facts.model).graph()), layers_(facts.layers), options_(options) {
     for (const auto& [name, ms] : options.times) {
       total_ms_ += ms;
       longest_ms_ = std::max(longest_ms_, ms);

@@ -62,17 +62,18 @@ void pass_shapes_on(const Graph& graph, std::vector<LayerFacts>& layers) {
 ModelFacts gather_facts(const ModelFiles& files, ModelOptions options) {
   const bool from_caffe = files.netc.empty();
   const bool fuse = from_caffe && std::exchange(options.fuse, false);
-  ModelFacts facts{Model::outline(files, options)};
-  const Graph& graph = facts.model.graph();
-  facts.layers.resize(graph.layers.size());
-  count_work(graph, !from_caffe && facts.model.provenance().fused, facts.layers);
-  pass_shapes_on(graph, facts.layers);
+  ModelData model = ModelData::outline(files, options);
+  const Graph& graph = model.graph();
+  std::vector<LayerFacts> layers(graph.layers.size());
+  count_work(graph, !from_caffe && model.provenance().fused, layers);
+  pass_shapes_on(graph, layers);
 
-  if (fuse) facts.model.fuse();
+  if (fuse) model.fuse();
   for (const Node& node : graph.nodes) {
-    for (const LayerId layer : node.layers) facts.layers[layer].fused_into = node.layers.front();
-    if (!node.layers.empty()) facts.layers[node.layers.front()].runs = true;
+    for (const LayerId layer : node.layers) layers[layer].fused_into = node.layers.front();
+    if (!node.layers.empty()) layers[node.layers.front()].runs = true;
   }
+  ModelFacts facts{share(model), std::move(layers)};
   for (LayerFacts& layer : facts.layers) {
     if (layer.runs) layer.fused_into.reset();
     facts.parameters += layer.parameters;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "netc/footprint.h"
-#include "netc/model.h"
+#include "netc/model_data.h"
 
 namespace netc {
 

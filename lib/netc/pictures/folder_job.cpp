@@ -19,8 +19,8 @@ Index count_pictures(const FolderJob& job) {
 
 // Stands for all that an answer depends on, apart from the picture and from rounding.
 std::string describe_setup(const Model& model, const PipelineOptions& options, const Preprocessor& preprocessor) {
-  const Provenance made_from = model.provenance();
-  const std::optional<Tensor> mean = model.picture_settings().preprocessing.mean;
+  const Provenance made_from = internals(model).provenance();
+  const std::optional<Tensor> mean = internals(model).picture_settings().preprocessing.mean;
   std::string text =
       fmt::format("{} {} {} {} {} {}", preprocessor.describe(), mean ? hash_bytes(bytes_of(mean->values())) : 0,
                   fmt::join(made_from.options, " "), options.summary.top,
@@ -126,7 +126,7 @@ Tally run_folder_job(const Model& model, const FolderJob& job) {
   std::string setup;
   DoneNames done;
   if (!job.results.empty()) {
-    Paths sources = model.sources();
+    Paths sources = internals(model).sources();
     sources.insert(sources.end(), job.places.begin(), job.places.end());
     refuse_to_overwrite(job.results, sources);
     setup = describe_setup(model, job.pipeline, pipeline.preprocessor());

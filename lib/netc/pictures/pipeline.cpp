@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <future>
-#include <mutex>
 
 #include "base/available_memory.h"
 #include "cpu/core_count.h"
@@ -58,13 +57,6 @@ void attempt(Answer& answer, const std::function<void()>& work) {
 
 }  // namespace
 
-struct PicturePipeline::Lane {
-  explicit Lane(Session own) : session(std::move(own)) {}
-
-  Session session;
-  std::mutex turn;
-};
-
 PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
     : inputs_(model.inputs()),
       outputs_(model.outputs()),
@@ -79,44 +71,36 @@ PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& opti
   each.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
   threads_ = std::min(threads_, count);
 
-  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(model.graph(), each.device);
+  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(internals(model).graph(), each.device);
   const Index batch = std::min(wanted, ceil_div(count, threads_));
-  if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(model.graph(), input_, batch)) batch_ = batch;
+  if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(internals(model).graph(), input_, batch))
+    batch_ = batch;
 
-  lanes_.push_back(std::make_unique<Lane>(Session(model, each)));
-  while (std::ssize(lanes_) < threads_) {
-    std::optional<Session> sibling = lanes_.front()->session.sibling();
-    if (!sibling) break;
-    lanes_.push_back(std::make_unique<Lane>(std::move(*sibling)));
-  }
+  session_.emplace(model, each);
   if (preprocessor_.keeps_size()) return;
   std::vector<Shape> shapes = declared_shapes(inputs_);
   shapes[input_].front() = batch_;
-  for (const auto& lane : lanes_) lane->session.prepare(shapes);
+  session_->prepare(shapes);
 }
 
-PicturePipeline::~PicturePipeline() = default;
-
 std::string PicturePipeline::describe() const {
-  return fmt::format("threads: {}; sessions: {} on {}; batch: {}", threads_, lanes_.size(),
-                     lanes_.front()->session.device(), batch_);
+  return fmt::format("threads: {}; each runs on {}; batch: {}", threads_, session_->device(), batch_);
 }
 
 void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) {
   Relay relay(source, take, batch_, threads_);
   std::vector<std::future<void>> workers;
   for (Index thread = 0; thread < threads_; ++thread) {
-    workers.push_back(std::async(std::launch::async, [&, thread] {
-      Lane& lane = *lanes_[thread % lanes_.size()];
+    workers.push_back(std::async(std::launch::async, [&] {
       Tensor batch;
-      relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, lane, batch); });
+      relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, batch); });
     }));
   }
   for (auto& worker : workers) worker.get();
 }
 
 // A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.
-std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& entries, Lane& lane, Tensor& batch) const {
+std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& entries, Tensor& batch) const {
   std::vector<Answer> answers;
   answers.reserve(entries.size());
   for (const PictureEntry& entry : entries) {
@@ -126,9 +110,8 @@ std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& ent
   }
   if (std::ranges::none_of(answers, &std::string::empty, &Answer::error)) return answers;
 
-  const std::scoped_lock turn(lane.turn);
-  std::span<const Tensor> outputs;
-  const auto run_batch = [&] { outputs = lane.session.run(inputs_with(inputs_, batch)); };
+  std::vector<Tensor> outputs;
+  const auto run_batch = [&] { outputs = session_->run(inputs_with(inputs_, batch)); };
   if (preprocessor_.keeps_size()) {
     attempt(answers.front(), run_batch);  // Its size may be one that the net cannot take.
   } else {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <optional>
 
 #include "netc/pictures/answer.h"
 #include "netc/pictures/sources.h"
@@ -15,16 +15,15 @@ struct PipelineOptions {
   Index batch = 0;  // 0 for what suits the net.
 };
 
-// Takes many pictures through a net. Each thread decodes a batch and then runs it: on the CPU in a session of its own,
-// so that no thread ever waits for another, and on other devices by turns in one session.
+// Takes many pictures through a net. Each thread decodes a batch and then runs it: on the CPU beside the others, so
+// that no thread ever waits for another, and on OpenCL by turns.
 class PicturePipeline {
  public:
   // `count` is about how many pictures will come. Throws if the net cannot take pictures.
   PicturePipeline(const Model& model, const PipelineOptions& options, Index count);
-  ~PicturePipeline();
 
   const Preprocessor& preprocessor() const { return preprocessor_; }
-  // For people: its threads, sessions and batch.
+  // For people: its threads, device and batch.
   std::string describe() const;
 
   // `take` hears of each picture in the source's order, and is called by one thread at a time, as `source` is.
@@ -32,9 +31,7 @@ class PicturePipeline {
   void run(const PictureSource& source, const std::function<void(const Answer&)>& take);
 
  private:
-  struct Lane;
-
-  std::vector<Answer> answer(const std::vector<PictureEntry>& entries, Lane& lane, Tensor& batch) const;
+  std::vector<Answer> answer(const std::vector<PictureEntry>& entries, Tensor& batch) const;
   void load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const;
   void read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const;
 
@@ -46,7 +43,7 @@ class PicturePipeline {
   std::optional<std::size_t> classifier_;  // The output that a list's labels are about.
   Index threads_;
   Index batch_ = 1;
-  std::vector<std::unique_ptr<Lane>> lanes_;
+  std::optional<Session> session_;
 };
 
 }  // namespace netc

@@ -21,7 +21,7 @@ Tensor read_mean(const fs::path& path) {
 // The path is mostly one of the author's machine, and the file has come along with the prototxt.
 std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files) {
   if (!files.netc.empty() || graph.inputs.empty()) return std::nullopt;
-  const fs::path folder = files.all().front().parent_path();
+  const fs::path folder = files.main().parent_path();
   try {
     const std::string& input = graph.inputs[first_picture_input(describe_inputs(graph))].name;
     const fs::path named = caffe::transformation_of(graph.layers, input).mean_file;
@@ -78,11 +78,10 @@ std::vector<std::string> read_labels(const fs::path& path, const std::vector<Out
 PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
                                         PictureSettings stored) {
   Preprocessing& result = stored.preprocessing;
-  const Preprocessing& given = options.preprocessing;
-  if (given.color) result.color = given.color;
-  if (given.resize) result.resize = given.resize;
-  if (!given.scale.empty()) result.scale = given.scale;
-  if (given.mean) result.mean = given.mean;
+  if (options.color) result.color = options.color;
+  if (options.resize) result.resize = options.resize;
+  if (!options.scale.empty()) result.scale = options.scale;
+  if (!options.mean.empty()) result.mean = as_mean(Tensor({std::ssize(options.mean)}, options.mean));
   if (!options.mean_file.empty()) result.mean = read_mean(options.mean_file);
   if (!result.mean) result.mean = find_named_mean(graph, files);
   if (!options.labels_file.empty()) stored.labels = read_labels(options.labels_file, describe_outputs(graph));
@@ -91,7 +90,7 @@ PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& fi
 
 Preprocessor preprocessor_for(const Model& model, std::size_t input) {
   const InputInfo port = model.inputs()[input];
-  Preprocessing settings = model.picture_settings().preprocessing;
+  Preprocessing settings = internals(model).picture_settings().preprocessing;
   const caffe::Transformation defaults = caffe::transformation_of(model.layers(), port.name);
   try {
     const bool resizes_as_trained = !settings.resize;
@@ -100,6 +99,12 @@ Preprocessor preprocessor_for(const Model& model, std::size_t input) {
   } catch (const Error& error) {
     fail(error.kind(), "the input '{}' cannot take a picture: {}", port.name, error.cause());
   }
+}
+
+Tensor tensor_for(const Preprocessor& preprocessor, const Picture& picture) {
+  Tensor tensor = Tensor::uninitialized(preprocessor.shape_for(picture.size));
+  preprocessor.write(picture, tensor.writable());
+  return tensor;
 }
 
 std::size_t first_picture_input(const std::vector<InputInfo>& inputs) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "netc/model.h"
+#include "netc/model_data.h"
 #include "picture/preprocessor.h"
 
 // Where a model's preprocessing and labels come from: the options, then the .netc file, then the prototxt.
@@ -19,6 +19,9 @@ PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& fi
 
 // For the input at this position. Throws if it cannot take pictures so.
 Preprocessor preprocessor_for(const Model& model, std::size_t input);
+
+// A batch of one picture, which has the preprocessor's channels.
+Tensor tensor_for(const Preprocessor& preprocessor, const Picture& picture);
 
 // The first needed input that has the axes of pictures or, failing that, the first that is needed.
 std::size_t first_picture_input(const std::vector<InputInfo>& inputs);

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/npy.h"
+#include "netc/engine.h"
 #include "netc/proof/comparison.h"
 #include "netc/tensor_files.h"
 
@@ -15,7 +16,7 @@ constexpr double kSingleTolerance = 1e-3;
 constexpr double kHalfTolerance = 2e-2;
 
 // The blobs that the outputs depend on, and their layers' other tops.
-std::vector<std::string> blob_names(const Model& model) {
+std::vector<std::string> blob_names(const ModelData& model) {
   std::set<std::string> needed;
   for (const OutputInfo& output : model.outputs()) needed.insert(output.name);
   std::set<std::string> names;
@@ -49,8 +50,8 @@ Index find_output(const std::vector<OutputInfo>& outputs, const std::string& nam
 
 }  // namespace
 
-Prover::Prover(Model model, ProofOptions options, const SessionOptions& device)
-    : model_(std::move(model)),
+Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& device)
+    : model_(internals(model)),
       options_(std::move(options)),
       tolerance_(
           options_.tolerance.value_or(device.precision == Precision::kFp32 ? kSingleTolerance : kHalfTolerance)) {
@@ -65,7 +66,7 @@ Prover::Prover(Model model, ProofOptions options, const SessionOptions& device)
         ErrorKind::kModel,
         fmt::format("{}, but a .netc file keeps only its outputs ({}); give the prototxt and caffemodel instead",
                     request, list_names(outputs)),
-        {model_.sources().front()});
+        {model_.files().main()});
   };
   if (!options_.dump.empty()) require_inner_blobs("--dump-blobs writes every blob");
   for (const std::string& assignment : options_.expectations) {
@@ -90,10 +91,10 @@ Paths Prover::files() const {
 
 Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
                     const Paths& sources) const {
-  const Evidence run{session.backend(), inputs, outputs};
+  const Evidence run{Engine::backend_of(session), inputs, outputs};
   Proof proof{.tolerance = tolerance_};
   if (!options_.dump.empty()) {
-    const Model exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
+    const ModelData exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
     Runner runner(exposed.graph(), run.backend);
     proof.dumped_blobs = std::ssize(write_outputs(options_.dump, exposed.outputs(), runner.run(inputs), sources));
   }
@@ -121,7 +122,7 @@ std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) cons
   }
   std::optional<Runner> runner;  // Holds the values of the inner blobs.
   if (!inner.empty()) {
-    const Model exposed = model_.reload(inner, model_.fusion().has_value());
+    const ModelData exposed = model_.reload(inner, model_.fusion().has_value());
     std::ranges::copy(exposed.outputs(), std::back_inserter(blobs));
     std::ranges::copy(runner.emplace(exposed.graph(), run.backend).run(run.inputs), std::back_inserter(values));
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "netc/model_data.h"
 #include "netc/proof/verification.h"
 #include "netc/session.h"
 
@@ -39,7 +40,7 @@ struct Proof {
 class Prover {
  public:
   // Reads the expected files. Throws if the model cannot serve the options.
-  Prover(Model model, ProofOptions options, const SessionOptions& device);
+  Prover(const Model& model, ProofOptions options, const SessionOptions& device);
 
   // Those of the expected values, which nothing may overwrite.
   Paths files() const;
@@ -59,7 +60,7 @@ class Prover {
   Graph plain_graph() const;
   std::vector<MetExpectation> check_expectations(const Evidence& run) const;
 
-  Model model_;
+  ModelData model_;
   ProofOptions options_;
   double tolerance_;
   std::vector<Expectation> expectations_;

@@ -21,6 +21,8 @@ class Executable {
   // False if a kernel met an index that is out of range.
   bool run(std::span<const Tensor> inputs, Profile* profile);
   std::span<Tensor> outputs() { return outputs_; }
+  // As Plan::aim_outputs.
+  void aim_outputs(std::span<float* const> places);
 
   // Launches the kernels on made-up values, and gives the device's seconds from the first one's start to the last's
   // end.
@@ -55,6 +57,7 @@ class Executable {
   StoragePlan storage_;
   std::vector<DeviceBuffer> on_device_;  // By buffer, as is the next.
   std::vector<Tensor> on_host_;
+  std::vector<Tensor> own_on_host_;  // While no output is aimed elsewhere.
   DeviceBuffer fault_flag_;
   std::vector<Command> commands_;
   std::vector<Tensor> outputs_;

@@ -13,7 +13,18 @@ Executable::Executable(Context& context, const Memory& memory, std::span<const C
       on_host_(memory.buffers.size()) {
   allocate();
   translating_errors([&] { add_commands(calls); });
-  for (const View& output : memory.outputs) {
+  own_on_host_ = on_host_;
+  aim_outputs({});
+}
+
+void Executable::aim_outputs(std::span<float* const> places) {
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const View& output = memory_.outputs[i];
+    if (!memory_.is_movable(output)) continue;
+    on_host_[output.buffer] = places[i] != nullptr ? Tensor::view({}, places[i]) : own_on_host_[output.buffer];
+  }
+  outputs_.clear();
+  for (const View& output : memory_.outputs) {
     outputs_.push_back(Tensor::view(output.shape, on_host_[output.buffer].data() + output.offset));
   }
 }

@@ -2,9 +2,11 @@
 
 #include <string_view>
 
+#include "netc/api.h"
+
 namespace netc {
 
 // Such as "0.1.0".
-std::string_view version();
+NETC_API std::string_view version();
 
 }  // namespace netc

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "format/netc_file.h"
+#include "netc/model.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
 #include "netc/ports.h"
@@ -13,18 +14,23 @@
 
 namespace netc {
 
-// A net, read from Caffe's files or from a .netc file. Copies share the weights.
-class Model {
+// What a Model holds, with all that only our own tools need. Copies share the weights.
+class ModelData {
  public:
   // Caffe's files are fused unless the options say otherwise. A .netc file stays as it was stored.
-  static Model load(ModelFiles files, const ModelOptions& options = {});
+  static ModelData load(ModelFiles files, const ModelOptions& options = {}, const LoadHints& hints = {});
 
   // The same without reading or needing any weights. The result can be described, but neither saved nor run.
-  static Model outline(ModelFiles files, const ModelOptions& options = {});
+  static ModelData outline(ModelFiles files, const ModelOptions& options = {});
 
-  // The same files and options again, but with these outputs, unless there are none, and fused or not.
-  Model reload(std::vector<std::string> outputs, bool fuse) const;
-  // Whether it comes from a .netc file, which keeps no blobs but its outputs.
+  // A net that was built in code. It takes the options as a .netc file does, and is fused unless they say otherwise.
+  static ModelData from_graph(Graph graph, const ModelOptions& options = {});
+
+  // The same net under other options.
+  ModelData reload(const ModelOptions& options) const;
+  // The same under its own, but with these outputs, unless there are none, and fused or not.
+  ModelData reload(std::vector<std::string> outputs, bool fuse) const;
+  // Whether it comes from a .netc file or from code, and so keeps no blobs but its outputs.
   bool is_stored() const { return stored_provenance_.has_value(); }
 
   std::vector<InputInfo> inputs() const { return describe_inputs(graph_); }
@@ -32,13 +38,15 @@ class Model {
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
 
   const Graph& graph() const { return graph_; }
+  const ModelFiles& files() const { return files_; }
+  const ModelOptions& options() const { return options_; }
 
   // What is stored, with the options over it and the mean file that the prototxt names. Reads the options' files.
   PictureSettings picture_settings() const;
   // The labels of those alone, which a run on tensors needs too.
   std::vector<std::string> labels() const;
 
-  // What save() would record. Reads Caffe's files whole.
+  // What saving would record. Reads Caffe's files whole.
   Provenance provenance() const;
 
   // Every file that it was made from.
@@ -50,8 +58,8 @@ class Model {
   // What fusing did, unless it was left out or done before the model was stored.
   const std::optional<FusionReport>& fusion() const { return fusion_; }
 
-  // Writes a .netc file atomically, and never over one of the sources.
-  void save(const std::filesystem::path& path) const;
+  // Throws for an outline.
+  void require_weights() const;
 
   // For writers, after provenance(). Otherwise its hashes could be those of newer files, and the result would pass for
   // up to date.
@@ -64,22 +72,27 @@ class Model {
   std::string operations_json() const;
 
  private:
-  friend class Session;
+  ModelData(ModelFiles files, const ModelOptions& options);
+  void adopt(StoredModel stored);
+  void adopt(caffe::Import imported, const ModelOptions& listener);
 
-  Model(ModelFiles files, ModelOptions options);
-  void read_netc();
-  void adopt(caffe::Import imported);
-  void require_weights() const;
-  Graph release_graph() &&;
-
+  std::vector<std::filesystem::file_time_type> source_times_;  // When the sources had last changed before the load.
   ModelFiles files_;
   ModelOptions options_;
-  std::vector<std::filesystem::file_time_type> source_times_;  // When the sources had last changed before the load.
   Graph graph_;
+  std::shared_ptr<const Graph> built_;  // In place of files.
   std::optional<Provenance> stored_provenance_;
   PictureSettings stored_pictures_;
   std::optional<FusionReport> fusion_;
   bool has_weights_ = true;
 };
+
+// From the one to the other.
+Model share(ModelData data);
+const ModelData& internals(const Model& model);
+
+inline Model load_model(ModelFiles files, const ModelOptions& options = {}, const LoadHints& hints = {}) {
+  return share(ModelData::load(std::move(files), options, hints));
+}
 
 }  // namespace netc
