@@ -27,7 +27,7 @@ void on_every_target(const std::function<void()>& body) {
   }
 }
 
-void check_against_reference(const Graph& graph, KernelNames& kernels) {
+void check_against_reference(const Graph& graph, KernelNames& kernels, const std::vector<int>& thread_counts) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
   const std::vector<Tensor> expected = reference::run(graph, inputs);
   const auto check_on = [&](const cpu::Machine& machine) {
@@ -41,7 +41,7 @@ void check_against_reference(const Graph& graph, KernelNames& kernels) {
     }
     INFO(ran);
     check_close(results, expected);
-    for (const int threads : {2, 5}) {
+    for (const int threads : thread_counts) {
       INFO(threads << " threads");
       Runner together(graph, make_cpu_backend(threads, machine));
       together.run(random_inputs(graph, 2));  // Nothing of an earlier run may show.

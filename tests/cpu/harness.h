@@ -15,7 +15,7 @@ using KernelNames = std::set<std::string>;
 
 // Fails the test unless the CPU back end gives the reference's results on seeded input, and the same bits with any
 // number of threads. Adds the kernels that ran to `kernels`.
-void check_against_reference(const Graph& graph, KernelNames& kernels);
+void check_against_reference(const Graph& graph, KernelNames& kernels, const std::vector<int>& thread_counts = {2, 5});
 KernelNames check_against_reference(const Graph& graph);
 
 }  // namespace netc::test

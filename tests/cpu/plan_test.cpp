@@ -12,7 +12,7 @@ namespace netc::test {
 namespace {
 
 TEST_CASE("random graphs agree with the reference, fused or not, at two sizes") {
-  for (std::uint32_t seed = 0; seed < 150; ++seed) {
+  for (std::uint32_t seed = 0; seed < random_graph_count(150); ++seed) {
     INFO("seed " << seed);
     Graph graph = random_graph(seed);
     if (seed % 3 != 0) fuse(graph);
@@ -20,7 +20,8 @@ TEST_CASE("random graphs agree with the reference, fused or not, at two sizes") 
       const Shape shape = graph.shape(graph.inputs[0].value);
       resize_inputs(graph, std::vector<Shape>{{shape[0] + 1, shape[1], shape[2] + 19, shape[3] + 30}});
     }
-    check_against_reference(graph);
+    KernelNames kernels;
+    check_against_reference(graph, kernels, {2, 3, 4});
   }
 }
 

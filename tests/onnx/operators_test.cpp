@@ -198,12 +198,13 @@ TEST_CASE("ONNX Runtime moves values as the reference does, whichever axes are f
 
 TEST_CASE("ONNX Runtime agrees with the reference on random nets, fused or not") {
   Trials trials;
-  for (std::uint32_t seed = 1; seed <= 40; ++seed) {
+  const std::uint32_t count = random_graph_count(40);
+  for (std::uint32_t seed = 1; seed <= count; ++seed) {
     Graph graph = random_graph(seed);
     if (seed % 4 != 0) fuse(graph);
     trials.add_both(fmt::format("net{}", seed), graph);
   }
-  CHECK(trials.resized() == 40 * 5);
+  CHECK(trials.resized() == Index{count} * 5);
   trials.check();
 }
 

@@ -25,7 +25,7 @@ Graph chain_of(Index layers) {
 TEST_CASE("random nets stay on the OpenCL device, and agree with the reference") {
   Rig rig = each_form();
   rig.method = rig.is_wide ? "32x32x4" : "10x32";
-  for (std::uint32_t seed = 0; seed < 25; ++seed) {
+  for (std::uint32_t seed = 0; seed < random_graph_count(25); ++seed) {
     INFO("seed " << seed);
     const std::string ran = rig.check(random_graph(seed));
     CHECK(count_of(ran, "upload") == 1);

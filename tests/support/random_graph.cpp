@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "graph/uses.h"
 #include "support/graph_builder.h"
@@ -190,6 +191,11 @@ class RandomNet : GraphBuilder {
 }  // namespace
 
 Graph random_graph(std::uint32_t seed) { return RandomNet(seed).build(); }
+
+std::uint32_t random_graph_count(std::uint32_t quick) {
+  const char* count = std::getenv("NETC_RANDOM_GRAPHS");
+  return count == nullptr ? quick : std::stoul(count);
+}
 
 std::vector<Tensor> random_inputs(const Graph& graph, std::uint32_t seed) {
   std::vector<Tensor> inputs;

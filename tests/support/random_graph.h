@@ -14,4 +14,7 @@ Graph random_graph(std::uint32_t seed);
 // Values for the graph's inputs, at their present shapes.
 std::vector<Tensor> random_inputs(const Graph& graph, std::uint32_t seed);
 
+// How many of them a device is tested on: `quick`, unless NETC_RANDOM_GRAPHS gives another number.
+std::uint32_t random_graph_count(std::uint32_t quick);
+
 }  // namespace netc::test
