@@ -8,7 +8,7 @@
 namespace netc {
 namespace {
 
-Tensor phase_weights(const Tensor& weights, Index groups, const Phase& y, const Phase& x) {
+Tensor phase_weights(const Tensor& weights, Index groups, const StridePhase& y, const StridePhase& x) {
   const Shape& shape = weights.shape();
   const Index inputs = shape[0] / groups;
   Tensor result = Tensor::uninitialized({groups * shape[1], inputs, y.reach.taps, x.reach.taps});
@@ -27,9 +27,10 @@ Tensor phase_weights(const Tensor& weights, Index groups, const Phase& y, const 
 
 }  // namespace
 
-Phase phase_of(const Reach& transposed, Index size, Index first) {
+StridePhase phase_of(const Reach& transposed, Index size, Index first) {
   const auto [kernel, stride, pad, dilation] = transposed;
-  Phase phase{.reach = {.dilation = dilation / std::gcd(stride, dilation)}, .outputs = ceil_div(size - first, stride)};
+  StridePhase phase{.reach = {.dilation = dilation / std::gcd(stride, dilation)},
+                    .outputs = ceil_div(size - first, stride)};
   for (Index tap = kernel - 1; tap >= 0; --tap) {
     const Index distance = first + pad - tap * dilation;
     if (distance % stride != 0) continue;
@@ -41,7 +42,8 @@ Phase phase_of(const Reach& transposed, Index size, Index first) {
   return phase;
 }
 
-Convolution phase_convolution(Convolution transposed, const Phase& down, const Phase& across, WeightCache<>& cache) {
+Convolution phase_convolution(Convolution transposed, const StridePhase& down, const StridePhase& across,
+                              WeightCache<>& cache) {
   const std::string form =
       fmt::format("phase {} {} x {}", transposed.groups, fmt::join(down.taps, ","), fmt::join(across.taps, ","));
   transposed.weights = cache.get(transposed.weights, form,

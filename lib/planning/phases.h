@@ -11,16 +11,17 @@ namespace netc {
 inline constexpr Index kMostPhases = 4096;
 
 // The outputs first, first + stride, ... of a transposed convolution are an ordinary one's, with some of the taps.
-struct Phase {
+struct StridePhase {
   Reach reach;
   Index outputs = 0;
   std::vector<Index> taps;  // For each of the ordinary convolution's, the transposed one's, or -1.
 };
 
 // Along an axis with `size` outputs.
-Phase phase_of(const Reach& transposed, Index size, Index first);
+StridePhase phase_of(const Reach& transposed, Index size, Index first);
 
 // Leaves the layouts as they are.
-Convolution phase_convolution(Convolution transposed, const Phase& down, const Phase& across, WeightCache<>& cache);
+Convolution phase_convolution(Convolution transposed, const StridePhase& down, const StridePhase& across,
+                              WeightCache<>& cache);
 
 }  // namespace netc

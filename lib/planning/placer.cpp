@@ -119,8 +119,8 @@ void Placer::emit_transposed(const Convolution& conv, const ConvolutionViews& vi
   const Index rows = std::min(conv.y.stride, sums.shape[2]);
   const Index columns = std::min(conv.x.stride, sums.shape[3]);
   for (Index i = 0; i < rows * columns; ++i) {
-    const Phase down = phase_of(conv.y, sums.shape[2], i / columns);
-    const Phase across = phase_of(conv.x, sums.shape[3], i % columns);
+    const StridePhase down = phase_of(conv.y, sums.shape[2], i / columns);
+    const StridePhase across = phase_of(conv.x, sums.shape[3], i % columns);
     const View place =
         sums.sliced(2, i / columns, down.outputs, conv.y.stride).sliced(3, i % columns, across.outputs, conv.x.stride);
     const View result = place.is_channels_last() ? place : new_channels_last(place.shape);

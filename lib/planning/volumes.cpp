@@ -96,8 +96,8 @@ View emit_on_volumes(Placer& placer, Convolution conv, const Volume& volume, Val
   const Index phases = volume.transposed ? std::min(volume.depth.stride, depths) : 1;
   const Convolution whole = conv;
   for (Index first = 0; first < phases; ++first) {
-    const Phase phase = volume.transposed ? phase_of(volume.depth, depths, first)
-                                          : Phase{volume.depth, depths, axis_range(0, volume.depth.taps)};
+    const StridePhase phase = volume.transposed ? phase_of(volume.depth, depths, first)
+                                                : StridePhase{volume.depth, depths, axis_range(0, volume.depth.taps)};
     const std::string form = fmt::format("depths {} {} {}", volume.transposed, conv.groups, fmt::join(phase.taps, ","));
     conv.weights = placer.weights().get(whole.weights, form, [&] { return stack_weights(whole, volume, phase.taps); });
     const View place = sums.sliced(2, first, phase.outputs, phases);

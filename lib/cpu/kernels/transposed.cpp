@@ -16,8 +16,8 @@ class TransposedDepthwise : public Kernel {
                .rows = {.taps = conv.input.height, .stride = 0}};
     for (Index y = 0; y < std::min(conv.y.stride, conv.output.height); ++y) {
       for (Index x = 0; x < std::min(conv.x.stride, conv.output.width); ++x) {
-        const Phase down = phase_of(conv.y, conv.output.height, y);
-        const Phase across = phase_of(conv.x, conv.output.width, x);
+        const StridePhase down = phase_of(conv.y, conv.output.height, y);
+        const StridePhase across = phase_of(conv.x, conv.output.width, x);
         Convolution part = phase_convolution(conv, down, across, resources.weights);
         part.output.height = down.outputs;
         part.output.width = across.outputs;

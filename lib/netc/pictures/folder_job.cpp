@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/hash.h"
+#include "netc/model_data.h"
 #include "netc/pictures/results_file.h"
 #include "netc/printable.h"
 
