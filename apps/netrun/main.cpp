@@ -108,6 +108,9 @@ int run_netrun(int argc, char** argv) {
       ->option_text("[MODEL] [INPUT...]");
   add_repeatable(program, "-i,--input", "NAME=FILE", "An input by name; repeatable",
                  [&](const std::string& value) { arguments.named_inputs.push_back(value); });
+  add_repeatable(program, "--top-diff", "BLOB=FILE.npy",
+                 "Also run backward from this gradient of a blob, and write DIR/diff; repeatable",
+                 [&](const std::string& value) { arguments.top_diffs.push_back(value); });
   add_choice<AxisOrder>(program, "--layout", arguments.layout,
                         {{"nchw", AxisOrder::kChannelsFirst}, {"nhwc", AxisOrder::kChannelsLast}},
                         "Whether tensor files have their channels first (default) or last");

@@ -19,6 +19,7 @@
 #include "report.h"
 #include "runtime/stopwatch.h"
 #include "streams.h"
+#include "top_diffs.h"
 
 namespace netc::app {
 namespace {
@@ -44,7 +45,17 @@ bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Ar
 }
 
 Model open_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
-  const ModelOptions& options = arguments.options;
+  ModelOptions options = arguments.options;
+  ModelFiles chosen = choose_model(files);
+  if (!arguments.top_diffs.empty()) {
+    if (!chosen.netc.empty()) {
+      throw Error(ErrorKind::kModel,
+                  "--top-diff needs each layer's own weights, and this file is converted; give the prototxt and "
+                  "caffemodel instead",
+                  {chosen.netc});
+    }
+    options.fuse = false;  // The two passes are fused together.
+  }
   LoadHints hints;
   std::string advice;
   hints.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
@@ -63,7 +74,7 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
     return shapes;
   };
   try {
-    return load_model(choose_model(files), options, hints);
+    return load_model(std::move(chosen), options, hints);
   } catch (const Error& error) {
     throw Error(error.kind(), error.cause() + advice, error.location());
   }
@@ -81,6 +92,7 @@ void refuse_options_of_one_run(const Arguments& arguments) {
                  {{"-i", !arguments.named_inputs.empty()},
                   {"--output-dir", !arguments.output_dir.empty()},
                   {"--draw", !arguments.draw.empty()},
+                  {"--top-diff", !arguments.top_diffs.empty()},
                   {"timing or profiling", arguments.wants_timing()},
                   {"checking or dumping blobs", arguments.proof.any()}});
 }
@@ -108,6 +120,7 @@ struct Job {
   Paths sources;
   bool random_input = false;
   std::optional<Prover> prover;
+  std::optional<TopDiffs> top_diffs;
   Session session;
   std::vector<Tensor> inputs;
   std::vector<Tensor> room;  // For the outputs, so that no run has to find any.
@@ -125,6 +138,12 @@ Job load_job(const Model& model, const Paths& given, const DeviceOptions& device
   }
   Paths sources = internals(model).sources();
   sources.insert(sources.end(), files.paths().begin(), files.paths().end());
+  std::optional<TopDiffs> top_diffs;
+  if (!arguments.top_diffs.empty()) {
+    refuse_options("does not go with --top-diff",
+                   {{"--draw", !arguments.draw.empty()}, {"checking or dumping blobs", arguments.proof.any()}});
+    std::ranges::copy(top_diffs.emplace(model, arguments.top_diffs).paths(), std::back_inserter(sources));
+  }
   std::optional<Prover> prover;
   if (arguments.proof.any())
     std::ranges::copy(prover.emplace(model, arguments.proof, device).files(), std::back_inserter(sources));
@@ -135,10 +154,15 @@ Job load_job(const Model& model, const Paths& given, const DeviceOptions& device
   SummaryOptions summary = arguments.summary;
   summary.labels = model.labels();
 
-  Job job{std::move(files), std::move(summary), std::move(sources),
-          random_input,     std::move(prover),  Session(model, device)};
-  for (const Shape& shape : job.files.plan(job.session)) job.room.push_back(Tensor::filled(shape, 0));
-  job.inputs = job.files.load();
+  // A backward pass is made for the sizes of its inputs.
+  std::vector<Tensor> inputs = top_diffs ? files.load() : std::vector<Tensor>();
+  Session session(top_diffs ? top_diffs->with_backward_pass(inputs, arguments.layout, arguments.options.fuse) : model,
+                  device);
+  Job job{std::move(files),  std::move(summary),   std::move(sources), random_input,
+          std::move(prover), std::move(top_diffs), std::move(session), std::move(inputs)};
+  for (const Shape& shape : job.top_diffs ? job.session.prepare(shapes_of(job.inputs)) : job.files.plan(job.session))
+    job.room.push_back(Tensor::filled(shape, 0));
+  if (!job.top_diffs) job.inputs = job.files.load();
   if (random_input) log_note("no input was given, so the net runs on seeded random values");
   return job;
 }
@@ -183,11 +207,18 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   report.latency_ms = summarize_times(std::move(samples));
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    report.outputs.push_back(summarize(session.model().outputs()[i], outputs[i], job.summary, job.files.placement()));
+    Summary& summary = report.outputs.emplace_back(
+        summarize(session.model().outputs()[i], outputs[i], job.summary, job.files.placement()));
+    if (job.top_diffs && i >= job.top_diffs->net_outputs()) {  // A gradient has no classes.
+      summary.classifies = false;
+      summary.top.clear();
+    }
   }
   if (!arguments.draw.empty()) draw(job, outputs, arguments.draw);
   if (!arguments.output_dir.empty()) {
-    report.files = write_outputs(arguments.output_dir, session.model().outputs(), outputs, job.sources);
+    const std::vector<OutputInfo>& ports = session.model().outputs();
+    report.files = job.top_diffs ? job.top_diffs->write(arguments.output_dir, ports, outputs, job.sources)
+                                 : write_outputs(arguments.output_dir, ports, outputs, job.sources);
   }
   if (job.prover) {
     report.proof = job.prover->prove(session, job.inputs, outputs, job.sources);

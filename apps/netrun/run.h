@@ -19,6 +19,7 @@ namespace netc::app {
 struct Arguments {
   Paths files;                            // The model's, if it is named, then the inputs.
   std::vector<std::string> named_inputs;  // Each NAME=FILE.
+  std::vector<std::string> top_diffs;     // Each BLOB=FILE.
   ModelOptions options;
   std::string device = "cpu";
   std::string precision = "fp32";

@@ -27,6 +27,12 @@ std::string size_remedy(std::string_view name, const std::optional<Shape>& shape
   return fmt::format("--input-shape {}={}", name, shape && shape->size() != 4 ? "SIZE,SIZE,..." : "N,C,H,W");
 }
 
+// In Caffe, force_backward overrules a layer's propagate_down.
+bool propagates_down(const Net& net, LayerId id, Index bottom) {
+  const auto& flags = net.layers[id].definition.propagate_down();
+  return net.header.force_backward() || bottom >= flags.size() || flags[static_cast<int>(bottom)];
+}
+
 }  // namespace
 
 Lowering::Lowering(const Net& net, Surroundings& surroundings, bool wants_values)
@@ -137,7 +143,9 @@ Values Lowering::read_bottoms(LayerId id) {
     // A net for training may have no data layer for any other phase.
     if (!blobs_.contains(name) && options_.input_shapes.contains(name)) declare_input({name}, {net_.file}, {});
     if (blobs_.contains(name)) {
-      bottoms.push_back(blobs_.read(name, builder, tasks_[id].needs));
+      const ValueId value = blobs_.read(name, builder, tasks_[id].needs);
+      const bool detaches = value != kUnknownValue && !propagates_down(net_, id, std::ssize(bottoms));
+      bottoms.push_back(detaches ? builder.detach(value) : value);
       continue;
     }
     const std::string_view near = suggestions_++ < kMaxSuggestions ? nearest(name, blobs_.names()) : "";

@@ -50,8 +50,9 @@ void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<co
 }
 
 bool lower(Placer& placer, const Node& node, const op::Elementwise& op) {
-  if (op.steps.empty()) return false;
-  lower_steps(placer, op.steps, placer.view(node.inputs[0]), std::span(node.inputs).subspan(1), node.outputs[0]);
+  const View x = placer.view(node.inputs[0]);
+  op.steps.empty() ? placer.bind(node.outputs[0], x)
+                   : lower_steps(placer, op.steps, x, std::span(node.inputs).subspan(1), node.outputs[0]);
   return true;
 }
 

@@ -39,7 +39,8 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
   const ValueId output = node.outputs[0];
   const Shape& shape = graph.shape(output);
   const Index channel_axis = std::ssize(shape) - axes - 1;
-  const bool takes_residual = !transposed && !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
+  const bool is_one_phase = !transposed || (op.strides == Shape{1, 1} && channel_axis == 1);
+  const bool takes_residual = is_one_phase && !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
   const Epilogue epilogue = split_epilogue(graph, node, channel_axis, takes_residual);
   Convolution conv = describe(placer, node, epilogue);
   conv.y = reach(2);

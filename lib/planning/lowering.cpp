@@ -12,7 +12,8 @@ bool has_empty_value(const Graph& graph, const Node& node) {
 
 bool ends_in_relu(const Steps& steps) {
   for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    const bool bounds = step->function == Function::kRelu || step->function == Function::kClip;
+    const bool bounds =
+        step->function == Function::kRelu || step->function == Function::kClip || step->function == Function::kGate;
     if (bounds && step->alpha == 0) return true;
     const bool scales = step->function == Function::kMul || (step->function == Function::kLinear && step->beta == 0);
     if (!bounds && !scales) return false;  // Those keep a zero.
@@ -26,7 +27,8 @@ bool expects_zeros(const Placer& placer, const Node& node) {
   if (const auto* elementwise = std::get_if<op::Elementwise>(&node.op)) return ends_in_relu(elementwise->steps);
   // Its map mostly comes from a ReLU in an earlier stage.
   if (const auto* regions = std::get_if<op::RoiPool>(&node.op)) return !regions->position_sensitive;
-  if (const auto* pool = std::get_if<op::Pool>(&node.op); pool != nullptr && pool->method != op::Pooling::kMax)
+  if (const auto* pool = std::get_if<op::Pool>(&node.op);
+      pool != nullptr && pool->method != op::Pooling::kMax && pool->kernel != Shape{1, 1})
     return false;
   return std::ranges::any_of(node.inputs, [&](ValueId input) { return placer.expects_zeros(input); });
 }

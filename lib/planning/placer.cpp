@@ -124,7 +124,7 @@ void Placer::emit_transposed(const Convolution& conv, const ConvolutionViews& vi
     const View place =
         sums.sliced(2, i / columns, down.outputs, conv.y.stride).sliced(3, i % columns, across.outputs, conv.x.stride);
     const View result = place.is_channels_last() ? place : new_channels_last(place.shape);
-    emit_convolution(phase_convolution(conv, down, across, weights_), {views.x, result},
+    emit_convolution(phase_convolution(conv, down, across, weights_), {views.x, result, views.residual},
                      multiply_adds / (rows * columns));
     copy(result, place);
   }

@@ -57,6 +57,7 @@ class Placer {
   // Fills in the layouts of `conv`.
   virtual void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) = 0;
   // As one convolution for each phase of the stride, unless the back end knows better. x has its channels last.
+  // Only a stride of 1 comes with a residual.
   virtual void emit_transposed(const Convolution& conv, const ConvolutionViews& views, Index multiply_adds);
   // Pixels times a matrix of inputs x outputs. The inputs are x and perhaps a residual.
   virtual void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output,

@@ -56,12 +56,6 @@ bool View::same_place(const View& other) const {
   return true;
 }
 
-Shape inverse_of(const Shape& order) {
-  Shape inverse(order.size());
-  for (Index i = 0; i < std::ssize(order); ++i) inverse[order[i]] = i;
-  return inverse;
-}
-
 View around(const View& plain, Range axes) {
   const Shape shape{element_count(plain.shape, 0, axes.begin), element_count(plain.shape, axes.begin, axes.end),
                     element_count(plain.shape, axes.end, plain.rank())};

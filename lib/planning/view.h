@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "graph/axis_order.h"
 #include "planning/layout.h"
 
 namespace netc {
@@ -31,9 +32,6 @@ struct View {
   // Whether the two have the same value at every position.
   bool same_place(const View& other) const;
 };
-
-// The order of axes that undoes this one.
-Shape inverse_of(const Shape& order);
 
 // A plain view as the axes before `axes`, those axes, and the axes after them.
 View around(const View& plain, Range axes);

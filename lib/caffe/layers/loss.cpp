@@ -29,7 +29,7 @@ ValueId total_per_item(Layer& layer, ValueId x, Index axes = 1) {
 // 1 for each label that counts, and 0 for one that is ignored.
 template <class Parameter>
 ValueId counted(Layer& layer, ValueId labels, const Parameter& p) {
-  if (!p.has_ignore_label()) return layer.linear(labels, 0, 1);
+  if (!p.has_ignore_label()) return layer.linear(layer.detach(labels), 0, 1);
   return layer.linear(layer.combine(labels, Function::kEqual, layer.scalar(static_cast<float>(p.ignore_label()))), -1,
                       1);
 }
@@ -65,7 +65,7 @@ Values infogain_loss(Layer& layer) {
   require(layer.bottom_count() == 3, "it would read its matrix from another file; give the matrix as a third bottom");
   const Labels labels(layer, layer.bottom(), layer.bottom(1), layer.definition().infogain_loss_param().axis());
   const ValueId probabilities = layer.node(op::Softmax{labels.axis}, {layer.bottom()});
-  const ValueId matrix = layer.reshape(layer.bottom(2), 0, layer.rank(layer.bottom(2)) - 1, {-1});
+  const ValueId matrix = layer.reshape(layer.detach(layer.bottom(2)), 0, layer.rank(layer.bottom(2)) - 1, {-1});
   const ValueId row_numbers =
       layer.multiply(labels.values, counted(layer, labels.values, layer.definition().loss_param()));
   const ValueId rows = layer.node(op::Gather{0}, {matrix, row_numbers});
@@ -94,7 +94,7 @@ Values hinge_loss(Layer& layer) {
 
 Values sigmoid_loss(Layer& layer) {
   const ValueId x = layer.bottom();
-  const ValueId targets = layer.reshape_like(layer.bottom(1), x);
+  const ValueId targets = layer.reshape_like(layer.detach(layer.bottom(1)), x);
   const ValueId softplus = layer.apply(x, Function::kSoftplus);
   return {normalized(layer, layer.subtract(softplus, layer.multiply(x, targets)), targets, 1, Loss::BATCH_SIZE)};
 }

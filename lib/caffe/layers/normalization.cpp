@@ -9,8 +9,10 @@ Index channel_count(const Layer& layer) { return layer.rank(layer.bottom()) < 2 
 
 ValueId channel_weights(Layer& layer, const Filler& filler) { return layer.weights({channel_count(layer)}, filler); }
 
+// Training measures these, and gives them no gradient.
 Statistics stored_statistics(Layer& layer) {
-  return {channel_weights(layer, {.otherwise = 0.0F}), channel_weights(layer, {.otherwise = 1.0F})};
+  return {layer.detach(channel_weights(layer, {.otherwise = 0.0F})),
+          layer.detach(channel_weights(layer, {.otherwise = 1.0F}))};
 }
 
 ScaleAndShift stored_affine(Layer& layer, const pb::FillerParameter& scale, const pb::FillerParameter& shift) {
@@ -35,7 +37,7 @@ Values batch_norm(Layer& layer) {
   std::optional<ScaleAndShift> affine;
   if (is_early) affine = stored_affine(layer, p.scale_filler(), p.bias_filler());
   const Statistics stored = stored_statistics(layer);
-  const ValueId factor = layer.weights({1}, {.otherwise = 1.0F});
+  const ValueId factor = layer.detach(layer.weights({1}, {.otherwise = 1.0F}));
   if (!is_early && (has_fillers || p.scale_bias() || given.size() == 5))
     affine = stored_affine(layer, p.scale_filler(), p.bias_filler());
 

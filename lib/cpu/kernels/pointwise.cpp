@@ -171,6 +171,16 @@ KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& o
                       Blocking(Cut::kPixels, input).length * (input.channels + norm.size));
 }
 
+KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const Layout& output,
+                            const Machine& machine) {
+  norm.size = std::min(norm.size, 2 * input.channels - 1);
+  const auto compute = [norm](const Block& block, float* scratch) {
+    simd::normalize_gradient(norm, block.in(0), block.in(1), block.out(), block.extent(), scratch);
+  };
+  return make_blocked(traits_of("lrn gradient", 30, input, machine), Cut::kPixels, input, output, compute,
+                      2 * Blocking(Cut::kPixels, input).length * (input.channels + norm.size));
+}
+
 KernelPtr make_channel_sum(float factor, const Layout& input, const Layout& output, const Machine& machine) {
   return make_blocked(
       traits_of("sum", 2, input, machine), Cut::kPixels, input, output,

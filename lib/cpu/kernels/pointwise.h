@@ -20,6 +20,8 @@ KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, 
 KernelPtr make_softmax_over_width(const Layout& input, const Layout& output, const Machine& machine);
 
 KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
+// The inputs are the gradient of its output, and its x.
+KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
 
 // The sum of each pixel's channels, times `factor`.
 KernelPtr make_channel_sum(float factor, const Layout& input, const Layout& output, const Machine& machine);

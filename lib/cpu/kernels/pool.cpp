@@ -51,11 +51,6 @@ class Pool : public Kernel {
   }
 
  private:
-  // Caffe's average counts the declared padding, but not what hangs over it.
-  static Index counted_taps(const Reach& reach, Index output, Index size) {
-    return std::min(reach.taps, size + reach.pad - reach.first(output));
-  }
-
   bool is_max_;
   bool slides_ = false;
   Reach y_;

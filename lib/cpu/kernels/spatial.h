@@ -6,9 +6,18 @@
 // Kernels without weights that look at neighbouring pixels.
 namespace netc::cpu {
 
+// Caffe's average counts the declared padding, but not what hangs over it.
+inline Index counted_taps(const Reach& reach, Index output, Index size) {
+  return std::min(reach.taps, size + reach.pad - reach.first(output));
+}
+
 // Channels last.
 KernelPtr make_pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output,
                     const Machine& machine);
+
+// The same backwards. The inputs are the gradient of the pooling's output and, for a maximum, its mask.
+KernelPtr make_pool_gradient(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output,
+                             const Machine& machine);
 
 // Channels last.
 KernelPtr make_resize(op::Sampling sampling, const Layout& input, const Layout& output, const Machine& machine);

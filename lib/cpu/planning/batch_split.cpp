@@ -25,6 +25,9 @@ Cut choose_cut(const Graph& graph, Index items, const Machine& machine) {
   Cut cut;
   double most_saved = 0;
   double saved = 0;
+  const std::vector<Uses> uses = find_uses(graph);
+  std::vector<Index> last_needed(graph.nodes.size() + 1);  // By node, the floats that none after it reads.
+  Index crossing = 0;
   for (const Node& node : graph.nodes) {
     if (!keeps_items_apart(graph, node)) break;
     Index blobs = 0;
@@ -40,7 +43,14 @@ Cut choose_cut(const Graph& graph, Index items, const Machine& machine) {
     saved += static_cast<double>(blobs > cache_floats ? blobs : 0) -
              static_cast<double>(weights) * static_cast<double>(cut.groups - 1) / 2;
     // What crosses the cut is copied twice, mostly transposed.
-    const double net_saved = saved - 4 * static_cast<double>(element_count(graph.shape(node.outputs[0])));
+    for (const ValueId output : node.outputs) {
+      const Uses& use = uses[output];
+      crossing += element_count(graph.shape(output));
+      last_needed[use.is_output || use.readers.empty() ? graph.nodes.size() : use.readers.back()] +=
+          element_count(graph.shape(output));
+    }
+    crossing -= last_needed[cut.nodes - 1];
+    const double net_saved = saved - 4 * static_cast<double>(crossing);
     if (net_saved <= most_saved) continue;
     most_saved = net_saved;
     best = cut;

@@ -82,6 +82,8 @@ int winograd_span(Algorithm algorithm) {
   return std::ranges::count(kWinogradSpans, digit) > 0 ? digit : 0;
 }
 
+}  // namespace
+
 Operand input_for_direct(Planner& planner, Convolution& conv, const View& x) {
   const bool planar = has_few_planes(conv);
   const Layout needed = blocked_input(conv, 1);
@@ -92,8 +94,6 @@ Operand input_for_direct(Planner& planner, Convolution& conv, const View& x) {
   conv.y.pad = conv.x.pad = 0;
   return padded;
 }
-
-}  // namespace
 
 std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine, double weight_bytes_per_cycle) {
   if (is_depthwise(conv.groups, conv.input.channels, conv.output.channels)) return {Algorithm::kDirect};

@@ -22,5 +22,8 @@ bool lower(Planner& planner, const Node& node, const op::DetectionOutput& op);
 bool lower(Planner& planner, const Node& node, const op::YoloOutput& op);
 bool lower(Planner& planner, const Node& node, const op::Proposal& op);
 bool lower(Planner& planner, const Node& node, const op::Recurrent& op);
+bool lower(Planner& planner, const Node& node, const op::FilterGradient& op);
+bool lower(Planner& planner, const Node& node, const op::PoolGradient& op);
+bool lower(Planner& planner, const Node& node, const op::LrnGradient& op);
 
 }  // namespace netc::cpu

@@ -32,6 +32,58 @@ HWY_INLINE float largest_of(const float* values, Index count) {
   return result;
 }
 
+// Rows with zeros at both ends, for sums over a window of columns. All are filled before any is read, since a load that
+// straddles two recent stores would stall.
+class Windows {
+ public:
+  Windows(Index size, Extent extent, float* scratch)
+      : size_(size), extent_(extent), rows_{scratch, extent.columns + size} {}
+
+  // Calls formula(row, column, lanes) for each vector.
+  template <class Formula>
+  HWY_INLINE void fill(const Formula& formula) const {
+    const Index margin = size_ / 2;
+    const auto clear = [&](float* to) NETC_INLINED {
+      for_each_vector(margin, [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Zero(kTag), to + c); });
+    };
+    for (Index r = 0; r < extent_.rows; ++r) {
+      clear(rows_.row(r));
+      for_each_vector(extent_.columns, [&](Index c, auto lanes) NETC_INLINED {
+        lanes.write(formula(r, c, lanes), rows_.row(r) + margin + c);
+      });
+      clear(rows_.row(r) + margin + extent_.columns);
+    }
+  }
+
+  template <class Lanes>
+  HWY_INLINE Vec sum(Index r, Index c, Lanes lanes) const {
+    Vec total = hn::Zero(kTag);
+    for (Index i = 0; i < size_; ++i) total = hn::Add(total, lanes.read(rows_.row(r) + c + i));
+    return total;
+  }
+
+ private:
+  Index size_;
+  Extent extent_;
+  Destination rows_;
+};
+
+HWY_INLINE Windows squares_of(const ResponseNorm& norm, Source input, Extent extent, float* scratch) {
+  const Windows squares(norm.size, extent, scratch);
+  squares.fill([&](Index r, Index c, auto lanes) NETC_INLINED {
+    const Vec x = lanes.read(input.row(r) + c);
+    return hn::Mul(x, x);
+  });
+  return squares;
+}
+
+// x / base^beta
+HWY_INLINE Vec over_power(Vec x, Vec base, float beta) {
+  if (beta != 0.75F) return hn::Mul(x, exp_in_range(hn::Mul(splat(-beta), hn::Log(kTag, base))));
+  const Vec root = hn::Sqrt(base);  // Nearly every net's.
+  return hn::Div(x, hn::Mul(root, hn::Sqrt(root)));
+}
+
 }  // namespace
 
 void sum_rows(Source input, float factor, Destination output, Extent extent) {
@@ -68,32 +120,30 @@ void softmax_columns(Source input, Destination output, Extent extent) {
 }
 
 void normalize_rows(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
-  // All the squares first: a load that straddles two recent stores would stall.
-  const Destination squares{scratch, extent.columns + norm.size};
-  const Index margin = norm.size / 2;
-  for (Index r = 0; r < extent.rows; ++r) {
-    const auto clear = [&](float* to) NETC_INLINED {
-      for_each_vector(margin, [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Zero(kTag), to + c); });
-    };
-    clear(squares.row(r));
-    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
-      const Vec x = lanes.read(input.row(r) + c);
-      lanes.write(hn::Mul(x, x), squares.row(r) + margin + c);
-    });
-    clear(squares.row(r) + margin + extent.columns);
-  }
+  const Windows squares = squares_of(norm, input, extent, scratch);
   for (Index r = 0; r < extent.rows; ++r) {
     for_each_vector(extent.columns, [&, norm](Index c, auto lanes) NETC_INLINED {
-      Vec sum = hn::Zero(kTag);
-      for (Index i = 0; i < norm.size; ++i) sum = hn::Add(sum, lanes.read(squares.row(r) + c + i));
-      const Vec base = hn::MulAdd(sum, splat(norm.factor), splat(norm.k));
-      const Vec x = lanes.read(input.row(r) + c);
-      if (norm.beta == 0.75F) {  // Nearly every net's.
-        const Vec root = hn::Sqrt(base);
-        lanes.write(hn::Div(x, hn::Mul(root, hn::Sqrt(root))), output.row(r) + c);
-      } else {
-        lanes.write(hn::Mul(x, exp_in_range(hn::Mul(splat(-norm.beta), hn::Log(kTag, base)))), output.row(r) + c);
-      }
+      const Vec base = hn::MulAdd(squares.sum(r, c, lanes), splat(norm.factor), splat(norm.k));
+      lanes.write(over_power(lanes.read(input.row(r) + c), base, norm.beta), output.row(r) + c);
+    });
+  }
+}
+
+void normalize_rows_backwards(const ResponseNorm& norm, Source gradient, Source input, Destination output,
+                              Extent extent, float* scratch) {
+  const Windows squares = squares_of(norm, input, extent, scratch);
+  const Windows ratios(norm.size, extent, scratch + extent.rows * (extent.columns + norm.size));
+  ratios.fill([&, norm](Index r, Index c, auto lanes) NETC_INLINED {
+    const Vec base = hn::MulAdd(squares.sum(r, c, lanes), splat(norm.factor), splat(norm.k));
+    const Vec direct = over_power(lanes.read(gradient.row(r) + c), base, norm.beta);
+    lanes.write(direct, output.row(r) + c);
+    return hn::Div(hn::Mul(direct, lanes.read(input.row(r) + c)), base);
+  });
+  const Vec factor = splat(-2 * norm.factor * norm.beta);
+  for (Index r = 0; r < extent.rows; ++r) {
+    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
+      const Vec x = hn::Mul(factor, lanes.read(input.row(r) + c));
+      lanes.write(hn::MulAdd(x, ratios.sum(r, c, lanes), lanes.read(output.row(r) + c)), output.row(r) + c);
     });
   }
 }
@@ -108,6 +158,7 @@ HWY_EXPORT(sum_rows);
 HWY_EXPORT(softmax_rows);
 HWY_EXPORT(softmax_columns);
 HWY_EXPORT(normalize_rows);
+HWY_EXPORT(normalize_rows_backwards);
 
 void sum_each_row(Source input, float factor, Destination output, Extent extent) {
   HWY_DYNAMIC_DISPATCH(sum_rows)(input, factor, output, extent);
@@ -123,6 +174,11 @@ void softmax_each_column(Source input, Destination output, Extent extent) {
 
 void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
   HWY_DYNAMIC_DISPATCH(normalize_rows)(norm, input, output, extent, scratch);
+}
+
+void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
+                        float* scratch) {
+  HWY_DYNAMIC_DISPATCH(normalize_rows_backwards)(norm, gradient, input, output, extent, scratch);
 }
 
 }  // namespace netc::cpu::simd

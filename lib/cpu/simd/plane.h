@@ -69,5 +69,8 @@ struct ResponseNorm {
 
 // Scratch holds rows x (columns + size) floats.
 void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch);
+// The gradient of that one's input. It takes twice the scratch, and never works in place.
+void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
+                        float* scratch);
 
 }  // namespace netc::cpu::simd

@@ -5,7 +5,9 @@
 namespace netc::opencl {
 namespace {
 
-Operand input_images(Planner& planner, const Node& node) { return as_images(planner.channels_last(node.inputs[0])); }
+Operand input_images(Planner& planner, const Node& node, Index input = 0) {
+  return as_images(planner.channels_last(node.inputs[input]));
+}
 
 Operand output_images(Planner& planner, const Node& node, Index output = 0) {
   return as_images(planner.channels_last_output(node.outputs[output]));
@@ -14,6 +16,17 @@ Operand output_images(Planner& planner, const Node& node, Index output = 0) {
 bool emit_over(Planner& planner, const Launch& launch, const Operand& y, std::string name) {
   planner.emit(launch, launch.grid_over(y.layout), std::move(name));
   return true;
+}
+
+// The stage and the inputs are as in cl/lrn.cl.
+bool emit_lrn(Planner& planner, const op::Lrn& op, Index stage, const std::array<Operand, 3>& inputs,
+              const Operand& y) {
+  Launch launch = planner.start("lrn");
+  launch.define("STAGE", stage).define("USUAL_BETA", op.beta == op::Lrn().beta);
+  launch.reads("x", inputs[0]).reads("dy", inputs[1]).reads("ratios", inputs[2]);
+  launch.with(Words(std::min(op.size / 2, y.layout.channels - 1)));  // A wider window holds no more.
+  launch.with(Words(op.alpha / static_cast<float>(op.size))).with(Words(op.beta)).with(Words(op.k));
+  return emit_over(planner, launch.writes("y", y, Storage::kAsInput), y, stage == 0 ? "lrn" : "lrn gradient");
 }
 
 }  // namespace
@@ -39,14 +52,31 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
                    fmt::format("{} pool {}x{}", averages ? "average" : "max", down.taps, across.taps));
 }
 
+bool lower(Planner& planner, const Node& node, const op::PoolGradient& op) {
+  const Reach down{op.kernel[0], op.strides[0], op.pads[0]};
+  const Reach across{op.kernel[1], op.strides[1], op.pads[1]};
+  const bool has_mask = node.inputs.size() > 1;
+  Launch launch = planner.start("pool_gradient");
+  launch.define("MASK", has_mask).reads("dy", input_images(planner, node));
+  launch.reads("mask", input_images(planner, node, has_mask ? 1 : 0)).with(Words(down)).with(Words(across));
+  const Operand dx = output_images(planner, node);
+  check_reach(dx.layout, down, across);
+  return emit_over(planner, launch.writes("dx", dx, Storage::kAsInput), dx,
+                   fmt::format("{} pool gradient {}x{}", has_mask ? "max" : "average", down.taps, across.taps));
+}
+
 bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
   const Operand x = input_images(planner, node);
-  const Operand y = output_images(planner, node);
-  Launch launch = planner.start("lrn");
-  launch.define("USUAL_BETA", op.beta == op::Lrn().beta).reads("x", x);
-  launch.with(Words(std::min(op.size / 2, x.layout.channels - 1)));  // A wider window holds no more.
-  launch.with(Words(op.alpha / static_cast<float>(op.size))).with(Words(op.beta)).with(Words(op.k));
-  return emit_over(planner, launch.writes("y", y, Storage::kAsInput), y, "lrn");
+  return emit_lrn(planner, op, 0, {x, x, x}, output_images(planner, node));
+}
+
+bool lower(Planner& planner, const Node& node, const op::LrnGradient& op) {
+  const op::Lrn lrn{op.size, op.alpha, op.beta, op.k};
+  const Operand dy = input_images(planner, node);
+  const Operand x = input_images(planner, node, 1);
+  const Operand ratios = as_images(planner.new_channels_last(planner.graph().shape(node.outputs[0])));
+  emit_lrn(planner, lrn, 1, {x, dy, x}, ratios);
+  return emit_lrn(planner, lrn, 2, {x, dy, ratios}, output_images(planner, node));
 }
 
 bool lower(Planner& planner, const Node& node, const op::Resize& op) {

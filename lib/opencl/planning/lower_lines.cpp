@@ -58,20 +58,23 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
   return true;
 }
 
-bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
-  const View x = planner.view(node.inputs[0]);
+void emit_reduction(Planner& planner, const op::Reduce& op, const View& x, const View& output) {
   const View moved = x.transposed(moving_last(op.axes, x.rank()));
   const Index kept = x.rank() - std::ssize(op.axes);
   const Index terms = element_count(moved.shape, kept, x.rank());
   Shape shape(moved.shape.begin(), moved.shape.begin() + kept);
   shape.push_back(1);
-  const View output = planner.plain_output(node.outputs[0]);
   const View y{output.buffer, output.offset, shape, dense_strides(shape)};
   shape.back() = terms;
   const std::optional<View> lines = moved.reshaped(shape);
   auto operands = lines ? as_lines(*lines, y) : std::nullopt;
   if (!operands) operands = as_lines(*planner.plain(moved).reshaped(shape), y);
   emit_lines(planner, *operands, false, op.method == op::Reduction::kMean ? 1 / static_cast<float>(terms) : 1);
+}
+
+bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
+  const View x = planner.view(node.inputs[0]);
+  emit_reduction(planner, op, x, planner.plain_output(node.outputs[0]));
   return true;
 }
 

@@ -27,6 +27,13 @@ bool lower(Planner& planner, const Node& node, const op::Gather& op);
 bool lower(Planner& planner, const Node& node, const op::Scatter& op);
 bool lower(Planner& planner, const Node& node, const op::NonZero& op);
 
+bool lower(Planner& planner, const Node& node, const op::FilterGradient& op);
+bool lower(Planner& planner, const Node& node, const op::PoolGradient& op);
+bool lower(Planner& planner, const Node& node, const op::LrnGradient& op);
+
+// The output is plain.
+void emit_reduction(Planner& planner, const op::Reduce& op, const View& x, const View& output);
+
 // A plain view as the axes before `axes` (rows), those axes (pixels), and the axes after them (channels).
 inline Operand as_three_axes(const View& plain, Range axes) { return as_nested(around(plain, axes)); }
 

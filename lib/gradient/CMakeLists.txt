@@ -1,0 +1,1 @@
+netc_library(gradient PUBLIC netc::graph)

@@ -1,0 +1,71 @@
+#include "planning/filter_gradient.h"
+
+namespace netc {
+namespace {
+
+// A value with up to three spatial axes, as items x channels x depth x height x width.
+View as_items_of_volumes(Placer& placer, ValueId value, Index axes) {
+  const Shape& shape = placer.graph().shape(value);
+  const Index channel_axis = std::ssize(shape) - axes - 1;
+  Shape sizes{element_count(shape, 0, channel_axis), shape[channel_axis], 1, 1, 1};
+  std::copy(shape.end() - axes, shape.end(), sizes.end() - axes);
+  const std::optional<View> in_place = placer.view(value).reshaped(sizes);
+  return in_place ? *in_place : *placer.plain(value).reshaped(sizes);
+}
+
+// Makes an image of each depth of each item.
+View depths_as_images(Placer& placer, const View& volumes) {
+  const View by_depth = volumes.transposed({0, 2, 1, 3, 4});
+  const Shape& sizes = by_depth.shape;
+  const Shape shape{sizes[0] * sizes[1], sizes[2], sizes[3], sizes[4]};
+  if (const std::optional<View> in_place = by_depth.reshaped(shape)) return *in_place;
+  View images = placer.new_channels_last(shape);
+  placer.copy(by_depth, *images.reshaped(sizes));
+  return images;
+}
+
+}  // namespace
+
+bool lower_filter_gradient(Placer& placer, const Node& node, const op::FilterGradient& op,
+                           const std::function<View(const FilterGradient&)>& emit) {
+  const Index axes = std::ssize(op.kernel);
+  if (axes > 3) return false;
+  const auto reach = [&](Index from_end) {
+    const Index axis = axes - from_end;
+    return axis < 0 ? Reach{} : Reach{op.kernel[axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
+  };
+  const auto emit_images = [&](const View& wide, const View& narrow) {
+    return emit({wide, narrow, reach(2), reach(1), op.groups, placer.expects_zeros(node.inputs[0]),
+                 placer.expects_zeros(node.inputs[1])});
+  };
+  const ValueId output = node.outputs[0];
+  const Shape& shape = placer.graph().shape(output);
+  if (axes == 2 && placer.graph().shape(node.inputs[0]).size() == 4) {
+    placer.bind(output,
+                *emit_images(placer.view(node.inputs[0]), placer.channels_last(node.inputs[1])).reshaped(shape));
+    return true;
+  }
+
+  const View wide = as_items_of_volumes(placer, node.inputs[0], axes);
+  const View narrow = as_items_of_volumes(placer, node.inputs[1], axes);
+  const Reach deep = reach(3);
+  const Shape tap_shape{shape[0] * shape[1], 1, reach(2).taps * reach(1).taps};
+  const auto emit_tap = [&](Index tap) {
+    const Index shift = tap * deep.dilation - deep.pad;
+    const Range depths = Reach{narrow.shape[2], 1, -shift, deep.stride}.taps_inside(0, wide.shape[2]);
+    if (depths.size() <= 0) return placer.add_constant(Tensor::filled(tap_shape, 0));
+    const View x =
+        depths_as_images(placer, wide.sliced(2, shift + depths.begin * deep.stride, depths.size(), deep.stride));
+    return emit_images(x,
+                       placer.channels_last(depths_as_images(placer, narrow.sliced(2, depths.begin, depths.size()))));
+  };
+  if (deep.taps == 1) {
+    placer.bind(output, *emit_tap(0).reshaped(shape));
+    return true;
+  }
+  const View whole = *placer.plain_output(output).reshaped({tap_shape[0], deep.taps, tap_shape[2]});
+  for (Index tap = 0; tap < deep.taps; ++tap) placer.copy(*emit_tap(tap).reshaped(tap_shape), whole.sliced(1, tap, 1));
+  return true;
+}
+
+}  // namespace netc
