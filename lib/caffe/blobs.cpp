@@ -1,5 +1,7 @@
 #include "caffe/blobs.h"
 
+#include <charconv>
+
 namespace netc::caffe {
 
 void Blobs::write(std::string_view name, BlobValue written) {
@@ -7,7 +9,9 @@ void Blobs::write(std::string_view name, BlobValue written) {
   if (is_new) {
     names_.push_back(name);
     blobs_.emplace_back();
+    histories_.emplace_back();
   }
+  histories_[id->second].push_back(written);
   blobs_[id->second] = {.held = written, .memory = std::ssize(memories_), .layout = layouts_++};
   memories_.push_back(blobs_[id->second]);
 }
@@ -16,6 +20,7 @@ void Blobs::write_in_place(std::string_view name, BlobValue written) {
   Blob& blob = blobs_[ids_.at(name)];
   // The layers that made its views read it earlier, and an earlier reader keeps the earlier value.
   if (blob.has_views) return write(name, written);
+  histories_[ids_.at(name)].push_back(written);
   blob.held = written;
   blob.version = memories_[blob.memory].version + 1;
   memories_[blob.memory] = blob;
@@ -39,6 +44,17 @@ ValueId Blobs::read(std::string_view name, Builder& builder, std::vector<Index>&
   needs.push_back(memory.held.writer);
   if (memory.held.value == kUnknownValue || blob.held.value == kUnknownValue) return kUnknownValue;
   return memory.layout == blob.layout ? memory.held.value : builder.reshape_like(memory.held.value, blob.held.value);
+}
+
+std::optional<BlobValue> Blobs::find_earlier(std::string_view spelling) const {
+  const std::size_t at = spelling.rfind('@');
+  const auto id = ids_.find(spelling.substr(0, at));
+  if (at == std::string_view::npos || id == ids_.end()) return {};
+  const char* last = spelling.data() + spelling.size();
+  std::size_t count = 0;
+  const auto [end, error] = std::from_chars(spelling.data() + at + 1, last, count);
+  if (error != std::errc() || end != last || count >= histories_[id->second].size()) return {};
+  return histories_[id->second][count];
 }
 
 }  // namespace netc::caffe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -35,6 +36,8 @@ class Blobs {
 
   // May add a node, if the memory was last written in another shape. Appends the tasks that the value depends on.
   ValueId read(std::string_view name, Builder& builder, std::vector<Index>& needs);
+  // What "NAME@N" stands for: the blob after the first N layers that worked on it in place.
+  std::optional<BlobValue> find_earlier(std::string_view spelling) const;
 
  private:
   struct Blob {
@@ -48,7 +51,8 @@ class Blobs {
   std::unordered_map<std::string_view, Index> ids_;
   std::vector<std::string_view> names_;
   std::vector<Blob> blobs_;
-  std::vector<Blob> memories_;  // Each as its last writer left it.
+  std::vector<std::vector<BlobValue>> histories_;  // For each blob.
+  std::vector<Blob> memories_;                     // Each as its last writer left it.
   Index layouts_ = 0;
 };
 

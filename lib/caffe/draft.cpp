@@ -6,7 +6,6 @@
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {
-namespace {
 
 std::vector<SourceLayer> source_layers(const Net& net) {
   std::vector<SourceLayer> layers;
@@ -21,8 +20,6 @@ std::vector<SourceLayer> source_layers(const Net& net) {
   }
   return layers;
 }
-
-}  // namespace
 
 Net read_net(const Files& files, const std::optional<Caffemodel>& model, const Options& options) {
   for (const auto& [theirs, ours] : options.layer_aliases) {

@@ -71,6 +71,12 @@ std::vector<InputInfo> list_inputs(const Files& files, const Options& options) {
   return inputs;
 }
 
+std::vector<SourceLayer> list_layers(const Files& files, const Options& options) {
+  std::optional<Caffemodel> model;
+  if (!files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
+  return source_layers(read_net(files, model, options));
+}
+
 LayerBlobs read_blobs(const Files& files, const Options& options) {
   std::optional<Caffemodel> model;
   if (!files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);

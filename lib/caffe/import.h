@@ -55,6 +55,9 @@ Import import_model(const Files& files, const Options& options = {});
 // In the net's order, even if it cannot be imported for want of their sizes. Throws if the files cannot be read.
 std::vector<InputInfo> list_inputs(const Files& files, const Options& options = {});
 
+// Those of the phase, whether or not they are supported. Throws if the files cannot be read.
+std::vector<SourceLayer> list_layers(const Files& files, const Options& options = {});
+
 // What the files and `set_weights` hold for each layer that has any, in their own shapes. Nothing is lowered.
 LayerBlobs read_blobs(const Files& files, const Options& options = {});
 

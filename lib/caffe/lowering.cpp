@@ -208,7 +208,7 @@ std::vector<std::string_view> Lowering::wanted_outputs() const {
   if (options_.outputs.empty()) return default_outputs(net_, blobs_.names());
   std::vector<std::string_view> names;
   for (const std::string& name : options_.outputs) {
-    if (!blobs_.contains(name)) {
+    if (!blobs_.contains(name) && !blobs_.find_earlier(name)) {
       fail(ErrorKind::kModel, "--output-blob names '{}', which no layer of this phase makes; did you mean '{}'?", name,
            nearest(name, blobs_.names()));
     }
@@ -223,7 +223,9 @@ void Lowering::add_outputs() {
   const std::vector<std::string_view> names = wanted_outputs();
   require(!names.empty(), "the net has no outputs in this phase; choose another with --phase, --level or --stage");
   for (const std::string_view name : names) {
-    const ValueId value = blobs_.read(name, builder, needs);
+    const std::optional<BlobValue> earlier = blobs_.contains(name) ? std::nullopt : blobs_.find_earlier(name);
+    if (earlier) needs.push_back(earlier->writer);
+    const ValueId value = earlier ? earlier->value : blobs_.read(name, builder, needs);
     if (value != kUnknownValue) graph_.outputs.push_back({std::string(name), value});
   }
   // A layer that has lost its top would otherwise vanish, and leave its bottom as the output.

@@ -113,6 +113,17 @@ TEST_CASE("a wanted blob holds its own value, and nothing moves across a ReLU") 
               std::vector{Tensor({1, 1, 1, 2}, {-1, 3}), Tensor({1, 1, 1, 2}, {-2, 4})});
 }
 
+TEST_CASE("a blob can be wanted as it was before the layers that work on it in place") {
+  NetFiles net{two_values() + layer("y", "Power", {"x"}, times(2)) + in_place("relu", "ReLU", "y")};
+  net.options.outputs = {"y@0", "y", "y@1"};
+  const Tensor rectified({1, 2}, {0.0F, 4});
+  check_close(net.run({kValues}), std::vector{Tensor({1, 2}, {-2, 4}), rectified, rectified});
+  for (const char* name : {"y@2", "y@", "y@0x", "z@0"}) {
+    net.options.outputs = {name};
+    CHECK_THROWS_AS(net.run({kValues}), Error);
+  }
+}
+
 TEST_CASE("DummyData and Parameter are constants") {
   const NetFiles net{
       layer("dummy", "DummyData", {}, "dummy_data_param { shape { dim: [1, 2] } data_filler { value: 3 } }") +

@@ -1,0 +1,27 @@
+"""Runs and converts Caffe models. `netc.dnn` does so under OpenCV's names."""
+
+from . import dnn
+from ._core import version as __version__
+from ._custom import CustomLayer, LayerDefinition
+from ._descriptions import Input, Layer, LayerTime, Output
+from ._errors import DeviceError, Error, FileError, InputError, ModelError, UsageError
+from ._model import Model, load
+
+__all__ = [
+    "CustomLayer",
+    "DeviceError",
+    "Error",
+    "FileError",
+    "Input",
+    "InputError",
+    "Layer",
+    "LayerDefinition",
+    "LayerTime",
+    "Model",
+    "ModelError",
+    "Output",
+    "UsageError",
+    "__version__",
+    "dnn",
+    "load",
+]

@@ -1,0 +1,50 @@
+"""The exceptions, one for each thing that the user may have to change."""
+
+import re
+
+
+class Error(Exception):
+    """netc refused something. `file`, `line` and `layer` say where, or are None."""
+
+    file: str | None = None
+    line: int | None = None
+    layer: str | None = None
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written."""
+
+
+class ModelError(Error, ValueError):
+    """The model is damaged, or has something that is not supported."""
+
+
+class InputError(Error, ValueError):
+    """An array or a picture does not suit the net."""
+
+
+class DeviceError(Error, RuntimeError):
+    """The device is not there, or cannot do what was asked."""
+
+
+class UsageError(Error, ValueError):
+    """An argument has a value that is not allowed."""
+
+
+_BY_KIND = (FileError, ModelError, InputError, DeviceError, UsageError)
+
+# The library's remedies name the programs' options.
+_KEYWORDS = {"input-shape": "input_shapes", "output-blob": "outputs", "layer-alias": "layer_aliases"}
+_KEYWORDS |= {"stage": "stages", "no-fuse": "fuse=False", "random-weights": "random_weights=True"}
+_KEYWORDS |= {"set-weights": "blobs"}
+_KEYWORDS |= {
+    name: name
+    for name in ("phase", "level", "crop", "device", "precision", "mean", "scale", "color", "labels", "dynamic")
+}
+_OPTION = re.compile(rf"(?<= )--({'|'.join(_KEYWORDS)})\b")
+
+
+def from_library(kind: int, message: str, file: str, line: int, layer: str) -> Error:
+    error = _BY_KIND[kind](_OPTION.sub(lambda option: _KEYWORDS[option[1]], f" {message}")[1:])
+    error.file, error.line, error.layer = file or None, line or None, layer or None
+    return error

@@ -1,0 +1,38 @@
+"""A model's files, by their paths or their contents."""
+
+import os
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._errors import FileError
+
+Path: TypeAlias = str | os.PathLike[str]
+Contents: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
+Source: TypeAlias = Path | Contents
+
+
+def is_path(source: object) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def open_files(first: Source, second: Source | None) -> _core.Files:
+    sources = [first] if second is None else [first, second]
+    paths = [source for source in sources if isinstance(source, str | os.PathLike)]
+    if len(paths) == len(sources):
+        return _core.Files.from_paths(paths)
+    return _core.Files.from_contents([_contents(source) for source in sources])
+
+
+def _contents(source: Source) -> bytes:
+    if isinstance(source, bytes):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return bytes(memoryview(source))  # type: ignore[arg-type]
+    try:
+        with open(source, "rb") as file:  # noqa: PTH123
+            return file.read()
+    except OSError as error:
+        raise FileError(f"{source}: {error.strerror}") from error

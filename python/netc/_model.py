@@ -1,0 +1,190 @@
+"""Loading and running a model."""
+
+import copy
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arrays import Floats, as_floats
+from ._custom import CustomLayerType, for_library
+from ._descriptions import Input, Layer, LayerTime, layer_of, layer_time_of, output_of
+from ._errors import InputError, UsageError
+from ._files import Path, Source, is_path, open_files
+from ._pictures import Picture, preprocess
+
+Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
+Precision: TypeAlias = Literal["fp32", "fp16"]
+Placement: TypeAlias = tuple[str, int | None, Precision, bool]
+
+
+class Model:
+    """A net on a device, ready to run at any input size. Any number of threads may use one. `load` makes it."""
+
+    def __init__(
+        self,
+        model: _core.Model,
+        device: str = "cpu",
+        threads: int | None = None,
+        precision: Precision = "fp32",
+        tune: bool = False,
+    ) -> None:
+        self._model = model
+        self._placement: Placement = (device, threads, precision, tune)
+        self._session = _core.Session(model, device, threads or 0, precision, tune)
+        self._picture_inputs: dict[str, _core.PictureInput] = {}
+        # Set if it has custom layers, which a .netc file cannot hold.
+        self._recipe: dict[str, Any] | None = None
+        self.inputs = tuple(Input(name, tuple(shape), needed) for name, shape, needed in model.inputs)
+        self.outputs = tuple(output_of(*row) for row in model.outputs)
+        self.notes: tuple[str, ...] = ()
+        """Remarks from loading, such as which caffemodel was taken."""
+        self._positions = {port.name: position for position, port in enumerate(self.inputs)}
+        self._needed = [port.name for port in self.inputs if port.needed]
+        self._output_names = [port.name for port in self.outputs]
+
+    @property
+    def device(self) -> str:
+        """For people, such as "cpu (AVX2, 4 threads)"."""
+        return self._session.device
+
+    @cached_property
+    def layers(self) -> tuple[Layer, ...]:
+        return tuple(map(layer_of, self._model.layers))
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """The names of the classes, if `load` or the .netc file gives any."""
+        return tuple(self._model.labels())
+
+    def run(self, inputs: Inputs) -> dict[str, Floats]:
+        """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep."""
+        return dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
+
+    def profile(self, inputs: Inputs, runs: int = 10) -> list[LayerTime]:
+        """Each layer's median time over so many runs, in the order in which they run."""
+        if runs < 1:
+            raise UsageError(f"a profile takes at least one run, not {runs}")
+        arrays = self._in_order(inputs)
+        tables = [self._session.profile(arrays) for _ in range(runs)]  # One by one, so that Ctrl-C can end it.
+        return [layer_time_of(rows) for rows in zip(*tables, strict=True)]
+
+    def blobs(self) -> dict[str, list[Floats]]:
+        """Copies of each layer's weights, as Caffe's files and `load` give them. A .netc file does not keep them."""
+        return self._model.blobs()
+
+    def preprocess(self, pictures: Picture | Sequence[Picture], *, bgr: bool = False, input: str = "") -> Floats:
+        """A batch for `run`, from JPEG or PNG files or from arrays of bytes: H x W, or H x W x 3 in RGB unless `bgr`.
+
+        It is for the first input that has the axes of pictures, unless `input` names another.
+        """
+        if input not in self._picture_inputs:
+            self._picture_inputs[input] = _core.PictureInput(self._model, input)
+        return preprocess(self._picture_inputs[input], pictures, bgr)
+
+    def save(self, path: Path) -> None:
+        """Writes a .netc file, whole or not at all."""
+        self._model.save(path)
+
+    def export_onnx(self, path: Path, *, dynamic: bool = False, raw_detections: bool = False) -> None:
+        """Writes an ONNX file. `dynamic` frees the height and width; `raw_detections` ends before suppression."""
+        for note in self._model.export_onnx(path, dynamic, raw_detections):
+            warnings.warn(note, stacklevel=2)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._recipe is not None:
+            return _load_files, (self._model.files, self._recipe, self._placement)
+        return _load_contents, (self._model.to_memory(), self._placement)
+
+    def __repr__(self) -> str:
+        return f"<netc.Model from {list(self._positions)} to {self._output_names} on {self.device}>"
+
+    def _in_order(self, inputs: Inputs) -> list[Floats | None]:
+        if isinstance(inputs, np.ndarray) or not isinstance(inputs, Mapping):
+            if len(self._needed) != 1:
+                raise InputError(f"the net needs the inputs {self._needed}; give a dict of arrays by those names")
+            inputs = {self._needed[0]: inputs}
+        arrays: list[Floats | None] = [None] * len(self._positions)
+        for name, value in inputs.items():
+            if name not in self._positions:
+                raise InputError(f"the net has no input {name!r}; it has {list(self._positions)}")
+            arrays[self._positions[name]] = as_floats(value, name)
+        return arrays
+
+
+def load(
+    model: Source,
+    weights: Source | None = None,
+    *,
+    device: str = "cpu",
+    threads: int | None = None,
+    precision: Precision = "fp32",
+    tune: bool = False,
+    outputs: str | Sequence[str] = (),
+    input_shapes: Mapping[str, Sequence[int]] | None = None,
+    fuse: bool = True,
+    mean: float | Sequence[float] | Path | None = None,
+    scale: float | Sequence[float] | None = None,
+    color: Literal["bgr", "rgb", "gray"] | None = None,
+    resize: Literal["stretch", "crop", "none"] | None = None,
+    labels: Path | None = None,
+    random_weights: bool = False,
+    blobs: Mapping[str, Sequence[ArrayLike]] | None = None,
+    phase: Literal["train", "test"] | None = None,
+    level: int | None = None,
+    stages: str | Sequence[str] = (),
+    layer_aliases: Mapping[str, str] | None = None,
+    crop: Literal["aligned", "corner"] | None = None,
+    custom_layers: Mapping[str, CustomLayerType] | None = None,
+) -> Model:
+    """Reads a .netc file, a prototxt with its caffemodel, or a caffemodel alone. Each is a path or the file's bytes.
+
+    The keywords are the options of netc and netrun, as docs/python.md lists them.
+    """
+    mean_is_file = is_path(mean)
+    options = {
+        "outputs": _names(outputs),
+        "input_shapes": dict(input_shapes or {}),
+        "fuse": fuse,
+        "mean": None if mean_is_file else _numbers(mean, "mean"),
+        "mean_file": mean if mean_is_file else None,
+        "scale": _numbers(scale, "scale"),
+        "color": color,
+        "resize": resize,
+        "labels": labels,
+        "random_weights": random_weights,
+        "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
+        "phase": phase,
+        "level": level,
+        "stages": _names(stages),
+        "layer_aliases": dict(layer_aliases or {}),
+        "crop": crop,
+        "custom_layers": dict(custom_layers or {}),
+    }
+    return _load_files(open_files(model, weights), options, (device, threads, precision, tune))
+
+
+def _names(names: str | Sequence[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _numbers(values: Any, name: str) -> list[float] | None:  # noqa: ANN401
+    return None if values is None else list(as_floats(values, name).ravel().tolist())
+
+
+def _load_files(files: _core.Files, options: dict[str, Any], placement: Placement) -> Model:
+    makers = {name: for_library(layer_type) for name, layer_type in options.get("custom_layers", {}).items()}
+    loaded, notes = _core.load(files, options | {"custom_layers": makers})
+    model = Model(loaded, *placement)
+    model.notes = tuple(notes)
+    if makers:
+        model._recipe = copy.deepcopy(options | {"custom_layers": {}}) | {"custom_layers": options["custom_layers"]}
+    return model
+
+
+def _load_contents(contents: bytes, placement: Placement) -> Model:
+    return _load_files(open_files(contents, None), {}, placement)

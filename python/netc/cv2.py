@@ -1,0 +1,50 @@
+"""OpenCV with netc's dnn: `from netc import cv2` in place of `import cv2`. It needs OpenCV, of any version."""
+
+import sys
+from types import ModuleType
+from typing import Any
+
+import cv2 as _opencv
+
+from . import dnn as _ours
+from .dnn._reading import UnknownFrameworkError
+
+
+class _Dnn(ModuleType):
+    """Ours for Caffe's nets and for blobs, and OpenCV's for the rest, such as readNetFromONNX."""
+
+    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
+        is_ours = name in ("Net", "readNetFromCaffe", "blobFromImage", "blobFromImages")
+        return getattr(_ours if is_ours or not hasattr(_opencv.dnn, name) else _opencv.dnn, name)
+
+    @staticmethod
+    def readNet(*arguments: Any, **keywords: Any) -> Any:  # noqa: ANN401
+        try:
+            return _ours.readNet(*arguments, **keywords)
+        except UnknownFrameworkError:
+            return _opencv.dnn.readNet(*arguments, **keywords)
+
+
+dnn = sys.modules[f"{__name__}.dnn"] = _Dnn(f"{__name__}.dnn")
+dnn_Net = _ours.Net
+error = (_opencv.error, _ours.error)
+"""For `except cv2.error`."""
+
+
+def dnn_registerLayer(layer_type: str, layer_class: Any) -> None:  # noqa: ANN401
+    _ours.registerLayer(layer_type, layer_class)
+    _opencv.dnn_registerLayer(layer_type, layer_class)
+
+
+def dnn_unregisterLayer(layer_type: str) -> None:
+    _ours.unregisterLayer(layer_type)
+    _opencv.dnn_unregisterLayer(layer_type)
+
+
+def setNumThreads(nthreads: int) -> None:
+    _ours.setNumThreads(nthreads)
+    _opencv.setNumThreads(nthreads)
+
+
+def __getattr__(name: str) -> Any:  # noqa: ANN401
+    return getattr(_opencv, name)

@@ -1,0 +1,86 @@
+"""Between pictures and blobs."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core
+from .._arrays import Floats, as_numbers
+from .._errors import InputError, UsageError
+from .._pictures import as_rows
+from ._constants import CV_8U, CV_32F
+
+Scalar: TypeAlias = float | Sequence[float] | NDArray[Any] | None
+
+
+def four_numbers(scalar: Scalar) -> list[float]:
+    """As in OpenCV, those that are left out are 0, so a single number is for the first channel alone."""
+    if scalar is None:
+        return [0.0, 0.0, 0.0, 0.0]
+    numbers = scalar if isinstance(scalar, tuple) else as_numbers(scalar, "mean").ravel().tolist()
+    if len(numbers) > 4:
+        raise UsageError(f"a mean has at most four numbers, but this one has {len(numbers)}")
+    return [*map(float, numbers), 0.0, 0.0, 0.0, 0.0][:4]
+
+
+def blobFromImage(
+    image: ArrayLike,
+    scalefactor: float = 1.0,
+    size: Sequence[int] | None = None,
+    mean: Scalar = None,
+    swapRB: bool = False,
+    crop: bool = False,
+    ddepth: int = CV_32F,
+) -> NDArray[Any]:
+    """1 x C x H x W of (pixel - mean) * scalefactor. `size` is width and height; `mean` is in the blob's order."""
+    return blobFromImages((image,), scalefactor, size, mean, swapRB, crop, ddepth)
+
+
+def blobFromImages(
+    images: Iterable[ArrayLike],
+    scalefactor: float = 1.0,
+    size: Sequence[int] | None = None,
+    mean: Scalar = None,
+    swapRB: bool = False,
+    crop: bool = False,
+    ddepth: int = CV_32F,
+) -> NDArray[Any]:
+    """The same for a batch. Without `size`, all take that of the first."""
+    means = four_numbers(mean)
+    if ddepth != CV_32F and (ddepth != CV_8U or scalefactor != 1 or any(means)):
+        raise UsageError("ddepth must be CV_32F or, without a scalefactor and a mean, CV_8U")
+    pictures = [_pixels_of(image) for image in images]
+    if not pictures:
+        raise InputError("there are no images")
+    height, width, channels = pictures[0].shape
+    if size is not None and any(size):
+        width, height = map(operator.index, size)
+    if width < 1 or height < 1:
+        raise UsageError(f"the size {width}x{height} has no pixels")
+    blob = np.empty((len(pictures), channels, height, width), np.float32)
+    for item, pixels in enumerate(pictures):
+        if pixels.shape[2] != channels:
+            raise InputError(f"image {item} has {pixels.shape[2]} channels, but the first has {channels}")
+        write = _core.write_blob_from_bytes if pixels.itemsize == 1 else _core.write_blob_from_floats
+        write(pixels, blob, item, bool(crop), bool(swapRB), means, float(scalefactor))
+    return blob if ddepth == CV_32F else blob.astype(np.uint8)
+
+
+def imagesFromBlob(blob_: ArrayLike) -> tuple[Floats, ...]:
+    """Each item as H x W x C, or as H x W if it has one channel."""
+    blob = as_numbers(blob_, "blob")
+    if blob.ndim != 4:
+        raise InputError(f"the blob must be N x C x H x W, but is {blob.shape}")
+    return tuple(
+        np.array(item[0] if len(item) == 1 else item.transpose(1, 2, 0), np.float32, order="C") for item in blob
+    )
+
+
+def _pixels_of(image: ArrayLike) -> NDArray[Any]:
+    pixels = as_numbers(image, "image")
+    if pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(f"an image is H x W, or H x W x C with 1, 3 or 4 channels, but this one is {pixels.shape}")
+    return as_rows(pixels if pixels.dtype == np.uint8 else np.asarray(pixels, np.float32))

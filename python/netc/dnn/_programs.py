@@ -1,0 +1,100 @@
+"""A net compiled for the outputs that one call of `forward` asks for."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._arrays import Floats
+from .._errors import DeviceError
+from ._constants import DNN_TARGET_CUDA, DNN_TARGET_CUDA_FP16, DNN_TARGET_OPENCL, DNN_TARGET_OPENCL_FP16
+from ._custom import registered_layers
+from ._layers import Layers, Top, as_mat
+
+_GPU_PRECISIONS = {
+    DNN_TARGET_OPENCL: "fp32",
+    DNN_TARGET_OPENCL_FP16: "fp16",
+    DNN_TARGET_CUDA: "fp32",
+    DNN_TARGET_CUDA_FP16: "fp16",
+}
+
+_threads = 0
+
+
+def setNumThreads(nthreads: int) -> None:
+    """As cv2.setNumThreads: 0 and 1 mean one thread, and a negative number the default."""
+    global _threads
+    _threads = 0 if nthreads < 0 else max(nthreads, 1)
+
+
+class Program:
+    def __init__(
+        self,
+        files: _core.Files,
+        layers: Layers,
+        tops: Sequence[Top],
+        inputs: dict[str, Floats],
+        target: int,
+        fuse: bool,
+    ) -> None:
+        values = list(dict.fromkeys(top.value for top in tops))
+        options = {
+            "outputs": values,
+            "input_shapes": {name: array.shape for name, array in inputs.items()},
+            "blobs": layers.weights.assigned,
+            "crop": "corner",
+            "fuse": fuse,
+            "custom_layers": registered_layers(),
+        }
+        self._model, _ = _core.load(files, options)
+        self._target = target
+        self._layers = layers
+        self._input_names = [name for name, _, _ in self._model.inputs]
+        self._results = [(values.index(top.value), _rows_for_an_image(top)) for top in tops]
+        self._shares: tuple[list[tuple[int, ...]], NDArray[np.float64]] | None = None
+        self._open()
+
+    def run(self, inputs: dict[str, Floats]) -> list[Floats]:
+        if self._threads != _threads:
+            self._open()
+        outputs = self._session.run([inputs.get(name) for name in self._input_names])
+        return [
+            as_mat(outputs[index]) if rows is None else _padded(outputs[index], rows * len(next(iter(inputs.values()))))
+            for index, rows in self._results
+        ]
+
+    def shares(self, inputs: dict[str, Floats]) -> NDArray[np.float64]:
+        """Each layer's part of a run's time. It is measured once for a size, so that asking after each run is cheap."""
+        shapes = [array.shape for array in inputs.values()]
+        if self._shares is None or self._shares[0] != shapes:
+            times = np.zeros(len(self._layers.by_id))
+            for name, _, ms, *_ in self._session.profile([inputs.get(name) for name in self._input_names]):
+                times[self._layers.ids.get(name, 0)] += ms
+            self._shares = shapes, times[1:] / (times[1:].sum() or 1)
+        return self._shares[1]
+
+    def _open(self) -> None:
+        self._threads = _threads
+        if self._target in _GPU_PRECISIONS:
+            try:
+                self._session = _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
+                return
+            except DeviceError as error:
+                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=5)
+        self._session = _core.Session(self._model, "cpu", _threads, "fp32", False)
+
+
+def _rows_for_an_image(top: Top) -> int | None:
+    if top.writer.type != "DetectionOutput":
+        return None
+    return int(top.writer.parameters.get("detection_output_param", {}).get("keep_top_k", 0))
+
+
+def _padded(detections: Floats, rows: int) -> Floats:
+    """Caffe gives just the detections, or rows of -1 for none. OpenCV fills a fixed number of rows up with zeros."""
+    found = 0 if detections[0, 0, 0, 1] < 0 else detections.shape[2]
+    padded = np.zeros((1, 1, max(rows, found, 1), 7), np.float32)
+    padded[0, 0, :found] = detections[0, 0, :found]
+    return padded

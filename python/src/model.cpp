@@ -1,0 +1,126 @@
+#include "netc/model.h"
+
+#include <algorithm>
+
+#include "binding.h"
+#include "netc/caffe_source.h"
+#include "netc/model_data.h"
+
+namespace netc::python {
+namespace {
+
+using Released = nb::call_guard<ReleasedGil>;
+
+// For each of a list, what `row_of` gives.
+template <class Item, class RowOf>
+auto rows_of(const std::vector<Item>& items, const RowOf& row_of) {
+  std::vector<std::invoke_result_t<RowOf, const Item&>> rows(items.size());
+  std::ranges::transform(items, rows.begin(), row_of);
+  return rows;
+}
+
+auto layer_rows(const std::vector<SourceLayer>& layers) {
+  return rows_of(layers, [](const SourceLayer& layer) {
+    return std::tuple(layer.name, layer.type, layer.inputs, layer.outputs, layer.parameters);
+  });
+}
+
+nb::bytes bytes_object(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+ModelFiles files_holding(const std::vector<nb::bytes>& contents) {
+  std::array<std::string_view, 2> parts;
+  for (std::size_t i = 0; i < contents.size(); ++i) parts.at(i) = {contents[i].c_str(), contents[i].size()};
+  const ReleasedGil released;
+  return files_in_memory(parts[0], parts[1]);
+}
+
+// They keep their names, for messages.
+ModelFiles snapshot_of(ModelFiles files) {
+  if (std::exchange(files.in_memory, true)) return files;
+  for (auto& [path, file] : files.held) file = MappedFile::holding(file.bytes());
+  return files;
+}
+
+// netc.dnn must describe a net before it knows the sizes, outputs and weights that loading needs.
+void bind_files(nb::module_& module) {
+  nb::class_<ModelFiles>(module, "Files")
+      .def_static(
+          "from_paths", [](const Paths& paths) { return hold(name_model(paths)); }, Released())
+      .def_static("from_contents", files_holding)
+      .def("snapshot", snapshot_of, Released())
+      .def_prop_ro("is_caffe", [](const ModelFiles& files) { return files.netc.empty(); })
+      .def_prop_ro("size",
+                   [](const ModelFiles& files) {
+                     std::size_t bytes = 0;
+                     for (const auto& [path, file] : files.held) bytes += file.bytes().size();
+                     return bytes;
+                   })
+      .def(
+          "list_layers", [](const ModelFiles& files) { return layer_rows(caffe::list_layers(importer_files(files))); },
+          Released())
+      .def(
+          "list_inputs",
+          [](const ModelFiles& files) {
+            return rows_of(caffe::list_inputs(importer_files(files)), [](const InputInfo& port) { return port.name; });
+          },
+          Released())
+      .def(
+          "read_blobs", [](const ModelFiles& files) { return read_blobs(files, {}); }, Released())
+      .def("__getstate__",
+           [](const ModelFiles& files) {
+             nb::list contents;
+             for (const auto& path : files.all()) contents.append(bytes_object(files.held.at(path).bytes()));
+             return contents;
+           })
+      .def("__setstate__", [](ModelFiles& files, const std::vector<nb::bytes>& contents) {
+        new (&files) ModelFiles(files_holding(contents));
+      });
+}
+
+std::pair<Model, std::vector<std::string>> load_with_notes(const ModelFiles& files, const nb::dict& keywords) {
+  std::vector<std::string> notes;
+  ModelOptions options = model_options(keywords);
+  options.on_note = [&](const std::string& note) { notes.push_back(note); };
+  const ReleasedGil released;
+  const Model model = load_model(files, options);
+  return {model, notes};
+}
+
+std::string contents_of(const Model& model) {
+  const ReleasedGil released;
+  return model.to_memory();
+}
+
+}  // namespace
+
+void bind_model(nb::module_& module) {
+  bind_files(module);
+  nb::class_<Model>(module, "Model")
+      .def_prop_ro("inputs",
+                   [](const Model& model) {
+                     return rows_of(model.inputs(), [](const InputInfo& port) {
+                       return std::tuple(port.name, port.shape, port.needed);
+                     });
+                   })
+      .def_prop_ro("outputs",
+                   [](const Model& model) {
+                     return rows_of(model.outputs(), [](const OutputInfo& port) {
+                       return std::tuple(port.name, port.shape, static_cast<int>(port.kind));
+                     });
+                   })
+      .def_prop_ro("layers", [](const Model& model) { return layer_rows(model.layers()); })
+      .def_prop_ro("files", [](const Model& model) { return internals(model).files(); })
+      .def("labels", &Model::labels, Released())
+      .def("blobs", &Model::blobs, Released())
+      .def("save", &Model::save, Released())
+      .def("to_memory", [](const Model& model) { return bytes_object(contents_of(model)); })
+      .def(
+          "export_onnx",
+          [](const Model& model, const std::filesystem::path& path, bool dynamic, bool raw_detections) {
+            return model.export_onnx(path, {dynamic, raw_detections});
+          },
+          Released());
+  module.def("load", load_with_notes);
+}
+
+}  // namespace netc::python

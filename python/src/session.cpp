@@ -1,0 +1,58 @@
+#include "netc/session.h"
+
+#include "binding.h"
+#include "netc/device.h"
+
+namespace netc::python {
+namespace {
+
+using Arrays = std::vector<std::optional<Floats>>;
+
+std::vector<Tensor> views_of(const Arrays& arrays) {
+  std::vector<Tensor> tensors(arrays.size());
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    if (arrays[i]) tensors[i] = view_of(*arrays[i]);
+  }
+  return tensors;
+}
+
+void open_session(Session* session, const Model& model, const std::string& device, int threads,
+                  const std::string& precision, bool tune) {
+  SessionOptions options{.threads = threads, .precision = parse_precision(precision), .tune = tune};
+  parse_device(device, options);
+  const ReleasedGil released;
+  new (session) Session(model, options);
+}
+
+std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {
+  const ReleasedGil released;
+  return session.run(views_of(inputs));
+}
+
+std::vector<LayerTime> time_one_run(const Session& session, const Arrays& inputs) {
+  const ReleasedGil released;
+  return session.profile(views_of(inputs), 1);
+}
+
+nb::list profile_rows(const Session& session, const Arrays& inputs) {
+  nb::list rows;
+  for (const LayerTime& layer : time_one_run(session, inputs)) {
+    nb::list kernels;
+    for (const KernelTime& kernel : layer.kernels) kernels.append(nb::make_tuple(kernel.name, kernel.ms));
+    rows.append(
+        nb::make_tuple(layer.name, layer.type, layer.ms, layer.multiply_adds, layer.shape, kernels, layer.fused));
+  }
+  return rows;
+}
+
+}  // namespace
+
+void bind_session(nb::module_& module) {
+  nb::class_<Session>(module, "Session")
+      .def("__init__", open_session)
+      .def_prop_ro("device", &Session::device)
+      .def("run", run_session)
+      .def("profile", profile_rows);
+}
+
+}  // namespace netc::python
