@@ -36,7 +36,18 @@ def branching():
     return net
 
 
-@pytest.mark.parametrize("make", [nets.classifier, nets.detector, nets.colorizer, nets.pose_net, branching])
+def respelt():
+    """OpenCV renames or splits each of its layers."""
+    net = nets.Net((1, 3, 8, 8))
+    net.weigh("shared", (3, 3, 1, 1), 3, 1)
+    settings = "convolution_param { num_output: 3 kernel_size: 1 }"
+    net.layer("shared", "Convolution", ["data", net.layer("tanh", "TanH", ["data"])], settings, ["left", "right"])
+    means = net.layer("means", "Pooling", ["left"], "pooling_param { pool: AVE global_pooling: true }")
+    net.layer("axpy", "Axpy", [means, "left", net.relu("right")])
+    return net
+
+
+@pytest.mark.parametrize("make", [nets.classifier, nets.detector, nets.colorizer, nets.pose_net, branching, respelt])
 def test_layers_have_opencvs_names_numbers_and_blobs(make):
     ours, theirs = both(make())
     for method in ("getLayerNames", "getUnconnectedOutLayersNames", "getLayerTypes", "empty"):
@@ -80,6 +91,14 @@ def test_all_tops_of_a_layer_and_blobs_by_name():
     arrays = [*got[0], *got[1], ours.forward("halves"), ours.forward("rest"), ours.forward("b")]
     for array, expected in zip(arrays, [first, rest, b, first, rest, b], strict=True):
         assert_close(array, expected)
+
+
+def test_a_convolution_goes_by_its_top_or_its_own_name():
+    ours, theirs = both(respelt(), noise(1, 3, 8, 8))
+    assert_close(ours.forward("right"), theirs.forward("right"))
+    before = ours.forward("left")
+    ours.getLayer("shared").blobs = [-blob for blob in ours.getLayer("left").blobs]
+    assert_close(ours.forward("left"), -before)
 
 
 def test_a_blob_that_is_named_like_an_earlier_value_is_not_mistaken_for_it():

@@ -71,7 +71,7 @@ class Program:
         if self._shares is None or self._shares[0] != shapes:
             times = np.zeros(len(self._layers.by_id))
             for name, _, ms, *_ in self._session.profile([inputs.get(name) for name in self._input_names]):
-                times[self._layers.ids.get(name, 0)] += ms
+                times[self._layers.ids_by_source.get(name, 0)] += ms
             self._shares = shapes, times[1:] / (times[1:].sum() or 1)
         return self._shares[1]
 
