@@ -8,6 +8,7 @@
 #include <span>
 #include <sstream>
 
+#include "base/file.h"
 #include "common/completion.h"
 #include "common/console.h"
 #include "common/json.h"
@@ -128,6 +129,7 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   start_log(program.get_name());
+  allow_mapping([&json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
   add_verbosity(program, verbosity);

@@ -57,6 +57,8 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
     options.fuse = false;  // The two passes are fused together.
   }
   LoadHints hints;
+  // A copy would slow one run's start. A long job takes one, and so outlives whatever happens to the file.
+  hints.in_place = !arguments.video && !are_many(given, {{.needed = true}}, arguments);
   std::string advice;
   hints.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
     std::map<std::string, Shape> shapes;
@@ -182,7 +184,7 @@ std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments) {
   return layers;
 }
 
-void run_job(Job& job, double load_ms, const Arguments& arguments) {
+void run_job(Job& job, const Model& model, double load_ms, const Arguments& arguments) {
   const Session& session = job.session;
   Report report{.device = session.device(),
                 .timed = arguments.wants_timing(),
@@ -205,6 +207,7 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   std::vector<double> samples(report.repeat);
   for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs, buffers); });
   report.latency_ms = summarize_times(std::move(samples));
+  internals(model).require_unchanged_weights();
 
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     Summary& summary = report.outputs.emplace_back(
@@ -226,6 +229,7 @@ void run_job(Job& job, double load_ms, const Arguments& arguments) {
   }
   if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
   report.builds = Engine::backend_of(session)->builds();
+  internals(model).require_unchanged_weights();
   print(arguments.json ? report_json(report) : report_text(report));
 }
 
@@ -254,9 +258,14 @@ bool run(const Arguments& arguments) {
     if (given.empty()) fail(ErrorKind::kUsage, "--results needs a folder, a list of pictures, or --video");
     return run_many_pictures(*model, given, device, arguments);
   }
-  std::optional<Job> job;
-  seconds += seconds_of([&] { job.emplace(load_job(*model, given, device, arguments)); });
-  run_job(*job, 1000 * seconds, arguments);
+  try {
+    std::optional<Job> job;
+    seconds += seconds_of([&] { job.emplace(load_job(*model, given, device, arguments)); });
+    run_job(*job, *model, 1000 * seconds, arguments);
+  } catch (const Error&) {
+    internals(*model).require_unchanged_weights();  // That would be the cause.
+    throw;
+  }
   return true;
 }
 

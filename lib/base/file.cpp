@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -11,33 +10,12 @@
 #include <random>
 #include <system_error>
 
-#include "base/available_memory.h"
-#include "base/error.h"
-#include "base/file_mapping.h"
+#include "base/descriptor.h"
 
 namespace netc {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail_with_errno(const fs::path& path, std::string_view action) {
-  throw Error(ErrorKind::kFile, fmt::format("cannot {} it: {}", action, std::generic_category().message(errno)),
-              {path});
-}
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 bool write_parts(const Descriptor& file, std::span<const std::string_view> parts) {
   constexpr std::size_t kPieceBytes = 8 << 20;
@@ -100,40 +78,6 @@ bool write_atomically(const fs::path& target, std::span<const std::string_view> 
 }
 
 }  // namespace
-
-MappedFile::MappedFile(const fs::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
-  if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_with_errno(path, "read");
-  if (!S_ISREG(status.st_mode)) {
-    throw Error(ErrorKind::kFile, S_ISDIR(status.st_mode) ? "it is a folder, not a file" : "it is not a regular file",
-                {path});
-  }
-  const auto size = static_cast<std::size_t>(status.st_size);
-  if (size == 0) return;
-  void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  if (address == MAP_FAILED) fail_with_errno(path, "map");
-  mapping_ = std::shared_ptr<void>(address, FileMapping{size});
-  bytes_ = {static_cast<const char*>(address), size};
-}
-
-MappedFile MappedFile::holding(std::string_view bytes) {
-  MappedFile file;
-  if (bytes.empty()) return file;
-  require_memory(std::ssize(bytes), "the model's files");
-  // Shared, so that its pages keep their contents when they are released, as a file's do.
-  void* address = mmap(nullptr, bytes.size(), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-  if (address == MAP_FAILED) throw std::bad_alloc();
-  file.mapping_ = std::shared_ptr<void>(address, FileMapping{bytes.size()});
-  std::ranges::copy(bytes, static_cast<char*>(address));
-  file.bytes_ = {static_cast<const char*>(address), bytes.size()};
-  return file;
-}
-
-MappedFile open_file(const fs::path& path, const HeldFiles& held) {
-  const auto found = held.find(path);
-  return found == held.end() ? MappedFile(path) : found->second;
-}
 
 void write_file(const fs::path& path, std::span<const std::string_view> parts) {
   std::error_code ignored;

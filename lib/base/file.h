@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -8,28 +9,48 @@
 
 namespace netc {
 
-// A whole regular file, mapped read-only. Copies share the mapping.
+class Error;
+
+// The bytes of a regular file, read-only and aligned as tensors are. Copies share them.
 class MappedFile {
  public:
+  // A private copy, which nothing that later happens to the file can change.
   explicit MappedFile(const std::filesystem::path& path);
-  // The same for a file that exists only as these bytes, which it copies.
+  // The same of no more than its first bytes.
+  static MappedFile start_of(const std::filesystem::path& path, std::size_t most_bytes = 4096);
+  // The same for a file that exists only as these bytes.
   static MappedFile holding(std::string_view bytes);
+  // A private copy too, unless the program has called allow_mapping. It is then the file's own pages, which cost
+  // nothing until they are read, and change if the file is written into.
+  static MappedFile in_place(const std::filesystem::path& path);
 
   std::string_view bytes() const { return bytes_; }
   // Keeps bytes() valid, as Tensor::view needs.
-  const std::shared_ptr<const void>& owner() const { return mapping_; }
+  const std::shared_ptr<const void>& owner() const { return owner_; }
+  // Only such pages come back after they were released.
+  bool is_in_place() const { return source_ != nullptr; }
+  // Throws unless all that has been read of bytes() is what the file held at first.
+  void require_unchanged() const;
 
  private:
-  MappedFile() = default;
+  struct Source;
 
-  std::shared_ptr<const void> mapping_;
+  MappedFile() = default;
+  std::span<char> allocate(std::size_t size);
+
+  std::shared_ptr<const void> owner_;
   std::string_view bytes_;
+  std::shared_ptr<const Source> source_;
 };
 
-// Files that are mapped already, by their paths, at which they need not exist.
+// For a program to call as it starts, since it takes over SIGBUS. Reading what a mapped file has lost calls `end`,
+// which must not return.
+void allow_mapping(std::function<void(const Error&)> end);
+
+// Files that are open already, by their paths, at which they need not exist.
 using HeldFiles = std::map<std::filesystem::path, MappedFile>;
 
-// The held file, if it is one.
+// The held file, if it is one, and otherwise the file in place.
 MappedFile open_file(const std::filesystem::path& path, const HeldFiles& held);
 
 // Writes the parts one after another. The path holds either what it held before or all of them, whatever happens.

@@ -97,6 +97,10 @@ class TuningPlan : public Plan {
     return tuned_->run(inputs, profile);
   }
 
+  void aim_outputs(std::span<float* const> places) override {
+    if (tuned_) tuned_->aim_outputs(places);
+  }
+
   Index memory_bytes() const override { return tuned_ ? tuned_->memory_bytes() : 0; }
 
  private:

@@ -13,7 +13,7 @@ constexpr std::string_view kBlanks = " \t\f\x1a";  // The last is the end-of-fil
 }  // namespace
 
 TextLines::TextLines(const std::filesystem::path& path) : location_{path} {
-  const MappedFile readable(path);  // Says why if it is not. The lines are streamed, so that no page of it stays.
+  MappedFile::start_of(path, 0);  // Says why if it cannot be read. The lines are streamed, so that no page of it stays.
   file_.open(path, std::ios::in);
 }
 

@@ -35,7 +35,7 @@ SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& h
   for (std::size_t start = 0; start < file.bytes().size(); start += kBlockBytes) {
     const std::string_view block = file.bytes().substr(start, kBlockBytes);
     hashes.push_back(hash_bytes(block));
-    FileMapping::release(block);
+    if (file.is_in_place()) FileMapping::release(block);
   }
   return {path.filename(), hash_bytes(bytes_of(std::span(hashes)))};
 }

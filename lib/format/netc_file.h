@@ -51,7 +51,7 @@ std::string netc_bytes(const Graph& graph, const Provenance& provenance, const P
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);
 
-// Checks the checksum and verifies the graph, whose constants are views of the mapped file.
+// Checks the checksum and verifies the graph, whose constants are views of the file's bytes.
 StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held = {});
 
 // The same for bytes in memory that are aligned for floats, and that `owner` (which may be null) keeps.

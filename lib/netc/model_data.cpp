@@ -12,11 +12,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::file_time_type> last_changes(const Paths& paths) {
+// Of the files that the options name. The model's own are held.
+std::vector<fs::file_time_type> last_changes(const ModelOptions& options) {
   std::vector<fs::file_time_type> times;
   std::error_code left_to_the_reader;
-  for (const fs::path& path : paths) times.push_back(fs::last_write_time(path, left_to_the_reader));
+  for (const fs::path& path : source_paths({}, options)) times.push_back(fs::last_write_time(path, left_to_the_reader));
   return times;
+}
+
+void require_unchanged(const HeldFiles& held) {
+  for (const auto& [path, file] : held) file.require_unchanged();
 }
 
 // The caller's variables, to which a tensor or a function may refer, need not outlive the load.
@@ -35,21 +40,24 @@ ModelOptions options_to_keep(ModelOptions options) {
 }  // namespace
 
 ModelData::ModelData(ModelFiles files, const ModelOptions& options)
-    : source_times_(last_changes(source_paths(files, options))),
-      files_(hold(std::move(files))),
-      options_(options_to_keep(options)) {}
+    : source_times_(last_changes(options)), files_(hold(std::move(files))), options_(options_to_keep(options)) {}
 
 ModelData ModelData::load(ModelFiles files, const ModelOptions& options, const LoadHints& hints) {
-  if (!files.netc.empty()) return outline(std::move(files), options);
+  if (!files.netc.empty()) {
+    if (!hints.in_place) files.held.try_emplace(files.netc, files.netc);
+    return outline(std::move(files), options);
+  }
   const Paths rival_weights = find_weights(files, options, hints);
   ModelData model(std::move(files), options);
   const auto import = [&] { model.adopt(import_with_weights(model.files_, model.options_, rival_weights), options); };
   try {
     import();
   } catch (const Error&) {
+    require_unchanged(model.files_.held);
     if (!add_fallback_shapes(model.files_, model.options_, hints)) throw;
     import();
   }
+  require_unchanged(model.files_.held);
   return model;
 }
 
@@ -74,10 +82,7 @@ ModelData ModelData::from_graph(Graph graph, const ModelOptions& options) {
 }
 
 ModelData ModelData::reload(const ModelOptions& options) const {
-  if (built_) return from_graph(*built_, options);
-  ModelData model = load(files_, options);
-  if (model.sources() == sources()) model.source_times_ = source_times_;
-  return model;
+  return built_ ? from_graph(*built_, options) : load(files_, options);
 }
 
 ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
@@ -120,11 +125,13 @@ Provenance ModelData::provenance() const {
   return provenance;
 }
 
+void ModelData::require_unchanged_weights() const {
+  if (!files_.netc.empty()) require_unchanged(files_.held);
+}
+
 void ModelData::require_unchanged_sources() const {
-  const auto is_same_or_gone = [](fs::file_time_type now, fs::file_time_type then) {
-    return now == then || now == fs::file_time_type::min();  // What was removed is still held as it was.
-  };
-  if (!std::ranges::equal(last_changes(sources()), source_times_, is_same_or_gone)) {
+  require_unchanged(files_.held);
+  if (last_changes(options_) != source_times_) {
     throw Error(ErrorKind::kFile, "the model's files changed while they were being converted; try again",
                 {files_.main()});
   }

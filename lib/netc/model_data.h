@@ -61,6 +61,9 @@ class ModelData {
   // Throws for an outline.
   void require_weights() const;
 
+  // Throws if they lie in place in a .netc file, and that has been written into.
+  void require_unchanged_weights() const;
+
   // For writers, after provenance(). Otherwise its hashes could be those of newer files, and the result would pass for
   // up to date.
   void require_unchanged_sources() const;
@@ -76,7 +79,7 @@ class ModelData {
   void adopt(StoredModel stored);
   void adopt(caffe::Import imported, const ModelOptions& listener);
 
-  std::vector<std::filesystem::file_time_type> source_times_;  // When the sources had last changed before the load.
+  std::vector<std::filesystem::file_time_type> source_times_;  // Of the options' files, before the load.
   ModelFiles files_;
   ModelOptions options_;
   Graph graph_;

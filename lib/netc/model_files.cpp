@@ -105,7 +105,7 @@ ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel) 
 }
 
 ModelFiles hold(ModelFiles files) {
-  for (const fs::path& path : files.all()) files.held.try_emplace(path, path);
+  for (const fs::path& path : files.all()) files.held.emplace(path, open_file(path, files.held));
   return files;
 }
 

@@ -32,7 +32,7 @@ ModelFiles name_model(std::span<const std::filesystem::path> paths);
 // The same for the files' contents, which it copies. `caffemodel` may be empty.
 ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel = {});
 
-// Maps those that are not held yet, so that it no longer matters if they are replaced or removed.
+// Opens those that are not held yet, so that it no longer matters if they are replaced or removed.
 ModelFiles hold(ModelFiles files);
 
 // The caffemodels in the prototxt's folder that have its stem or, if none has, all of them.

@@ -15,13 +15,17 @@
 
 namespace netc {
 
-// What the programs know besides the options, when they load Caffe's files.
+// What the programs know besides the options, when they load a model.
 struct LoadHints {
   // A prototxt that comes alone takes its caffemodel from these if there is just one. Default: candidate_weights.
   std::optional<Paths> weight_candidates;
 
   // Asked for sizes, by input name, if the files do not load at the declared ones. `input_shapes` come first.
   std::function<std::map<std::string, Shape>(const std::vector<InputInfo>&)> fallback_shapes;
+
+  // Leaves a .netc file's weights in place, where that is allowed. The caller has to ask require_unchanged_weights()
+  // before it gives any result.
+  bool in_place = false;
 };
 
 // Whether any is set, apart from the labels.

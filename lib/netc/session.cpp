@@ -19,17 +19,19 @@ void check_input_count(const std::vector<InputInfo>& ports, std::size_t count) {
   }
 }
 
-// An input that is not needed stays at its declared shape, whatever was given.
-std::vector<Tensor> checked_inputs(const std::vector<InputInfo>& ports, std::vector<Tensor> inputs) {
+// An input that is not needed stays at its declared shape, whatever was given. Only then is `copy` used.
+std::span<const Tensor> checked_inputs(const std::vector<InputInfo>& ports, const std::vector<Tensor>& inputs,
+                                       std::vector<Tensor>& copy) {
   check_input_count(ports, inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (!ports[i].needed) {
-      inputs[i] = Tensor::shape_only(ports[i].shape);
+      if (copy.empty()) copy = inputs;
+      copy[i] = Tensor::shape_only(ports[i].shape);
     } else if (!inputs[i].has_values()) {
       fail(ErrorKind::kInput, "the input '{}' has no values", ports[i].name);
     }
   }
-  return inputs;
+  return copy.empty() ? inputs : copy;
 }
 
 // A layer that refuses its shapes does so because of the inputs, if those are not the declared ones.
@@ -55,7 +57,7 @@ std::vector<Shape> output_shapes_at(const Model& model, const std::vector<Shape>
 
 // Lets `work` run the inputs, and says so if they are why it failed.
 template <class Work>
-auto blaming_shapes(const Model& model, const std::vector<Tensor>& inputs, const Work& work) {
+auto blaming_shapes(const Model& model, std::span<const Tensor> inputs, const Work& work) {
   try {
     return work();
   } catch (const Error&) {
@@ -85,7 +87,8 @@ std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
 
 std::vector<Tensor> Session::run(const std::vector<Tensor>& inputs,
                                  const std::vector<std::span<float>>& buffers) const {
-  const std::vector<Tensor> used = checked_inputs(model_.inputs(), inputs);
+  std::vector<Tensor> copy;
+  const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
   if (!buffers.empty() && buffers.size() != model_.outputs().size()) {
     fail(ErrorKind::kInput, "got {} buffers, but the net has {} outputs: {}", buffers.size(), model_.outputs().size(),
          list_names(model_.outputs()));
@@ -96,7 +99,8 @@ std::vector<Tensor> Session::run(const std::vector<Tensor>& inputs,
 
 std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs) const {
   if (runs < 1) fail(ErrorKind::kUsage, "a profile takes at least one run, not {}", runs);
-  const std::vector<Tensor> used = checked_inputs(model_.inputs(), inputs);
+  std::vector<Tensor> copy;
+  const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
   const Engine::Lease lease(*engine_, threads_);
   Profile rows;
   std::vector<std::vector<double>> samples;  // The same inputs always take the same kernels, so the rows line up.

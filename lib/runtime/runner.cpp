@@ -19,6 +19,18 @@ bool overlaps_any(std::span<const float> buffer, std::span<const Tensor> tensors
   });
 }
 
+// A view of the part of an output's buffer that it can fill, which none of the `taken` may share.
+Tensor place_in(std::span<float> buffer, std::size_t output, const Shape& shape, std::span<const Tensor> taken) {
+  const Index count = element_count(shape);
+  if (std::ssize(buffer) < count) {
+    fail(ErrorKind::kInput, "output {} can be {}, but its buffer has room for only {} values", output, to_string(shape),
+         buffer.size());
+  }
+  if (overlaps_any(buffer.first(count), taken))
+    fail(ErrorKind::kInput, "the buffer of output {} overlaps another output's; give each its own", output);
+  return Tensor::view(shape, buffer.data());
+}
+
 }  // namespace
 
 Runner::Runner(Graph graph, std::shared_ptr<Backend> backend)
@@ -59,14 +71,11 @@ std::span<const Tensor> Runner::run(std::span<const Tensor> inputs, Profile* pro
 
 std::vector<Tensor> Runner::deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers) {
   std::vector<Tensor> results(outputs_.size());
-  run_stages(inputs, nullptr, [&](std::size_t i, const Shape& shape) {
-    if (!buffers.empty() && std::ssize(buffers[i]) < element_count(shape)) {
-      fail(ErrorKind::kInput, "output {} can be {}, but its buffer has room for only {} values", i, to_string(shape),
-           buffers[i].size());
-    }
-    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : Tensor::view(shape, buffers[i].data());
+  const auto place = [&](std::size_t i, const Shape& shape) {
+    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : place_in(buffers[i], i, shape, results);
     return overlaps_any(results[i].values(), inputs) ? nullptr : results[i].writable().data();
-  });
+  };
+  run_stages(inputs, nullptr, std::ref(place));
   for (std::size_t i = 0; i < results.size(); ++i) {
     const Tensor& made = values_[net_->output_ids[i]];
     Tensor& result = results[i];

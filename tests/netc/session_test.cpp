@@ -34,8 +34,9 @@ TEST_CASE("an outline can be neither saved nor run") {
 TEST_CASE("a model is not saved under the hashes of files that changed after it was read") {
   const Workspace here;
   write_small_net(here);
-  const Model model = Model::load(here / "model.prototxt");
-  last_write_time(here / "model.caffemodel", last_write_time(here / "model.caffemodel") + std::chrono::seconds(5));
+  const auto labels = here.write("labels.txt", "a\nb\nc\n");
+  const Model model = Model::load(here / "model.prototxt", {.pictures = {.labels_file = labels}});
+  last_write_time(labels, last_write_time(labels) + std::chrono::seconds(5));
   CHECK_THAT(error_of([&] { model.save(here / "model.netc"); }), mentions("changed"));
 }
 

@@ -17,15 +17,15 @@ template <class Layer>
 constexpr bool kIsV1 = std::is_same_v<Layer, pb::V1LayerParameter>;
 
 template <class Layer>
-void find_weights(std::string_view bytes, StoredLayer& stored) {
+void find_weights(std::string_view bytes, bool is_mapped, StoredLayer& stored) {
   for_each_wire_field(bytes, [&](const WireField& field) {
     if (field.is_block(Layer::kNameFieldNumber)) stored.name = field.payload;
     if (field.is_block(Layer::kBlobsFieldNumber)) {
       require(std::ssize(stored.blobs) < kMaxBlobsPerLayer, "a layer is past the limit of {} blobs", kMaxBlobsPerLayer);
-      stored.blobs.emplace_back(field.payload, true);
+      stored.blobs.emplace_back(field.payload, is_mapped);
     }
     if (kIsV1<Layer> && field.is_block(pb::V1LayerParameter::kLayerFieldNumber)) {
-      find_weights<pb::V0LayerParameter>(field.payload, stored);
+      find_weights<pb::V0LayerParameter>(field.payload, is_mapped, stored);
     }
   });
 }
@@ -82,8 +82,8 @@ Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
       if (!is_current_layer(field) && !is_legacy_layer(field)) return;
       require(++count <= kMaxLayers, "the net is past the limit of {} layers; split it", kMaxLayers);
       StoredLayer stored;
-      (is_current_layer(field) ? find_weights<pb::LayerParameter> : find_weights<pb::V1LayerParameter>)(field.payload,
-                                                                                                        stored);
+      const auto find = is_current_layer(field) ? find_weights<pb::LayerParameter> : find_weights<pb::V1LayerParameter>;
+      find(field.payload, mapping_.is_in_place(), stored);
       if (!stored.blobs.empty()) layers_.push_back(std::move(stored));
     });
     require(count > 0,

@@ -59,7 +59,10 @@ FileKind kind_of(std::string_view bytes) {
 
 }  // namespace
 
-FileKind identify_file(const std::filesystem::path& path) { return kind_of(MappedFile(path).bytes()); }
+FileKind identify_file(const std::filesystem::path& path) {
+  const MappedFile start = MappedFile::start_of(path);
+  return kind_of((is_binary(start.bytes()) ? start : MappedFile::in_place(path)).bytes());
+}
 
 FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }
 

@@ -14,8 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 Tensor read_mean(const fs::path& path) {
-  return within(
-      {path}, [&] { return as_mean(is_npy(MappedFile(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path)); });
+  return within({path}, [&] {
+    return as_mean(is_npy(MappedFile::start_of(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path));
+  });
 }
 
 // The path is mostly one of the author's machine, and the file has come along with the prototxt.

@@ -1,0 +1,147 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <limits>
+#include <mutex>
+#include <sstream>
+
+#include "base/available_memory.h"
+#include "base/descriptor.h"
+#include "base/file.h"
+#include "base/file_mapping.h"
+#include "base/memory.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::function<void(const Error&)> end_program;  // Set if files may be mapped.
+
+Error changed_in_use(const fs::path& path) {
+  return {ErrorKind::kFile,
+          "it changed while it was in use; try again, and replace such a file by renaming another over it",
+          {path}};
+}
+
+// Empty if there is none.
+std::string file_mapped_at(const void* place) {
+  const auto address = reinterpret_cast<std::uintptr_t>(place);
+  std::ifstream mappings("/proc/self/maps");
+  for (std::string line; std::getline(mappings, line);) {
+    std::uintptr_t start = 0;
+    std::uintptr_t end = 0;
+    (std::istringstream(line) >> std::hex >> start).ignore() >> end;
+    if (start <= address && address < end) return line.substr(std::min(line.find('/'), line.size()));
+  }
+  return {};
+}
+
+// Reading a file's lost page raises this in the reader, and so never within the allocator.
+void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
+  static std::mutex first_only;
+  first_only.lock();
+  if (info->si_code == BUS_ADRERR) {
+    if (const std::string path = file_mapped_at(info->si_addr); !path.empty()) end_program(changed_in_use(path));
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
+
+struct MappedFile::Source {
+  explicit Source(fs::path name) : path(std::move(name)), file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_with_errno(path, "read");
+    if (S_ISREG(status.st_mode)) return;
+    throw Error(ErrorKind::kFile, S_ISDIR(status.st_mode) ? "it is a folder, not a file" : "it is not a regular file",
+                {path});
+  }
+
+  // Not by the time of the last change of status, which also moves when the file is renamed over.
+  void require_unchanged() const {
+    struct stat now {};
+    if (fstat(file.get(), &now) != 0) fail_with_errno(path, "read");
+    if (now.st_size != status.st_size || now.st_mtim.tv_sec != status.st_mtim.tv_sec ||
+        now.st_mtim.tv_nsec != status.st_mtim.tv_nsec) {
+      throw changed_in_use(path);
+    }
+  }
+
+  fs::path path;
+  Descriptor file;
+  struct stat status {};
+  std::string front;  // Its first bytes, with a .netc file's checksum. They show a copy that kept the size and time.
+};
+
+MappedFile::MappedFile(const fs::path& path) : MappedFile(start_of(path, std::numeric_limits<std::size_t>::max())) {}
+
+MappedFile MappedFile::start_of(const fs::path& path, std::size_t most_bytes) {
+  const Source source(path);
+  MappedFile copy;
+  std::span<char> rest =
+      within({path}, [&] { return copy.allocate(std::min<std::size_t>(source.status.st_size, most_bytes)); });
+  while (!rest.empty()) {
+    const ssize_t count = read(source.file.get(), rest.data(), rest.size());
+    if (count < 0 && errno != EINTR) fail_with_errno(path, "read");
+    if (count == 0) throw changed_in_use(path);
+    if (count > 0) rest = rest.subspan(count);
+  }
+  source.require_unchanged();
+  return copy;
+}
+
+MappedFile MappedFile::holding(std::string_view bytes) {
+  MappedFile copy;
+  std::ranges::copy(bytes, copy.allocate(bytes.size()).begin());
+  return copy;
+}
+
+MappedFile MappedFile::in_place(const fs::path& path) {
+  constexpr std::size_t kFrontBytes = 64;
+  if (!end_program) return MappedFile(path);
+  const auto source = std::make_shared<Source>(path);
+  const auto size = static_cast<std::size_t>(source->status.st_size);
+  MappedFile file;
+  if (size == 0) return file;
+  void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, source->file.get(), 0);
+  if (address == MAP_FAILED) fail_with_errno(path, "map");
+  file.owner_ = std::shared_ptr<void>(address, FileMapping{size});
+  file.bytes_ = {static_cast<const char*>(address), size};
+  source->front = file.bytes_.substr(0, kFrontBytes);
+  file.source_ = source;
+  return file;
+}
+
+std::span<char> MappedFile::allocate(std::size_t size) {
+  require_memory(static_cast<Index>(size), "its contents");
+  const std::shared_ptr<float> memory = allocate_floats(static_cast<Index>((size + sizeof(float) - 1) / sizeof(float)));
+  const std::span room(reinterpret_cast<char*>(memory.get()), size);
+  owner_ = memory;
+  bytes_ = {room.data(), size};
+  return room;
+}
+
+void MappedFile::require_unchanged() const {
+  if (!source_) return;
+  source_->require_unchanged();
+  if (!bytes_.starts_with(source_->front)) throw changed_in_use(source_->path);
+}
+
+MappedFile open_file(const fs::path& path, const HeldFiles& held) {
+  const auto found = held.find(path);
+  return found == held.end() ? MappedFile::in_place(path) : found->second;
+}
+
+void allow_mapping(std::function<void(const Error&)> end) {
+  end_program = std::move(end);
+  struct sigaction action {};
+  action.sa_sigaction = on_bus_error;
+  action.sa_flags = SA_SIGINFO;
+  sigaction(SIGBUS, &action, nullptr);
+}
+
+}  // namespace netc

@@ -1,0 +1,1 @@
+netc_library(c PUBLIC netc::netc)
