@@ -1,6 +1,7 @@
 """Runs and converts Caffe models. `netc.dnn` does so under OpenCV's names."""
 
 from . import dnn
+from ._builder import NetBuilder
 from ._core import version as __version__
 from ._custom import CustomLayer, LayerDefinition
 from ._descriptions import Input, Layer, LayerTime, Output
@@ -19,6 +20,7 @@ __all__ = [
     "LayerTime",
     "Model",
     "ModelError",
+    "NetBuilder",
     "Output",
     "UsageError",
     "__version__",

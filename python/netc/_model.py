@@ -147,7 +147,7 @@ def load(
     """
     mean_is_file = is_path(mean)
     options = {
-        "outputs": _names(outputs),
+        "outputs": as_names(outputs),
         "input_shapes": dict(input_shapes or {}),
         "fuse": fuse,
         "mean": None if mean_is_file else _numbers(mean, "mean"),
@@ -160,7 +160,7 @@ def load(
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
         "phase": phase,
         "level": level,
-        "stages": _names(stages),
+        "stages": as_names(stages),
         "layer_aliases": dict(layer_aliases or {}),
         "crop": crop,
         "custom_layers": dict(custom_layers or {}),
@@ -168,7 +168,7 @@ def load(
     return _load_files(open_files(model, weights), options, (device, threads, precision, tune))
 
 
-def _names(names: str | Sequence[str]) -> list[str]:
+def as_names(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 

@@ -35,6 +35,7 @@ CustomLayerType custom_layer_type(nb::handle maker);
 ModelOptions model_options(const nb::dict& keywords);
 
 // One for each file.
+void bind_builder(nb::module_& module);
 void bind_errors();
 void bind_model(nb::module_& module);
 void bind_pictures(nb::module_& module);

@@ -10,4 +10,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_model(module);
   bind_session(module);
   bind_pictures(module);
+  bind_builder(module);
 }
