@@ -1,14 +1,13 @@
 #include "gradient/rules.h"
+#include "gradient/standardization.h"
 
 namespace netc::gradient {
 namespace {
 
 // The node that writes the value, if it is this one step and belongs to the present layer.
 const Node* step_in_layer(const Backward& b, ValueId value, Function function) {
-  const Node* writer = b.tape().writer(value);
-  const auto* op = writer == nullptr ? nullptr : std::get_if<op::Elementwise>(&writer->op);
-  const bool suits = op != nullptr && op->steps.size() == 1 && op->steps[0].function == function;
-  return suits && writer->layers == b.forward().layers ? writer : nullptr;
+  const Node* writer = b.tape().step_writer(value, function);
+  return writer != nullptr && writer->layers == b.forward().layers ? writer : nullptr;
 }
 
 // SoftmaxWithLoss takes the logarithm of the label's probability, held above 0. Its gradient goes straight to the
@@ -85,6 +84,8 @@ class Pair {
 
   void multiply() {
     if (x_ == y_) return b_.give(x_, b_.broadcast(x_, Function::kMul, b_.linear(b_.repeating_dy(), 2)));
+    if (const auto norm = find_standardization(b_.tape(), x_, y_); norm && spread(norm->axes) == repeated_axes())
+      return standardize(*norm);
     if (b_.wants(y_)) b_.give(y_, summed_for_operand(times_dy(x_)));
     if (b_.wants(x_)) b_.give(x_, b_.shape(x_) == b_.shape(y_) ? times_dy(y_) : with_operand(b_.dy(), Function::kMul));
   }
@@ -112,19 +113,43 @@ class Pair {
   }
 
  private:
+  // The ways through the value, the mean and the variance as one, which goes through memory half as often.
+  void standardize(const Standardization& norm) {
+    const ValueId products = summed_for_operand(times_dy(x_));
+    b_.tape().close(norm.inverse_deviation);
+    b_.give(y_, products);
+    if (!b_.wants(norm.x)) return;
+    const ValueId total = b_.tape().shared_sum(b_, b_.dy(), repeated_axes());
+    const Shape each = b_.shape(total);
+    const float share = static_cast<float>(element_count(each)) / static_cast<float>(element_count(b_.shape(x_)));
+    const ValueId slope =
+        b_.linear(b_.multiply(b_.square(norm.inverse_deviation), b_.reshape_to(products, each)), -share);
+    const ValueId sum = b_.add(b_.broadcast(x_, Function::kMul, slope), b_.dy());
+    b_.give(norm.x, with_operand(b_.broadcast(sum, Function::kAdd, total, -share), Function::kMul));
+  }
+
   ValueId times_dy(ValueId whole) { return b_.broadcast(whole, Function::kMul, b_.repeating_dy()); }
 
   ValueId with_operand(ValueId whole, Function function, float alpha = 1) {
     return b_.node(op::Elementwise{{{function, alpha, 0, step_.axis, step_.broadcast}}}, {whole, y_});
   }
 
-  // Over the axes along which the operand repeats.
+  // Those of the axes that have more than one position.
+  Shape spread(Shape axes) const {
+    std::erase_if(axes, [&](Index axis) { return b_.size(x_, axis) == 1; });
+    return axes;
+  }
+
+  // Of the operand.
+  Shape repeated_axes() const {
+    const Shape strides = operand_strides(step_, b_.shape(x_), b_.shape(y_));
+    Shape axes = axis_range(0, b_.rank(x_));
+    std::erase_if(axes, [&](Index axis) { return strides[axis] != 0; });
+    return spread(axes);
+  }
+
   ValueId summed_for_operand(ValueId whole) {
-    const Shape shape = b_.shape(x_);
-    const Shape strides = operand_strides(step_, shape, b_.shape(y_));
-    Shape axes = axis_range(0, std::ssize(shape));
-    std::erase_if(axes, [&](Index axis) { return strides[axis] != 0 || shape[axis] == 1; });
-    return b_.reshape_to(b_.sum(whole, axes), b_.shape(y_));
+    return b_.reshape_to(b_.tape().shared_sum(b_, whole, repeated_axes()), b_.shape(y_));
   }
 
   Backward& b_;

@@ -34,6 +34,12 @@ const Node* Tape::writer(ValueId value) const {
   return uses_[value].writer == kNoNode ? nullptr : &nodes_[uses_[value].writer];
 }
 
+const Node* Tape::step_writer(ValueId value, Function function) const {
+  const Node* node = writer(value);
+  const auto* op = node == nullptr ? nullptr : std::get_if<op::Elementwise>(&node->op);
+  return op != nullptr && op->steps.size() == 1 && op->steps[0].function == function ? node : nullptr;
+}
+
 Index Tape::first_reader(ValueId value) const {
   return uses_[value].readers.empty() ? kNoNode : uses_[value].readers.front();
 }
@@ -65,6 +71,12 @@ ValueId Tape::whole_gradient(Builder& build, ValueId value) {
     sum = is_whole(term) ? build.add(sum, term) : build.broadcast(sum, Function::kAdd, term);
   terms = {sum};
   return sum;
+}
+
+ValueId Tape::shared_sum(Builder& build, ValueId value, const Shape& axes) {
+  const auto [sum, is_new] = sums_.try_emplace({value, axes});
+  if (is_new) sum->second = build.sum(value, axes);
+  return sum->second;
 }
 
 ValueId Backward::mask() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <vector>
 
@@ -17,18 +18,25 @@ class Tape {
   const std::vector<Node>& nodes() const { return nodes_; }
   // Null for an input or a constant.
   const Node* writer(ValueId value) const;
+  // Null unless the writer is this one step.
+  const Node* step_writer(ValueId value, Function function) const;
   Index first_reader(ValueId value) const;
+  bool is_read_once(ValueId value) const { return uses_[value].sole_reader() != kNoNode; }
   std::vector<LayerId> backward_layers(Index position) const;
 
   // Whether a gradient that comes back to the value leads on to a wanted one.
   bool wants(ValueId value) const { return wants_[value]; }
   bool has_gradient(ValueId value) const { return !terms_[value].empty(); }
   void give(ValueId value, ValueId term);
+  // For a rule that has itself taken the way back through the value.
+  void close(ValueId value) { wants_[value] = false; }
 
   // The sum of its terms, which may still repeat. It has at least one.
   ValueId gradient(Builder& build, ValueId value);
   // In the value's own shape, and zeros if there is no term.
   ValueId whole_gradient(Builder& build, ValueId value);
+  // It keeps the axes, and is computed once for all the rules that ask.
+  ValueId shared_sum(Builder& build, ValueId value, const Shape& axes);
 
  private:
   std::vector<Node> nodes_;
@@ -36,6 +44,7 @@ class Tape {
   Index layers_;
   std::vector<bool> wants_;
   std::vector<Values> terms_;
+  std::map<std::pair<ValueId, Shape>, ValueId> sums_;
 };
 
 // A forward node as its rule sees it: a builder that also knows the gradients of the node's outputs.
@@ -44,7 +53,7 @@ class Backward : public Builder {
   Backward(Graph& graph, Tape& tape, Index position)
       : Builder(graph, tape.backward_layers(position)), graph_(graph), tape_(tape), position_(position) {}
 
-  const Tape& tape() const { return tape_; }
+  Tape& tape() const { return tape_; }
   const Node& forward() const { return tape_.nodes()[position_]; }
   ValueId input(Index index = 0) const { return forward().inputs[index]; }
   ValueId output() const { return forward().outputs[0]; }
