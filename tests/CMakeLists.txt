@@ -34,3 +34,23 @@ if(OCLGRIND AND NOT NETC_SANITIZERS)
   set_source_files_properties(opencl/oclgrind_test.cpp PROPERTIES COMPILE_DEFINITIONS NETC_OCLGRIND="${OCLGRIND}"
     SKIP_PRECOMPILE_HEADERS ON)
 endif()
+
+# api/ has the tests of the public API. These use it through libnetc.so, as a user's program does.
+enable_language(C)
+add_dependencies(netc_tests netc_shared)
+set_source_files_properties(api/exports_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS NETC_SHARED_LIBRARY="$<TARGET_FILE:netc_shared>")
+add_executable(netc_c_test api/c_test.c)
+target_compile_options(netc_c_test PRIVATE -std=c99 -pedantic-errors)
+target_link_libraries(netc_c_test PRIVATE netc_shared)
+set_target_properties(netc_c_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME c_api COMMAND netc_c_test ${PROJECT_VERSION} ${CMAKE_CURRENT_BINARY_DIR}/c_test.netc
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/models)
+include(examples.cmake)
+
+if(NETC_SANITIZERS STREQUAL thread)
+  add_executable(netc_thread_test api/threads_test.cpp)
+  target_include_directories(netc_thread_test PRIVATE .)
+  target_link_libraries(netc_thread_test PRIVATE netc::netc Catch2::Catch2WithMain)
+  add_test(NAME sanitized_threads COMMAND netc_thread_test [threads])
+endif()

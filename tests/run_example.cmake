@@ -1,0 +1,13 @@
+# Runs PROGRAM in a new folder that has the demo's files from MODELS. It has to print PROGRAM.txt, unless that is empty.
+set(folder ${PROGRAM}.run)
+file(REMOVE_RECURSE ${folder})
+file(GLOB files ${MODELS}/digit* ${MODELS}/input.*)
+file(COPY ${files} DESTINATION ${folder})
+set(ENV{XDG_CACHE_HOME} ${folder})
+execute_process(COMMAND ${PROGRAM} WORKING_DIRECTORY ${folder} OUTPUT_VARIABLE printed COMMAND_ERROR_IS_FATAL ANY)
+file(READ ${PROGRAM}.txt expected)
+string(STRIP "${expected}" expected)
+string(STRIP "${printed}" printed)
+if(NOT expected STREQUAL "" AND NOT printed STREQUAL expected)
+  message(FATAL_ERROR "The page says:\n${expected}\nThe program printed:\n${printed}")
+endif()
