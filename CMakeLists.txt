@@ -29,6 +29,7 @@ if(NETC_SANITIZERS)
 endif()
 
 include(cmake/library.cmake)
+include(cmake/protobuf.cmake)
 include(cmake/quick_start.cmake)
 
 file(GLOB libraries CONFIGURE_DEPENDS lib/*/CMakeLists.txt)

@@ -4,7 +4,6 @@
 
 # The libraries link netc::protobuf, which becomes the static archive in such a program. That of protobuf 22 and later
 # would need all of Abseil.
-find_package(Protobuf REQUIRED)
 find_package(ZLIB)
 cmake_path(REPLACE_FILENAME Protobuf_LIBRARY libprotobuf.a OUTPUT_VARIABLE protobuf_archive)
 add_library(netc_protobuf INTERFACE)

@@ -1,4 +1,3 @@
-find_package(Protobuf REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 file(GLOB schema CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/caffe*.proto)

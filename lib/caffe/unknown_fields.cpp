@@ -104,7 +104,7 @@ bool could_change_result(const UnknownField& field, const LayerType* type) {
 }
 
 Error unknown_field_error(const UnknownField& field, const Net& net) {
-  const std::string& block = field.message->name();
+  const std::string_view block = field.message->name();
   if (net.is_binary) {
     return {
         ErrorKind::kModel,

@@ -1,4 +1,3 @@
-find_package(Protobuf REQUIRED)
 find_package(ONNX REQUIRED)
 set(protos onnx_proto)
 if(TARGET ONNX::onnx_proto)  # Its name in newer releases, such as Debian 13's.

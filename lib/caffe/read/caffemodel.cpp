@@ -1,10 +1,9 @@
 #include "caffe/read/caffemodel.h"
 
-#include <google/protobuf/stubs/logging.h>
-
 #include "caffe/limits.h"
 #include "caffe/messages.h"
 #include "caffe/read/file_kind.h"
+#include "caffe/read/protobuf_log.h"
 #include "caffe/read/upgrade.h"
 #include "caffe/read/wire.h"
 
@@ -32,7 +31,7 @@ void find_weights(std::string_view bytes, bool is_mapped, StoredLayer& stored) {
 
 // Field by field, so that one that a fork has numbered otherwise is only unknown.
 void merge_field(const WireField& field, Message& message, std::vector<UnknownField>& unknown) {
-  const google::protobuf::LogSilencer quiet;
+  const LogSilencer quiet;
   google::protobuf::io::CodedInputStream stream(reinterpret_cast<const std::uint8_t*>(field.whole.data()),
                                                 static_cast<int>(field.whole.size()));
   if (!message.MergePartialFromCodedStream(&stream))

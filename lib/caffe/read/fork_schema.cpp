@@ -2,7 +2,6 @@
 
 #include <google/protobuf/compiler/parser.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
-#include <google/protobuf/stubs/logging.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -14,11 +13,10 @@ namespace {
 
 namespace protobuf = google::protobuf;
 
-struct FirstFault : protobuf::DescriptorPool::ErrorCollector {
+struct FirstFault : SchemaFaults {
   std::string text;
 
-  void AddError(const std::string& /*file*/, const std::string& element, const protobuf::Message* /*descriptor*/,
-                ErrorLocation /*location*/, const std::string& message) override {
+  void add_error(std::string_view element, std::string_view message) override {
     if (text.empty()) text = fmt::format("{}: {}", element, message);
   }
 };
@@ -38,7 +36,7 @@ ForkSchema::ForkSchema(const std::filesystem::path& path) {
   protobuf::compiler::Parser parser;
   parser.RecordErrorsTo(&log);
   protobuf::FileDescriptorProto source;
-  const protobuf::LogSilencer quiet;  // Older forks have no `syntax` line, which protobuf would complain of.
+  const LogSilencer quiet;  // Older forks have no `syntax` line, which protobuf would complain of.
   parser.Parse(&tokenizer, &source);
   if (log.error) refuse(syntax_error(*log.error), log.error->line + 1);
 

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <google/protobuf/io/tokenizer.h>
 
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "caffe/read/protobuf_log.h"
 
 namespace netc::caffe {
 
@@ -15,14 +16,14 @@ struct ParseMessage {
 };
 
 // Keeps what protobuf's tokenizer and parsers report.
-struct ParseLog : google::protobuf::io::ErrorCollector {
+struct ParseLog : TextFaults {
   std::optional<ParseMessage> error;  // The first.
   std::vector<ParseMessage> warnings;
 
-  void AddError(int line, int /*column*/, const std::string& text) override {
-    if (!error) error = {line, text};
+  void add_error(int line, std::string_view text) override {
+    if (!error) error = {line, std::string(text)};
   }
-  void AddWarning(int line, int /*column*/, const std::string& text) override { warnings.push_back({line, text}); }
+  void add_warning(int line, std::string_view text) override { warnings.push_back({line, std::string(text)}); }
 };
 
 // Protobuf quotes the token at fault, which may be of any length.

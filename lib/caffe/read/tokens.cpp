@@ -51,13 +51,13 @@ struct Block {
 // Whether the token comes after "field :", and is a name that the field's enum lacks.
 bool is_unknown_choice(const Block& block, const Tokenizer::Token& token, std::string_view before) {
   return token.type == Tokenizer::TYPE_IDENTIFIER && block.field != nullptr && block.field->enum_type() != nullptr &&
-         before.ends_with(block.field->name() + "\n:\n") &&
+         before.ends_with(fmt::format("{}\n:\n", block.field->name())) &&
          block.field->enum_type()->FindValueByName(token.text) == nullptr;
 }
 
 // Rewrites the last field so that it parses: a V1 type as fork_type, and any other as an unknown field.
 void add_unknown_choice(const Block& block, const std::string& value, Tokens& tokens) {
-  const std::string& name = block.field->name();
+  const std::string_view name = block.field->name();
   tokens.text.resize(tokens.text.size() - name.size() - std::string_view("\n:\n").size());
   if (block.field->enum_type() == pb::V1LayerParameter::LayerType_descriptor()) {
     tokens.text += fmt::format("fork_type\n:\n\"{}\"\n", value);
