@@ -69,13 +69,6 @@ class StreamOutput {
   bool in_list_ = false;
 };
 
-SummaryOptions summary_options(const Model& model, const Arguments& arguments) {
-  SummaryOptions options = arguments.summary;
-  options.labels = model.labels();
-  options.values = kMaxElements;
-  return options;
-}
-
 double share(Index part, Index whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
 std::string rate_text(Index count, double seconds) {
@@ -111,7 +104,7 @@ bool run_many_pictures(const Model& model, const Paths& places, const DeviceOpti
   StreamOutput output(arguments);
   FolderJob job{.places = places,
                 .root = arguments.root,
-                .pipeline = {device, summary_options(model, arguments), arguments.batch},
+                .pipeline = {device, options_for_answers(model, arguments.summary), arguments.batch},
                 .results = output.file(),
                 .resume = arguments.resume};
   Clock::time_point start;
@@ -142,7 +135,7 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
   if (isatty(STDIN_FILENO) != 0) fail(ErrorKind::kUsage, "--video reads standard input; pipe ffmpeg's frames into it");
   StreamOutput output(arguments);
   const Preprocessor preprocessor = preprocessor_for(model, only_picture_input(model.inputs()));
-  const SummaryOptions options = summary_options(model, arguments);
+  const SummaryOptions options = options_for_answers(model, arguments.summary);
   RawVideo video = within({"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format); });
   Session session(std::move(model), device);
   std::optional<ResultsFile> results;

@@ -1,5 +1,6 @@
 #include "netc/summary_json.h"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 namespace netc {
@@ -60,6 +61,7 @@ std::string answer_json(const Answer& answer, std::string_view setup) {
     line["width"] = answer.size.width;
     line["height"] = answer.size.height;
     if (answer.bytes) line["bytes"] = *answer.bytes;
+    if (answer.hash) line["hash"] = fmt::format("{:016x}", *answer.hash);
     Json& outputs = line["outputs"] = Json::object();
     for (const Summary& summary : answer.outputs) outputs[summary.name] = output_json(summary);
   } else {
@@ -78,6 +80,9 @@ std::optional<StoredAnswer> parse_answer(std::string_view line) {
     if (fields.contains("file") == fields.contains("frame") || answer.failed == fields.contains("outputs")) return {};
     if (fields.contains("rank")) answer.rank = fields.at("rank").get<Index>();
     if (fields.contains("bytes")) answer.bytes = fields.at("bytes").get<Index>();
+    if (fields.contains("truth")) answer.truth = fields.at("truth").get<Index>();
+    const std::string hash = fields.value("hash", "");
+    if (!hash.empty()) std::from_chars(hash.data(), hash.data() + hash.size(), answer.hash.emplace(), 16);
     return answer;
   } catch (const Json::exception&) {
     return std::nullopt;

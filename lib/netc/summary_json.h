@@ -21,7 +21,9 @@ struct StoredAnswer {
   std::string setup;
   bool failed = false;
   std::optional<Index> rank;
+  std::optional<Index> truth;
   std::optional<Index> bytes;
+  std::optional<std::uint64_t> hash;
 };
 
 // Nothing for any other text.

@@ -130,6 +130,42 @@ TEST_CASE("the option --resume follows pictures that have moved, and is not misl
   CHECK(answers_in(here.read("out.jsonl")) == "1.png=deep red 2.png=blue ");
 }
 
+TEST_CASE("the option --resume notices another picture of the same name and size") {
+  const Workspace here;
+  write_colour_net(here);
+  constexpr std::size_t kBytes = 1000;  // What follows a PNG's end is not read.
+  const auto padded = [&](const std::string& name) {
+    std::string file = here.read(name);
+    file.resize(kBytes);
+    return file;
+  };
+  here.write("in/1.png", padded("red.png"));
+  here.succeed(run("in --results=out.jsonl"));
+  const std::string before = here.read("out.jsonl");
+  const auto written = std::filesystem::last_write_time(here / "in/1.png");
+  here.write("in/1.png", padded("blue.png"));
+  std::filesystem::last_write_time(here / "in/1.png", written);
+  REQUIRE(lines_of(before).at(0).at("bytes") == here.read("in/1.png").size());
+  CHECK_THAT(here.refuse(run("in --results=out.jsonl --resume")), mentions("another picture than in/1.png"));
+  CHECK(here.read("out.jsonl") == before);
+}
+
+TEST_CASE("the option --resume notices a label that has changed, but not a list's new order") {
+  const Workspace here;
+  write_colour_net(here);
+  const std::string command = run("list.txt --results=out.jsonl --resume --json");
+  here.write("list.txt", "red.png 2\nred.png 0\nblue.png 0\ngreen.png\n");
+  here.succeed(command);
+  for (const char* changed : {"red.png 2\nred.png 1\n", "blue.png\n", "green.png 1\n"}) {
+    here.write("list.txt", changed);
+    CHECK_THAT(here.refuse(command), mentions("another label"));
+  }
+  here.write("list.txt", "blue.png 0\nred.png 0\nred.png 1\nred.png 2\n");
+  CHECK(here.succeed(command).json()["resumed"] == 4);
+  CHECK(answers_in(here.read("out.jsonl")) ==
+        "red.png=deep red red.png=deep red blue.png=blue green.png=green red.png=deep red ");
+}
+
 TEST_CASE("results are never mixed, and neither unfinished ones nor other files are lost") {
   const Workspace here;
   write_colour_net(here);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,8 @@ struct Answer {
   std::optional<Index> frame;  // From 0, in place of the file. A clip has that of its first.
   std::string error;           // Why there are no outputs.
   Size size;
-  std::optional<Index> bytes;  // Of the file, which tells it from another of the same name.
+  std::optional<Index> bytes;  // These two are of the file, and tell it from another of the same name.
+  std::optional<std::uint64_t> hash;
   std::vector<Summary> outputs;
   std::optional<Index> truth;  // The right class, if a list gives it.
   std::optional<Index> rank;   // Its place among the classes by score, from 1.

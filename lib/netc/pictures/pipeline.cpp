@@ -5,6 +5,8 @@
 #include <future>
 
 #include "base/available_memory.h"
+#include "base/file.h"
+#include "base/hash.h"
 #include "cpu/core_count.h"
 #include "netc/pictures/batching.h"
 #include "netc/pictures/relay.h"
@@ -57,6 +59,12 @@ void attempt(Answer& answer, const std::function<void()>& work) {
 
 }  // namespace
 
+SummaryOptions options_for_answers(const Model& model, SummaryOptions asked) {
+  asked.labels = model.labels();
+  asked.values = kMaxElements;
+  return asked;
+}
+
 PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
     : inputs_(model.inputs()),
       outputs_(model.outputs()),
@@ -87,7 +95,7 @@ std::string PicturePipeline::describe() const {
   return fmt::format("threads: {}; each runs on {}; batch: {}", threads_, session_->device(), batch_);
 }
 
-void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) {
+void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) const {
   Relay relay(source, take, batch_, threads_);
   std::vector<std::future<void>> workers;
   for (Index thread = 0; thread < threads_; ++thread) {
@@ -124,9 +132,11 @@ std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& ent
 }
 
 void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const {
-  const Picture picture = read_picture(entry.path, preprocessor_.channels());
+  const MappedFile file(entry.path);
+  const Picture picture = decode_picture(file.bytes(), preprocessor_.channels());
   answer.size = picture.size;
-  answer.bytes = entry.bytes();
+  answer.bytes = std::ssize(file.bytes());
+  answer.hash = hash_bytes(file.bytes());
   Shape shape = preprocessor_.shape_for(picture.size);
   const Index item_size = element_count(shape);
   shape.front() = batch_;

@@ -15,6 +15,9 @@ struct PipelineOptions {
   Index batch = 0;  // 0 for what suits the net.
 };
 
+// With the model's labels, and all of each output's values.
+SummaryOptions options_for_answers(const Model& model, SummaryOptions asked);
+
 // Takes many pictures through a net. Each thread decodes a batch and then runs it: on the CPU beside the others, so
 // that no thread ever waits for another, and on OpenCL by turns.
 class PicturePipeline {
@@ -27,8 +30,8 @@ class PicturePipeline {
   std::string describe() const;
 
   // `take` hears of each picture in the source's order, and is called by one thread at a time, as `source` is.
-  // A picture that cannot be read or run gets an answer that says why.
-  void run(const PictureSource& source, const std::function<void(const Answer&)>& take);
+  // A picture that cannot be read or run gets an answer that says why. Several runs may go on at once.
+  void run(const PictureSource& source, const std::function<void(const Answer&)>& take) const;
 
  private:
   std::vector<Answer> answer(const std::vector<PictureEntry>& entries, Tensor& batch) const;

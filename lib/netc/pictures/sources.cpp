@@ -158,12 +158,6 @@ PictureSource open_place(const fs::path& place, const fs::path& root, bool one_o
 
 }  // namespace
 
-std::optional<Index> PictureEntry::bytes() const {
-  std::error_code absent;
-  const auto size = static_cast<Index>(fs::file_size(path, absent));
-  return absent ? std::nullopt : std::optional(size);
-}
-
 bool holds_many_pictures(const fs::path& path) {
   if (std::error_code absent; fs::is_directory(path, absent)) return true;
   const std::string extension = lower_extension(path);

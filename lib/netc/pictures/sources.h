@@ -15,9 +15,6 @@ struct PictureEntry {
   std::filesystem::path path;
   std::optional<Index> truth;
   std::string error;  // Set if it is known already that it cannot be read.
-
-  // The file's size now, if it has one.
-  std::optional<Index> bytes() const;
 };
 
 // Gives one after another, and then nothing.

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "netc/pictures/done_pictures.h"
+#include "netc/pictures/folder_job.h"
+#include "netc/pictures/results_file.h"
+
+namespace netc {
+
+// Throws if there is none.
+Index count_pictures(const FolderJob& job);
+
+// The books of a folder job, wherever its pictures run: which are still to do, and the file of their results.
+class Ledger {
+ public:
+  // `count` is from count_pictures. Throws if the job would mix results or lose any.
+  Ledger(const Model& model, const FolderJob& job, Index count);
+
+  // For answer_json. It stands for all that an answer depends on, apart from the picture and from rounding.
+  const std::string& setup() const { return setup_; }
+  const Tally& tally() const { return tally_; }
+
+  // The next picture that has no line yet.
+  std::optional<PictureEntry> next();
+  // `line` goes unused if the job has no file of results.
+  void add(std::string line, bool has_failed, std::optional<Index> rank);
+  // Waits for the disk, and lets another run have the file.
+  void close();
+
+ private:
+  void resume(ResultsFile& results, const FolderJob& job);
+  void refuse_unfinished(ResultsFile& results, const FolderJob& job) const;
+
+  PictureSource pictures_;
+  Tally tally_;
+  std::string setup_;
+  std::optional<ResultsFile> results_;
+  DonePictures done_;
+};
+
+}  // namespace netc
