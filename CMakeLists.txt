@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(netc VERSION 0.1.0 LANGUAGES CXX)
+project(netc VERSION 0.1.0 DESCRIPTION "Checks, converts and runs Caffe models" LANGUAGES CXX)
 
 option(NETC_TESTS "Build the tests" ON)
 option(NETC_PYTHON "Build the Python package, which needs nanobind" OFF)
@@ -41,6 +41,7 @@ foreach(library ${libraries})
 endforeach()
 include(cmake/shared_library.cmake)
 add_subdirectory(apps)
+include(cmake/install.cmake)
 
 if(NETC_TESTS)
   enable_testing()

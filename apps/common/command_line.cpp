@@ -12,6 +12,7 @@
 #include "common/completion.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "common/manual.h"
 #include "common/option_values.h"
 #include "netc/version.h"
 
@@ -40,12 +41,17 @@ void add_verbosity(CLI::App& command, Verbosity& verbosity) {
   quiet->option_text(" ");
 }
 
+OptionWords words_of(const CLI::Option& option) {
+  OptionWords words{{}, option.get_option_text(), option.get_description(), option.get_group()};
+  for (const std::string& name : option.get_snames()) words.names.push_back("-" + name);
+  for (const std::string& name : option.get_lnames()) words.names.push_back("--" + name);
+  if (words.value.empty() && option.get_items_expected_max() > 0) words.value = option.get_type_name();
+  return words;
+}
+
 CommandWords words_of(const CLI::App& command) {
-  CommandWords words{command.get_name()};
-  for (const CLI::Option* option : command.get_options()) {
-    for (const std::string& name : option->get_lnames())
-      words.options.push_back({"--" + name, option->get_option_text()});
-  }
+  CommandWords words{command.get_name(), command.get_description(), command.get_footer()};
+  for (const CLI::Option* option : command.get_options()) words.options.push_back(words_of(*option));
   for (const CLI::App* child : command.get_subcommands({})) words.commands.push_back(words_of(*child));
   return words;
 }
@@ -137,6 +143,8 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
   std::optional<Shell> shell;
   add_choice<Shell>(program, "--completion", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}},
                     "Print a script that completes the options in this shell");
+  std::filesystem::path manual;
+  program.add_option("--man-pages", manual, "Write the manual pages into this folder")->option_text("DIR");
   try {
     refuse_empty_values({argv + 1, argv + argc});
     try {
@@ -149,6 +157,10 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
     }
     if (shell) {
       print(completion_script(words_of(program), *shell));
+      return 0;
+    }
+    if (!manual.empty()) {
+      write_manual_pages(words_of(program), manual);
       return 0;
     }
     set_verbosity(verbosity);

@@ -29,10 +29,11 @@ std::string cases_for(const CommandWords& command, const std::string& first) {
   std::string cases;
   std::string names;
   for (OptionWords option : command.options) {
-    names += " " + option.name;
+    if (option.names.empty()) continue;
+    names += " " + option.names.back();
     if (option.value.find('|') == std::string::npos) continue;
     std::ranges::replace(option.value, '|', ' ');
-    cases += fmt::format("    {}:{}:*) words='{}' ;;\n", first, option.name, option.value);
+    cases += fmt::format("    {}:{}:*) words='{}' ;;\n", first, option.names.back(), option.value);
   }
   return cases + fmt::format("    {}:*:-*) words='{}' ;;\n", first, names.substr(1));
 }

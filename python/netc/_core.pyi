@@ -11,6 +11,8 @@ _Path: TypeAlias = str | PathLike[str]
 
 LayerRow: TypeAlias = tuple[str, str, list[str], list[str], str]
 TimeRow: TypeAlias = tuple[str, str, float, int, list[int], list[tuple[str, float]], list[str]]
+EntryRow: TypeAlias = tuple[str, str, int | None, str]
+AnswerRow: TypeAlias = tuple[str, str, str, int | None]
 LayerRules: TypeAlias = tuple[Callable[[list[list[int]]], list[list[int]]], Callable[[list[_Floats]], list[_Floats]]]
 LayerMaker: TypeAlias = Callable[[str, str, int, dict[str, list[str]], list[_Floats]], LayerRules]
 
@@ -136,3 +138,28 @@ _BlobWriter: TypeAlias = Callable[[NDArray[Any], _Floats, int, bool, bool, Seque
 
 write_blob_from_bytes: _BlobWriter
 write_blob_from_floats: _BlobWriter
+
+class Ledger:
+    def __init__(
+        self,
+        model: Model,
+        places: Sequence[_Path],
+        root: _Path | None,
+        results: _Path,
+        resume: bool,
+        top: int,
+        threshold: float | None,
+        /,
+    ) -> None: ...
+    @property
+    def setup(self) -> str: ...
+    def tally(self) -> tuple[int, int, int, int, int, int, int]: ...
+    def take(self, most: int, /) -> list[EntryRow]: ...
+    def add(self, answers: Sequence[AnswerRow], /) -> None: ...
+    def close(self) -> None: ...
+
+class PicturePipeline:
+    def __init__(
+        self, model: Model, device: str, precision: str, tune: bool, top: int, threshold: float | None, shard: int, /
+    ) -> None: ...
+    def run(self, entries: Sequence[EntryRow], setup: str, /) -> list[AnswerRow]: ...

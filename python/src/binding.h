@@ -37,6 +37,7 @@ ModelOptions model_options(const nb::dict& keywords);
 // One for each file.
 void bind_builder(nb::module_& module);
 void bind_errors();
+void bind_folder(nb::module_& module);
 void bind_model(nb::module_& module);
 void bind_pictures(nb::module_& module);
 void bind_session(nb::module_& module);

@@ -11,4 +11,5 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_session(module);
   bind_pictures(module);
   bind_builder(module);
+  bind_folder(module);
 }

@@ -1,0 +1,75 @@
+"""The program netrun-cluster. It lies outside netc.cluster so that it can say when Dask is missing."""
+
+import argparse
+import logging
+import sys
+import time
+from typing import TYPE_CHECKING
+
+from ._errors import Error, UsageError
+from ._model import load
+
+if TYPE_CHECKING:
+    from .cluster import Tally
+
+_log = logging.getLogger("netc.cluster")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("netrun-cluster", description="Runs netrun's folder job on a Dask cluster.")
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="A .netc file, or a prototxt with its caffemodel beside it")
+    add("pictures", metavar="PICTURES", nargs="+", help="Folders, lists or pictures, which the workers can read too")
+    add("--results", metavar="FILE", required=True, help="Write a line of JSON for each")
+    add("--resume", action="store_true", help="Run only the pictures that --results has no line for")
+    add("--scheduler", metavar="ADDRESS", help="Such as tcp://HOST:8786 (default: start a cluster on this machine)")
+    add("--workers", metavar="N", type=int, help="The processes of a cluster on this machine")
+    add("--root", metavar="DIR", help="Where a list's paths start (default: beside it, or else here)")
+    add("--device", metavar="NAME", help="Each worker's: cpu (default), gpu[:N] or opencl[:N]")
+    add("--top", metavar="N", type=int, default=5, help="How many classes to give (default: 5)")
+    add("--threshold", metavar="X", type=float, help="The least score of a detection (default: 0.5)")
+    add("--shard", metavar="N", type=int, help="The pictures in one task (default: up to 256)")
+    return parser
+
+
+def _show_progress(tally: "Tally") -> None:
+    if sys.stderr.isatty():
+        print(f"{tally.done} of {tally.total}", end="\r", file=sys.stderr)
+
+
+def _totals(tally: "Tally", seconds: float) -> str:
+    count = tally.done - tally.resumed
+    text = f"{count} picture{'' if count == 1 else 's'} in {seconds:.2f} s ({count / seconds:.1f} a second)"
+    if tally.resumed:
+        text += f", and {tally.resumed} before"
+    if tally.failed:
+        text += f"; {tally.failed} failed"
+    if tally.ranked:
+        text += f"; top-1 {tally.top1 / tally.ranked:.2%} and top-5 {tally.top5 / tally.ranked:.2%} of {tally.ranked}"
+    return text
+
+
+def main() -> int:
+    options = vars(_parser().parse_intermixed_args())
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("netrun-cluster: %(message)s"))
+    _log.addHandler(handler)
+    start = time.monotonic()
+    try:
+        if options["results"] == "-":
+            raise UsageError("--results takes a file")
+        from .cluster import run
+
+        tally = run(load(options.pop("model"), threads=1), **options, on_progress=_show_progress)
+    except (Error, OSError, ModuleNotFoundError) as error:
+        _log.error("error: %s", error)
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        _log.error("stopped; add --resume to go on")
+        return 130
+    print(_totals(tally, time.monotonic() - start))
+    return 1 if tally.failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,140 @@
+"""The client's part: it hands out shards, and writes their lines in order. Dask decides where they run."""
+
+import itertools
+import logging
+import math
+import os
+import pickle
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import closing
+from dataclasses import dataclass
+
+from distributed import Client, Future, KilledWorker
+
+from .. import _core
+from .._errors import DeviceError, FileError, UsageError
+from .._files import Path
+from .._model import Model
+from ._connection import connect
+from ._workers import ShardResult, model_on_workers, run_shard
+
+_MOST_PICTURES = 256  # In a shard.
+_MOST_VALUES = 2**20  # In a shard's outputs, which its lines may spell out.
+_SHARDS_PER_THREAD = 4  # Under way at once, so that no worker waits for the client.
+
+_log = logging.getLogger("netc.cluster")
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of pictures, with those of an earlier run that is resumed."""
+
+    total: int
+    done: int
+    resumed: int
+    failed: int
+    ranked: int
+    """Those that have a class number in the list, and a result. The next two are among them."""
+    top1: int
+    top5: int
+
+
+def run(
+    model: Model,
+    pictures: Path | Sequence[Path],
+    results: Path,
+    *,
+    scheduler: str | Client | None = None,
+    workers: int | None = None,
+    resume: bool = False,
+    root: Path | None = None,
+    device: str | None = None,
+    top: int = 5,
+    threshold: float | None = None,
+    shard: int | None = None,
+    on_progress: Callable[[Tally], object] | None = None,
+) -> Tally:
+    """Writes netrun's line for each picture of some folders or lists, which the workers must see at the same paths.
+
+    Without a `scheduler`, it starts a cluster of so many `workers` on this machine. docs/clusters.md has the rest.
+    """
+    places = [pictures] if isinstance(pictures, str | os.PathLike) else list(pictures)
+    if not places or not all(map(os.fspath, [*places, results])):
+        raise UsageError("the pictures and the file of results must each be named")
+    for name, count in {"workers": workers, "top": top, "shard": shard}.items():
+        if count is not None and not 0 < count < 2**31:
+            raise UsageError(f"{name} must be a positive count, but is {count}")
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise UsageError(f"threshold must be from 0 to 1, but is {threshold}")
+
+    with (
+        connect(scheduler, workers) as client,
+        closing(_core.Ledger(model._model, places, root, results, resume, top, threshold)) as ledger,
+    ):
+        start = Tally(*ledger.tally())
+        if start.done == start.total:
+            return start
+        size = shard or _shard_size(model, start.total - start.done, _threads_of(client))
+        own_device, _, precision, tune = model._placement
+        options = (device or own_device, precision, tune, top, threshold, size)
+        with model_on_workers(client, model, options) as model_name:
+            for result in _results_in_order(client, model_name, ledger, size):
+                _record(result, ledger)
+                if on_progress:
+                    on_progress(Tally(*ledger.tally()))
+        return Tally(*ledger.tally())
+
+
+def _threads_of(client: Client) -> int:
+    threads: int = sum(client.nthreads().values())
+    if threads == 0:
+        _log.warning("the cluster has no worker; waiting for one")
+    return max(threads, 1)
+
+
+def _shard_size(model: Model, pictures: int, threads: int) -> int:
+    values = sum(math.prod(output.shape[1:]) for output in model.outputs)
+    fair_share = math.ceil(pictures / (_SHARDS_PER_THREAD * threads))
+    return max(1, min(_MOST_PICTURES, _MOST_VALUES // max(values, 1), fair_share))
+
+
+def _results_in_order(client: Client, model_name: str, ledger: _core.Ledger, size: int) -> Iterator[ShardResult]:
+    under_way: deque[tuple[Future, str]] = deque()
+    priorities = itertools.count(0, -1)
+    room, next_count = 0, 0.0
+    while True:
+        if time.monotonic() >= next_count:  # Workers come and go.
+            room, next_count = _SHARDS_PER_THREAD * _threads_of(client), time.monotonic() + 1
+        while len(under_way) < room and (entries := ledger.take(size)):
+            # Pickled, since Dask would search a list for tasks and keys.
+            task = (run_shard, model_name, ledger.setup, pickle.dumps(entries))
+            under_way.append((client.submit(*task, pure=False, priority=next(priorities)), entries[0][0]))
+        if not under_way:
+            return
+        yield _wait_for(*under_way.popleft())
+
+
+def _wait_for(future: Future, first_picture: str) -> ShardResult:
+    try:
+        result: ShardResult = future.result()
+    except KilledWorker as error:
+        raise DeviceError(
+            f"every worker that took the shard from {first_picture!r} died; see their logs, and then resume"
+        ) from error
+    except CancelledError as error:
+        raise DeviceError("the scheduler was lost or restarted; resume once it runs") from error
+    return result
+
+
+def _record(result: ShardResult, ledger: _core.Ledger) -> None:
+    # Such a failure is the worker's. As a line, it would pass for the picture's, and never be tried again.
+    for path in result.unreadable:
+        if os.access(path, os.R_OK):
+            raise FileError(f"{path}: worker {result.worker} cannot read it; mount it there at this path, and resume")
+    ledger.add(result.answers)
+    for _, name, error, _ in result.answers:
+        if error:
+            _log.error("%r: %s", name, error)
