@@ -29,8 +29,10 @@ def open_files(first: Source, second: Source | None) -> _core.Files:
 def _contents(source: Source) -> bytes:
     if isinstance(source, bytes):
         return source
+    if isinstance(source, bytearray | memoryview | np.ndarray):
+        return np.asarray(source).tobytes()
     if not isinstance(source, str | os.PathLike):
-        return bytes(memoryview(source))  # type: ignore[arg-type]
+        raise TypeError(f"a model's file is a path or bytes, not {type(source).__name__}")
     try:
         with open(source, "rb") as file:  # noqa: PTH123
             return file.read()

@@ -1,6 +1,8 @@
 """Loading and running a model."""
 
 import copy
+import operator
+import os
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -35,7 +37,7 @@ class Model:
     ) -> None:
         self._model = model
         self._placement: Placement = (device, threads, precision, tune)
-        self._session = _core.Session(model, device, threads or 0, precision, tune)
+        self._session = _core.Session(model, str(device), operator.index(threads or 0), str(precision), bool(tune))
         self._picture_inputs: dict[str, _core.PictureInput] = {}
         # Set if it has custom layers, which a .netc file cannot hold.
         self._recipe: dict[str, Any] | None = None
@@ -88,17 +90,19 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Writes a .netc file, whole or not at all."""
+        _refuse_suffix(path, ".onnx", "export_onnx")
         self._model.save(path)
 
     def export_onnx(self, path: Path, *, dynamic: bool = False, raw_detections: bool = False) -> None:
         """Writes an ONNX file. `dynamic` frees the height and width; `raw_detections` ends before suppression."""
+        _refuse_suffix(path, ".netc", "save")
         for note in self._model.export_onnx(path, dynamic, raw_detections):
             warnings.warn(note, stacklevel=2)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._recipe is not None:
             return _load_files, (self._model.files, self._recipe, self._placement)
-        return _load_contents, (self._model.to_memory(), self._placement)
+        return _load_contents, (self._model.to_memory(), self._placement), {"notes": self.notes}
 
     def __repr__(self) -> str:
         return f"<netc.Model from {list(self._positions)} to {self._output_names} on {self.device}>"
@@ -149,14 +153,14 @@ def load(
     options = {
         "outputs": as_names(outputs),
         "input_shapes": dict(input_shapes or {}),
-        "fuse": fuse,
+        "fuse": bool(fuse),
         "mean": None if mean_is_file else _numbers(mean, "mean"),
         "mean_file": mean if mean_is_file else None,
         "scale": _numbers(scale, "scale"),
         "color": color,
         "resize": resize,
         "labels": labels,
-        "random_weights": random_weights,
+        "random_weights": bool(random_weights),
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
         "phase": phase,
         "level": level,
@@ -166,6 +170,11 @@ def load(
         "custom_layers": dict(custom_layers or {}),
     }
     return _load_files(open_files(model, weights), options, (device, threads, precision, tune))
+
+
+def _refuse_suffix(path: Path, suffix: str, method: str) -> None:
+    if os.fspath(path).lower().endswith(suffix):
+        raise UsageError(f"{path}: this call writes another format; use {method} for a {suffix} file")
 
 
 def as_names(names: str | Sequence[str]) -> list[str]:

@@ -34,10 +34,9 @@ ModelFiles files_holding(const std::vector<nb::bytes>& contents) {
   return files_in_memory(parts[0], parts[1]);
 }
 
-// They keep their names, for messages.
-ModelFiles snapshot_of(ModelFiles files) {
-  if (std::exchange(files.in_memory, true)) return files;
-  for (auto& [path, file] : files.held) file = MappedFile::holding(file.bytes());
+// Loading them then takes no caffemodel from beside the prototxt.
+ModelFiles detached(ModelFiles files) {
+  files.in_memory = true;
   return files;
 }
 
@@ -47,7 +46,7 @@ void bind_files(nb::module_& module) {
       .def_static(
           "from_paths", [](const Paths& paths) { return hold(name_model(paths)); }, Released())
       .def_static("from_contents", files_holding)
-      .def("snapshot", snapshot_of, Released())
+      .def("detached", detached)
       .def_prop_ro("is_caffe", [](const ModelFiles& files) { return files.netc.empty(); })
       .def_prop_ro("size",
                    [](const ModelFiles& files) {

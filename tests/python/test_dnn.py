@@ -113,6 +113,13 @@ def test_detections_are_filled_up_with_zeros(threshold, batch):
     assert_close(ours.forward(), theirs.forward())
 
 
+def test_priors_follow_a_change_of_size():
+    ours = read(dnn, nets.detector(), noise(1, 3, 300, 300))
+    ours.forward()
+    ours.setInput(blob := noise(1, 3, 100, 140))
+    assert_close(ours.forward(), read(cv2.dnn, nets.detector(), blob).forward())
+
+
 def test_inputs_are_copied_and_results_are_kept():
     net = read(dnn, nets.classifier(), blob := BLOB.copy())
     expected = net.forward()

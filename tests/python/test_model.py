@@ -82,6 +82,14 @@ def test_the_exported_file_runs_at_other_sizes(tmp_path):
     assert_close(exported, model.run(image)["net_output"])
 
 
+def test_no_file_is_written_under_the_other_formats_name(tmp_path):
+    model = netc.load(DIGITS)
+    for write, name in ((model.save, "net.ONNX"), (model.export_onnx, "net.netc")):
+        with pytest.raises(netc.UsageError, match=name):
+            write(tmp_path / name)
+    assert not list(tmp_path.iterdir())
+
+
 def test_the_profile_has_the_users_layers():
     rows = {row.name: row for row in netc.load(DIGITS).profile(DIGIT, runs=3)}
     conv = rows["conv2"]
@@ -122,6 +130,7 @@ def test_an_error_says_where_and_pickles(tmp_path):
         (netc.UsageError, "threads", {"threads": -1}),
         (netc.UsageError, "bgr, rgb, gray", {"color": "BGR"}),
         (netc.DeviceError, "fp16", {"precision": "fp16"}),
+        (TypeError, "path or bytes", {"model": None}),
         (TypeError, "input_shapes cannot be", {"input_shapes": {"data": "1,1,8,8"}}),
     ],
 )

@@ -1,6 +1,5 @@
 """Between pictures and blobs."""
 
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -16,14 +15,13 @@ from ._constants import CV_8U, CV_32F
 Scalar: TypeAlias = float | Sequence[float] | NDArray[Any] | None
 
 
-def four_numbers(scalar: Scalar) -> list[float]:
+def four_numbers(scalar: Scalar) -> tuple[float, ...]:
     """As in OpenCV, those that are left out are 0, so a single number is for the first channel alone."""
-    if scalar is None:
-        return [0.0, 0.0, 0.0, 0.0]
-    numbers = scalar if isinstance(scalar, tuple) else as_numbers(scalar, "mean").ravel().tolist()
-    if len(numbers) > 4:
-        raise UsageError(f"a mean has at most four numbers, but this one has {len(numbers)}")
-    return [*map(float, numbers), 0.0, 0.0, 0.0, 0.0][:4]
+    if not isinstance(scalar, tuple):
+        scalar = () if scalar is None else tuple(as_numbers(scalar, "mean").ravel().tolist())
+    if len(scalar) > 4:
+        raise UsageError(f"a mean has at most four numbers, but this one has {len(scalar)}")
+    return scalar + (0.0,) * (4 - len(scalar))
 
 
 def blobFromImage(
@@ -52,12 +50,12 @@ def blobFromImages(
     means = four_numbers(mean)
     if ddepth != CV_32F and (ddepth != CV_8U or scalefactor != 1 or any(means)):
         raise UsageError("ddepth must be CV_32F or, without a scalefactor and a mean, CV_8U")
-    pictures = [_pixels_of(image) for image in images]
+    pictures = list(map(_pixels_of, images))
     if not pictures:
         raise InputError("there are no images")
     height, width, channels = pictures[0].shape
-    if size is not None and any(size):
-        width, height = map(operator.index, size)
+    if size is not None and (size[0] or size[1]):
+        width, height = size
     if width < 1 or height < 1:
         raise UsageError(f"the size {width}x{height} has no pixels")
     blob = np.empty((len(pictures), channels, height, width), np.float32)
@@ -81,6 +79,6 @@ def imagesFromBlob(blob_: ArrayLike) -> tuple[Floats, ...]:
 
 def _pixels_of(image: ArrayLike) -> NDArray[Any]:
     pixels = as_numbers(image, "image")
-    if pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((), (1,), (3,), (4,)):
+    if pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((3,), (), (1,), (4,)):
         raise InputError(f"an image is H x W, or H x W x C with 1, 3 or 4 channels, but this one is {pixels.shape}")
-    return as_rows(pixels if pixels.dtype == np.uint8 else np.asarray(pixels, np.float32))
+    return as_rows(pixels if pixels.dtype.char == "B" else np.asarray(pixels, np.float32))

@@ -156,8 +156,8 @@ class Net:
         return results
 
     def _compile(self, names: tuple[str, ...], all_tops: bool) -> Program:
-        if self._files is None:
-            raise UsageError("the net is empty; read one with readNetFromCaffe")
+        if self._files is None or self.empty():
+            raise UsageError("the net is empty; give a prototxt to readNetFromCaffe")
         tops = [top for name in names for top in self._layers.tops(name)[: None if all_tops else 1]]
         if self._input_names and not self._inputs:
             raise InputError("the net has no input yet; call setInput first")

@@ -82,7 +82,7 @@ class Program:
                 self._session = _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
                 return
             except DeviceError as error:
-                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=5)
+                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=6)
         self._session = _core.Session(self._model, "cpu", _threads, "fp32", False)
 
 

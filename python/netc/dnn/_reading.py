@@ -26,7 +26,7 @@ def readNetFromCaffe(
     files = open_files(definition, _unless_empty(bufferModel if caffeModel is None else caffeModel))
     if not files.is_caffe:
         raise UsageError("netc.dnn needs Caffe's layers, which a .netc file does not keep; read it with netc.load")
-    return Net(files.snapshot())  # The net is compiled later, and by then the files may have been rewritten.
+    return Net(files.detached())
 
 
 def readNet(
