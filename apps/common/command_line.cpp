@@ -82,6 +82,12 @@ CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vec
       ->option_text(fmt::format("{}", fmt::join(words, "|")));
 }
 
+void add_layout_option(CLI::App& command, AxisOrder& order) {
+  add_choice<AxisOrder>(command, "--layout", order,
+                        {{"nchw", AxisOrder::kChannelsFirst}, {"nhwc", AxisOrder::kChannelsLast}},
+                        "Whether tensor files have their channels first (default) or last");
+}
+
 void add_picture_options(CLI::App& command, PictureOptions& options) {
   const auto add = [&](const std::string& name, const std::string& value_name, const std::string& description,
                        void (*take)(const std::string&, PictureOptions&)) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "netc/model_options.h"
+#include "netc/tensor_files.h"
 
 namespace netc::app {
 
@@ -12,6 +13,9 @@ void add_model_options(CLI::App& command, ModelOptions& options);
 
 // The options that say how a picture becomes an input, and what the classes are called.
 void add_picture_options(CLI::App& command, PictureOptions& options);
+
+// --layout, which says how tensor files are read.
+void add_layout_option(CLI::App& command, AxisOrder& order);
 
 // An option that takes one of the words, in any letter case, and calls `take` with its position.
 CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,

@@ -29,6 +29,14 @@ class Assignment {
     fail(ErrorKind::kUsage, "{} takes a value such as {}, but got '{}'", option_, example_, text_);
   }
 
+  // A whole number from 1 on.
+  Index size_in(std::string_view part) const {
+    Index size = 0;
+    const char* end = part.data() + part.size();
+    if (std::from_chars(part.data(), end, size).ptr != end || size < 1) refuse();
+    return size;
+  }
+
   template <class Value>
   void store(std::map<std::string, Value>& by_name, Value value) const {
     if (!by_name.emplace(name_, std::move(value)).second)
@@ -62,12 +70,7 @@ std::vector<float> parse_numbers(const std::string& text) {
 void take_input_shape(const std::string& value, ModelOptions& options) {
   const Assignment assignment("--input-shape", "data=1,3,224,224", value, value.rfind('='), ",x");
   Shape shape;
-  for (const std::string_view part : assignment.parts()) {
-    Index size = 0;
-    const char* end = part.data() + part.size();
-    if (std::from_chars(part.data(), end, size).ptr != end || size < 1) assignment.refuse();
-    shape.push_back(size);
-  }
+  for (const std::string_view part : assignment.parts()) shape.push_back(assignment.size_in(part));
   assignment.store(options.input_shapes, std::move(shape));
 }
 
@@ -79,6 +82,24 @@ void take_layer_alias(const std::string& value, ModelOptions& options) {
 void take_set_weights(const std::string& value, ModelOptions& options) {
   const Assignment assignment("--set-weights", "conv1=weights.npy,bias.npy", value, value.find('='), ",");
   assignment.store(options.set_weights, Paths(assignment.parts().begin(), assignment.parts().end()));
+}
+
+void take_rank(const std::string& value, std::map<std::string, Index>& ranks) {
+  const Assignment assignment("--low-rank", "fc6=1024", value, value.rfind('='), "");
+  assignment.store(ranks, assignment.size_in(assignment.parts().front()));
+}
+
+void take_share(const std::string& value, std::map<std::string, double>& shares) {
+  const Assignment assignment("--prune", "fc6=0.9 or fc6=90%, above 0 and below 1", value, value.rfind('='), "");
+  std::string_view number = assignment.parts().front();
+  const bool percent = number.ends_with('%');
+  number.remove_suffix(percent ? 1 : 0);
+  double share = 0;
+  const char* end = number.data() + number.size();
+  if (std::from_chars(number.data(), end, share).ptr != end) assignment.refuse();
+  share /= percent ? 100 : 1;
+  if (!(share > 0 && share < 1)) assignment.refuse();
+  assignment.store(shares, share);
 }
 
 void take_mean(const std::string& value, PictureOptions& options) {

@@ -17,6 +17,12 @@ void take_layer_alias(const std::string& value, ModelOptions& options);
 // LAYER=FILE.npy[,FILE.npy]
 void take_set_weights(const std::string& value, ModelOptions& options);
 
+// LAYER=RANK
+void take_rank(const std::string& value, std::map<std::string, Index>& ranks);
+
+// LAYER=0.9, or LAYER=90%
+void take_share(const std::string& value, std::map<std::string, double>& shares);
+
 // One number or three, or else a file.
 void take_mean(const std::string& value, PictureOptions& options);
 

@@ -5,6 +5,8 @@
 #include "netc/model_data.h"
 #include "netc/model_files.h"
 #include "netc/model_options.h"
+#include "netc/tensor_files.h"
+#include "optimize/shrink.h"
 
 // Each command prints its result, and returns whether all went well.
 namespace netc::app {
@@ -24,6 +26,10 @@ struct Arguments {
   OnnxOptions onnx;
   std::filesystem::path test_data;
 
+  ShrinkOptions shrink;
+  std::vector<std::string> samples;
+  AxisOrder layout = AxisOrder::kUnstated;
+
   std::filesystem::path batch;
   std::filesystem::path output_dir;
   std::filesystem::path report;
@@ -38,6 +44,7 @@ std::filesystem::path output_path(const Arguments& arguments, const std::string&
 bool run_convert(const Arguments& arguments);
 bool run_batch(const Arguments& arguments);
 bool run_toonnx(const Arguments& arguments);
+bool run_optimize(const Arguments& arguments);
 bool run_tojson(const Arguments& arguments);
 bool run_check(const Arguments& arguments);
 bool run_info(const Arguments& arguments);

@@ -19,7 +19,8 @@ std::string describe_fusion(const ModelData& model) {
                                     {fusion.residuals, "fused as a residual addition"},
                                     {fusion.activations, "fused as an activation"},
                                     {fusion.merged, "merged into an elementwise chain"},
-                                    {fusion.identities, "dropped for changing nothing"}}) {
+                                    {fusion.identities, "dropped for changing nothing"},
+                                    {fusion.sparse, "stored with sparse weights"}}) {
     if (count > 0) text += fmt::format("  {} {}\n", count, what);
   }
   return text;

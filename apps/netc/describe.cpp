@@ -6,6 +6,17 @@
 
 namespace netc::app {
 
+std::string grouped(Index number) {
+  std::string digits = number == 0 ? "" : std::to_string(number);
+  for (Index at = std::ssize(digits) - 3; at > 0; at -= 3) digits.insert(at, ",");
+  return digits;
+}
+
+std::string in_units(Index bytes) {
+  const auto amount = static_cast<double>(bytes);
+  return amount < 1e6 ? fmt::format("{:.1f} kB", amount / 1e3) : fmt::format("{:.1f} MB", amount / 1e6);
+}
+
 std::string describe_ports(const Model& model) {
   std::vector<TableRow> rows;
   for (const InputInfo& input : model.inputs()) {

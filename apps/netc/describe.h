@@ -4,8 +4,14 @@
 
 #include "netc/model_data.h"
 
-// What convert and info both say of a model.
+// What several commands say of a model.
 namespace netc::app {
+
+// "1,234,567", and nothing for 0.
+std::string grouped(Index number);
+
+// "1.2 kB" or "3.4 MB".
+std::string in_units(Index bytes);
 
 // A line for each input and output.
 std::string describe_ports(const Model& model);

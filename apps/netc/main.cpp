@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "common/command_line.h"
+#include "common/option_values.h"
 #include "netc/device.h"
 
 namespace netc::app {
@@ -59,6 +60,31 @@ CLI::App& add_toonnx(CLI::App& program, Arguments& arguments) {
   return toonnx;
 }
 
+CLI::App& add_optimize(CLI::App& program, Arguments& arguments) {
+  CLI::App& optimize = *program.add_subcommand("optimize", "Write a smaller .netc file, whose results differ a little");
+  add_model(optimize, arguments)->required();
+  optimize
+      .add_option("-o,--output", arguments.output,
+                  "Default: the model's stem and -optimized.netc, in the current folder")
+      ->option_text("FILE");
+  add_repeatable(optimize, "--low-rank", "LAYER=RANK", "Split an InnerProduct in two by truncated SVD",
+                 [&](const std::string& value) { take_rank(value, arguments.shrink.ranks); });
+  add_repeatable(optimize, "--prune", "LAYER=SHARE", "Zero this share of a layer's weights, the smallest first",
+                 [&](const std::string& value) { take_share(value, arguments.shrink.shares); });
+  add_word(optimize, "--weights", {"fp16"}, "Store the weights as halves; the arithmetic stays fp32",
+           [&](std::size_t) { arguments.shrink.halves = true; });
+  add_repeatable(optimize, "--sample", "[NAME=]FILE",
+                 "Measure the change on this tensor, picture, or folder or list of pictures (default: random values)",
+                 [&](const std::string& value) { arguments.samples.push_back(value); });
+  add_layout_option(optimize, arguments.layout);
+  optimize.add_flag("--json", arguments.json, "Print one JSON document");
+  add_picture_options(optimize, arguments.options.pictures);
+  optimize.footer(R"(Examples:
+  netc optimize alexnet.netc --low-rank fc6=1024 --low-rank fc7=256 --weights=fp16 --sample photos
+  netc optimize deploy.prototxt weights.caffemodel --prune fc6=90% -o small.netc)");
+  return optimize;
+}
+
 CLI::App& add_draw(CLI::App& program, Arguments& arguments) {
   CLI::App& draw = *program.add_subcommand("draw", "Draw the graph through Graphviz; needs no weights");
   add_model(draw, arguments)->required();
@@ -93,6 +119,7 @@ int run_netc(int argc, char** argv) {
   netc convert --batch models --output-dir converted --report report.json)");
 
   CLI::App& toonnx = add_toonnx(program, arguments);
+  CLI::App& optimize = add_optimize(program, arguments);
 
   CLI::App& tojson = *program.add_subcommand("tojson", "Print the graph as JSON; needs no weights");
   add_model(tojson, arguments)->required();
@@ -133,6 +160,7 @@ int run_netc(int argc, char** argv) {
     if (convert && arguments.model.empty()) throw CLI::RequiredError("MODEL or --batch");
     if (convert) return run_convert(arguments);
     if (toonnx) return run_toonnx(arguments);
+    if (optimize) return run_optimize(arguments);
     if (tojson) return run_tojson(arguments);
     if (check) return run_check(arguments);
     if (info) return run_info(arguments);

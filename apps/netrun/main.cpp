@@ -111,9 +111,7 @@ int run_netrun(int argc, char** argv) {
   add_repeatable(program, "--top-diff", "BLOB=FILE.npy",
                  "Also run backward from this gradient of a blob, and write DIR/diff; repeatable",
                  [&](const std::string& value) { arguments.top_diffs.push_back(value); });
-  add_choice<AxisOrder>(program, "--layout", arguments.layout,
-                        {{"nchw", AxisOrder::kChannelsFirst}, {"nhwc", AxisOrder::kChannelsLast}},
-                        "Whether tensor files have their channels first (default) or last");
+  add_layout_option(program, arguments.layout);
   program.add_option("--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy")->type_name("DIR");
   program.add_flag("--json", arguments.json, "Print one JSON document");
   program

@@ -26,6 +26,24 @@ void for_each_segment(const CompactValues& values, const Shape& matrix, const Bo
 
 Index column_in_segment(std::uint16_t low_bits, Index first) { return static_cast<std::uint16_t>(low_bits - first); }
 
+template <class Number>
+Tensor tensor_of(const Shape& shape, std::vector<Number> numbers, CompactValues values = {}) {
+  const std::size_t count = numbers.size();
+  numbers.resize(count + CompactValues::kSlackBytes / sizeof(Number));
+  const auto kept = std::make_shared<const std::vector<Number>>(std::move(numbers));
+  values.halves = !std::is_same_v<Number, float>;
+  values.numbers = bytes_of(std::span(kept->data(), count));
+  values.owner = kept;
+  return TensorStorage::from_compact(shape, std::move(values));
+}
+
+std::vector<std::uint16_t> nearest_halves(std::span<const float> floats) {
+  std::vector<std::uint16_t> halves;
+  halves.reserve(floats.size() + CompactValues::kSlackBytes);  // Spares a copy when the slack is added.
+  std::ranges::transform(floats, std::back_inserter(halves), float_to_half);
+  return halves;
+}
+
 }  // namespace
 
 float CompactValues::number(Index index) const {
@@ -44,7 +62,7 @@ void check_compact(const CompactValues& values, const Shape& shape) {
   for_each_segment(values, shape, [&](Index /*row*/, Index first, Index begin, Index end) {
     Index previous = -1;
     bool rises = true;
-    for (const std::uint16_t low_bits : values.columns.subspan(begin, end - begin)) {
+    for (const std::uint16_t low_bits : std::span(values.columns).subspan(begin, end - begin)) {
       const Index column = column_in_segment(low_bits, first);
       rises &= column > previous;
       previous = column;
@@ -66,6 +84,36 @@ void expand_compact(const CompactValues& values, const Shape& shape, float* floa
   });
 }
 
+bool holds_halves(const Tensor& tensor) {
+  const CompactValues* compact = TensorStorage::compact(tensor);
+  return compact != nullptr && compact->halves;
+}
+
+bool is_sparse(const Tensor& tensor) {
+  const CompactValues* compact = TensorStorage::compact(tensor);
+  return compact != nullptr && compact->is_sparse();
+}
+
+Tensor as_halves(const Tensor& tensor) { return tensor_of(tensor.shape(), nearest_halves(tensor.values())); }
+
+Tensor as_sparse(const Tensor& matrix, bool halves) {
+  const Shape& shape = matrix.shape();
+  CompactValues indices;
+  std::vector<float> numbers;
+  const float* value = matrix.data();
+  for (Index row = 0; row < shape[0]; ++row) {
+    for (Index column = 0; column < shape[1]; ++column, ++value) {
+      if (column % kSegmentColumns == 0) indices.starts.push_back(numbers.size());
+      if (*value == 0) continue;
+      indices.columns.push_back(static_cast<std::uint16_t>(column));
+      numbers.push_back(*value);
+    }
+  }
+  indices.starts.push_back(numbers.size());
+  if (halves) return tensor_of(shape, nearest_halves(numbers), std::move(indices));
+  return tensor_of(shape, std::move(numbers), std::move(indices));
+}
+
 std::string_view stored_numbers(const Tensor& tensor) {
   const CompactValues* compact = TensorStorage::compact(tensor);
   return compact != nullptr ? compact->numbers : bytes_of(tensor.values());
@@ -74,7 +122,8 @@ std::string_view stored_numbers(const Tensor& tensor) {
 Index stored_size(const Tensor& tensor) {
   const CompactValues* compact = TensorStorage::compact(tensor);
   if (compact == nullptr) return tensor.size() * Index{sizeof(float)};
-  return static_cast<Index>(compact->numbers.size() + compact->starts.size_bytes() + compact->columns.size_bytes());
+  return static_cast<Index>(compact->numbers.size() + std::span(compact->starts).size_bytes() +
+ std::span(compact->columns).size_bytes());
 }
 
 }  // namespace netc

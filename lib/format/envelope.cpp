@@ -61,10 +61,10 @@ Contents unseal(std::string_view file) {
   if (!file.starts_with(kMagic)) fail(ErrorKind::kFile, "it is not a .netc file; make one with netc convert");
   if (file.size() < sizeof(Preamble)) fail(ErrorKind::kFile, "it is cut off; copy or convert it again");
   const auto preamble = read_unaligned<Preamble>(file.data());
-  if (preamble.version < kFirstVersion || preamble.version > kPicturesVersion) {
+  if (preamble.version < kFirstVersion || preamble.version > kCompactVersion) {
     fail(ErrorKind::kFile,
          "its format version is {}, and this release reads {} to {}; upgrade, or convert the model again",
-         preamble.version, kFirstVersion, kPicturesVersion);
+         preamble.version, kFirstVersion, kCompactVersion);
   }
   if (file.size() != preamble.file_bytes) {
     fail(ErrorKind::kFile, "it is {}: it has {} bytes, and should have {}; copy or convert it again",

@@ -4,8 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "base/bytes.h"
 #include "format/attributes.h"
+#include "format/constants.h"
+#include "format/envelope.h"
 #include "netc.pb.h"
 
 namespace netc::stored {
@@ -49,8 +50,7 @@ void store_ports(const std::vector<netc::Port>& ports, Ports& out) {
 
 // Returns the weights.
 std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
-  std::vector<std::string_view> weights;
-  std::size_t offset = 0;
+  ConstantWriter writer;
   for (const netc::Value& value : graph.values) {
     Value& out = *header.add_values();
     assign(out.mutable_shape(), value.shape);
@@ -58,14 +58,15 @@ std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
       out.set_origin_layer(value.origin->layer);
       out.set_origin_index(value.origin->index);
     }
-    if (!value.constant) continue;
-    if (!value.constant->has_values()) fail(ErrorKind::kModel, "a model without weights cannot be saved");
-    const std::string_view bytes = bytes_of(value.constant->values());
-    weights.insert(weights.end(), {bytes, padding_after(bytes.size())});
-    out.set_offset(offset);
-    offset += bytes.size() + weights.back().size();
+    if (value.constant) writer.store(*value.constant, out);
   }
-  return weights;
+  return std::move(writer).weights();
+}
+
+std::uint32_t lowest_version(const Header& header) {
+  const auto is_compact = [](const Value& value) { return value.halves() || value.has_nonzeros(); };
+  if (std::ranges::any_of(header.values(), is_compact)) return kCompactVersion;
+  return header.has_pictures() ? kPicturesVersion : kFirstVersion;
 }
 
 void store_provenance(const Provenance& provenance, Header& header) {
@@ -115,18 +116,11 @@ PictureSettings load_pictures(const Pictures& stored) {
   return {std::move(preprocessing), to_vector(stored.labels())};
 }
 
-netc::Value load_value(const Value& stored, std::string_view weights, const std::shared_ptr<const void>& owner) {
+netc::Value load_value(const Value& stored, ConstantReader& reader) {
   netc::Value value{to_vector(stored.shape())};
   check_shape(value.shape);
   if (stored.has_origin_layer()) value.origin = WeightOrigin{stored.origin_layer(), stored.origin_index()};
-  if (stored.has_offset()) {
-    const std::uint64_t offset = stored.offset();
-    const std::uint64_t size = element_count(value.shape) * sizeof(float);
-    if (offset % kAlignment != 0 || offset > weights.size() || size > weights.size() - offset) {
-      fail(ErrorKind::kModel, "a constant lies outside its weights; convert the model again");
-    }
-    value.constant = Tensor::view(value.shape, reinterpret_cast<const float*>(weights.data() + offset), owner);
-  }
+  if (stored.has_offset()) value.constant = reader.load(stored, value.shape);
   return value;
 }
 
@@ -147,7 +141,7 @@ Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSe
   store_ports(graph.outputs, *header.mutable_outputs());
   store_provenance(provenance, header);
   if (!pictures.empty()) store_pictures(pictures, *header.mutable_pictures());
-  Encoded encoded{.weights = std::move(weights)};
+  Encoded encoded{.weights = std::move(weights), .version = lowest_version(header)};
   if (!header.SerializeToString(&encoded.header)) fail(ErrorKind::kModel, "the net's description is past 2 GB");
   return encoded;
 }
@@ -163,7 +157,8 @@ StoredModel decode(std::string_view header_bytes, std::string_view weights, cons
     graph.layers.push_back({layer.name(), layer.type(), layer.line(), to_vector(layer.inputs()),
                             to_vector(layer.outputs()), layer.parameters()});
   }
-  for (const Value& value : header.values()) graph.values.push_back(load_value(value, weights, owner));
+  ConstantReader reader(weights, owner);
+  for (const Value& value : header.values()) graph.values.push_back(load_value(value, reader));
   for (const Node& node : header.nodes()) {
     graph.nodes.push_back(
         {load_operator(node), to_vector(node.inputs()), to_vector(node.outputs()), to_vector(node.layers())});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ std::string_view padding_after(std::size_t size);
 struct Encoded {
   std::string header;
   std::vector<std::string_view> weights;  // The graph's own constants, and the padding between them.
+  std::uint32_t version = 0;              // The lowest that holds it all, so that earlier releases open what they can.
 };
 
 Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures);

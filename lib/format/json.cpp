@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/compact_values.h"
 #include "graph/cost.h"
 
 namespace netc {
@@ -85,7 +86,11 @@ Json node_json(const Graph& graph, const Node& node, const std::vector<std::stri
   Json constants = Json::array();
   for (const ValueId id : node.inputs) {
     inputs.push_back(names[id]);
-    if (graph.constant(id) != nullptr) constants.push_back({{"name", names[id]}, {"shape", graph.shape(id)}});
+    const Tensor* constant = graph.constant(id);
+    if (constant == nullptr) continue;
+    constants.push_back({{"name", names[id]}, {"shape", graph.shape(id)}});
+    if (holds_halves(*constant)) constants.back()["precision"] = "fp16";
+    if (is_sparse(*constant)) constants.back()["nonzeros"] = TensorStorage::compact(*constant)->count();
   }
   Json outputs = Json::array();
   for (const ValueId id : node.outputs) outputs.push_back(names[id]);

@@ -18,9 +18,7 @@ void with_file_parts(const Graph& graph, const Provenance& provenance, const Pic
                      const std::function<void(FileParts)>& take) {
   refuse_custom_layers(graph, "a .netc file cannot hold");
   const stored::Encoded encoded = stored::encode(graph, provenance, pictures);
-  // The lowest version that holds it all, so that earlier releases open what they can.
-  const std::uint32_t version = pictures.empty() ? stored::kFirstVersion : stored::kPicturesVersion;
-  const std::string front = stored::seal(encoded.header, encoded.weights, version);
+  const std::string front = stored::seal(encoded.header, encoded.weights, encoded.version);
   std::vector<std::string_view> parts = {front};
   parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
   take(parts);

@@ -1,5 +1,7 @@
 #include "graph/cost.h"
 
+#include "base/compact_values.h"
+
 namespace netc {
 
 Index multiply_adds(const Graph& graph, const Node& node) {
@@ -10,7 +12,11 @@ Index multiply_adds(const Graph& graph, const Node& node) {
   if (epilogue_of(node.op) == nullptr) return 0;
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
   const Index outputs = element_count(graph.shape(node.outputs[0]));
-  if (std::holds_alternative<op::MatMul>(node.op)) return outputs * weights[0];
+  if (std::holds_alternative<op::MatMul>(node.op)) {
+    const Tensor* matrix = graph.constant(node.inputs[kWeightsInput]);
+    return matrix != nullptr && is_sparse(*matrix) ? outputs / weights[1] * TensorStorage::compact(*matrix)->count()
+                                                   : outputs * weights[0];
+  }
   const bool transposed = std::holds_alternative<op::ConvTranspose>(node.op);
   return (transposed ? element_count(graph.shape(node.inputs[0])) : outputs) * (element_count(weights) / weights[0]);
 }

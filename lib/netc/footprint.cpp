@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/compact_values.h"
 #include "graph/uses.h"
 
 namespace netc {
@@ -15,11 +16,11 @@ Footprint footprint_of(const Graph& graph) {
   for (ValueId value = 0; value < std::ssize(uses); ++value) {
     const Uses& use = uses[value];
     if (use.readers.empty() && !use.is_output) continue;
-    const Index bytes = element_count(graph.shape(value)) * Index{sizeof(float)};
-    if (graph.constant(value) != nullptr) {
-      footprint.weights += bytes;
+    if (const Tensor* constant = graph.constant(value)) {
+      footprint.weights += stored_size(*constant);
       continue;
     }
+    const Index bytes = element_count(graph.shape(value)) * Index{sizeof(float)};
     const bool is_input = use.writer == kNoNode;
     change[is_input ? 0 : use.writer] += bytes;
     change[(is_input || use.is_output ? end : use.readers.back()) + 1] -= bytes;

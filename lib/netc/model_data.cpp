@@ -92,6 +92,17 @@ ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
   return reload(options);
 }
 
+ModelData ModelData::altered(Graph graph, const std::vector<std::string>& changes) const {
+  verify(graph);
+  ModelData model = *this;
+  model.stored_provenance_ = provenance();
+  std::ranges::copy(changes, std::back_inserter(model.stored_provenance_->options));
+  model.built_ = std::make_shared<const Graph>(graph);
+  model.graph_ = std::move(graph);
+  model.fusion_.reset();
+  return model;
+}
+
 void ModelData::adopt(StoredModel stored) {
   stored = with_options(std::move(stored), files_.netc, options_);
   graph_ = std::move(stored.graph);

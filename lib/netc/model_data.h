@@ -30,6 +30,8 @@ class ModelData {
   ModelData reload(const ModelOptions& options) const;
   // The same under its own, but with these outputs, unless there are none, and fused or not.
   ModelData reload(std::vector<std::string> outputs, bool fuse) const;
+  // With a changed graph of the same ports and layers. `changes` are the options that say how, for the provenance.
+  ModelData altered(Graph graph, const std::vector<std::string>& changes) const;
   // Whether it comes from a .netc file or from code, and so keeps no blobs but its outputs.
   bool is_stored() const { return stored_provenance_.has_value(); }
 

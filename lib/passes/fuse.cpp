@@ -3,6 +3,7 @@
 #include "graph/uses.h"
 #include "passes/fold_constants.h"
 #include "passes/rewrites.h"
+#include "passes/store_sparse.h"
 
 namespace netc {
 
@@ -18,6 +19,7 @@ FusionReport fuse(Graph& graph) {
   report.merged = passes::merge_chains(graph);
   passes::collapse_affine_runs(graph);
   remove_unused(graph);
+  report.sparse = store_sparse(graph);
   report.nodes_after = std::ssize(graph.nodes);
   return report;
 }

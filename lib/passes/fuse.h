@@ -12,6 +12,7 @@ struct FusionReport {
   Index activations = 0;          // Other nodes that did.
   Index merged = 0;               // Elementwise nodes that joined another.
   Index identities = 0;           // Nodes that changed nothing.
+  Index sparse = 0;               // Matrices that are now held without their zeros.
 };
 
 // Folds constants and runs every rewrite that holds on any device and at any input size. Weights may be shape-only.

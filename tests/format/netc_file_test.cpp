@@ -100,8 +100,8 @@ TEST_CASE("a file from a later release is refused with what is new in it") {
   CHECK_THAT(cause(with_header_text(file, "Conv", "Warp")), mentions("operator 'Warp'") && mentions("upgrade"));
   CHECK_THAT(cause(with_header_text(file, "groups", "layout")), mentions("attribute 'layout'"));
   CHECK_THAT(cause(with_header_text(file, "relu", "gelu")), mentions("'gelu'"));
-  file[16] = 3;
-  CHECK_THAT(cause(file), mentions("version is 3"));
+  file[16] = 4;
+  CHECK_THAT(cause(file), mentions("version is 4"));
 }
 
 TEST_CASE("a right checksum does not excuse a malformed graph") {

@@ -42,7 +42,11 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, con
 // For one input and one output in each group, and no residual.
 KernelPtr make_depthwise_convolution(Convolution conv, Resources& resources);
 
-// For a few pixels times a matrix of inputs x outputs, which is read where it lies and so never copied.
+// For a few pixels times a dense matrix of inputs x outputs, floats or halves, which is read where it lies.
 KernelPtr make_vector_product(Convolution conv);
+
+// For one column of pixels times a sparse matrix, which is read where it lies too. The estimate is in cycles.
+KernelPtr make_pruned_product(Convolution conv, Resources& resources);
+double estimate_pruned(const Convolution& conv, const Machine& machine);
 
 }  // namespace netc::cpu

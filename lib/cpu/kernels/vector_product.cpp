@@ -1,16 +1,19 @@
 #include "cpu/kernels/convolution.h"
-#include "cpu/simd/product.h"
+#include "cpu/simd/matrix.h"
 
 namespace netc::cpu {
 namespace {
 
+template <class Number>
 class VectorProduct : public Kernel {
  public:
-  explicit VectorProduct(Convolution convolution) : conv_(std::move(convolution)) {
-    const auto bytes = static_cast<double>(conv_.weights.size() * kFloatBytes * conv_.output.pixels());
-    traits_ = {.name = "zero-skipping vector product",
-               .cycles = bytes / Machine::kL3BytesPerCycle,
-               .parts = ceil_div(conv_.output.channels, kPartColumns)};
+  explicit VectorProduct(Convolution convolution)
+      : conv_(std::move(convolution)), weights_(reinterpret_cast<const Number*>(stored_numbers(conv_.weights).data())) {
+    const auto bytes = static_cast<double>(stored_size(conv_.weights) * conv_.output.pixels());
+    traits_ = {
+        .name = holds_halves(conv_.weights) ? "zero-skipping vector product of halves" : "zero-skipping vector product",
+        .cycles = bytes / Machine::kL3BytesPerCycle,
+        .parts = ceil_div(conv_.output.channels, kPartColumns)};
   }
 
   Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(kMostColumns); }
@@ -20,10 +23,11 @@ class VectorProduct : public Kernel {
     const Index end = std::min(tile.parts.end * kPartColumns, output.channels);
     for_each_row(tile, [&](Index image, Index y) {
       for (Index first = tile.parts.begin * kPartColumns; first < end; first += kMostColumns) {
-        const simd::VectorProduct product{{inputs[0].at(image, y), static_cast<std::size_t>(inputs[0].channels)},
-                                          conv_.weights.data() + first,
-                                          output.channels,
-                                          partial_sums};
+        const simd::VectorProduct<Number> product{
+            {inputs[0].at(image, y), static_cast<std::size_t>(inputs[0].channels)},
+            weights_ + first,
+            output.channels,
+            partial_sums};
         simd::multiply(product, {.columns = std::min(end - first, kMostColumns),
                                  .start = conv_.finish.bias.data() + first,
                                  .output = output.at(image, y) + first,
@@ -38,10 +42,14 @@ class VectorProduct : public Kernel {
   static constexpr Index kMostColumns = 4096;  // Their sums stay in the first-level cache.
 
   Convolution conv_;
+  const Number* weights_;
 };
 
 }  // namespace
 
-KernelPtr make_vector_product(Convolution conv) { return std::make_unique<VectorProduct>(std::move(conv)); }
+KernelPtr make_vector_product(Convolution conv) {
+  if (holds_halves(conv.weights)) return std::make_unique<VectorProduct<std::uint16_t>>(std::move(conv));
+  return std::make_unique<VectorProduct<float>>(std::move(conv));
+}
 
 }  // namespace netc::cpu

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/compact_values.h"
 #include "cpu/kernels/pointwise.h"
 #include "cpu/planning/emit_convolution.h"
 #include "graph/cost.h"
@@ -22,6 +23,15 @@ void lay_in_one_row(Layout& column) {
 double weight_bytes_per_cycle(const Graph& graph) {
   constexpr Index kMostCachedBytes = 2 << 20;
   return constant_bytes(graph) <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;
+}
+
+// A large batch may be quicker with the zeros put back.
+bool runs_sparse(const Convolution& product, const Machine& machine) {
+  if (!is_sparse(product.weights)) return false;
+  if (product.input.pixels() <= kMostVectorRows) return true;
+  const Estimate dense = estimate_direct(product, true, machine);
+  return estimate_pruned(product, machine) <
+         overlapped(dense.cycles, static_cast<double>(dense.weight_bytes) / Machine::kMemoryBytesPerCycle);
 }
 
 }  // namespace
@@ -70,6 +80,8 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
 }
 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
+  if (runs_sparse(conv, machine()))
+    return emit(make_pruned_product(std::move(conv), resources_), std::move(inputs), output, multiply_adds);
   Operand result = output;
   if (conv.input.pixels() > kMostVectorRows) {  // Zeros are skipped for neighbours in a row.
     for (Operand& input : inputs) lay_in_one_row(input.layout);

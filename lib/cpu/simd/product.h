@@ -130,14 +130,4 @@ struct PlanarProduct {
 // For one vector of columns.
 void multiply(const PlanarProduct& product, const Sums& sums);
 
-// One row times a plain matrix, of which it reads only the rows that meet a nonzero.
-struct VectorProduct {
-  std::span<const float> input;
-  const float* weights = nullptr;
-  Index weight_stride = 0;
-  float* scratch = nullptr;  // For the columns as whole vectors.
-};
-
-void multiply(const VectorProduct& product, const Sums& sums);
-
 }  // namespace netc::cpu::simd

@@ -116,30 +116,6 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
   }
 }
 
-// Several rows at once keep that many streams of memory in flight.
-constexpr int kStreams = 8;
-constexpr Index kFloatsAhead = 128;
-
-template <int kCount>
-void add_weight_rows(const VectorProduct& product, const Index* depths, Index columns) {
-  const float* weights[kCount];
-  Vec x[kCount];
-  NETC_UNROLL for (int i = 0; i < kCount; ++i) {
-    weights[i] = product.weights + depths[i] * product.weight_stride;
-    x[i] = splat(product.input[depths[i]]);
-  }
-  float* partial = product.scratch;
-  for_each_vector(columns, [&](Index column, auto lanes) NETC_INLINED {
-    Vec sum = load(partial + column);
-    if (column + kFloatsAhead < columns) {
-      NETC_UNROLL for (const float* row : weights) __builtin_prefetch(row + column + kFloatsAhead);
-    }
-
-    NETC_UNROLL for (int i = 0; i < kCount; ++i) sum = hn::MulAdd(x[i], lanes.read(weights[i] + column), sum);
-    store(sum, partial + column);
-  });
-}
-
 }  // namespace
 
 void multiply_sparse(const SparseProduct& product, const Sums& sums) {
@@ -178,26 +154,6 @@ void mark_rows(const Marking& marking) {
   }
 }
 
-void multiply_vector(const VectorProduct& product, const Sums& sums) {
-  std::copy_n(sums.start, round_up(sums.columns, kLanes), product.scratch);
-  Index depths[kStreams];
-  int count = 0;
-  for (Index depth = 0; depth < std::ssize(product.input); ++depth) {
-    depths[count] = depth;
-    count += product.input[depth] != 0 ? 1 : 0;
-    if (count == kStreams) {
-      add_weight_rows<kStreams>(product, depths, sums.columns);
-      count = 0;
-    }
-  }
-  for (int i = 0; i < count; ++i) add_weight_rows<1>(product, depths + i, sums.columns);
-  for_each_vector(sums.columns, [&](Index column, auto lanes) NETC_INLINED {
-    Vec sum = load(product.scratch + column);
-    if (sums.residual != nullptr) sum = hn::Add(sum, lanes.read(sums.residual + column));
-    lanes.write(Activator(sums.activation, column)(sum), sums.output + column);
-  });
-}
-
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -206,13 +162,10 @@ namespace netc::cpu::simd {
 
 HWY_EXPORT(multiply_sparse);
 HWY_EXPORT(mark_rows);
-HWY_EXPORT(multiply_vector);
 
 void multiply(const SparseProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_sparse)(product, sums); }
 
 void mark_nonzeros(const Marking& marking) { HWY_DYNAMIC_DISPATCH(mark_rows)(marking); }
-
-void multiply(const VectorProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_vector)(product, sums); }
 
 }  // namespace netc::cpu::simd
 #endif

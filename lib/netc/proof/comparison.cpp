@@ -14,12 +14,12 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // Below this, denormal numbers come into play, which devices count as zero.
 constexpr double kLeastScale = 1e-30;
 
-double distance(float got, float expected) {
+}  // namespace
+
+double distance_between(float got, float expected) {
   if (got == expected || (std::isnan(got) && std::isnan(expected))) return 0;
   return std::isfinite(got) && std::isfinite(expected) ? std::abs(double{got} - expected) : kInfinity;
 }
-
-}  // namespace
 
 Difference compare(const Tensor& got, const Tensor& expected) {
   if (got.shape() != expected.shape()) {
@@ -32,7 +32,7 @@ Difference compare(const Tensor& got, const Tensor& expected) {
   for (Index i = 0, count = got.size(); i < count; ++i) {
     const float wanted = expected.data()[i];
     if (std::isfinite(wanted)) scale = std::max<double>(scale, std::abs(wanted));
-    if (const double error = distance(got.data()[i], wanted); error > largest) {
+    if (const double error = distance_between(got.data()[i], wanted); error > largest) {
       largest = error;
       worst = i;
     }
@@ -52,13 +52,13 @@ Difference compare_detections(const Tensor& got, const Tensor& expected, double 
   const float* wanted = expected.data();
   const auto distance_to_wanted = [&](const float* row) {
     double total = 0;
-    for (Index i = 0; i < kRowSize; ++i) total += distance(row[i], wanted[i]);
+    for (Index i = 0; i < kRowSize; ++i) total += distance_between(row[i], wanted[i]);
     return total;
   };
   for (float* row = rows.data(); row != end; row += kRowSize, wanted += kRowSize) {
     float* nearest = row;
     for (float* other = row + kRowSize; other != end && distance_to_wanted(nearest) > tolerance; other += kRowSize) {
-      if (other[0] != row[0] || distance(other[kScore], row[kScore]) > tolerance) break;
+      if (other[0] != row[0] || distance_between(other[kScore], row[kScore]) > tolerance) break;
       if (distance_to_wanted(other) < distance_to_wanted(nearest)) nearest = other;
     }
     if (nearest != row) std::swap_ranges(row, row + kRowSize, nearest);

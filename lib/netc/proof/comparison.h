@@ -14,6 +14,9 @@ struct Difference {
   std::string description;  // Such as "0.5 at [0, 3] where 0.25 is expected". Empty if there is no error.
 };
 
+// 0 for two NaNs or equal infinities, and infinite for any other pair that is not finite.
+double distance_between(float got, float expected);
+
 Difference compare(const Tensor& got, const Tensor& expected);
 
 // The same for rows of detections. Those of one image whose scores agree within the tolerance may come in any

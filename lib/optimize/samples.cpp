@@ -1,0 +1,82 @@
+#include "optimize/samples.h"
+
+#include <algorithm>
+
+#include "netc/file_kind.h"
+#include "netc/picture_input.h"
+#include "netc/pictures/sources.h"
+
+namespace netc {
+namespace {
+
+constexpr Index kRandomSamples = 8;
+
+Paths files_at(const std::filesystem::path& place) {
+  if (!holds_many_pictures(place)) return {place};
+  Paths paths;
+  const PictureSource next = open_pictures({place});
+  while (const std::optional<PictureEntry> entry = next()) {
+    if (!entry->error.empty()) throw Error(ErrorKind::kInput, entry->error, {place});
+    paths.push_back(entry->path);
+  }
+  if (paths.empty()) throw Error(ErrorKind::kInput, "it holds no JPEG or PNG picture", {place});
+  return paths;
+}
+
+// The input that an argument is for, and its path. A path may hold '=' too.
+std::pair<std::size_t, std::string> parse_sample(const std::vector<InputInfo>& inputs, const std::string& argument) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (argument.starts_with(inputs[i].name + '=')) return {i, argument.substr(inputs[i].name.size() + 1)};
+  }
+  const auto first = std::ranges::find(inputs, true, &InputInfo::needed);
+  if (first == inputs.end()) fail(ErrorKind::kUsage, "the outputs need no input; leave out --sample");
+  return {first - inputs.begin(), argument};
+}
+
+}  // namespace
+
+Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order)
+    : model_(std::move(model)), order_(order), files_(model_.inputs().size()), size_(arguments.empty() ? kRandomSamples : 0) {
+  const std::vector<InputInfo>& inputs = model_.inputs();
+  for (const std::string& argument : arguments) {
+    const auto [input, place] = parse_sample(inputs, argument);
+    if (holds_many_pictures(place)) lists_.emplace_back(place);
+    std::ranges::copy(files_at(place), std::back_inserter(files_[input]));
+    size_ = std::max(size_, std::ssize(files_[input]));
+  }
+  for (std::size_t i = 0; i < inputs.size() && !arguments.empty(); ++i) {
+    if (!inputs[i].needed || std::ssize(files_[i]) == size_) continue;
+    fail(ErrorKind::kUsage,
+         "--sample gives the input '{}' {} files and another {}; give each input as many, with --sample NAME=FILE",
+         inputs[i].name, files_[i].size(), size_);
+  }
+}
+
+Paths Samples::files() const {
+  Paths all = lists_;
+  for (const Paths& paths : files_) all.insert(all.end(), paths.begin(), paths.end());
+  return all;
+}
+
+std::vector<Tensor> Samples::load(Index sample) const {
+  std::vector<Tensor> tensors(files_.size());
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const InputInfo& input = model_.inputs()[i];
+    if (!input.needed) continue;
+    if (files_[i].empty()) {
+      tensors[i] = random_input(input, sample * tensors.size() + i);
+    } else if (const std::filesystem::path& path = files_[i][sample]; kind_of(path) == FileKind::kPicture) {
+      tensors[i] = within({path}, [&] { return PictureInput(model_, input.name).from_file(path); });
+    } else {
+      tensors[i] = read_input(path, input, order_);
+    }
+  }
+  return tensors;
+}
+
+std::string Samples::name(Index sample) const {
+  const auto given = std::ranges::find_if(files_, [&](const Paths& paths) { return sample < std::ssize(paths); });
+  return given == files_.end() ? "random input (give a real one with --sample)" : (*given)[sample].native();
+}
+
+}  // namespace netc

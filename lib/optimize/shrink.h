@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+// The rewrites that make weights smaller at the price of other results.
+namespace netc {
+
+struct ShrinkOptions {
+  std::map<std::string, Index> ranks;    // By layer, from 1 on.
+  std::map<std::string, double> shares;  // To prune, by layer: above 0 and below 1.
+  bool halves = false;
+
+  // As a user would type them.
+  std::vector<std::string> spell() const;
+};
+
+// What splitting or pruning did to one matrix or one set of filters.
+struct WeightChange {
+  std::string layer;
+  std::string method;  // Such as "rank 256" or "pruned by 90%".
+  double error = 0;    // The Frobenius norm of the change, as a share of that of the weights.
+};
+
+struct ShrinkReport {
+  std::vector<WeightChange> changes;
+  std::vector<std::string> notes;
+};
+
+// Splits, then prunes, then rounds the weights of a fused graph. Throws, naming the layer, if one cannot take that.
+ShrinkReport shrink(Graph& graph, const ShrinkOptions& options);
+
+}  // namespace netc
