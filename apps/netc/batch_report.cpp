@@ -14,21 +14,10 @@ namespace {
 
 constexpr std::array kStatusNames{"converted", "unchanged", "skipped", "failed"};
 
-// XML has no way to hold U+FFFE and U+FFFF.
-std::string xml_safe(const std::string& text) {
-  std::string safe = printable(text);
-  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
-    for (auto at = safe.find(forbidden); at != std::string::npos; at = safe.find(forbidden, at)) {
-      safe.replace(at, forbidden.size(), "\uFFFD");
-    }
-  }
-  return safe;
-}
-
 void push_case(tinyxml2::XMLPrinter& xml, const BatchEntry& entry) {
   xml.OpenElement("testcase");
   xml.PushAttribute("classname", "netc.convert");
-  xml.PushAttribute("name", xml_safe(entry.source).c_str());
+  xml.PushAttribute("name", xml_safe(entry.source.native()).c_str());
   xml.PushAttribute("time", fmt::format("{:.3f}", entry.seconds).c_str());
   if (entry.status == BatchStatus::kFailed || entry.status == BatchStatus::kSkipped) {
     const std::string reason = xml_safe(entry.reason);

@@ -41,7 +41,8 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
     if (i >= kinds.size()) return false;
     return is_model(kinds[i]) || (kinds[i] == FileKind::kUnknown && !(ends_with_input && i + 1 == kinds.size()));
   };
-  const std::size_t count = !may_be_model(0) ? 0 : may_be_model(1) && kinds[0] != FileKind::kNetc ? 2 : 1;
+  const bool is_whole = may_be_model(0) && (kinds[0] == FileKind::kNetc || kinds[0] == FileKind::kDnnMark);
+  const std::size_t count = !may_be_model(0) ? 0 : may_be_model(1) && !is_whole ? 2 : 1;
   for (std::size_t i = count; i < files.size(); ++i) {
     if (is_model(kinds[i])) {
       throw Error(ErrorKind::kInput, "this is a model where an input should be; the order is: netrun MODEL INPUT...",

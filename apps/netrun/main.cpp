@@ -31,6 +31,20 @@ void add_profile_options(CLI::App& program, Arguments& arguments) {
       ->option_text("FILE");
 }
 
+void add_benchmark_options(CLI::App& program, Arguments& arguments) {
+  const auto added = {
+      program.add_flag("--standalone", arguments.standalone,
+                       "Time each layer alone and unfused, against the device's peaks"),
+      add_repeatable(program, "--layer", "NAME", "The same for only this layer; repeatable",
+                     [&](const std::string& value) { arguments.layers.push_back(value); }),
+      program.add_flag("--backward", arguments.backward,
+                       "Time the backward pass too: of those layers, or of the whole net"),
+      program.add_option("--roofline", arguments.roofline, "Time each layer alone, and draw a roofline chart")
+          ->option_text("FILE.svg"),
+  };
+  for (CLI::Option* option : added) option->group("Layer benchmarks");
+}
+
 void add_answer_options(CLI::App& program, Arguments& arguments) {
   const auto added = {
       program.add_option("--top", arguments.summary.top, "How many classes to give (default: 5)")
@@ -100,7 +114,8 @@ int run_netrun(int argc, char** argv) {
   ffmpeg -i clip.mp4 -s 640x480 -f rawvideo -pix_fmt rgb24 - | netrun model.netc --video=640x480 --pix-fmt=rgb24
   netrun model.netc input.npy --output-dir=results
   netrun deploy.prototxt weights.caffemodel -i data=input.bin
-  netrun model.netc --profile --repeat=20)");
+  netrun model.netc --profile --repeat=20
+  netrun layers.dnnmark --standalone --backward --roofline=chart.svg)");
   program
       .add_option("FILES", arguments.files,
                   "The model (default: the only .netc file in the current folder), then pictures, .npy or .bin "
@@ -138,6 +153,7 @@ int run_netrun(int argc, char** argv) {
   add_run_count(program, "--repeat", arguments.repeat, 1, "Timed runs; with no input, on seeded random values");
   program.add_flag("--profile", arguments.profile, "Time each layer, in runs of their own");
   add_profile_options(program, arguments);
+  add_benchmark_options(program, arguments);
   add_picture_options(program, arguments.options.pictures);
   add_answer_options(program, arguments);
   add_stream_options(program, arguments);
@@ -150,6 +166,7 @@ int run_netrun(int argc, char** argv) {
       return true;
     }
     arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
+    arguments.standalone |= program.count("--layer") + program.count("--roofline") > 0;
     if (arguments.video) std::erase(arguments.files, "-");
     return run(arguments);
   });

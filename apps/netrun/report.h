@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "netc/benchmark/benchmark.h"
 #include "netc/proof/proof.h"
 #include "netc/session.h"
 #include "netc/summary.h"
@@ -31,6 +32,7 @@ struct Report {
   std::vector<Summary> outputs;
   Paths files;  // One for each output, if they were written.
   std::optional<std::vector<LayerTime>> layers;
+  std::optional<Benchmark> benchmark;  // In place of the outputs and the layers.
   Proof proof;
 };
 
@@ -43,6 +45,11 @@ std::string profile_csv(const std::vector<LayerTime>& layers);
 
 // Such as "pad + direct 3x3".
 std::string kernel_names(const LayerTime& layer);
+// The same with each one's share of the time.
+std::string kernels_text(const LayerTime& layer);
+// A table of the sums for each type.
+std::string types_text(const std::vector<LayerTime>& layers);
+std::string csv_cell(std::string_view text);
 
 inline double total_ms(const std::vector<LayerTime>& layers) {
   double total = 0;

@@ -1,3 +1,4 @@
+#include "benchmark_report.h"
 #include "common/json.h"
 #include "netc/summary_json.h"
 #include "proof_report.h"
@@ -71,6 +72,7 @@ std::string report_json(const Report& report) {
     document["layers"] = profile_json(*report.layers);
     document["types"] = types_json(*report.layers);
   }
+  if (report.benchmark) document.update(benchmark_json(*report.benchmark));
   document.update(proof_json(report.proof));
   return json_text(document);
 }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "benchmark_report.h"
 #include "common/console.h"
 #include "common/table.h"
 #include "proof_report.h"
@@ -14,16 +15,6 @@ namespace {
 
 std::string speed_text(Index multiply_adds, double ms) {
   return multiply_adds > 0 ? fmt::format("{:.1f}", gflops(multiply_adds, ms)) : "";
-}
-
-std::string kernels_text(const LayerTime& layer) {
-  if (layer.kernels.size() == 1) return layer.kernels.front().name;
-  std::vector<std::string> parts;
-  parts.reserve(layer.kernels.size());
-  for (const KernelTime& kernel : layer.kernels) {
-    parts.push_back(fmt::format("{} {:.0f}%", kernel.name, 100 * share_of(kernel.ms, layer.ms)));
-  }
-  return fmt::format("{}", fmt::join(parts, " + "));
 }
 
 std::string profile_text(const std::vector<LayerTime>& layers) {
@@ -38,23 +29,6 @@ std::string profile_text(const std::vector<LayerTime>& layers) {
   }
   rows.push_back({"total", "", fmt::format("{:.4f}", total), "", speed_text(multiply_adds, total)});
   return format_table(rows, "<<>>><<<");
-}
-
-std::string types_text(const std::vector<LayerTime>& layers) {
-  const double total = total_ms(layers);
-  std::vector<TableRow> rows{{"type", "layers", "ms", "share", "GFLOP/s"}};
-  for (const TypeTime& sum : times_by_type(layers)) {
-    rows.push_back({sum.type, std::to_string(sum.layers), fmt::format("{:.4f}", sum.ms),
-                    fmt::format("{:.1f}%", 100 * share_of(sum.ms, total)), speed_text(sum.multiply_adds, sum.ms)});
-  }
-  return format_table(rows, "<>>>>");
-}
-
-// A spreadsheet would take a text that starts with one of these signs for a formula.
-std::string csv_cell(std::string_view text) {
-  std::string cell = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
-  for (const char letter : printable(text)) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
 }
 
 std::string latency_text(const Report& report) {
@@ -83,6 +57,7 @@ std::string report_text(const Report& report) {
   }
   if (const std::string proof = proof_text(report.proof); !proof.empty()) text += "\n" + proof;
   if (report.layers) text += "\n" + profile_text(*report.layers) + "\n" + types_text(*report.layers);
+  if (report.benchmark) return benchmark_text(*report.benchmark) + latency_text(report);
   if (report.timed) text += "\n" + latency_text(report);
   return text;
 }
@@ -97,6 +72,33 @@ std::string profile_csv(const std::vector<LayerTime>& layers) {
                     csv_cell(kernel_names(layer)), csv_cell(fmt::format("{}", fmt::join(layer.fused, ", "))));
   }
   return text;
+}
+
+std::string kernels_text(const LayerTime& layer) {
+  if (layer.kernels.size() == 1) return layer.kernels.front().name;
+  std::vector<std::string> parts;
+  parts.reserve(layer.kernels.size());
+  for (const KernelTime& kernel : layer.kernels) {
+    parts.push_back(fmt::format("{} {:.0f}%", kernel.name, 100 * share_of(kernel.ms, layer.ms)));
+  }
+  return fmt::format("{}", fmt::join(parts, " + "));
+}
+
+std::string types_text(const std::vector<LayerTime>& layers) {
+  const double total = total_ms(layers);
+  std::vector<TableRow> rows{{"type", "layers", "ms", "share", "GFLOP/s"}};
+  for (const TypeTime& sum : times_by_type(layers)) {
+    rows.push_back({sum.type, std::to_string(sum.layers), fmt::format("{:.4f}", sum.ms),
+                    fmt::format("{:.1f}%", 100 * share_of(sum.ms, total)), speed_text(sum.multiply_adds, sum.ms)});
+  }
+  return format_table(rows, "<>>>>");
+}
+
+// A spreadsheet would take a text that starts with one of these signs for a formula.
+std::string csv_cell(std::string_view text) {
+  std::string cell = text.find_first_of("=+-@") == 0 ? "\"'" : "\"";
+  for (const char letter : printable(text)) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
 }
 
 std::string kernel_names(const LayerTime& layer) {

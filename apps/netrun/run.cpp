@@ -6,9 +6,11 @@
 #include <set>
 
 #include "base/file.h"
+#include "benchmark.h"
 #include "common/console.h"
 #include "files.h"
 #include "inputs.h"
+#include "netc/benchmark/choices.h"
 #include "netc/engine.h"
 #include "netc/file_kind.h"
 #include "netc/pictures/annotate.h"
@@ -28,6 +30,8 @@ namespace fs = std::filesystem;
 
 // Bounds the memory of the samples. More would not move a median.
 constexpr int kMaxProfiledRuns = 10'000;
+constexpr int kBenchmarkRuns = 10;
+constexpr std::string_view kRandomInputNote = "no input was given, so the net runs on seeded random values";
 
 ModelFiles choose_model(std::span<const fs::path> named) {
   if (!named.empty()) return name_model(named);
@@ -56,6 +60,7 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
     }
     options.fuse = false;  // The two passes are fused together.
   }
+  if (arguments.wants_benchmark() && chosen.netc.empty()) options.fuse = false;
   LoadHints hints;
   // A copy would slow one run's start. A long job takes one, and so outlives whatever happens to the file.
   hints.in_place = !arguments.video && !are_many(given, {{.needed = true}}, arguments);
@@ -103,8 +108,12 @@ void check_files_to_write(const Arguments& arguments, const Paths& sources) {
   if (!arguments.draw.empty() && lower_extension(arguments.draw) != ".png") {
     fail(ErrorKind::kUsage, "--draw writes a PNG, so the name must end in .png, but got '{}'", arguments.draw.native());
   }
+  if (!arguments.roofline.empty() && lower_extension(arguments.roofline) != ".svg") {
+    fail(ErrorKind::kUsage, "--roofline writes SVG, so the name must end in .svg, but got '{}'",
+         arguments.roofline.native());
+  }
   std::set<fs::path> taken;
-  for (const fs::path& path : {arguments.draw, arguments.trace, arguments.profile_csv}) {
+  for (const fs::path& path : {arguments.draw, arguments.trace, arguments.profile_csv, arguments.roofline}) {
     std::error_code left_to_the_writer;
     if (path.empty() || fs::is_other(path, left_to_the_writer)) continue;  // A device or a pipe loses nothing.
     refuse_to_overwrite(path, sources);
@@ -113,6 +122,58 @@ void check_files_to_write(const Arguments& arguments, const Paths& sources) {
       fail(ErrorKind::kUsage, "two results would be written to '{}'; give each a file of its own", path.native());
     }
   }
+}
+
+InputFiles open_inputs(const Model& model, const Paths& given, const Arguments& arguments) {
+  refuse_options("applies to a folder or a list of pictures",
+                 {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
+  InputFiles files(model, assign_inputs(model.inputs(), given, arguments.named_inputs), arguments.layout);
+  if (files.preprocessor() == nullptr) {
+    refuse_options("applies to pictures, and none was given; tensors are fed as they are",
+                   {{"preprocessing (--mean, --scale, --color, --resize)", preprocesses(arguments.options.pictures)},
+                    {"--draw", !arguments.draw.empty()}});
+  }
+  return files;
+}
+
+Paths sources_of(const Model& model, const InputFiles& files) {
+  Paths sources = internals(model).sources();
+  sources.insert(sources.end(), files.paths().begin(), files.paths().end());
+  return sources;
+}
+
+// Throws if it does not, and an input has no file.
+bool takes_random_input(const Model& model, const InputFiles& files, const Arguments& arguments) {
+  const bool random_input = arguments.runs_without_input() && std::ranges::all_of(files.paths(), &fs::path::empty) &&
+                            std::ranges::any_of(model.inputs(), &InputInfo::needed);
+  if (!random_input) files.require_all();
+  return random_input;
+}
+
+// Tuning happens in the first run.
+int warmup_runs(const Arguments& arguments) {
+  return std::max(arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0), arguments.device_options.tune ? 1 : 0);
+}
+
+void time_layers(const Model& model, const Paths& given, const DeviceOptions& device, double load_ms,
+                 const Arguments& arguments) {
+  refuse_options("does not go with --standalone, --layer, --roofline or --backward, which only give times",
+                 {{"--output-dir", !arguments.output_dir.empty()},
+                  {"--draw", !arguments.draw.empty()},
+                  {"--trace", !arguments.trace.empty()},
+                  {"--top-diff", !arguments.top_diffs.empty()},
+                  {"checking or dumping blobs", arguments.proof.any()}});
+  const InputFiles files = open_inputs(model, given, arguments);
+  check_files_to_write(arguments, sources_of(model, files));
+  Report report{.timed = true,
+                .warmup = warmup_runs(arguments),
+                .repeat = std::min(arguments.repeat.value_or(kBenchmarkRuns), kMaxProfiledRuns),
+                .random_input = takes_random_input(model, files, arguments),
+                .load_ms = load_ms,
+                .pictures = files.pictures()};
+  if (report.random_input) log_note(kRandomInputNote);
+  run_benchmark(model, files.load(), device, arguments, report);
+  print(arguments.json ? report_json(report) : report_text(report));
 }
 
 // A net that is planned for its inputs.
@@ -129,17 +190,8 @@ struct Job {
 };
 
 Job load_job(const Model& model, const Paths& given, const DeviceOptions& device, const Arguments& arguments) {
-  refuse_options("applies to a folder or a list of pictures",
-                 {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
-  const std::vector<InputInfo>& ports = model.inputs();
-  InputFiles files(model, assign_inputs(ports, given, arguments.named_inputs), arguments.layout);
-  if (files.preprocessor() == nullptr) {
-    refuse_options("applies to pictures, and none was given; tensors are fed as they are",
-                   {{"preprocessing (--mean, --scale, --color, --resize)", preprocesses(arguments.options.pictures)},
-                    {"--draw", !arguments.draw.empty()}});
-  }
-  Paths sources = internals(model).sources();
-  sources.insert(sources.end(), files.paths().begin(), files.paths().end());
+  InputFiles files = open_inputs(model, given, arguments);
+  Paths sources = sources_of(model, files);
   std::optional<TopDiffs> top_diffs;
   if (!arguments.top_diffs.empty()) {
     refuse_options("does not go with --top-diff",
@@ -150,9 +202,7 @@ Job load_job(const Model& model, const Paths& given, const DeviceOptions& device
   if (arguments.proof.any())
     std::ranges::copy(prover.emplace(model, arguments.proof, device).files(), std::back_inserter(sources));
   check_files_to_write(arguments, sources);
-  const bool random_input = arguments.runs_without_input() && std::ranges::all_of(files.paths(), &fs::path::empty) &&
-                            std::ranges::any_of(ports, &InputInfo::needed);
-  if (!random_input) files.require_all();
+  const bool random_input = takes_random_input(model, files, arguments);
   SummaryOptions summary = arguments.summary;
   summary.labels = model.labels();
 
@@ -165,7 +215,8 @@ Job load_job(const Model& model, const Paths& given, const DeviceOptions& device
   for (const Shape& shape : job.top_diffs ? job.session.prepare(shapes_of(job.inputs)) : job.files.plan(job.session))
     job.room.push_back(Tensor::filled(shape, 0));
   if (!job.top_diffs) job.inputs = job.files.load();
-  if (random_input) log_note("no input was given, so the net runs on seeded random values");
+  if (random_input) log_note(kRandomInputNote);
+  std::ranges::for_each(unapplied_choices(model.layers()), log_note);
   return job;
 }
 
@@ -179,7 +230,7 @@ void draw(const Job& job, std::span<const Tensor> outputs, const fs::path& path)
 std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments) {
   std::vector<LayerTime> layers = job.session.profile(job.inputs, std::min(runs, kMaxProfiledRuns));
   if (!arguments.trace.empty()) write_file(arguments.trace, profile_trace(layers, job.session.device()));
-  sort_layers(layers, arguments.sort);
+  sort_layers(layers, arguments.sort, &LayerTime::ms);
   if (!arguments.profile_csv.empty()) write_file(arguments.profile_csv, profile_csv(layers));
   return layers;
 }
@@ -188,8 +239,7 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
   const Session& session = job.session;
   Report report{.device = session.device(),
                 .timed = arguments.wants_timing(),
-                .warmup = std::max(arguments.warmup.value_or(arguments.wants_timing() ? 1 : 0),
-                                   arguments.device_options.tune ? 1 : 0),
+                .warmup = warmup_runs(arguments),
                 .repeat = arguments.repeat.value_or(1),
                 .random_input = job.random_input,
                 .load_ms = load_ms,
@@ -235,7 +285,7 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
 
 }  // namespace
 
-bool run(const Arguments& arguments) {
+bool run(Arguments arguments) {
   DeviceOptions device = arguments.device_options;
   parse_device(arguments.device, device);
   device.precision = parse_precision(arguments.precision);
@@ -247,6 +297,10 @@ bool run(const Arguments& arguments) {
   std::optional<Model> model;
   double seconds = seconds_of([&] { model = open_model(files.first(model_files), given, arguments); });
 
+  // Such a file is written to be timed, and comes with no input.
+  if (is_dnnmark(internals(*model).files()) && given.empty() && arguments.named_inputs.empty() && !arguments.video)
+    arguments.profile |= !arguments.runs_without_input();
+
   if (arguments.video) {
     refuse_options_of_one_run(arguments);
     if (!given.empty())
@@ -257,6 +311,10 @@ bool run(const Arguments& arguments) {
     refuse_options_of_one_run(arguments);
     if (given.empty()) fail(ErrorKind::kUsage, "--results needs a folder, a list of pictures, or --video");
     return run_many_pictures(*model, given, device, arguments);
+  }
+  if (arguments.wants_benchmark()) {
+    time_layers(*model, given, device, 1000 * seconds, arguments);
+    return true;
   }
   try {
     std::optional<Job> job;

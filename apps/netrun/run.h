@@ -37,6 +37,11 @@ struct Arguments {
   std::filesystem::path trace;
   std::filesystem::path profile_csv;
 
+  bool standalone = false;
+  bool backward = false;
+  std::vector<std::string> layers;
+  std::filesystem::path roofline;
+
   std::filesystem::path results;  // "-" for standard output.
   bool resume = false;
   std::filesystem::path root;
@@ -46,11 +51,12 @@ struct Arguments {
 
   ProofOptions proof;
 
-  bool wants_timing() const { return warmup || repeat || profile; }
+  bool wants_benchmark() const { return standalone || backward; }
+  bool wants_timing() const { return warmup || repeat || profile || wants_benchmark(); }
   bool runs_without_input() const { return wants_timing() || proof.any(); }
 };
 
 // Loads the model, runs it and prints the result. Says whether all went well.
-bool run(const Arguments& arguments);
+bool run(Arguments arguments);
 
 }  // namespace netc::app

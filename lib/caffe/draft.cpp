@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "caffe/dnnmark/dnnmark.h"
 #include "caffe/read/parameters_json.h"
 #include "caffe/unknown_fields.h"
 
@@ -28,6 +29,7 @@ Net read_net(const Files& files, const std::optional<Caffemodel>& model, const O
            ours);
     }
   }
+  if (is_dnnmark(files)) return dnnmark::read(files);
   Net net = files.prototxt.empty() && model ? model->saved_net() : read_prototxt(files, options);
   keep_phase(net, options);
   return net;
@@ -37,7 +39,10 @@ Draft::Draft(const Net& source, const std::optional<Caffemodel>& model, const Op
     : net(source),
       graph{.name = net.header.name(), .layers = source_layers(net)},
       sources(net, model ? &*model : nullptr, options),
-      surroundings{graph, options, weights} {
+      surroundings{graph, options, weights},
+      errors(net.errors),
+      warnings(net.warnings) {
+  if (!errors.empty()) return;
   for (const UnknownField& field : net.unknown_fields) {
     if (!net.is_binary && could_change_result(field, nullptr)) errors.push_back(unknown_field_error(field, net));
   }

@@ -50,7 +50,7 @@ Import import_model(const Files& files, const Options& options) {
   add_notes(draft.errors, result.notes);
   if (wants_values) {
     if (options.transpose_on_load) draft.weights.transpose_on_load();
-    load_weights(draft, options.weights == WeightsMode::kRandom, result.notes);
+    load_weights(draft, options.weights == WeightsMode::kRandom || net.is_dnnmark, result.notes);
     add_notes(draft.warnings, result.notes);
   }
   remove_unused(draft.graph);

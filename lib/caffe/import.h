@@ -86,10 +86,12 @@ struct SupportedLayer {
 // Sorted by type.
 std::vector<SupportedLayer> supported_layers();
 
-enum class FileKind { kPrototxt, kCaffemodel, kSolver, kLabelMap, kOther };
+enum class FileKind { kPrototxt, kCaffemodel, kSolver, kLabelMap, kDnnMark, kOther };
 
-// What the file seems to be, from its contents alone. Throws if it cannot be opened.
+// What the file seems to be, from its contents or, for DNNMark's, else its extension. Throws if it cannot be opened.
 FileKind identify_file(const std::filesystem::path& path);
+// Whether a DNNMark configuration has the prototxt's place.
+bool is_dnnmark(const Files& files);
 FileKind identify_contents(std::string_view bytes);
 
 }  // namespace netc::caffe

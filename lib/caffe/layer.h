@@ -28,6 +28,7 @@ class Layer : public Builder {
 
   const pb::LayerParameter& definition() const { return definition_; }
   const Fields& fields() const { return fields_; }
+  const SourceLayer& source() const { return graph().layers[id_]; }
   const Options& options() const { return surroundings_.options; }
   Coordinates& coordinates() { return surroundings_.coordinates; }
   bool is_training() const {
@@ -74,6 +75,9 @@ class Layer : public Builder {
   std::vector<std::string> warnings_;
   std::string refusal_;
 };
+
+// An LRN whose sums are over a square of pixels in each channel.
+ValueId normalize_within_channels(Builder& build, ValueId x, const op::Lrn& norm);
 
 // A repeated field of integers.
 template <class Repeated>

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "base/memory.h"
 #include "cpu/simd/target.h"
@@ -16,6 +17,9 @@ struct Machine : simd::Target {
   double hand_over_cycles = 3000;                    // To start other threads on a job, and to see them finish.
   int processors = std::numeric_limits<int>::max();  // That the process may run on.
   Index workspace_bytes = std::numeric_limits<Index>::max();  // That a thread may use for one convolution.
+  // These two are for timing a layer alone.
+  bool splits_batches = true;
+  std::optional<bool> wants_winograd;  // If set, a convolution takes such an algorithm, or another, at any cost.
 
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;

@@ -1,5 +1,8 @@
 #include "data/text_lines.h"
 
+#include <fstream>
+#include <sstream>
+
 #include "base/file.h"
 
 namespace netc {
@@ -14,11 +17,16 @@ constexpr std::string_view kBlanks = " \t\f\x1a";  // The last is the end-of-fil
 
 TextLines::TextLines(const std::filesystem::path& path) : location_{path} {
   MappedFile::start_of(path, 0);  // Says why if it cannot be read. The lines are streamed, so that no page of it stays.
-  file_.open(path, std::ios::in);
+  auto file = std::make_unique<std::filebuf>();
+  file->open(path, std::ios::in);
+  file_ = std::move(file);
 }
 
+TextLines::TextLines(const std::filesystem::path& path, std::string_view bytes)
+    : file_(std::make_unique<std::stringbuf>(std::string(bytes), std::ios::in)), location_{path} {}
+
 std::optional<std::string> TextLines::next() {
-  while (file_.sgetc() != kEnd) {
+  while (file_->sgetc() != kEnd) {
     std::string line = read_line();
     if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     line.erase(line.find_last_not_of(kBlanks) + 1);
@@ -30,9 +38,9 @@ std::optional<std::string> TextLines::next() {
 std::string TextLines::read_line() {
   ++location_.line;
   std::string line;
-  for (int byte = file_.sbumpc(); byte != kEnd && byte != '\n'; byte = file_.sbumpc()) {
+  for (int byte = file_->sbumpc(); byte != kEnd && byte != '\n'; byte = file_->sbumpc()) {
     if (byte == '\r') {
-      if (file_.sgetc() == '\n') file_.sbumpc();
+      if (file_->sgetc() == '\n') file_->sbumpc();
       break;
     }
     if (byte == 0) throw Error(ErrorKind::kFile, "it is UTF-16 or binary data; save it as UTF-8 text", location_);

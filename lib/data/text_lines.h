@@ -1,8 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <optional>
+#include <streambuf>
 #include <string>
 
 #include "base/error.h"
@@ -13,6 +14,8 @@ namespace netc {
 class TextLines {
  public:
   explicit TextLines(const std::filesystem::path& path);
+  // For a file whose contents are at hand. It copies them.
+  TextLines(const std::filesystem::path& path, std::string_view bytes);
 
   std::optional<std::string> next();
 
@@ -22,7 +25,7 @@ class TextLines {
  private:
   std::string read_line();
 
-  std::filebuf file_;
+  std::unique_ptr<std::streambuf> file_;
   Location location_;
 };
 

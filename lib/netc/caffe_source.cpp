@@ -10,7 +10,7 @@ namespace netc {
 using caffe::WeightsMode;
 
 Paths find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints) {
-  if (!files.caffemodel.empty() || files.in_memory) return {};
+  if (!files.caffemodel.empty() || files.in_memory || is_dnnmark(files)) return {};
   Paths candidates = hints.weight_candidates ? *hints.weight_candidates : candidate_weights(files.prototxt);
   if (candidates.size() != 1) return candidates;
   files.caffemodel = candidates.front();

@@ -39,6 +39,16 @@ void require_opencl_device(const DeviceOptions& options) {
        wants_gpu ? "GPU" : "device", listed);
 }
 
+std::shared_ptr<Backend> open_backend(const DeviceOptions& options, const cpu::Machine& machine,
+                                      const char* opencl_method) {
+  if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
+    require_opencl_device(options);
+    return make_opencl_backend(options, [=](opencl::Traits& traits) { traits.preferred_method = opencl_method; });
+  }
+  if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
+  return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options, machine);
+}
+
 }  // namespace
 
 void parse_device(std::string_view name, DeviceOptions& options) {
@@ -77,12 +87,15 @@ Precision parse_precision(std::string_view name) {
 int most_threads() { return kMostThreads; }
 
 std::shared_ptr<Backend> open_device(const DeviceOptions& options) {
-  if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
-    require_opencl_device(options);
-    return make_opencl_backend(options);
-  }
-  if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
-  return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options);
+  return open_backend(options, cpu::current_machine(), "");
+}
+
+std::shared_ptr<Backend> open_device_for_layers(const DeviceOptions& options, AlgorithmFamily family) {
+  cpu::Machine machine = cpu::current_machine();
+  machine.splits_batches = false;
+  if (family == AlgorithmFamily::kAny) return open_backend(options, machine, "");
+  machine.wants_winograd = family == AlgorithmFamily::kWinograd;
+  return open_backend(options, machine, family == AlgorithmFamily::kWinograd ? "winograd" : "direct");
 }
 
 }  // namespace netc

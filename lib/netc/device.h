@@ -30,4 +30,9 @@ int most_threads();
 // Throws if the device is not there, or cannot work so. It never picks another.
 std::shared_ptr<Backend> open_device(const DeviceOptions& options);
 
+enum class AlgorithmFamily { kAny, kDirect, kWinograd };
+
+// The same for timing a layer alone: a batch stays whole, and a convolution takes an algorithm of the family if it can.
+std::shared_ptr<Backend> open_device_for_layers(const DeviceOptions& options, AlgorithmFamily family);
+
 }  // namespace netc

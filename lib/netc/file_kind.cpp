@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileKind>>({
     {".prototxt", FileKind::kPrototxt},
     {".caffemodel", FileKind::kCaffemodel},
+    {".dnnmark", FileKind::kDnnMark},
     {".netc", FileKind::kNetc},
     {".npy", FileKind::kTensor},
     {".bin", FileKind::kTensor},
@@ -75,6 +76,8 @@ FileKind kind_of(const fs::path& path) {
       return FileKind::kPrototxt;
     case caffe::FileKind::kCaffemodel:
       return FileKind::kCaffemodel;
+    case caffe::FileKind::kDnnMark:
+      return FileKind::kDnnMark;
     case caffe::FileKind::kOther:
       break;
   }
@@ -82,7 +85,8 @@ FileKind kind_of(const fs::path& path) {
 }
 
 bool is_model(FileKind kind) {
-  return kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel || kind == FileKind::kNetc;
+  return kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel || kind == FileKind::kDnnMark ||
+         kind == FileKind::kNetc;
 }
 
 std::string model_stem(const fs::path& path) { return without_txt(path).stem(); }

@@ -5,7 +5,7 @@
 
 namespace netc {
 
-enum class FileKind { kPrototxt, kCaffemodel, kNetc, kTensor, kPicture, kUnknown };
+enum class FileKind { kPrototxt, kCaffemodel, kDnnMark, kNetc, kTensor, kPicture, kUnknown };
 
 // With its dot, in lower case.
 std::string lower_extension(const std::filesystem::path& path);

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "netc/timing.h"
+
 namespace netc {
 namespace {
 
@@ -19,6 +21,19 @@ void add_row(const ProfileRow& row, LayerTime& time) {
 }
 
 }  // namespace
+
+Profile median_profile(int runs, const std::function<void(Profile&)>& run) {
+  Profile rows;
+  std::vector<std::vector<double>> samples;  // The same inputs always take the same kernels, so the rows line up.
+  for (int done = 0; done < runs; ++done) {
+    rows.clear();
+    run(rows);
+    samples.resize(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds);
+  }
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].seconds = summarize_times(std::move(samples[i])).median;
+  return rows;
+}
 
 std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<SourceLayer>& layers) {
   std::vector<LayerTime> times;
@@ -53,14 +68,6 @@ std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers) {
   }
   std::ranges::stable_sort(sums, std::greater<>(), &TypeTime::ms);
   return sums;
-}
-
-void sort_layers(std::vector<LayerTime>& layers, LayerOrder order) {
-  std::ranges::stable_sort(layers, [order](const LayerTime& a, const LayerTime& b) {
-    if (order == LayerOrder::kTime) return a.ms > b.ms;
-    if (order == LayerOrder::kName) return a.name < b.name;
-    return order == LayerOrder::kType && a.type < b.type;
-  });
 }
 
 }  // namespace netc

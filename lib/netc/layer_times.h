@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,6 +9,9 @@
 #include "runtime/backend.h"
 
 namespace netc {
+
+// Each kernel's median time over so many calls of `run`, which appends the rows of one run on the same inputs.
+Profile median_profile(int runs, const std::function<void(Profile&)>& run);
 
 // Sums the rows by their main layer, in the order in which the layers start.
 // Rows without one count as "(copy)", "(upload)" or "(download)".
@@ -25,6 +30,13 @@ std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers);
 enum class LayerOrder { kRun, kTime, kName, kType };
 
 // By time, the slowest is first. Equals stay in their order.
-void sort_layers(std::vector<LayerTime>& layers, LayerOrder order);
+template <class Layer, class Time>
+void sort_layers(std::vector<Layer>& layers, LayerOrder order, const Time& time) {
+  std::ranges::stable_sort(layers, [&](const Layer& a, const Layer& b) {
+    if (order == LayerOrder::kTime) return std::invoke(time, a) > std::invoke(time, b);
+    if (order == LayerOrder::kName) return a.name < b.name;
+    return order == LayerOrder::kType && a.type < b.type;
+  });
+}
 
 }  // namespace netc

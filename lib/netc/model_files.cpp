@@ -74,8 +74,8 @@ ModelFiles name_model(std::span<const fs::path> paths) {
 
   const fs::path& second = paths[1];
   const FileKind kind = kind_of(second);
-  if (!files.netc.empty()) {
-    refuse(second, fmt::format("{} is a whole model and takes no second file", files.netc.native()));
+  if (!files.netc.empty() || is_dnnmark(files)) {
+    refuse(second, fmt::format("{} is a whole model and takes no second file", paths[0].native()));
   }
   if (!files.caffemodel.empty()) {
     refuse(paths[0], kind == FileKind::kPrototxt
@@ -109,6 +109,10 @@ ModelFiles hold(ModelFiles files) {
   return files;
 }
 
+bool is_dnnmark(const ModelFiles& files) {
+  return caffe::is_dnnmark({files.prototxt, files.caffemodel, files.held});
+}
+
 Paths candidate_weights(const fs::path& prototxt) {
   const Paths caffemodels = files_in(prototxt.parent_path(), FileKind::kCaffemodel);
   const std::string stem = model_stem(prototxt);
@@ -137,6 +141,7 @@ void refuse_to_overwrite(const fs::path& output, const Paths& sources) {
     refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
   }
   const FileKind kind = kind_by_name(fs::canonical(output, absent));
+  if (kind == FileKind::kDnnMark) refuse(output, "the result would overwrite this DNNMark file; choose another place for it");
   if (kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel) {
     refuse(output, "the result would overwrite this Caffe file; choose another place for it");
   }

@@ -35,6 +35,9 @@ ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel =
 // Opens those that are not held yet, so that it no longer matters if they are replaced or removed.
 ModelFiles hold(ModelFiles files);
 
+// Whether a DNNMark configuration has the prototxt's place.
+bool is_dnnmark(const ModelFiles& files);
+
 // The caffemodels in the prototxt's folder that have its stem or, if none has, all of them.
 Paths candidate_weights(const std::filesystem::path& prototxt);
 

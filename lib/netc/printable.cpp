@@ -23,4 +23,14 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
+std::string xml_safe(std::string_view text) {
+  std::string safe = printable(text);
+  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) {
+    for (auto at = safe.find(forbidden); at != std::string::npos; at = safe.find(forbidden, at)) {
+      safe.replace(at, forbidden.size(), "\uFFFD");
+    }
+  }
+  return safe;
+}
+
 }  // namespace netc

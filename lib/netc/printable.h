@@ -12,4 +12,7 @@ std::string valid_utf8(std::string_view text);
 // a line.
 std::string printable(std::string_view text);
 
+// The same without U+FFFE and U+FFFF, which XML has no way to hold.
+std::string xml_safe(std::string_view text);
+
 }  // namespace netc

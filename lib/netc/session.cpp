@@ -8,7 +8,6 @@
 #include "netc/engine.h"
 #include "netc/layer_times.h"
 #include "netc/model_data.h"
-#include "netc/timing.h"
 
 namespace netc {
 namespace {
@@ -102,15 +101,8 @@ std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int r
   std::vector<Tensor> copy;
   const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
   const Engine::Lease lease(*engine_, threads_);
-  Profile rows;
-  std::vector<std::vector<double>> samples;  // The same inputs always take the same kernels, so the rows line up.
-  for (int run = 0; run < runs; ++run) {
-    rows.clear();
-    blaming_shapes(model_, used, [&] { lease.runner().run(used, &rows); });
-    samples.resize(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) samples[i].push_back(rows[i].seconds);
-  }
-  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].seconds = summarize_times(std::move(samples[i])).median;
+  const Profile rows = median_profile(
+      runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { lease.runner().run(used, &each); }); });
   return times_by_layer(rows, model_.layers());
 }
 

@@ -18,7 +18,7 @@ struct Traits {
   Index cache_bytes = 0;
   Index largest_buffer_bytes = 0;
   Index memory_bytes = 0;
-  std::string preferred_method;  // A way to convolve whose name has this is taken at any cost. For tests.
+  std::string preferred_method;  // A way to convolve whose name has this is taken at any cost.
 };
 
 }  // namespace netc::opencl

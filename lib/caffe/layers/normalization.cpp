@@ -75,8 +75,7 @@ Values lrn(Layer& layer) {
   require(size % 2 == 1, "its local_size is {}; make it odd", size);
   if (p.norm_region() == pb::LRNParameter::ACROSS_CHANNELS)
     return {layer.node(op::Lrn{size, p.alpha(), p.beta(), p.k()}, {x})};
-  const op::Pool window{op::Pooling::kAverage, {size, size}, {1, 1}, {size / 2, size / 2}};
-  return {layer.multiply(x, layer.power(layer.linear(layer.node(window, {layer.square(x)}), p.alpha(), 1), -p.beta()))};
+  return {normalize_within_channels(layer, x, {size, p.alpha(), p.beta(), 1})};
 }
 
 Values mvn(Layer& layer) {
@@ -114,6 +113,12 @@ constexpr LayerType kNormalizationTypes[] = {
 };
 
 }  // namespace
+
+ValueId normalize_within_channels(Builder& build, ValueId x, const op::Lrn& norm) {
+  const op::Pool window{op::Pooling::kAverage, {norm.size, norm.size}, {1, 1}, {norm.size / 2, norm.size / 2}};
+  const ValueId base = build.linear(build.node(window, {build.square(x)}), norm.alpha, norm.k);
+  return build.multiply(x, build.power(base, -norm.beta));
+}
 
 std::span<const LayerType> normalization_layers() { return kNormalizationTypes; }
 

@@ -1,10 +1,13 @@
 #include "caffe/read/file_kind.h"
 
+#include <strings.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 
 #include "base/file.h"
+#include "caffe/dnnmark/dnnmark.h"
 #include "caffe/limits.h"
 #include "caffe/read/tokens.h"
 
@@ -57,11 +60,22 @@ FileKind kind_of(std::string_view bytes) {
   return stranger_cause(bytes).empty() ? kind_of_text(bytes) : FileKind::kOther;
 }
 
+// By its name too, so that its own reader says what is wrong with it.
+bool is_configuration(const std::filesystem::path& path, std::string_view bytes) {
+  return dnnmark::starts_as_configuration(bytes) ||
+         (strcasecmp(path.extension().c_str(), ".dnnmark") == 0 && !is_binary(bytes) && stranger_cause(bytes).empty());
+}
+
 }  // namespace
 
 FileKind identify_file(const std::filesystem::path& path) {
   const MappedFile start = MappedFile::start_of(path);
-  return kind_of((is_binary(start.bytes()) ? start : MappedFile::in_place(path)).bytes());
+  const MappedFile file = is_binary(start.bytes()) ? start : MappedFile::in_place(path);
+  return is_configuration(path, file.bytes()) ? FileKind::kDnnMark : kind_of(file.bytes());
+}
+
+bool is_dnnmark(const Files& files) {
+  return !files.prototxt.empty() && is_configuration(files.prototxt, open_file(files.prototxt, files.held).bytes());
 }
 
 FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }

@@ -23,7 +23,7 @@ struct NetLayer {
   pb::LayerParameter definition;
   int line = 0;
   std::vector<UnknownField> unknown_fields;
-  std::string fork_parameters;  // As a fork's own schema reads the layer: a JSON object, or empty.
+  std::string fork_parameters;  // As a fork's own schema or DNNMark reads the layer: a JSON object, or empty.
   Fields fields;                // Known or not. Only if there are custom layers to read them.
 };
 
@@ -31,9 +31,12 @@ struct NetLayer {
 struct Net {
   std::string file;
   bool is_binary = false;
+  bool is_dnnmark = false;  // Its layers' types are then DNNMark's, and their weights seeded.
   pb::NetParameter header;  // Without layers.
   std::vector<NetLayer> layers;
   std::vector<UnknownField> unknown_fields;  // Outside the layers.
+  std::vector<Error> errors;                 // Those that its reader read on past. With any, the layers are incomplete.
+  std::vector<Error> warnings;
 
   Location locate(const NetLayer& layer) const { return {file, layer.line, layer.definition.name()}; }
 };

@@ -79,7 +79,7 @@ std::optional<BatchSplit> split_batch(const Graph& graph, const Machine& machine
   if (graph.inputs.empty() || graph.shape(graph.inputs[0].value).empty()) return {};
   const Index items = graph.shape(graph.inputs[0].value)[0];
   const auto is_batch = [&](const Port& input) { return has_items(graph.shape(input.value), items); };
-  if (items < 2 || !std::ranges::all_of(graph.inputs, is_batch)) return {};
+  if (items < 2 || !machine.splits_batches || !std::ranges::all_of(graph.inputs, is_batch)) return {};
   const Cut cut = choose_cut(graph, items, machine);
   if (cut.nodes == 0) return {};
 

@@ -116,6 +116,12 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
     offer(algorithm, estimate_winograd(unstrided, winograd_span(algorithm), machine), rearranging);
   }
 
+  const auto is_unwanted = [&](const auto& offered) {
+    const bool is_winograd = offered.second == Algorithm::kColumnWinograd || winograd_span(offered.second) > 0;
+    return machine.wants_winograd == !is_winograd;
+  };
+  if (!std::ranges::all_of(by_cycles, is_unwanted)) std::erase_if(by_cycles, is_unwanted);
+
   std::vector<Algorithm> ranked;
   for (const auto& [cycles, algorithm] : by_cycles) {
     if (cycles <= kHopelessRatio * by_cycles.begin()->first) ranked.push_back(algorithm);

@@ -1,0 +1,44 @@
+#include "benchmark.h"
+
+#include <algorithm>
+
+#include "base/file.h"
+#include "benchmark_report.h"
+#include "common/console.h"
+#include "netc/benchmark/roofline.h"
+#include "netc/model_data.h"
+
+namespace netc::app {
+
+void run_benchmark(const Model& model, std::span<const Tensor> inputs, const DeviceOptions& device,
+                   const Arguments& arguments, Report& report) {
+  const ModelData& data = internals(model);
+  const BenchmarkOptions options{.device = device,
+                                 .warmup = report.warmup,
+                                 .repeat = report.repeat,
+                                 .backward = arguments.backward,
+                                 .fuse = arguments.options.fuse,
+                                 .layers = arguments.layers};
+  Benchmark benchmark = within({data.files().main()}, [&] {
+    if (data.is_stored() && data.provenance().fused) {
+      fail(ErrorKind::kModel,
+           "it is fused, and --standalone, --layer and --backward need its layers apart; give the files that it was "
+           "made from, or convert them with --no-fuse");
+    }
+    Graph graph = data.graph();
+    resize_inputs(graph, shapes_of(inputs));
+    return arguments.standalone ? benchmark_layers(graph, inputs, options)
+                                : benchmark_training(std::move(graph), inputs, options);
+  });
+  data.require_unchanged_weights();
+  std::ranges::for_each(benchmark.notes, log_note);
+  sort_layers(benchmark.layers, arguments.sort, &LayerBenchmark::ms);
+  if (!arguments.profile_csv.empty()) write_file(arguments.profile_csv, benchmark_csv(benchmark));
+  if (!arguments.roofline.empty()) write_file(arguments.roofline, roofline_svg(benchmark));
+  report.device = benchmark.device;
+  report.load_ms += benchmark.planning_ms;
+  report.latency_ms = benchmark.latency_ms;
+  report.benchmark = std::move(benchmark);
+}
+
+}  // namespace netc::app
