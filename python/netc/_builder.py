@@ -155,7 +155,10 @@ def _choose(choices: Mapping[str, Choice], word: str) -> Choice:
 
 
 def _sizes(sizes: Sizes) -> list[int]:
-    return list(np.atleast_1d(sizes).tolist())
+    array = np.atleast_1d(sizes)
+    if array.ndim > 1 or (array.size and array.dtype.kind not in "iu"):
+        raise TypeError(f"sizes are one whole number or a list of them, not {sizes!r}")
+    return list(array.tolist())
 
 
 def _init(init: Init) -> "_core.Init":

@@ -6,6 +6,7 @@ import sys
 import time
 from typing import TYPE_CHECKING
 
+from ._core import version
 from ._errors import Error, UsageError
 from ._model import load
 
@@ -29,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--top", metavar="N", type=int, default=5, help="How many classes to give (default: 5)")
     add("--threshold", metavar="X", type=float, help="The least score of a detection (default: 0.5)")
     add("--shard", metavar="N", type=int, help="The pictures in one task (default: up to 256)")
+    add("--version", action="version", version=f"%(prog)s {version}")
     return parser
 
 

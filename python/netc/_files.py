@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import FileError
+from ._errors import FileError, UsageError
 
 Path: TypeAlias = str | os.PathLike[str]
 Contents: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
@@ -20,6 +20,8 @@ def is_path(source: object) -> bool:
 
 def open_files(first: Source, second: Source | None) -> _core.Files:
     sources = [first] if second is None else [first, second]
+    if isinstance(first, str) and "\n" in first and "{" in first:
+        raise UsageError("a str is taken for a path; give a prototxt's text as bytes, with text.encode()")
     paths = [source for source in sources if isinstance(source, str | os.PathLike)]
     if len(paths) == len(sources):
         return _core.Files.from_paths(paths)

@@ -6,7 +6,7 @@ import os
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -36,8 +36,9 @@ class Model:
         tune: bool = False,
     ) -> None:
         self._model = model
+        device, precision = str(device).lower(), cast("Precision", str(precision).lower())
         self._placement: Placement = (device, threads, precision, tune)
-        self._session = _core.Session(model, str(device), operator.index(threads or 0), str(precision), bool(tune))
+        self._session = _core.Session(model, device, operator.index(threads or 0), precision, bool(tune))
         self._picture_inputs: dict[str, _core.PictureInput] = {}
         # Set if it has custom layers, which a .netc file cannot hold.
         self._recipe: dict[str, Any] | None = None
@@ -116,6 +117,8 @@ class Model:
         for name, value in inputs.items():
             if name not in self._positions:
                 raise InputError(f"the net has no input {name!r}; it has {list(self._positions)}")
+            if not isinstance(value, np.ndarray) and is_path(value):
+                raise InputError(f"{value!s}: the net takes arrays; make one with preprocess, or with numpy.load")
             arrays[self._positions[name]] = as_floats(value, name)
         return arrays
 
@@ -149,6 +152,10 @@ def load(
 
     The keywords are the options of netc and netrun, as docs/python.md lists them.
     """
+    if not isinstance(input_shapes, Mapping | None):
+        raise TypeError(f'input_shapes is a dict such as {{"data": (1, 3, 224, 224)}}, not {input_shapes!r}')
+    if labels is not None and not is_path(labels):
+        raise TypeError(f"labels is the path of a file with one name a line, not a {type(labels).__name__}")
     mean_is_file = is_path(mean)
     options = {
         "outputs": as_names(outputs),
@@ -157,16 +164,16 @@ def load(
         "mean": None if mean_is_file else _numbers(mean, "mean"),
         "mean_file": mean if mean_is_file else None,
         "scale": _numbers(scale, "scale"),
-        "color": color,
-        "resize": resize,
+        "color": _in_lower_case(color),
+        "resize": _in_lower_case(resize),
         "labels": labels,
         "random_weights": bool(random_weights),
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
-        "phase": phase,
+        "phase": _in_lower_case(phase),
         "level": level,
         "stages": as_names(stages),
         "layer_aliases": dict(layer_aliases or {}),
-        "crop": crop,
+        "crop": _in_lower_case(crop),
         "custom_layers": dict(custom_layers or {}),
     }
     return _load_files(open_files(model, weights), options, (device, threads, precision, tune))
@@ -179,6 +186,10 @@ def _refuse_suffix(path: Path, suffix: str, method: str) -> None:
 
 def as_names(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
+
+
+def _in_lower_case(word: str | None) -> str | None:
+    return word.lower() if isinstance(word, str) else word
 
 
 def _numbers(values: Any, name: str) -> list[float] | None:  # noqa: ANN401

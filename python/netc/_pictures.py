@@ -15,6 +15,11 @@ from ._files import Path
 Picture: TypeAlias = Path | NDArray[np.uint8]
 
 
+def require_picture(picture: object) -> None:
+    if picture is None:
+        raise InputError("the picture is None, which cv2.imread gives for a file that it cannot read; check the path")
+
+
 def as_rows(pixels: NDArray[Any]) -> NDArray[Any]:
     """H x W x C with dense rows. A part of a larger picture stays where it is."""
     pixels = pixels[..., None] if pixels.ndim == 2 else pixels
@@ -34,6 +39,7 @@ def preprocess(target: _core.PictureInput, pictures: Picture | Sequence[Picture]
         if len({item.shape for item in items}) != 1:
             raise InputError("a batch needs one or more pictures and, unless they are resized, all of one size")
         return np.concatenate(items)
+    require_picture(pictures)
     pixels = np.asarray(pictures)
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((), (1,), (3,)):
         raise InputError(f"a picture is a path, or uint8 of H x W or H x W x 3, not {pixels.dtype} of {pixels.shape}")

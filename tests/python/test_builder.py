@@ -82,5 +82,7 @@ def test_mistakes_are_named():
     x = net.input("x", (1, 4, 5, 5))
     with pytest.raises(netc.UsageError, match="msra"):
         net.convolution(x, 4, 1, weights="he")
+    with pytest.raises(TypeError, match="not 'same'"):
+        net.convolution(x, 4, 3, pad="same")
     with pytest.raises(netc.ModelError, match="slopes must be 4, and what is given is 1"):
         net.prelu(x, [0.5])

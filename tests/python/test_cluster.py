@@ -197,6 +197,20 @@ def test_the_program_gives_netruns_totals_and_status(job, client, workers, tmp_p
     assert "'damaged.png': it is neither" in ours.stderr
 
 
+@pytest.mark.parametrize("package", ["distributed", "cryptography"])
+def test_the_program_names_a_missing_package(package, tmp_path):
+    script = f"import sys; sys.modules['{package}'] = None; from netc._cluster_command import main; sys.exit(main())"
+    done = subprocess.run(
+        [sys.executable, "-c", script, "m.netc", "photos", f"--results={tmp_path}/out"], capture_output=True, text=True
+    )
+    assert done.returncode == 1
+    assert done.stderr.startswith(f"netrun-cluster: error: netc.cluster needs {package};")
+
+
+def test_the_program_gives_its_version():
+    assert subprocess.check_output([*COMMAND, "--version"], text=True) == f"netrun-cluster {netc.__version__}\n"
+
+
 def test_the_local_cluster_is_closed_to_others():
     def listening():
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]

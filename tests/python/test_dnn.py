@@ -233,6 +233,7 @@ def test_mistakes_are_named(tmp_path):
         "no layer 'absent'": lambda: net.forward("absent"),
         "no layer -1": lambda: net.getLayer(net.getLayerId("absent")),
         "conv1": lambda: (net.setInput(BLOB[:, :2]), net.forward()),
+        r"\(67, 67, 3\).*blobFromImage": lambda: (net.setInput(nets.picture(67, 67)), net.forward()),
         "needs weights": lambda: (bare.setInput(BLOB), bare.forward()),
     }.items():
         with pytest.raises(dnn.error, match=words):

@@ -44,10 +44,15 @@ def test_the_short_forms_mean_what_they_do_in_opencv(keywords):
     np.testing.assert_array_equal(dnn.blobFromImage(image, **keywords), expected, strict=True)
 
 
+def test_a_umat_is_an_image():
+    image = picture(9, 7)
+    np.testing.assert_array_equal(dnn.blobFromImage(cv2.UMat(image)), dnn.blobFromImage(image))
+
+
 def test_bad_images_are_refused():
     image = picture(9, 7)
     for words, mistake in {
-        "None": lambda: dnn.blobFromImage(None),
+        "None, which cv2.imread": lambda: dnn.blobFromImage(None),
         r"\(0, 7, 3\)": lambda: dnn.blobFromImage(image[:0]),
         r"\(9, 7, 2\)": lambda: dnn.blobFromImage(image[..., :2]),
         "no pixels": lambda: dnn.blobFromImage(image, size=(-1, 4)),

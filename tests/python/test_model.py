@@ -1,4 +1,5 @@
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -121,6 +122,31 @@ def test_an_error_says_where_and_pickles(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("remedy", "prototxt", "keywords"),
+    [
+        ('input_shapes={"x": (N,C,H,W)}', b'input: "x" layer { type: "ReLU" bottom: "x" top: "y" }', {}),
+        ('layer_aliases={"Relu": "ReLU"}', DIGITS.read_bytes().replace(b'"ReLU"', b'"Relu"'), {"random_weights": True}),
+        ('precision="fp16" needs', DIGITS, {"precision": "fp16"}),
+    ],
+    ids=["shape", "alias", "word"],
+)
+def test_remedies_are_spelt_in_python(remedy, prototxt, keywords):
+    with pytest.raises(netc.Error, match=re.escape(remedy)):
+        netc.load(prototxt, **keywords)
+
+
+def test_words_count_in_any_case():
+    model = netc.load(DIGITS, device="Reference", precision="FP32", phase="TEST", color="GRAY", resize="None")
+    assert "reference" in model.device
+    assert model.preprocess(MODELS / "digit.png").shape == (1, 1, 64, 64)
+
+
+def test_a_picture_that_was_not_read_is_named():
+    with pytest.raises(netc.InputError, match="imread"):
+        netc.load(DIGITS).preprocess([None])
+
+
+@pytest.mark.parametrize(
     ("kind", "words", "keywords"),
     [
         (OSError, "absent", {"weights": "absent.caffemodel"}),
@@ -128,7 +154,10 @@ def test_an_error_says_where_and_pickles(tmp_path):
         (netc.ModelError, "did you mean 'fc'", {"outputs": "fx"}),
         (netc.UsageError, "no device 'tpu'", {"device": "tpu"}),
         (netc.UsageError, "threads", {"threads": -1}),
-        (netc.UsageError, "bgr, rgb, gray", {"color": "BGR"}),
+        (netc.UsageError, "bgr, rgb, gray", {"color": "hsv"}),
+        (netc.UsageError, "encode", {"model": DIGITS.read_text()}),
+        (TypeError, "input_shapes is a dict", {"input_shapes": (1, 1, 8, 8)}),
+        (TypeError, "path of a file", {"labels": ["zero", "one"]}),
         (netc.DeviceError, "fp16", {"precision": "fp16"}),
         (TypeError, "path or bytes", {"model": None}),
         (TypeError, "input_shapes cannot be", {"input_shapes": {"data": "1,1,8,8"}}),
@@ -145,6 +174,7 @@ def test_bad_arguments_are_named(kind, words, keywords):
         ("no input 'image'", {"image": DIGIT}),
         ("'data' has no values", {}),
         ("None", None),
+        ("digit.png: .* preprocess", "digit.png"),
         ("complex", DIGIT.astype(complex)),
         ("1x1x8x8", DIGIT[0, 0]),
         ("1x1x8x8", DIGIT[..., :4]),

@@ -79,7 +79,7 @@ def run(
             return start
         size = shard or _shard_size(model, start.total - start.done, _threads_of(client))
         own_device, _, precision, tune = model._placement
-        options = (device or own_device, precision, tune, top, threshold, size)
+        options = ((device or own_device).lower(), precision, tune, top, threshold, size)
         with model_on_workers(client, model, options) as model_name:
             for result in _results_in_order(client, model_name, ledger, size):
                 _record(result, ledger)

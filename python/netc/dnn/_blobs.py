@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._arrays import Floats, as_numbers
 from .._errors import InputError, UsageError
-from .._pictures import as_rows
+from .._pictures import as_rows, require_picture
 from ._constants import CV_8U, CV_32F
 
 Scalar: TypeAlias = float | Sequence[float] | NDArray[Any] | None
@@ -78,6 +78,9 @@ def imagesFromBlob(blob_: ArrayLike) -> tuple[Floats, ...]:
 
 
 def _pixels_of(image: ArrayLike) -> NDArray[Any]:
+    if not isinstance(image, np.ndarray):
+        require_picture(image)
+        image = image.get() if type(image).__name__ == "UMat" else image  # type: ignore[union-attr]
     pixels = as_numbers(image, "image")
     if pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((3,), (), (1,), (4,)):
         raise InputError(f"an image is H x W, or H x W x C with 1, 3 or 4 channels, but this one is {pixels.shape}")

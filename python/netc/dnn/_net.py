@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._arrays import Floats, as_numbers
-from .._errors import InputError, UsageError
+from .._errors import InputError, ModelError, UsageError
 from ._blobs import Scalar, four_numbers
 from ._constants import DNN_TARGET_CPU
 from ._layers import Layer, Layers
@@ -163,4 +163,14 @@ class Net:
             raise InputError("the net has no input yet; call setInput first")
         if len(self._programs) >= min(max(_MOST_WEIGHT_BYTES // self._files.size, 2), _MOST_PROGRAMS):
             del self._programs[next(iter(self._programs))]
-        return Program(self._files, self._layers, tops, self._inputs, self._target, self._fuse)
+        try:
+            return Program(self._files, self._layers, tops, self._inputs, self._target, self._fuse)
+        except ModelError as error:
+            cause, _, remedy = str(error).rpartition("; ")
+            if "input_shapes" not in remedy:
+                raise
+            # That keyword is netc.load's. Here the sizes come from the blobs.
+            shapes = {name: array.shape for name, array in self._inputs.items()}
+            remedy = f"setInput got {shapes}, so check those sizes; blobFromImage makes a picture N x C x H x W"
+            error.args = (f"{cause}; {remedy}",)
+            raise
