@@ -3,6 +3,7 @@ import os
 import pickle
 import re
 import shutil
+import socket
 import ssl
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import cv2
+import dask
 import numpy as np
 import psutil
 import pytest
@@ -183,6 +185,18 @@ def test_a_job_that_cannot_start_keeps_the_old_results(job, client, workers, tmp
         with pytest.raises(netc.UsageError):
             run(job, results, client, **wrong)
     assert Path(results).read_bytes() == (job / "netrun.jsonl").read_bytes()
+
+
+def test_a_wrong_address_is_named(job, tmp_path):
+    with socket.socket() as deaf, dask.config.set({"distributed.comm.timeouts.connect": "1s"}):
+        deaf.bind(("127.0.0.1", 0))
+        port = deaf.getsockname()[1]
+        for address in ("", "127.0.0.1", f"tpc://127.0.0.1:{port}"):
+            with pytest.raises(netc.UsageError, match="no scheduler's address"):
+                run(job, tmp_path / "out.jsonl", address)
+        with pytest.raises(netc.DeviceError, match=f"cannot reach the scheduler at 127.0.0.1:{port}"):
+            run(job, tmp_path / "out.jsonl", f"127.0.0.1:{port}")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_program_gives_netruns_totals_and_status(job, client, workers, tmp_path):

@@ -2,10 +2,13 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 import dask
 from distributed import Client, LocalCluster
+from distributed.client import ClosedClientError
+from distributed.comm import CommClosedError, get_address_host_port
 
 from .._errors import DeviceError, UsageError
 
@@ -26,10 +29,17 @@ def connect(scheduler: str | Client | None, workers: int | None) -> Iterator[Cli
         yield scheduler
 
 
-def _client_of(address: str) -> Client:
-    if not address.strip():
-        raise UsageError("the scheduler's address is empty")
+@contextmanager
+def reporting_lost_scheduler() -> Iterator[None]:
     try:
+        yield
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise DeviceError("the scheduler was lost or restarted; resume once it runs") from error
+
+
+def _client_of(address: str) -> Client:
+    try:
+        get_address_host_port(address)  # A client would take a minute to fail on an unknown protocol.
         return Client(address, set_as_default=False)
     except ValueError as error:
         raise UsageError(f"{address!r} is no scheduler's address, such as tcp://HOST:8786: {error}") from error

@@ -8,7 +8,6 @@ import pickle
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -18,7 +17,7 @@ from .. import _core
 from .._errors import DeviceError, FileError, UsageError
 from .._files import Path
 from .._model import Model
-from ._connection import connect
+from ._connection import connect, reporting_lost_scheduler
 from ._workers import ShardResult, model_on_workers, run_shard
 
 _MOST_PICTURES = 256  # In a shard.
@@ -71,6 +70,7 @@ def run(
         raise UsageError(f"threshold must be from 0 to 1, but is {threshold}")
 
     with (
+        reporting_lost_scheduler(),
         connect(scheduler, workers) as client,
         closing(_core.Ledger(model._model, places, root, results, resume, top, threshold)) as ledger,
     ):
@@ -124,8 +124,6 @@ def _wait_for(future: Future, first_picture: str) -> ShardResult:
         raise DeviceError(
             f"every worker that took the shard from {first_picture!r} died; see their logs, and then resume"
         ) from error
-    except CancelledError as error:
-        raise DeviceError("the scheduler was lost or restarted; resume once it runs") from error
     return result
 
 

@@ -5,7 +5,7 @@ import pickle
 import threading
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import cloudpickle
@@ -66,7 +66,8 @@ def model_on_workers(client: Client, model: Model, options: PipelineOptions) -> 
         yield name
     finally:
         if client.status == "running":
-            client.run_on_scheduler(_remove_model, name)
+            with suppress(OSError):  # A scheduler that is gone holds nothing.
+                client.run_on_scheduler(_remove_model, name)
 
 
 def _remove_model(name: str, dask_scheduler: Scheduler) -> None:
