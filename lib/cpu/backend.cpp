@@ -8,9 +8,18 @@
 namespace netc {
 namespace {
 
+int threads_for(int asked, const cpu::Machine& machine) {
+  if (asked < 0 || asked > kMostThreads) {
+    fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", asked, kMostThreads);
+  }
+  // More than the processors would only wait for each other.
+  return std::min({asked == 0 ? usable_cores() : asked, kMostThreads, machine.processors});
+}
+
 class CpuBackend : public Backend {
  public:
-  CpuBackend(const cpu::Machine& machine, const DeviceOptions& options) : resources_(machine, options) {}
+  CpuBackend(const cpu::Machine& machine, int threads, bool tunes)
+      : resources_(machine, threads_for(threads, machine), tunes) {}
 
   std::string description() const override {
     const Index threads = resources_.pool.size();
@@ -18,10 +27,8 @@ class CpuBackend : public Backend {
   }
 
   std::shared_ptr<Backend> sibling(int threads) const override {
-    DeviceOptions options = resources_.options;
-    options.threads = threads;
-    std::shared_ptr<Backend> other = make_cpu_backend(options, resources_.machine);
-    static_cast<CpuBackend&>(*other).resources_.weights = resources_.weights;
+    auto other = std::make_shared<CpuBackend>(resources_.machine, threads, resources_.tunes);
+    other->resources_.weights = resources_.weights;
     return other;
   }
 
@@ -33,21 +40,17 @@ class CpuBackend : public Backend {
     return cpu::plan_with_best_algorithms(std::move(graph), resources_);
   }
 
+  void free_unused_weights() override { resources_.weights.free_unused(); }
+
  private:
   cpu::Resources resources_;
 };
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(DeviceOptions options, cpu::Machine machine) {
-  int& threads = options.threads;
-  if (threads < 0 || threads > kMostThreads) {
-    fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
-  }
-  if (threads == 0) threads = std::min(usable_cores(), kMostThreads);
-  threads = std::min(threads, machine.processors);  // More would only wait for each other.
+std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options, cpu::Machine machine) {
   machine.workspace_bytes = options.workspace_limit;
-  return std::make_shared<CpuBackend>(machine, options);
+  return std::make_shared<CpuBackend>(machine, options.threads, options.tune);
 }
 
 }  // namespace netc

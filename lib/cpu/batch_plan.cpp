@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <cmath>
-#include <exception>
 #include <utility>
 
 #include "base/available_memory.h"
+#include "cpu/running/cpu_plan.h"
 #include "cpu/tuning.h"
 #include "runtime/stopwatch.h"
 
@@ -21,17 +21,16 @@ Index count_lanes(Index groups, const Resources& resources) {
     return static_cast<double>(ceil_div(groups, lanes)) / std::pow(static_cast<double>(lane_threads), kScaling);
   };
   Index best = 1;
-  if (resources.options.tune) return best;  // It has to make one choice for all.
+  if (resources.tunes) return best;  // It has to make one choice for all.
   for (Index lanes = 2; lanes <= std::min(threads, groups); ++lanes)
     best = time_with(lanes) < time_with(best) ? lanes : best;
   return best;
 }
 
 std::list<Resources>& shares_of(Resources& resources, Index lanes) {
-  DeviceOptions options = resources.options;
-  options.threads = static_cast<int>(resources.pool.size() / lanes);
   std::list<Resources>& shares = resources.lanes[lanes];
-  while (std::ssize(shares) < lanes) shares.emplace_back(resources.machine, options).weights = resources.weights;
+  while (std::ssize(shares) < lanes)
+    shares.emplace_back(resources.machine, resources.pool.size() / lanes).weights = resources.weights;
   return shares;
 }
 
@@ -47,10 +46,10 @@ class BatchPlan : public Plan {
     require_memory(joined_bytes_, "the net's blobs at this input size");
     const Index lanes = count_lanes(groups_, resources);
     if (lanes == 1) {
-      lanes_.push_back({plan_with_best_algorithms(split.front, resources)});
+      lanes_.push_back(plan_with_best_algorithms(split.front, resources));
     } else {
-      for (Resources& share : shares_of(resources, lanes))
-        lanes_.push_back({plan_with_best_algorithms(split.front, share)});
+      std::list<Resources>& shares = shares_of(resources, lanes);
+      lanes_ = make_plans(lower_as_stored(split.front, shares.front()), shares);
     }
     for (const Port& input : split.front.inputs) group_shapes_.push_back(split.front.shape(input.value));
     back_inputs_.resize(group_shapes_.size());
@@ -64,36 +63,24 @@ class BatchPlan : public Plan {
     Profile rows;
     std::atomic<Index> next_group = 1;
     const auto run_lane = [&](Index index) {
-      try {
-        if (index == 0) run_group(*lanes_[0].plan, 0, inputs, profile != nullptr ? &rows : nullptr);
-        for (Index group = next_group++; group < groups_; group = next_group++)
-          run_group(*lanes_[index].plan, group, inputs, nullptr);
-      } catch (...) {
-        lanes_[index].failure = std::current_exception();
-      }
+      if (index == 0) run_group(*lanes_[0], 0, inputs, profile != nullptr ? &rows : nullptr);
+      for (Index group = next_group++; group < groups_; group = next_group++)
+        run_group(*lanes_[index], group, inputs, nullptr);
     };
-    const double seconds =
-        seconds_of([&] { pool_.run(std::ssize(lanes_), [&run_lane](Index index) { run_lane(index); }); });
-    std::exception_ptr failure;
-    for (Lane& lane : lanes_) failure = lane.failure ? std::exchange(lane.failure, nullptr) : failure;
-    if (failure) std::rethrow_exception(failure);
+    const double seconds = seconds_of([&] { pool_.run_catching(std::ssize(lanes_), run_lane); });
     if (profile != nullptr) append_for_all_items(std::move(rows), seconds, *profile);
-    std::ranges::copy(inputs, back_inputs_.begin());
+    // Views, or an idle plan would keep its last inputs alive.
+    for (std::size_t i = 0; i < inputs.size(); ++i) back_inputs_[i] = Tensor::view(inputs[i].shape(), inputs[i].data());
     return back_->run(back_inputs_, profile);
   }
 
   void aim_outputs(std::span<float* const> places) override { back_->aim_outputs(places); }
 
   Index memory_bytes() const override {
-    return joined_bytes_ + back_->memory_bytes() + std::ssize(lanes_) * lanes_[0].plan->memory_bytes();
+    return joined_bytes_ + back_->memory_bytes() + std::ssize(lanes_) * lanes_[0]->memory_bytes();
   }
 
  private:
-  struct Lane {
-    std::unique_ptr<Plan> plan;
-    std::exception_ptr failure;
-  };
-
   // The last group overlaps the one before it.
   void run_group(Plan& plan, Index group, std::span<const Tensor> inputs, Profile* profile) {
     const Index first = std::min(group * group_items_, items_ - group_items_);
@@ -127,7 +114,7 @@ class BatchPlan : public Plan {
   Index groups_;
   Index joined_bytes_ = 0;
   ThreadPool& pool_;
-  std::vector<Lane> lanes_;
+  std::vector<std::unique_ptr<Plan>> lanes_;
   std::vector<Shape> group_shapes_;
   std::vector<Tensor> back_inputs_;
   std::unique_ptr<Plan> back_;

@@ -17,11 +17,17 @@
 namespace netc {
 namespace {
 
+cpu_set_t affinity() {
+  cpu_set_t allowed{};
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) return allowed;
+  // The machine has more processors than a mask can hold.
+  for (unsigned i = std::max(std::thread::hardware_concurrency(), 1U); i > 0; --i) CPU_SET(i - 1, &allowed);
+  return allowed;
+}
+
 int cores_in_affinity() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-    return static_cast<int>(std::thread::hardware_concurrency());
-  if (!cpuinfo_initialize()) return CPU_COUNT(&allowed);
+  if (!cpuinfo_initialize()) return allowed_processors();
+  const cpu_set_t allowed = affinity();
   std::set<const cpuinfo_core*> cores;
   for (const cpuinfo_processor& processor : std::span(cpuinfo_get_processors(), cpuinfo_get_processors_count())) {
     if (CPU_ISSET(processor.linux_id, &allowed)) cores.insert(processor.core);
@@ -50,6 +56,11 @@ int cores_in_quota() {
 }
 
 }  // namespace
+
+int allowed_processors() {
+  const cpu_set_t allowed = affinity();
+  return CPU_COUNT(&allowed);
+}
 
 int usable_cores() { return std::max(1, std::min(cores_in_affinity(), cores_in_quota())); }
 

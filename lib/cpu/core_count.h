@@ -2,6 +2,9 @@
 
 namespace netc {
 
+// The logical processors that this process may run on.
+int allowed_processors();
+
 // The physical cores that this process may use, within its affinity and its container's quota. At least 1.
 int usable_cores();
 

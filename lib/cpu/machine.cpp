@@ -1,7 +1,8 @@
 #include "cpu/machine.h"
 
-#include <sched.h>
 #include <unistd.h>
+
+#include "cpu/core_count.h"
 
 namespace netc::cpu {
 
@@ -12,7 +13,7 @@ Machine current_machine() {
   };
   Machine machine{simd::current_target(), cache_bytes(_SC_LEVEL1_DCACHE_SIZE, 32 << 10),
                   cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10)};
-  if (cpu_set_t allowed; sched_getaffinity(0, sizeof(allowed), &allowed) == 0) machine.processors = CPU_COUNT(&allowed);
+  machine.processors = allowed_processors();
   return machine;
 }
 

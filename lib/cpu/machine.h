@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "cpu/simd/target.h"
 #include "planning/layout.h"
+#include "planning/overlap.h"
 
 namespace netc::cpu {
 
@@ -33,10 +34,5 @@ struct Machine : simd::Target {
 };
 
 Machine current_machine();
-
-// Fetching weights mostly hides behind the arithmetic, or that behind it.
-inline double overlapped(double work, double fetching) {
-  return std::max(work, fetching) + 0.25 * std::min(work, fetching);
-}
 
 }  // namespace netc::cpu

@@ -8,17 +8,16 @@
 #include "cpu/planning/algorithm.h"
 #include "cpu/thread_pool.h"
 #include "planning/weight_cache.h"
-#include "runtime/device_options.h"
 
 namespace netc::cpu {
 
 // What the plans of one back end share.
 struct Resources {
-  Resources(const Machine& fitted_to, const DeviceOptions& chosen)
-      : machine(fitted_to), options(chosen), pool(chosen.threads) {}
+  Resources(const Machine& fitted_to, Index threads, bool tuning = false)
+      : machine(fitted_to), tunes(tuning), pool(threads) {}
 
   Machine machine;
-  DeviceOptions options;
+  bool tunes;
   ThreadPool pool;
   WeightCache<> weights;
   std::map<std::string, std::vector<Algorithm>> tuned;  // By the key that they have in the user's cache.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -33,11 +34,26 @@ class ThreadPool {
     run_job(count, job);
   }
 
-  // Calls item(i) for each i below `count`, which may be of any size.
+  // The same for a task that may throw. The first exception goes on to the caller, once every task has ended.
+  template <class Task>
+  void run_catching(Index count, const Task& task) {
+    std::atomic_flag has_failed;
+    std::exception_ptr failure;
+    run(count, [&](Index index) {
+      try {
+        task(index);
+      } catch (...) {
+        if (!has_failed.test_and_set()) failure = std::current_exception();
+      }
+    });
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  // Calls item(i), which may throw, for each i below `count`, which may be of any size.
   template <class Item>
   void for_each(Index count, const Item& item) {
     std::atomic<Index> next = 0;
-    run(std::clamp<Index>(count, 1, size()), [&](Index) {
+    run_catching(std::clamp<Index>(count, 1, size()), [&](Index) {
       for (Index i = next++; i < count; i = next++) item(i);
     });
   }

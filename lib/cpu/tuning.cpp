@@ -60,7 +60,7 @@ std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std:
   std::vector<double> best_seconds;
   std::vector<Algorithm> trying;
   for (std::size_t rank = 0, ranks = 1; rank < ranks; ++rank) {
-    Resources own(resources.machine, resources.options);  // So that the losers' packed weights are freed.
+    Resources own(resources.machine, resources.pool.size());  // So that the losers' packed weights are freed.
     Program program = lower(graph, own, trying);
     const std::vector<Choice> choices = program.choices;
     if (std::ranges::all_of(choices, [](const Choice& choice) { return choice.algorithms.size() == 1; })) return {};
@@ -115,13 +115,17 @@ void store_algorithms(const Graph& graph, const Machine& machine, std::span<cons
   UserCache(kCacheSection).store(cache_key(graph, machine), bytes_of(algorithms));
 }
 
-std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources) {
-  if (resources.options.tune) return std::make_unique<TuningPlan>(std::move(graph), resources);
+Program lower_as_stored(const Graph& graph, Resources& resources) {
   std::vector<Algorithm> stored;
   for (const char letter : UserCache(kCacheSection).find(cache_key(graph, resources.machine)).value_or("")) {
     stored.push_back(static_cast<Algorithm>(letter));
   }
-  return make_plan(lower(graph, resources, stored), resources);
+  return lower(graph, resources, stored);
+}
+
+std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources) {
+  if (resources.tunes) return std::make_unique<TuningPlan>(std::move(graph), resources);
+  return make_plan(lower_as_stored(graph, resources), resources);
 }
 
 }  // namespace netc::cpu

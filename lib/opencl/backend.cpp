@@ -15,12 +15,10 @@ namespace {
 
 class OpenClPlan : public Plan {
  public:
-  OpenClPlan(Graph graph, Program program, Context& context, bool stores_halves)
-      : graph_(std::move(graph)),
-        program_(std::move(program)),
-        executable_(context, program_, program_.calls, stores_halves) {
+  OpenClPlan(Graph graph, Program program, Resources& resources)
+      : graph_(std::move(graph)), program_(std::move(program)), executable_(resources, program_, program_.calls) {
     // Drivers put off some of their building until a kernel's first launch.
-    context.programs().settle([&] { executable_.rehearse(); });
+    resources.context.programs().settle([&] { executable_.rehearse(); });
   }
 
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
@@ -64,12 +62,17 @@ class OpenClBackend : public Backend {
   std::unique_ptr<Plan> plan(Graph graph) override {
     while (true) {
       try {
-        return std::make_unique<OpenClPlan>(graph, lower(graph, resources_), context_, resources_.stores_halves());
+        return std::make_unique<OpenClPlan>(graph, lower(graph, resources_), resources_);
       } catch (const GroupTooLarge& refusal) {
         limit_groups(resources_.traits, refusal.largest);
-        resources_.packed = {};  // Other tiles need other packings.
+        free_unused_weights();  // Other tiles need other packings.
       }
     }
+  }
+
+  void free_unused_weights() override {
+    resources_.packed.free_unused();
+    resources_.weights.free_unused();
   }
 
   std::optional<Builds> builds() const override { return context_.builds(); }

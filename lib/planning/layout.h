@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "base/memory.h"
 #include "base/shape.h"
 
 namespace netc {
 
 inline constexpr Index kFloatBytes = sizeof(float);
+
+// An odd number of cache lines, so that planes so far apart do not compete for the same cache sets.
+inline Index staggered(Index floats) { return (ceil_div(floats, kAlignmentFloats) | 1) * kAlignmentFloats; }
 
 struct Range {
   Index begin = 0;

@@ -9,6 +9,18 @@ namespace netc {
 // Offers each node to `try_kernels`, and runs those that it declines on the reference. The graph has its final shapes.
 void lower_nodes(Placer& placer, const std::function<bool(const Node&)>& try_kernels);
 
+// The same with the overloads of lower(), below and in the back end's namespace.
+template <class Planner>
+void lower_nodes(Planner& planner) {
+  lower_nodes(planner, [&](const Node& node) {
+    const auto try_kernels = [&](const auto& op) {
+      if constexpr (requires { lower(planner, node, op); }) return lower(planner, node, op);
+      return false;
+    };
+    return std::visit(try_kernels, node.op);
+  });
+}
+
 // Gives each part of a Concat, and what only changes shape on its way there, its place in the result as its home.
 void assign_homes(Placer& placer);
 

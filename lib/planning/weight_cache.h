@@ -5,13 +5,14 @@
 #include <mutex>
 #include <string>
 #include <tuple>
+#include <type_traits>
 
 #include "base/tensor.h"
 
 namespace netc {
 
 // Weights in the forms that kernels read. Each is made once, so that planning for a new input size is quick.
-// Copies share their entries, and may be used by different threads.
+// Copies share their entries, and may be used by different threads. `Packed` is a Tensor or a shared pointer.
 template <class Packed = Tensor>
 class WeightCache {
  public:
@@ -20,14 +21,25 @@ class WeightCache {
   Packed get(const Tensor& source, std::string form, const Make& make) {
     Key key{TensorStorage::identity(source), source.shape(), std::move(form)};
     const std::scoped_lock lock(shared_->mutex);
-    std::map<Key, Entry>& entries = shared_->entries;
-    auto entry = entries.find(key);
-    if (entry == entries.end()) {
+    auto entry = shared_->entries.find(key);
+    if (entry == shared_->entries.end()) {
       source.data();  // Expands it here, where that may throw, and not on one of make()'s threads.
-      entry = entries.emplace(std::move(key), Entry{source, make()}).first;
+      entry = shared_->entries.emplace(std::move(key), std::make_shared<const Entry>(Entry{source, make()})).first;
       TensorStorage::put_aside(source);
     }
-    return entry->second.result;
+    const Packed& result = entry->second->result;
+    if constexpr (std::is_same_v<Packed, Tensor>) {
+      return Tensor::view(result.shape(), result.data(), entry->second);
+    } else {
+      return Packed(entry->second, result.get());
+    }
+  }
+
+  // Frees each form of which no result of get() is left. That may have been the last user of another.
+  void free_unused() {
+    const std::scoped_lock lock(shared_->mutex);
+    while (std::erase_if(shared_->entries, [](const auto& entry) { return entry.second.use_count() == 1; }) > 0) {
+    }
   }
 
  private:
@@ -36,12 +48,10 @@ class WeightCache {
     Tensor source;  // Keeps its address from being used again.
     Packed result;
   };
-
   struct Shared {
     std::recursive_mutex mutex;  // One form may be made from another.
-    std::map<Key, Entry> entries;
+    std::map<Key, std::shared_ptr<const Entry>> entries;
   };
-
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };
 

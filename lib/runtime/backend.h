@@ -65,6 +65,9 @@ class Backend {
   // The graph has its final shapes, and no node reads a counted output. The plan must not outlive the back end.
   virtual std::unique_ptr<Plan> plan(Graph graph) = 0;
 
+  // Frees the packed weights that no plan uses, of this back end or of a sibling.
+  virtual void free_unused_weights() {}
+
   // So far. Nothing for a device whose kernels are part of this program.
   virtual std::optional<Builds> builds() const { return {}; }
 };

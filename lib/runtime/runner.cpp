@@ -126,14 +126,25 @@ Runner::SizedPlan& Runner::plan_for(std::size_t index, std::span<const Tensor> i
   std::vector<Shape> shapes(inputs.size());
   std::ranges::transform(inputs, shapes.begin(), &Tensor::shape);
   shapes_at(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
-  Graph sized = stage.adapted;
-  resize_inputs(sized, shapes);
-  fold_sized_constants(sized);
-  remove_unused(sized);
-  std::vector<Shape> output_shapes;
-  for (const Port& output : sized.outputs) output_shapes.push_back(sized.shape(output.value));
-  plans.push_front({std::move(shapes), std::move(output_shapes), backend_->plan(std::move(sized))});
+  try {
+    plans.push_front(make_plan(stage.adapted, shapes));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kDevice) throw;
+    // Other sizes may have taken the memory. Only the plans of earlier stages are in use.
+    for (std::list<SizedPlan>& idle : std::span(plans_).subspan(index)) idle.clear();
+    backend_->free_unused_weights();
+    plans.push_front(make_plan(stage.adapted, shapes));
+  }
+  backend_->free_unused_weights();  // Only now, so that the new plan could take over those of the evicted.
   return plans.front();
+}
+
+Runner::SizedPlan Runner::make_plan(Graph graph, const std::vector<Shape>& shapes) const {
+  resize_inputs(graph, shapes);
+  fold_sized_constants(graph);
+  std::vector<Shape> output_shapes;
+  for (const Port& output : graph.outputs) output_shapes.push_back(graph.shape(output.value));
+  return {shapes, std::move(output_shapes), backend_->plan(std::move(graph))};
 }
 
 }  // namespace netc

@@ -53,6 +53,7 @@ class Runner {
 
   static std::shared_ptr<const Net> adapt(Graph graph, const Backend& backend);
   SizedPlan& plan_for(std::size_t index, std::span<const Tensor> inputs);
+  SizedPlan make_plan(Graph graph, const std::vector<Shape>& shapes) const;
   void run_stages(std::span<const Tensor> inputs, Profile* profile, const Placing& place);
 
   std::shared_ptr<Backend> backend_;

@@ -67,5 +67,22 @@ TEST_CASE("the option --check-finite names the layer that overflows, though fusi
       mentions("layer 'fc': it is the first to give values that are not finite: 1 of 3, from infinity at [0, 2]"));
 }
 
+TEST_CASE("the option --expect holds ArgMax to its very class, and to the score beside it") {
+  const Workspace here;
+  here.write("best.prototxt", R"(input: "x" input_shape { dim: 1 dim: 3000 }
+    layer { name: "pair" type: "ArgMax" bottom: "x" top: "pair" argmax_param { out_max_val: true } }
+    layer { name: "class" type: "ArgMax" bottom: "x" top: "class" })");
+  const auto run_on = [&](Index best, float score) {
+    std::vector<float> scores(3000);
+    scores[best] = score;
+    here.write("x.bin", raw_floats(scores));
+    return std::string("netrun best.prototxt x.bin ");
+  };
+  here.succeed(run_on(2999, 0.5F) + "--output-dir=known");
+  here.succeed(run_on(2999, 0.5001F) + "--expect class=known/class.npy --expect pair=known/pair.npy");
+  CHECK_THAT(here.refuse(run_on(2998, 0.5F) + "--expect class=known/class.npy"), mentions("where 2999 is expected"));
+  CHECK_THAT(here.refuse(run_on(2999, 0.6F) + "--expect pair=known/pair.npy"), mentions("where 0.5 is expected"));
+}
+
 }  // namespace
 }  // namespace netc::test

@@ -1,3 +1,4 @@
+#include "cpu/backend.h"
 #include "cpu/harness.h"
 #include "cpu/planning/batch_split.h"
 #include "support/catch.h"
@@ -43,6 +44,17 @@ TEST_CASE("layers that mix a batch's items see it whole") {
   if (kind == 3) x = net.build.node(op::Reshape{0, 4, {7, 7, 14, 56}}, {x});
   if (kind == 4) x = net.build.concat({x, net.weights({7, 1, 28, 28})}, 1);
   check_against_reference(net.finish({pooled(net, net.convolve(x, 5, 3))}));
+}
+
+TEST_CASE("a plan for a batch in groups does not keep its inputs alive") {
+  Sketch net(1);
+  const Graph graph = net.finish({pooled(net, front_layers(net, 8, 24))});
+  REQUIRE(split(graph));
+  const std::shared_ptr<Backend> backend = make_cpu_backend(2, {cpu::simd::current_target(), 12 << 10, 8 << 10});
+  const std::unique_ptr<Plan> plan = backend->plan(graph);
+  const auto input = std::make_shared<Tensor>(Tensor::filled({8, 2, 24, 24}, 1));
+  plan->run(std::vector{Tensor::view(input->shape(), input->data(), input)}, nullptr);
+  CHECK(input.use_count() == 1);
 }
 
 }  // namespace

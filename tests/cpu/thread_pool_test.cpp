@@ -27,5 +27,17 @@ TEST_CASE("any number of items is shared out") {
   CHECK(runs == std::vector<int>(count, 1));
 }
 
+TEST_CASE("what an item throws, on any thread, reaches the caller") {
+  cpu::ThreadPool pool(3);
+  std::atomic<int> started = 0;
+  const auto fail_together = [&](Index /*item*/) {
+    for (++started; started < 3;) std::this_thread::yield();
+    throw std::bad_alloc();
+  };
+  CHECK_THROWS_AS(pool.for_each(3, fail_together), std::bad_alloc);
+  pool.for_each(5, [&](Index /*item*/) { ++started; });
+  CHECK(started == 8);
+}
+
 }  // namespace
 }  // namespace netc::test

@@ -176,7 +176,23 @@ TEST_CASE("Detections may swap places only if their scores all but tie") {
         1e-4);
   CHECK(compare_detections(rows(90, 0.5F, 0.2F, 0.6F, 0.1F), rows(90, 0.6F, 0.1F, 0.5F, 0.2F), 1e-4).error > 0.09);
   CHECK(compare_detections(rows(90, 0.6F, 0.101F, 0.5F, 0.2F), rows(90, 0.6F, 0.1F, 0.5F, 0.2F), 1e-4).error > 9e-4);
-  CHECK(compare_detections(rows(89, 0.6F, 0.1F, 0.5F, 0.2F), rows(90, 0.6F, 0.1F, 0.5F, 0.2F), 1e-4).error > 0.01);
+  CHECK(std::isinf(compare_detections(rows(89, 0.6F, 0.1F, 0.5F, 0.2F), rows(90, 0.6F, 0.1F, 0.5F, 0.2F), 1e-4).error));
+}
+
+TEST_CASE("Verifying sees a wrong score beside a high position") {
+  GraphBuilder net;
+  net.add(op::TopK{}, {net.input({1, 20'000})});
+  const std::vector<ValueId> best = net.graph.nodes.back().outputs;
+  net.output(net.add(op::Concat{}, {best[1], best[0]}));
+  Tensor scores = Tensor::filled({1, 20'000}, 0);
+  scores.writable().back() = 0.5F;
+  const auto error_for = [&](float position, float score) {
+    const std::vector<Tensor> inputs{scores};
+    const std::vector<Tensor> outputs{Tensor({1, 2}, {position, score})};
+    return error_of([&] { verify_run(net.graph, false, {make_cpu_backend(1), inputs, outputs}, 1e-3); });
+  };
+  CHECK_THAT(error_for(19'998, 0.5F), mentions("19998 at [0, 0] where 19999 is expected"));
+  CHECK_THAT(error_for(19'999, 0.51F), mentions("0.51 at [0, 1] where 0.5 is expected"));
 }
 
 }  // namespace

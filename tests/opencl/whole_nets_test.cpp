@@ -1,5 +1,7 @@
 #include "base/half.h"
 #include "opencl/harness.h"
+#include "passes/fuse.h"
+#include "reference/evaluate.h"
 #include "runtime/runner.h"
 #include "support/catch.h"
 #include "support/random_graph.h"
@@ -24,10 +26,13 @@ Graph chain_of(Index layers) {
 
 TEST_CASE("random nets stay on the OpenCL device, and agree with the reference") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "32x32x4" : "10x32";
-  for (std::uint32_t seed = 0; seed < random_graph_count(25); ++seed) {
+  constexpr std::uint32_t kQuickCount = 25;  // These keep to one tile, since each other is a program to build.
+  for (std::uint32_t seed = 0; seed < random_graph_count(kQuickCount); ++seed) {
     INFO("seed " << seed);
-    const std::string ran = rig.check(random_graph(seed));
+    rig.method = seed >= kQuickCount ? "" : rig.is_wide ? "32x32x4" : "10x32";
+    Graph graph = random_graph(seed);
+    if (seed % 2 != 0) fuse(graph);
+    const std::string ran = rig.check(graph);
     CHECK(count_of(ran, "upload") == 1);
     CHECK(count_of(ran, "reference") == 0);
   }
@@ -115,6 +120,35 @@ TEST_CASE("a net past the device's memory or its largest buffer is refused") {
              mentions("largest buffer is 100000"));
   CHECK_THAT(error_with([](opencl::Traits& traits) { traits.memory_bytes = 500'000; }),
              mentions("blobs at this input size") && mentions("of the device's memory"));
+}
+
+TEST_CASE("in fp16, a blob has to fit the largest buffer only as halves") {
+  Rig rig{.method = "10x32", .adjust = [](opencl::Traits& traits) { traits.largest_buffer_bytes = 500'000; }};
+  Sketch net(1);
+  const Graph graph = net.finish({net.convolve(net.relu(net.convolve(net.input({1, 4, 50, 50}), 64, 1)), 4, 1)});
+  CHECK_THAT(error_of([&] { rig.check(graph); }), mentions("takes 640000 bytes"));
+  rig.options.precision = Precision::kFp16;
+  rig.check(graph, {}, 3e-3F);
+}
+
+TEST_CASE("the plans for other sizes give way when the device's memory is full") {
+  const Rig rig{.method = "10x32", .adjust = [](opencl::Traits& traits) { traits.memory_bytes = 4'000'000; }};
+  const Graph graph = chain_of(2);
+  Runner runner(graph, rig.backend());
+  for (Index height = 95; height <= 100; ++height) {
+    const std::vector inputs{random_tensor({1, 8, height, 100}, 1)};
+    check_close(runner.run(inputs), reference::run(graph, inputs));
+  }
+}
+
+TEST_CASE("the plans for all sizes share one copy of a table on the device") {
+  Sketch net(1);
+  const Graph graph = net.finish({net.build.node(op::Gather{0}, {net.weights({1000, 100}), net.input({1})})});
+  const std::shared_ptr<Backend> backend =
+      Rig{.adjust = [](opencl::Traits& traits) { traits.memory_bytes = 500'000; }}.backend();
+  const std::unique_ptr<Plan> first = backend->plan(graph);
+  const std::vector inputs{Tensor({2}, {999, 3})};
+  check_close(Runner(graph, backend).run(inputs), reference::run(graph, inputs));
 }
 
 TEST_CASE("tuning keeps its choice for later runs, and the results stay right") {

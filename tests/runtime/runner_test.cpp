@@ -2,6 +2,7 @@
 
 #include "cpu/backend.h"
 #include "graph/builder.h"
+#include "opencl/harness.h"
 #include "reference/evaluate.h"
 #include "runtime/reference_backend.h"
 #include "support/catch.h"
@@ -71,6 +72,26 @@ TEST_CASE("a size that a layer cannot take is refused by its name, and the runne
   REQUIRE(profile.size() == 1);
   CHECK(profile[0].layers == std::vector<LayerId>{0});
   CHECK(profile[0].multiply_adds == 4);
+}
+
+TEST_CASE("packed weights go with the last plan that uses them") {
+  const std::shared_ptr<Backend> backend = GENERATE(false, true) ? Rig().backend() : make_cpu_backend(2);
+  const auto weights = std::make_shared<Tensor>(ramp({8, 8, 2, 2}));
+  const auto doubling_net = [&] {  // Its weights are packed in two steps.
+    Sketch net(1);
+    const Values operands{net.input({1, 8, 5, 5}),
+                          net.build.constant(Tensor::view(weights->shape(), weights->data(), weights)),
+                          net.weights({8})};
+    return net.finish({net.build.node(op::ConvTranspose{{{2, 2}, {0, 0}, {1, 1}}}, operands)});
+  };
+  std::unique_ptr<Plan> plan = backend->plan(doubling_net());
+  backend->free_unused_weights();
+  const std::vector inputs{ramp({1, 8, 5, 5})};
+  check_close(plan->run(inputs, nullptr), reference::run(doubling_net(), inputs));
+  plan = nullptr;
+  CHECK(weights.use_count() > 1);
+  Runner(graph_of(op::Softmax{}, inputs), backend).run(inputs);
+  CHECK(weights.use_count() == 1);
 }
 
 }  // namespace

@@ -38,9 +38,6 @@ PatchBlocks choose_patch_blocks(const Convolution& conv, int span, const Machine
 
 std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources);
 
-// An odd number of cache lines, so that planes so far apart do not compete for the same cache sets.
-inline Index staggered(Index floats) { return (ceil_div(floats, kAlignmentFloats) | 1) * kAlignmentFloats; }
-
 // A patch can reach past these, to rows that a chain does not have at hand.
 inline Index rows_read(const Convolution& conv) {
   return conv.y.inputs({0, conv.output.height}, conv.input.height).end;

@@ -1,5 +1,6 @@
 #include "cpu/planning/lowering.h"
 
+#include "cpu/flush_denormals.h"
 #include "cpu/kernels/pointwise.h"
 
 namespace netc::cpu {
@@ -26,14 +27,9 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& op) {
 }
 
 Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
+  const FlushDenormals flush;  // As the other threads that pack weights do.
   Planner planner(graph, resources, wanted);
-  lower_nodes(planner, [&](const Node& node) {
-    const auto try_kernels = [&](const auto& op) {
-      if constexpr (requires { lower(planner, node, op); }) return lower(planner, node, op);
-      return false;
-    };
-    return std::visit(try_kernels, node.op);
-  });
+  lower_nodes(planner);
   return std::move(planner).finish();
 }
 

@@ -43,6 +43,20 @@ Difference compare(const Tensor& got, const Tensor& expected) {
                       expected.data()[worst])};
 }
 
+Difference compare(const Tensor& got, const Tensor& expected, const Tensor& marks) {
+  if (!marks.has_values() || got.shape() != expected.shape()) return compare(got, expected);
+  const std::span<const float> pattern = marks.values();
+  const auto part_of = [&](const Tensor& tensor, bool marked) {
+    Tensor part = copy_of(tensor);
+    std::size_t i = 0;
+    for (float& value : part.writable()) value = (pattern[i++ % pattern.size()] != 0) == marked ? value : 0;
+    return part;
+  };
+  const Difference positions = compare(part_of(got, true), part_of(expected, true));
+  if (positions.error > 0) return {kInfinity, positions.description};
+  return compare(part_of(got, false), part_of(expected, false));
+}
+
 Difference compare_detections(const Tensor& got, const Tensor& expected, double tolerance) {
   constexpr Index kRowSize = 7;
   constexpr Index kScore = 2;
@@ -63,12 +77,7 @@ Difference compare_detections(const Tensor& got, const Tensor& expected, double 
     }
     if (nearest != row) std::swap_ranges(row, row + kRowSize, nearest);
   }
-  // Images and labels that agree are left out, or they would set the scale for the scores and corners.
-  std::vector<float> wanted_rows(expected.values().begin(), expected.values().end());
-  for (Index i = 0; i < std::ssize(rows); ++i) {
-    if (i % kRowSize < kScore && rows[i] == wanted_rows[i]) rows[i] = wanted_rows[i] = 0;
-  }
-  return compare(Tensor(got.shape(), rows), Tensor(got.shape(), wanted_rows));
+  return compare(Tensor(got.shape(), rows), expected, Tensor({kRowSize}, {1, 1, 0, 0, 0, 0, 0}));
 }
 
 std::string describe_excess(const Difference& difference, double tolerance) {

@@ -19,6 +19,10 @@ double distance_between(float got, float expected);
 
 Difference compare(const Tensor& got, const Tensor& expected);
 
+// The same, but where `marks` is not 0 the values are positions or labels. Those must be equal, and do not set the
+// scale. The marks repeat if they are fewer than the values, and there may be none.
+Difference compare(const Tensor& got, const Tensor& expected, const Tensor& marks);
+
 // The same for rows of detections. Those of one image whose scores agree within the tolerance may come in any
 // order, as rounding decides it.
 Difference compare_detections(const Tensor& got, const Tensor& expected, double tolerance);

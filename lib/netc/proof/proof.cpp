@@ -7,6 +7,7 @@
 #include "data/npy.h"
 #include "netc/engine.h"
 #include "netc/proof/comparison.h"
+#include "netc/proof/position_marks.h"
 #include "netc/tensor_files.h"
 
 namespace netc {
@@ -114,7 +115,15 @@ Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std:
 Graph Prover::plain_graph() const { return (model_.fusion() ? model_.reload({}, false) : model_).graph(); }
 
 std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) const {
-  std::vector<OutputInfo> blobs = model_.outputs();
+  if (expectations_.empty()) return {};
+  std::vector<OutputInfo> blobs;
+  std::vector<Tensor> marks;
+  const auto add_outputs = [&](const ModelData& model) {
+    std::ranges::copy(model.outputs(), std::back_inserter(blobs));
+    const std::vector<Tensor> by_value = mark_positions(model.graph(), run.inputs);
+    for (const Port& output : model.graph().outputs) marks.push_back(by_value[output.value]);
+  };
+  add_outputs(model_);
   std::vector<Tensor> values(run.outputs.begin(), run.outputs.end());
   std::vector<std::string> inner;
   for (const Expectation& expectation : expectations_) {
@@ -123,7 +132,7 @@ std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) cons
   std::optional<Runner> runner;  // Holds the values of the inner blobs.
   if (!inner.empty()) {
     const ModelData exposed = model_.reload(inner, model_.fusion().has_value());
-    std::ranges::copy(exposed.outputs(), std::back_inserter(blobs));
+    add_outputs(exposed);
     std::ranges::copy(runner.emplace(exposed.graph(), run.backend).run(run.inputs), std::back_inserter(values));
   }
 
@@ -132,7 +141,7 @@ std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) cons
     const Index index = find_output(blobs, blob);
     const Difference difference = blobs[index].kind == OutputKind::kDetections
                                       ? compare_detections(values[index], expected, tolerance_)
-                                      : compare(values[index], expected);
+                                      : compare(values[index], expected, marks[index]);
     if (difference.error > tolerance_) {
       throw Error(ErrorKind::kInput,
                   fmt::format("the blob '{}' differs: it has {}", blob, describe_excess(difference, tolerance_)),

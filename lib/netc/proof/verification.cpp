@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <optional>
 
 #include "graph/uses.h"
 #include "netc/proof/comparison.h"
+#include "netc/proof/position_marks.h"
 #include "passes/fold_constants.h"
 #include "passes/fuse.h"
 #include "reference/evaluate.h"
@@ -47,17 +47,6 @@ bool makes_choices(const Operator& op) {
          (pool != nullptr && pool->mask);
 }
 
-// A share of the largest value would hide a position that is one off, and a score beside a high label.
-Difference compare_result(const Node& node, ValueId value, const Tensor& got, const Tensor& expected,
-                          double tolerance) {
-  if (gives_detections(node.op)) return compare_detections(got, expected, tolerance);
-  Difference difference = compare(got, expected);
-  const bool holds_positions = value != node.outputs[0] &&
-                               (std::holds_alternative<op::Pool>(node.op) || std::holds_alternative<op::TopK>(node.op));
-  if (holds_positions && difference.error > 0) difference.error = std::numeric_limits<double>::infinity();
-  return difference;
-}
-
 class Verification {
  public:
   Verification(Graph plain, bool fused, const Evidence& run, double tolerance)
@@ -71,6 +60,7 @@ class Verification {
     }
     if (fused) fuse(ran_);
     uses_ = find_uses(ran_);
+    marks_ = mark_positions(ran_, run.inputs);
     tipped_.resize(ran_.values.size());
     for (Value& value : ran_.values)
       twins_.push_back(value.constant || !value.origin ? kNoValue : std::exchange(value.origin, {})->index);
@@ -91,8 +81,8 @@ class Verification {
 
   Mismatch check(ValueId value, const Tensor& got, const Tensor& wanted) const {
     const Index writer = uses_[value].writer;
-    return {value, writer == kNoNode ? compare(got, wanted)
-                                     : compare_result(ran_.nodes[writer], value, got, wanted, tolerance_)};
+    const bool is_detections = writer != kNoNode && gives_detections(ran_.nodes[writer].op);
+    return {value, is_detections ? compare_detections(got, wanted, tolerance_) : compare(got, wanted, marks_[value])};
   }
 
   // Seeing them all keeps the back end from joining its kernels, but shows where a difference begins.
@@ -249,8 +239,9 @@ class Verification {
   Graph ran_;
   const Evidence& run_;
   double tolerance_;
-  std::vector<Uses> uses_;        // These three are by value of the graph that ran.
+  std::vector<Uses> uses_;        // These four are by value of the graph that ran.
   std::vector<ValueId> twins_;    // The plain graph's value that should be equal.
+  std::vector<Tensor> marks_;     // Of the positions in it.
   std::vector<bool> tipped_;      // Whether it follows from a near tie of the reported run.
   std::vector<Tensor> expected_;  // By value of the plain graph.
   Agreement agreement_;

@@ -47,8 +47,8 @@ DeviceBuffer Context::create(Index floats, cl_mem_flags flags, const Tensor& val
   const Index bytes = floats * kFloatBytes;
   if (bytes > traits_.largest_buffer_bytes) {
     fail(ErrorKind::kDevice,
-         "it needs {:.1f} MB in one piece, and the device's largest buffer is {:.1f} MB; try --precision=fp16, or "
-         "another device",
+         "a blob or a layer's weights take {:.1f} MB, and the device's largest buffer is {:.1f} MB; use a smaller "
+         "input or batch, or another device",
          megabytes(bytes), megabytes(traits_.largest_buffer_bytes));
   }
   cl::Buffer buffer =

@@ -1,12 +1,11 @@
 #include "opencl/planning/estimates.h"
 
+#include "planning/overlap.h"
+
 namespace netc::opencl {
 namespace {
 
 double real(Index count) { return static_cast<double>(count); }
-
-// Memory mostly hides behind the arithmetic, or that behind it.
-double overlapping(double work, double fetching) { return std::max(work, fetching) + 0.25 * std::min(work, fetching); }
 
 Index depth_of(const Convolution& conv) { return conv.taps() * conv.group_inputs(); }
 
@@ -37,7 +36,7 @@ double arithmetic(const Convolution& conv, const Tile& tile, Index lanes) {
 double estimate(const Convolution& conv, const Method& method, const Traits& traits) {
   const double cores = real(traits.compute_units);
   const auto product = [&](const Convolution& of) {
-    return overlapping(arithmetic(of, method.tile, traits.lanes), weight_bytes(of, method.tile) / kMemoryBytesPerCycle);
+    return overlapped(arithmetic(of, method.tile, traits.lanes), weight_bytes(of, method.tile) / kMemoryBytesPerCycle);
   };
   if (method.kind == Method::Kind::kDirect) return kLaunchCycles + product(conv) / cores;
   if (method.kind == Method::Kind::kVectorProduct) {
@@ -58,7 +57,7 @@ double estimate(const Convolution& conv, const Method& method, const Traits& tra
   const double weights = weight_bytes(products, method.tile);
   const double again = weights < real(traits.local_bytes) / 2 ? 0 : weights / kSharedCacheBytesPerCycle;
   const double work = arithmetic(products, method.tile, traits.lanes) / real(blocks);
-  return kLaunchCycles + overlapping(work, weights / kMemoryBytesPerCycle) + (rounds - 1) * overlapping(work, again) +
+  return kLaunchCycles + overlapped(work, weights / kMemoryBytesPerCycle) + (rounds - 1) * overlapped(work, again) +
          rounds * transforms / real(blocks);
 }
 
@@ -91,7 +90,7 @@ double product(const Convolution& conv, const Tile& tile, Index splits, const Tr
   const double steps = real(ceil_div(depth_of(conv), tile.depth * splits) + 2);
   const double work = steps * std::max(real(turns) * step, real(ceil_div(turns, resident)) * kLatencyCycles);
   const double bytes = weight_bytes(conv, tile) + real(conv.input.bytes() + splits * conv.output.bytes());
-  return kLaunchCycles + overlapping(work, streaming(bytes, traits) - kLaunchCycles);
+  return kLaunchCycles + overlapped(work, streaming(bytes, traits) - kLaunchCycles);
 }
 
 double estimate(const Convolution& conv, const Method& method, const Traits& traits) {

@@ -68,9 +68,6 @@ void add_winograd(const Convolution& conv, const Traits& traits, const Tile& til
   }
 }
 
-// An odd number of cache lines, so that the planes do not compete for the same cache sets.
-Index odd_lines(Index floats) { return (ceil_div(floats, 16) | 1) * 16; }
-
 }  // namespace
 
 std::string Method::name(const Convolution& conv) const {
@@ -132,8 +129,8 @@ Convolution plane_products(const Convolution& conv, int span, Index lanes) {
 
 Blocking::Blocking(const Convolution& conv, const Method& method, Index lanes)
     : input_pitch(round_up(conv.group_inputs(), lanes)),
-      input_plane(odd_lines(method.block_patches * input_pitch)),
-      product_plane(odd_lines(method.block_patches * method.tile.columns)),
+      input_plane(staggered(method.block_patches * input_pitch)),
+      product_plane(staggered(method.block_patches * method.tile.columns)),
       total((input_plane + product_plane) * method.span * method.span) {}
 
 }  // namespace netc::opencl

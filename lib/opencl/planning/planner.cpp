@@ -41,7 +41,11 @@ Launch Planner::start(std::string kernel, Index lanes) const {
 void Planner::emit(Launch launch, const Extent& grid, std::string name, Index multiply_adds,
                    std::optional<Extent> block) {
   for (const NamedOperand* named : launch.operands()) {
-    const Index bytes = Index{to_int(memory().buffers[named->operand.buffer].floats)} * kFloatBytes;
+    const Buffer& buffer = memory().buffers[named->operand.buffer];
+    // Which blobs stay floats is known only later, and the allocation checks those.
+    const bool may_be_half =
+        resources_.stores_halves() && buffer.kind == Buffer::Kind::kArena && named->written != Storage::kFloat;
+    const Index bytes = Index{to_int(buffer.floats)} * kFloatBytes / (may_be_half ? 2 : 1);
     if (bytes > traits().largest_buffer_bytes) {
       fail(ErrorKind::kDevice,
            "a blob of it takes {} bytes, and the device's largest buffer is {}; use a smaller input or batch", bytes,

@@ -16,7 +16,7 @@ struct GroupTooLarge {
 // Calls with their memory and their built kernels, as commands for a queue. It refers to the memory and the calls.
 class Executable {
  public:
-  Executable(Context& context, const Memory& memory, std::span<const Call> calls, bool stores_halves);
+  Executable(Resources& resources, const Memory& memory, std::span<const Call> calls);
 
   // False if a kernel met an index that is out of range.
   bool run(std::span<const Tensor> inputs, Profile* profile);
@@ -43,6 +43,7 @@ class Executable {
   using Command = std::variant<Kernel, Transfer, Wait, const ReferenceCall*>;
 
   void allocate();
+  void upload_constants(WeightCache<DeviceBuffer>& cache);
   Kernel bind(const Launch& launch);
   void add_commands(std::span<const Call> calls);
   // Gives the buffer memory on the host too.

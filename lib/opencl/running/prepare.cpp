@@ -5,12 +5,13 @@
 // The part of Executable that comes before any run.
 namespace netc::opencl {
 
-Executable::Executable(Context& context, const Memory& memory, std::span<const Call> calls, bool stores_halves)
-    : context_(context),
+Executable::Executable(Resources& resources, const Memory& memory, std::span<const Call> calls)
+    : context_(resources.context),
       memory_(memory),
-      storage_(plan_storage(memory, calls, stores_halves)),
+      storage_(plan_storage(memory, calls, resources.stores_halves())),
       on_device_(memory.buffers.size()),
       on_host_(memory.buffers.size()) {
+  upload_constants(resources.packed);
   allocate();
   translating_errors([&] { add_commands(calls); });
   own_on_host_ = on_host_;
@@ -29,26 +30,33 @@ void Executable::aim_outputs(std::span<float* const> places) {
   }
 }
 
-void Executable::allocate() {
-  const auto has_own_memory = [&](std::size_t i) {
-    return storage_.homes[i].is_on_device && storage_.homes[i].slot == Home::kNowhere;
-  };
-  for (const Index floats : storage_.slot_floats) memory_bytes_ += floats * kFloatBytes;
-  for (std::size_t i = 0; i < on_device_.size(); ++i) {
-    if (has_own_memory(i)) memory_bytes_ += memory_.buffers[i].floats * kFloatBytes;
-  }
-  context_.require(memory_bytes_, "the net's blobs at this input size");
-  std::vector<DeviceBuffer> slots;
-  for (const Index floats : storage_.slot_floats) slots.push_back(context_.allocate(floats));
+// Each has one buffer, whatever its shape and however many plans read it. Two on the same host memory would be
+// undefined.
+void Executable::upload_constants(WeightCache<DeviceBuffer>& cache) {
   for (std::size_t i = 0; i < on_device_.size(); ++i) {
     const Buffer& buffer = memory_.buffers[i];
     on_host_[i] = buffer.constant;
-    if (has_own_memory(i)) {
-      on_device_[i] =
-          buffer.kind == Buffer::Kind::kConstant ? context_.upload(buffer.constant) : context_.allocate(buffer.floats);
-    } else if (storage_.homes[i].is_on_device) {
-      on_device_[i] = slots[storage_.homes[i].slot];
-    }
+    if (buffer.kind != Buffer::Kind::kConstant || !storage_.homes[i].is_on_device) continue;
+    on_device_[i] =
+        cache.get(buffer.constant.reshaped({buffer.floats}), "plain", [&] { return context_.upload(buffer.constant); });
+  }
+}
+
+void Executable::allocate() {
+  const auto is_read_input = [&](std::size_t i) {
+    return storage_.homes[i].is_on_device && memory_.buffers[i].kind == Buffer::Kind::kInput;
+  };
+  for (const Index floats : storage_.slot_floats) memory_bytes_ += floats * kFloatBytes;
+  for (std::size_t i = 0; i < on_device_.size(); ++i) {
+    if (is_read_input(i)) memory_bytes_ += memory_.buffers[i].floats * kFloatBytes;
+  }
+  context_.require(memory_bytes_, "the net's blobs at this input size");
+
+  std::vector<DeviceBuffer> slots;
+  for (const Index floats : storage_.slot_floats) slots.push_back(context_.allocate(floats));
+  for (std::size_t i = 0; i < on_device_.size(); ++i) {
+    if (is_read_input(i)) on_device_[i] = context_.allocate(memory_.buffers[i].floats);
+    if (const Index slot = storage_.homes[i].slot; slot != Home::kNowhere) on_device_[i] = slots[slot];
   }
 }
 

@@ -117,7 +117,7 @@ double time_launches(Resources& resources, const Memory& memory, const std::vect
   Context& context = resources.context;
   const DeviceBuffer ballast = bytes_to_evict > 0 ? context.allocate(bytes_to_evict / kFloatBytes) : nullptr;
 
-  Executable executable(context, memory, calls, resources.stores_halves());
+  Executable executable(resources, memory, calls);
   context.programs().settle([&] { executable.rehearse(); });
   std::array<double, kRounds> seconds{};
   for (double& each : seconds) {
