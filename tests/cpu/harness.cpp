@@ -27,8 +27,9 @@ void on_every_target(const std::function<void()>& body) {
   }
 }
 
-void check_against_reference(const Graph& graph, KernelNames& kernels, const std::vector<int>& thread_counts) {
+void check_against_reference(const Graph& graph, KernelNames& kernels, const Conditions& conditions) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
+  const std::vector<Tensor> other_inputs = random_inputs(graph, 2);
   const std::vector<Tensor> expected = reference::run(graph, inputs);
   const auto check_on = [&](const cpu::Machine& machine) {
     Runner alone(graph, make_cpu_backend(1, machine));
@@ -41,10 +42,10 @@ void check_against_reference(const Graph& graph, KernelNames& kernels, const std
     }
     INFO(ran);
     check_close(results, expected);
-    for (const int threads : thread_counts) {
+    for (const int threads : conditions.threads) {
       INFO(threads << " threads");
       Runner together(graph, make_cpu_backend(threads, machine));
-      together.run(random_inputs(graph, 2));  // Nothing of an earlier run may show.
+      together.run(other_inputs);  // Nothing of an earlier run may show.
       CHECK(std::ranges::equal(together.run(inputs), results, [](const Tensor& a, const Tensor& b) {
         return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.values().size_bytes()) == 0;
       }));
@@ -53,9 +54,10 @@ void check_against_reference(const Graph& graph, KernelNames& kernels, const std
   on_every_target([&] {
     // Fixed sizes, so that the same kernels are tested everywhere.
     const cpu::simd::Target target = cpu::simd::current_target();
-    check_on({target, 48 << 10, 1 << 20});
-    INFO("with tiny caches and free threads, which cut even a small net into many tiles");
-    check_on({target, 12 << 10, 8 << 10, 0});
+    for (const bool tiny : conditions.tiny_caches) {
+      INFO((tiny ? "with tiny caches" : "with usual caches"));
+      check_on(tiny ? cpu::Machine{target, 12 << 10, 8 << 10, 0} : cpu::Machine{target, 48 << 10, 1 << 20});
+    }
   });
 }
 

@@ -12,7 +12,7 @@ namespace netc::test {
 namespace {
 
 TEST_CASE("random graphs agree with the reference, fused or not, at two sizes") {
-  for (std::uint32_t seed = 0; seed < random_graph_count(150); ++seed) {
+  for (std::uint32_t seed = 0; seed < random_graph_count(360); ++seed) {
     INFO("seed " << seed);
     Graph graph = random_graph(seed);
     if (seed % 3 != 0) fuse(graph);
@@ -21,7 +21,7 @@ TEST_CASE("random graphs agree with the reference, fused or not, at two sizes") 
       resize_inputs(graph, std::vector<Shape>{{shape[0] + 1, shape[1], shape[2] + 19, shape[3] + 30}});
     }
     KernelNames kernels;
-    check_against_reference(graph, kernels, {2, 3, 4});
+    check_against_reference(graph, kernels, {{2 + static_cast<int>(seed / 6 % 3)}, {seed / 18 % 2 == 0}});
   }
 }
 
