@@ -153,7 +153,7 @@ TEST_CASE("the option --resume notices another picture of the same name and size
 TEST_CASE("the option --resume notices a label that has changed, but not a list's new order") {
   const Workspace here;
   write_colour_net(here);
-  const std::string command = run("list.txt --results=out.jsonl --resume --json");
+  const std::string command = run("list.txt --results=out.jsonl --resume");
   here.write("list.txt", "red.png 2\nred.png 0\nblue.png 0\ngreen.png\n");
   here.succeed(command);
   for (const char* changed : {"red.png 2\nred.png 1\n", "blue.png\n", "green.png 1\n"}) {
@@ -161,7 +161,7 @@ TEST_CASE("the option --resume notices a label that has changed, but not a list'
     CHECK_THAT(here.refuse(command), mentions("another label"));
   }
   here.write("list.txt", "blue.png 0\nred.png 0\nred.png 1\nred.png 2\n");
-  CHECK(here.succeed(command).json()["resumed"] == 4);
+  CHECK(here.succeed(command + " --json").json()["resumed"] == 4);
   CHECK(answers_in(here.read("out.jsonl")) ==
         "red.png=deep red red.png=deep red blue.png=blue green.png=green red.png=deep red ");
 }
