@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <charconv>
+#include <optional>
 #include <random>
 #include <system_error>
 
@@ -77,6 +80,32 @@ bool write_atomically(const fs::path& target, std::span<const std::string_view> 
   return errno == EEXIST && link_as(temporary) && move_into_place(temporary, target);
 }
 
+// The number of the open file that such a path as /proc/self/fd/1 names.
+std::optional<int> descriptor_at(const fs::path& path) {
+  const std::string name = path.filename();
+  int number = 0;
+  std::error_code ignored;
+  const bool is_number = std::from_chars(name.data(), name.data() + name.size(), number).ec == std::errc();
+  return is_number && fs::equivalent(path.parent_path(), "/proc/self/fd", ignored) ? std::optional(number)
+                                                                                   : std::nullopt;
+}
+
+// A link stays, and what it leads to is written, whether or not that exists yet.
+bool write_through_links(fs::path path, std::span<const std::string_view> parts) {
+  for (int links = 0; links < MAXSYMLINKS; ++links) {
+    std::error_code not_a_link;
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return write_atomically(path, parts);
+    // /dev/stdout may be a file that holds earlier output, and that its opener would lose to a rename.
+    if (const std::optional<int> number = descriptor_at(path)) {
+      return write_parts(Descriptor(fcntl(*number, F_DUPFD_CLOEXEC, 0)), parts);
+    }
+    path = path.parent_path() / next;
+  }
+  errno = ELOOP;
+  return false;
+}
+
 }  // namespace
 
 void write_file(const fs::path& path, std::span<const std::string_view> parts) {
@@ -84,9 +113,9 @@ void write_file(const fs::path& path, std::span<const std::string_view> parts) {
   if (fs::is_other(path, ignored)) {  // A rename would replace the device or pipe itself.
     const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (file.get() < 0 || !write_parts(file, parts)) fail_with_errno(path, "write");
-    return;
+  } else if (!write_through_links(path, parts)) {
+    fail_with_errno(path, "write");
   }
-  if (!write_atomically(fs::exists(path, ignored) ? fs::canonical(path) : path, parts)) fail_with_errno(path, "write");
 }
 
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }

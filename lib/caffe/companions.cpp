@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "base/file.h"
+#include "caffe/limits.h"
 #include "caffe/read/stored_blob.h"
 #include "caffe/read/tokens.h"
 
@@ -66,7 +67,6 @@ Tensor read_blob_file(const std::filesystem::path& path) {
   const MappedFile file(path);
   try {
     const StoredBlob blob(file.bytes(), false);
-    check_shape(blob.shape());
     return blob.read(blob.shape());
   } catch (const Error&) {
     throw Error(ErrorKind::kFile, "it is neither a .npy file nor a whole .binaryproto; save or fetch it again", {path});
@@ -74,13 +74,19 @@ Tensor read_blob_file(const std::filesystem::path& path) {
 }
 
 bool is_label_map(const std::filesystem::path& path) {
-  const MappedFile file(path);
+  const MappedFile file = MappedFile::start_of(path, 1 << 20);
   // A plain list of names may have "item" among them.
   return kind_of_text(file.bytes()) == FileKind::kLabelMap && file.bytes().find('{') != std::string_view::npos;
 }
 
 std::vector<std::string> read_label_map(const std::filesystem::path& path) {
-  const Tokens tokens = within({path}, [&] { return split_tokens(MappedFile(path).bytes(), false); });
+  const Tokens tokens = within({path}, [&] {
+    const MappedFile file = MappedFile::start_of(path, kMaxPrototxtBytes + 1);
+    if (std::ssize(file.bytes()) > kMaxPrototxtBytes) {
+      fail(ErrorKind::kFile, "it is past the limit of {} MB for a label map", kMaxPrototxtBytes >> 20);
+    }
+    return split_tokens(file.bytes(), false);
+  });
   std::istringstream lines(tokens.text);
   std::vector<std::string> names;
   std::map<std::string, std::string> fields;

@@ -1,6 +1,6 @@
 #include "caffe/layer_types.h"
 
-#include <cctype>
+#include <locale>
 #include <map>
 
 #include "caffe/import.h"
@@ -23,8 +23,8 @@ const std::map<std::string_view, const LayerType*>& layer_types() {
 
 std::string plain_letters(std::string_view name) {
   std::string letters;
-  for (const unsigned char letter : name) {
-    if (letter != '_') letters.push_back(static_cast<char>(std::tolower(letter)));
+  for (const char letter : name) {
+    if (letter != '_') letters.push_back(std::tolower(letter, std::locale::classic()));
   }
   return letters;
 }

@@ -117,7 +117,7 @@ const LayerType* Lowering::find_type(LayerId id) {
   const LayerType* type = find_layer_type(alias == options_.layer_aliases.end() ? definition.type() : alias->second);
   if (definition.bottom().empty() && (type == nullptr || type->name == "Python")) return &kOtherDataLayer;
   if (type != nullptr) return type;
-  // A type that is only near another, as Flip is to Clip, is no reason to suggest that one.
+  // A type that is only near another, as Blip is to Clip, is no reason to suggest that one.
   const LayerType* respelt = find_layer_type_loosely(definition.type());
   refuse(id, definition.type().empty()
                  ? "it has no type; add one"

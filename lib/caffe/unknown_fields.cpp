@@ -80,6 +80,10 @@ std::vector<const FieldDescriptor*> blocks_of(const LayerType& type) {
   return blocks;
 }
 
+bool misspells(const UnknownField& field, std::initializer_list<std::string_view> names) {
+  return std::ranges::any_of(names, [&](std::string_view name) { return is_misspelling(field.name, name); });
+}
+
 bool is_layer(const Descriptor* message) {
   return message == pb::LayerParameter::descriptor() || message == pb::V1LayerParameter::descriptor() ||
          message == pb::V0LayerParameter::descriptor();
@@ -92,11 +96,15 @@ bool could_change_result(const UnknownField& field, const LayerType* type) {
   if (message == pb::NetStateRule::descriptor() || message == pb::BlobProto::descriptor()) return true;
   if (is_training_setting(field.name)) return false;
   if (type == nullptr) return true;
-  if (message == pb::ParamSpec::descriptor()) return is_misspelling(field.name, "name");
+  if (message == pb::ParamSpec::descriptor()) return misspells(field, {"name"});
   if (message == pb::FillerParameter::descriptor() || message == pb::SaveOutputParameter::descriptor()) return false;
+  // How a data layer would fetch its values does not matter, since the caller supplies them. Pictures do take its
+  // mean, scale and crop.
+  if (message == pb::TransformationParameter::descriptor()) {
+    return misspells(field, {"mean_value", "mean_file", "scale", "crop_size"});
+  }
   if (is_layer(message)) {
-    // How a data layer would fetch its values does not matter, since the caller supplies them.
-    return type->is_source() ? is_misspelling(field.name, "include") || is_misspelling(field.name, "exclude")
+    return type->is_source() ? misspells(field, {"include", "exclude", "transform_param"})
                              : !is_block_of_another_type(field.name);
   }
   return std::ranges::any_of(blocks_of(*type),

@@ -1,5 +1,7 @@
 #include "passes/fold_constants.h"
 
+#include <map>
+#include <numeric>
 #include <optional>
 
 #include "graph/uses.h"
@@ -27,7 +29,23 @@ std::optional<std::vector<Tensor>> evaluate_now(const Graph& graph, const Node& 
   return results;
 }
 
+// Each layer transposes its matrix, so those that share one would otherwise each get a copy.
+void share_transposes(Graph& graph) {
+  std::vector<ValueId> stand_ins(graph.values.size());
+  std::iota(stand_ins.begin(), stand_ins.end(), 0);
+  std::map<std::pair<ValueId, Shape>, ValueId> firsts;
+  for (Node& node : graph.nodes) {
+    for (ValueId& input : node.inputs) input = stand_ins[input];
+    const auto* transpose = std::get_if<op::Transpose>(&node.op);
+    if (transpose == nullptr || graph.constant(node.inputs[0]) == nullptr) continue;
+    stand_ins[node.outputs[0]] = firsts.try_emplace({node.inputs[0], transpose->order}, node.outputs[0]).first->second;
+  }
+  for (Port& output : graph.outputs) output.value = stand_ins[output.value];
+  std::erase_if(graph.nodes, [&](const Node& node) { return stand_ins[node.outputs[0]] != node.outputs[0]; });
+}
+
 Index fold(Graph& graph, bool sized) {
+  share_transposes(graph);
   std::vector<Index> needs;
   for (const Uses& uses : find_uses(graph)) needs.push_back(std::ssize(uses.readers) + (uses.is_output ? 1 : 0));
   Index folded = 0;

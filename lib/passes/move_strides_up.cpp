@@ -13,12 +13,14 @@ const Shape kUnstrided{1, 1};
 // The strides with which all the readers sample the value, or kUnstrided.
 Shape common_strides(Graph& graph, ValueId value, const Uses& uses) {
   if (uses.is_output || uses.readers.empty()) return kUnstrided;
+  // A node that also takes it as its residual needs every pixel, or has been given a sampling that does.
+  if (std::ranges::adjacent_find(uses.readers) != uses.readers.end()) return kUnstrided;
   const op::Conv* first = image_convolution(graph, graph.nodes[uses.readers[0]]);
   const bool all_alike = std::ranges::all_of(uses.readers, [&](Index position) {
     Node& reader = graph.nodes[position];
     const op::Conv* conv = image_convolution(graph, reader);
     return conv != nullptr && is_pointwise(graph, reader) && conv->strides == first->strides &&
-           reader.inputs[0] == value && std::ranges::count(reader.inputs, value) == 1;
+           reader.inputs[0] == value;
   });
   return all_alike ? first->strides : kUnstrided;
 }

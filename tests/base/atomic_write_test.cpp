@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "apps/workspace.h"
+#include "base/descriptor.h"
 #include "base/file.h"
 
 namespace netc::test {
@@ -31,6 +32,25 @@ TEST_CASE("only temporary files whose writer is gone are removed") {
   remove_abandoned_files(here / ".");
   close(writer);
   CHECK(here.names() == Names{".netc-00000002.tmp", "mine.tmp"});
+}
+
+TEST_CASE("a link to a file that is yet to be written stays a link") {
+  const Workspace here;
+  fs::create_symlink("file", here / "link");
+  write_file(here / "link", "new");
+  CHECK(here.read("file") == "new");
+  CHECK(fs::is_symlink(here / "link"));
+  fs::create_symlink("loop", here / "loop");
+  CHECK_THAT(error_of([&] { write_file(here / "loop", "new"); }), mentions("loop: cannot write"));
+}
+
+TEST_CASE("writing to an open file by its descriptor's path keeps what comes before and after") {
+  const Workspace here;
+  const Descriptor log(open((here / "log").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+  REQUIRE(write(log.get(), "a", 1) == 1);
+  write_file(fmt::format("/proc/self/fd/{}", log.get()), "b");
+  REQUIRE(write(log.get(), "c", 1) == 1);
+  CHECK(here.read("log") == "abc");
 }
 
 }  // namespace

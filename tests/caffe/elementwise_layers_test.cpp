@@ -13,6 +13,8 @@ TEST_CASE("Caffe's activations read their parameters") {
   check("ReLU", "relu_param { negative_slope: 0.1 }", {-0.2F, 0.5F, 8});
   check("ReLU6", "", {0, 0.5F, 6});
   check("ReLU6", "relu6_param { negative_slope: 0.5 }", {-1, 0.5F, 6});
+  check("Insanity", "", {-0.4F * std::log(2.0F), 0.5F, 8});
+  check("Insanity", "insanity_param { lb: 1 ub: 3 }", {-std::log(3.0F), 0.5F, 8});
   check("AbsVal", "", {2, 0.5F, 8});
   check("Clip", "clip_param { min: -1 max: 1 }", {-1, 0.5F, 1});
   check("Threshold", "threshold_param { threshold: 0.5 }", {0, 0, 1});

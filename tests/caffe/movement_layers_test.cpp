@@ -69,5 +69,15 @@ TEST_CASE("a Crop without parameters asks which rule to follow where they differ
   CHECK(std::get<op::Crop>(padded_then_cropped(1).import().graph.nodes.back().op).before == Shape{0, 0});
 }
 
+TEST_CASE("Flip mirrors the width unless told otherwise, at any size") {
+  const Shape shape = {2, 1, 2, 2};
+  check_layer("Flip", "", {ramp(shape)}, {Tensor(shape, {1, 0, 3, 2, 5, 4, 7, 6})});
+  check_layer("Flip", "flip_param { flip_height: true }", {ramp(shape)}, {Tensor(shape, {3, 2, 1, 0, 7, 6, 5, 4})});
+  check_layer("Flip", "flip_param { flip_width: false flip_height: true }", {ramp(shape)},
+              {Tensor(shape, {2, 3, 0, 1, 6, 7, 4, 5})});
+  const NetFiles net{input("x", shape) + layer("y", "Flip", {"x"})};
+  check_close(net.run({ramp({1, 1, 1, 5})})[0], Tensor({1, 1, 1, 5}, {4, 3, 2, 1, 0}));
+}
+
 }  // namespace
 }  // namespace netc::test

@@ -138,7 +138,7 @@ TEST_CASE("an alias maps a renamed type, and only a respelt one is suggested") {
   CHECK_THAT(net.error(), mentions("--layer-alias Relu=ReLU"));
   net.options.layer_aliases["Relu"] = "ReLU";
   check_close(net.run({kValues})[0], Tensor({1, 2}, {0.0F, 2}));
-  CHECK_THAT(NetFiles{two_values() + layer("y", "Flip", {"x"})}.error(), !mentions("Clip"));
+  CHECK_THAT(NetFiles{two_values() + layer("y", "Blip", {"x"})}.error(), !mentions("Clip"));
 }
 
 TEST_CASE("a blob that is made twice is refused") {

@@ -1,3 +1,4 @@
+#include "caffe/companions.h"
 #include "nets.h"
 #include "support/scratch_folder.h"
 
@@ -21,8 +22,8 @@ TEST_CASE("a prototxt reads the same however it was saved") {
     for (const char letter : clean) letter == '\n' ? text += end : text += letter;
     return text;
   };
-  for (const std::string& text :
-       {"\xEF\xBB\xBF" + clean, with_line_end("\r\n"), with_line_end("\r"), "\n\n\t" + clean + "# No end"}) {
+  for (const std::string& text : {"\xEF\xBB\xBF" + clean, with_line_end("\r\n"), with_line_end("\r"),
+                                  with_line_end("\r") + "\n", "\n\n\t" + clean + "# No end"}) {
     CHECK(NetFiles{text, kWeights}.run({kTwo})[0].values()[0] == 7);
   }
 }
@@ -100,6 +101,17 @@ TEST_CASE("an unknown field stops the import only if it could change the result"
   }
 }
 
+TEST_CASE("a misspelt mean or scale in a data layer is refused, since pictures would lose it") {
+  const auto fed = [](const std::string& fields) {
+    return NetFiles{
+        layer("x", "MemoryData", {}, "memory_data_param { batch_size: 1 channels: 1 height: 1 width: 1 }" + fields)};
+  };
+  CHECK_THAT(fed("transform_param { mean_vlue: 104 }").error(), mentions("'mean_value'"));
+  CHECK_THAT(fed("transform_param { sacle: 0.5 }").error(), mentions("'scale'"));
+  CHECK_THAT(fed("transform_parm { scale: 0.5 }").error(), mentions("'transform_param'"));
+  CHECK(fed("transform_param { distort_param { hue_prob: 0.5 } }").check().errors.empty());
+}
+
 TEST_CASE("a fork's own value of an enum is an unknown field") {
   NetFiles net{input("x", {1, 1, 2, 2}) + layer("y", "ReLU", {"x"}) +
                layer("z", "Pooling", {"y"}, "pooling_param: { kernel_size: 2\n pool: SUM, stride: 1 }")};
@@ -150,6 +162,8 @@ std::string repeated(std::string_view text, int count) {
 
 TEST_CASE("what is past a limit is refused") {
   CHECK_THAT(NetFiles{kOnePixel + repeated("a {", 20000)}.error(), mentions("32 levels"));
+  CHECK_THAT(NetFiles{kOnePixel + "debug: " + std::string(1'000'000, '[')}.error(),
+             mentions(":2: a list starts within"));
   CHECK_THAT(NetFiles{repeated("layer {}", 100001)}.error(), mentions("100000 layers"));
   CHECK_THAT(NetFiles{input("x", Shape(33, 1))}.error(), mentions("33 axes"));
   CHECK_THAT(NetFiles{input("x", Shape(3, 2000000000))}.error(), mentions("input 'x'") && mentions("limit"));
@@ -158,6 +172,19 @@ TEST_CASE("what is past a limit is refused") {
   const caffe::Files files{folder.write("net.prototxt", convolution("")), folder.write("net.caffemodel", kWeights)};
   std::filesystem::resize_file(files.caffemodel, std::uintmax_t{1} << 31);
   CHECK_THAT(error_of([&] { caffe::import_model(files); }), mentions("2 GB"));
+  // Far more than could be copied.
+  std::filesystem::resize_file(files.caffemodel, std::uintmax_t{1} << 39);
+  CHECK_THAT(caffe::check_model(files).errors.at(0).cause, mentions("2 GB"));
+
+  const auto labels = folder.write("labels", "item { label: 1 name: 'cat' }");
+  std::filesystem::resize_file(labels, std::uintmax_t{1} << 32);
+  CHECK_THAT(error_of([&] { caffe::read_label_map(labels); }), mentions("labels: it is past the limit"));
+
+  NetFiles forked{kOnePixel};
+  for (const char* block : {"message A {", "message A { }"}) {
+    forked.options.proto = folder.write("fork.proto", repeated(block, 100'000));
+    CHECK_THAT(forked.error(), mentions("fork.proto: it is past the limit"));
+  }
 }
 
 TEST_CASE("a layer's parameters are kept as JSON, and a fork's schema adds its own") {

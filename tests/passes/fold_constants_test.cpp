@@ -1,5 +1,8 @@
 #include "passes/fold_constants.h"
 
+#include "graph/cost.h"
+#include "passes/fuse.h"
+#include "reference/evaluate.h"
 #include "support/catch.h"
 #include "support/graph_builder.h"
 #include "support/tensors.h"
@@ -36,6 +39,24 @@ TEST_CASE("an error while folding names the layer") {
   GraphBuilder net;
   net.output(net.add(op::Gather{}, {net.weights({2}), net.graph.add_constant(Tensor({}, {2}))}));
   CHECK_THAT(error_of([&] { fold_constants(net.graph); }), mentions("layer 'Gather0'"));
+}
+
+TEST_CASE("layers that share a matrix keep one copy of it, but for one that is scaled") {
+  GraphBuilder net;
+  const ValueId matrix = net.weights({8, 8});
+  const ValueId bias = net.weights({8});
+  ValueId x = net.input({1, 8});
+  for (int step = 0; step < 5; ++step) {
+    x = net.add(op::MatMul{}, {x, net.add(op::Transpose{{1, 0}}, {matrix}), bias});
+    if (step == 2) x = net.step(x, {Function::kLinear, 0.25F});
+  }
+  net.output(x);
+  const std::vector<Tensor> inputs = {ramp({1, 8})};
+  const std::vector<Tensor> expected = reference::run(net.graph, inputs);
+  fuse(net.graph);
+  verify(net.graph);
+  CHECK(constant_bytes(net.graph) == 2 * (64 + 8) * Index{sizeof(float)});
+  check_close(reference::run(net.graph, inputs), expected);
 }
 
 }  // namespace

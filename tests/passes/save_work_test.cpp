@@ -79,5 +79,12 @@ TEST_CASE("only siblings with the same window and activation merge") {
                               [](const Node& node) { return std::holds_alternative<op::Conv>(node.op); }) == 4);
 }
 
+TEST_CASE("a stride stops at a value that one convolution takes both as its input and as its residual") {
+  Sketch net(1);
+  const ValueId both = net.convolve(net.input({1, 4, 8, 8}), 4, 1);
+  const ValueId block = net.build.add(net.convolve(both, 4, 1), both);
+  CHECK(all_multiply_adds(save_work_checked(net.finish({net.convolve(block, 4, 1, 2)}))) == (64 + 16 + 16) * 16);
+}
+
 }  // namespace
 }  // namespace netc::test

@@ -30,6 +30,18 @@ Values prelu(Layer& layer) {
   return {layer.combine(layer.bottom(), Function::kPrelu, slopes, 1)};
 }
 
+// Training divides each negative value by a number drawn between the bounds. This slope is the mean of its inverse.
+Values insanity(Layer& layer) {
+  const pb::InsanityParameter& p = layer.definition().insanity_param();
+  require(p.lb() < p.ub() && p.lb() != 0 && p.ub() != 0,
+          "its bounds are {} and {}; make lb less than ub, and neither 0", p.lb(), p.ub());
+  if (layer.is_training()) {
+    layer.warn("Caffe would draw its slopes at random here, and netc gives their mean; use the TEST phase to compare");
+  }
+  const double slope = std::log(std::abs(double{p.ub()} / p.lb())) / (double{p.ub()} - p.lb());
+  return {layer.apply(layer.bottom(), Function::kRelu, static_cast<float>(slope))};
+}
+
 Values elu(Layer& layer) {
   return {layer.apply(layer.bottom(), Function::kElu, layer.definition().elu_param().alpha())};
 }
@@ -89,6 +101,11 @@ constexpr LayerType kActivationTypes[] = {
      .remark = "Never random. With Fast R-CNN's scale_train."},
     {"ELU", elu, {"elu_param"}},
     {"Exp", exponential, {"exp_param"}},
+    {.name = "Insanity",
+     .lower = insanity,
+     .blocks = {"insanity_param"},
+     .origin = "caffe-windows",
+     .remark = "Never random."},
     {"Log", logarithm, {"log_param"}},
     {"Power", power, {"power_param"}},
     {.name = "PReLU", .lower = prelu, .blocks = {"prelu_param"}, .has_weights = true},

@@ -60,6 +60,25 @@ Values permute(Layer& layer) {
   return order == unmoved ? split(layer) : Values{layer.transpose(layer.bottom(), order)};
 }
 
+// The indices come from x's shape alone, so each plan folds them.
+ValueId reversed(Layer& layer, ValueId x, Index axis) {
+  Shape others = axis_range(0, layer.rank(x));
+  std::erase(others, axis);
+  const ValueId rising = layer.node(op::Positions{0}, {layer.sum(x, others, false)});
+  const ValueId last = layer.node(op::TopK{0, 1}, {rising});
+  return layer.node(op::Gather{axis}, {x, layer.broadcast(layer.linear(rising, -1), Function::kAdd, last)});
+}
+
+Values flip(Layer& layer) {
+  const pb::FlipParameter& p = layer.definition().flip_param();
+  ValueId x = layer.bottom();
+  require(layer.rank(x) <= 4, "it needs an N x C x H x W input, not {}", to_string(layer.shape(x)));
+  // Caffe takes a missing height or width for 1.
+  if (p.flip_height() && layer.rank(x) > 2) x = reversed(layer, x, 2);
+  if (p.flip_width() && layer.rank(x) > 3) x = reversed(layer, x, 3);
+  return {x};
+}
+
 Values shuffle_channel(Layer& layer) {
   const Index groups = layer.definition().shuffle_channel_param().group();
   const Index channels = layer.size(layer.bottom(), 1);
@@ -112,6 +131,7 @@ constexpr LayerType kMovementTypes[] = {
     {"Concat", concat, {"concat_param"}, {1, kAny}},
     {"Filter", filter, {}, {2, kAny}, {1, kAny}},
     {"Flatten", flatten, {"flatten_param"}},
+    {.name = "Flip", .lower = flip, .blocks = {"flip_param"}, .origin = "caffe-windows"},
     {.name = "Permute", .lower = permute, .blocks = {"permute_param"}, .origin = "SSD"},
     {.name = "Reorg",
      .lower = reorg,

@@ -1,3 +1,4 @@
+#include <charconv>
 #include <cmath>
 #include <map>
 #include <sstream>
@@ -53,12 +54,14 @@ std::map<std::string, Numbers> read_settings(std::string text) {
   std::istringstream words(text);
   for (std::string word; words >> word;) {
     if (word == "-" || word == "!!python/tuple") continue;
-    char* end = nullptr;
-    const float number = std::strtof(word.c_str(), &end);
-    if (*end != '\0') key = word;
+    float number = 0;
+    const char* end = word.data() + word.size();
+    const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, number);
+    const bool is_number = error == std::errc() && stop == end;
+    if (!is_number) key = word;
     require(key == "feat_stride" || key == "scales" || key == "ratios",
             "its param_str has '{}', whose meaning is unknown; keep to feat_stride, scales and ratios", word);
-    if (*end == '\0') settings[key].push_back(number);
+    if (is_number) settings[key].push_back(number);
   }
   return settings;
 }

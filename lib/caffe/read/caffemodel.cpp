@@ -73,9 +73,8 @@ bool is_legacy_layer(const WireField& field) { return field.is_block(pb::NetPara
 }  // namespace
 
 Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
-    : file_(path), mapping_(open_file(path, held)) {
+    : file_(path), mapping_(open_as(FileKind::kCaffemodel, path, held)) {
   within({file_}, [&] {
-    require_kind(mapping_.bytes(), FileKind::kCaffemodel);
     Index count = 0;
     for_each_wire_field(mapping_.bytes(), [&](const WireField& field) {
       if (!is_current_layer(field) && !is_legacy_layer(field)) return;

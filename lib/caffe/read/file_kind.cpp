@@ -6,6 +6,7 @@
 #include <array>
 #include <cctype>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "caffe/dnnmark/dnnmark.h"
 #include "caffe/limits.h"
@@ -66,6 +67,31 @@ bool is_configuration(const std::filesystem::path& path, std::string_view bytes)
          (strcasecmp(path.extension().c_str(), ".dnnmark") == 0 && !is_binary(bytes) && stranger_cause(bytes).empty());
 }
 
+// The bytes may be only the start of a file of that size.
+void require_kind(FileKind wanted, std::string_view bytes, Index size) {
+  const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
+  const bool wants_text = wanted == FileKind::kPrototxt;
+  if (!wants_text && size > kMaxCaffemodelBytes) {
+    refuse("it is past the limit of 2 GB, which Caffe cannot read either; split the model");
+  }
+  const FileKind kind = kind_of(bytes);
+  if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
+  if (kind == FileKind::kLabelMap) refuse("it is a label map, not a net; name the prototxt of a net");
+  if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kOther && !cause.empty()) refuse(cause);
+  if (wants_text) {
+    if (kind == FileKind::kCaffemodel) refuse("it is a caffemodel, not a prototxt; name the prototxt first");
+    if (is_binary(bytes)) refuse("it is binary data, not a prototxt; check the file's name");
+    if (size > kMaxPrototxtBytes) {
+      fail(ErrorKind::kFile, "it is past the limit of {} MB for a prototxt; keep the weights in a caffemodel",
+           kMaxPrototxtBytes >> 20);
+    }
+  } else if (kind == FileKind::kPrototxt) {
+    refuse("it is a prototxt, not a caffemodel; name the prototxt first and the caffemodel second");
+  } else if (kind == FileKind::kOther && !is_binary(bytes)) {
+    refuse("it is text, not a caffemodel; check that it was downloaded whole");
+  }
+}
+
 }  // namespace
 
 FileKind identify_file(const std::filesystem::path& path) {
@@ -80,28 +106,15 @@ bool is_dnnmark(const Files& files) {
 
 FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }
 
-void require_kind(std::string_view bytes, FileKind wanted) {
-  const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
-  const bool wants_text = wanted == FileKind::kPrototxt;
-  if (!wants_text && std::ssize(bytes) > kMaxCaffemodelBytes) {
-    refuse("it is past the limit of 2 GB, which Caffe cannot read either; split the model");
-  }
-  const FileKind kind = kind_of(bytes);
-  if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
-  if (kind == FileKind::kLabelMap) refuse("it is a label map, not a net; name the prototxt of a net");
-  if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kOther && !cause.empty()) refuse(cause);
-  if (wants_text) {
-    if (kind == FileKind::kCaffemodel) refuse("it is a caffemodel, not a prototxt; name the prototxt first");
-    if (is_binary(bytes)) refuse("it is binary data, not a prototxt; check the file's name");
-    if (std::ssize(bytes) > kMaxPrototxtBytes) {
-      fail(ErrorKind::kFile, "it is past the limit of {} MB for a prototxt; keep the weights in a caffemodel",
-           kMaxPrototxtBytes >> 20);
-    }
-  } else if (kind == FileKind::kPrototxt) {
-    refuse("it is a prototxt, not a caffemodel; name the prototxt first and the caffemodel second");
-  } else if (kind == FileKind::kOther && !is_binary(bytes)) {
-    refuse("it is text, not a caffemodel; check that it was downloaded whole");
-  }
+MappedFile open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held) {
+  // Opening may copy the file, so one that is too large is refused by its start.
+  std::error_code unreadable;
+  const auto size = static_cast<Index>(std::filesystem::file_size(path, unreadable));
+  const Index limit = wanted == FileKind::kPrototxt ? kMaxPrototxtBytes : kMaxCaffemodelBytes;
+  const bool is_too_large = !held.contains(path) && size > limit;
+  MappedFile file = is_too_large ? MappedFile::start_of(path) : open_file(path, held);
+  within({path}, [&] { require_kind(wanted, file.bytes(), is_too_large ? size : std::ssize(file.bytes())); });
+  return file;
 }
 
 }  // namespace netc::caffe

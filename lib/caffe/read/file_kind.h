@@ -1,12 +1,12 @@
 #pragma once
 
-#include <string_view>
+#include <filesystem>
 
 #include "caffe/import.h"
 
 namespace netc::caffe {
 
-// Throws, saying what the bytes seem to be instead, unless they are of the kind wanted and within its size limit.
-void require_kind(std::string_view bytes, FileKind wanted);
+// Throws, saying what the file seems to be instead, unless it is of the kind wanted and within its size limit.
+MappedFile open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held);
 
 }  // namespace netc::caffe

@@ -21,6 +21,19 @@ struct FirstFault : SchemaFaults {
   }
 };
 
+// Protobuf recurses, without a limit, into nested blocks and along messages that hold one another.
+bool has_too_many_blocks(std::string_view text) {
+  protobuf::io::ArrayInputStream stream(text.data(), static_cast<int>(text.size()));
+  ParseLog ignored;
+  protobuf::io::Tokenizer tokenizer(&stream, &ignored);
+  for (Index depth = 0, blocks = 0; tokenizer.Next();) {
+    const std::string& token = tokenizer.current().text;
+    if (token == "{" && (++depth > kMaxNesting || ++blocks > kMaxSchemaBlocks)) return true;
+    if (token == "}" && depth > 0) --depth;
+  }
+  return false;
+}
+
 }  // namespace
 
 ForkSchema::ForkSchema(const std::filesystem::path& path) {
@@ -30,6 +43,10 @@ ForkSchema::ForkSchema(const std::filesystem::path& path) {
   const MappedFile file(path);
   if (std::ssize(file.bytes()) > kMaxPrototxtBytes)
     refuse("it is too large for a .proto file; name the fork's caffe.proto");
+  if (has_too_many_blocks(file.bytes())) {
+    refuse(fmt::format("it is past the limit of {} blocks, or of {} levels of them; name the fork's caffe.proto",
+                       kMaxSchemaBlocks, kMaxNesting));
+  }
   protobuf::io::ArrayInputStream stream(file.bytes().data(), static_cast<int>(file.bytes().size()));
   ParseLog log;
   protobuf::io::Tokenizer tokenizer(&stream, &log);

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -14,6 +15,14 @@ using Field = google::protobuf::FieldDescriptor;
 using Json = nlohmann::ordered_json;
 
 Json fields_json(const Message& message, const std::set<std::string_view>& left_out);
+
+// So that 0.1 stays 0.1.
+double by_shortest_digits(float value) {
+  const std::string digits = fmt::format("{}", value);
+  double number = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return number;
+}
 
 // `index` is negative for a field that is not repeated.
 Json value_json(const Message& message, const Field* field, int index) {
@@ -33,8 +42,8 @@ Json value_json(const Message& message, const Field* field, int index) {
       return get(&Reflection::GetUInt64, &Reflection::GetRepeatedUInt64);
     case Field::CPPTYPE_DOUBLE:
       return get(&Reflection::GetDouble, &Reflection::GetRepeatedDouble);
-    case Field::CPPTYPE_FLOAT:  // Through its shortest digits, so that 0.1 stays 0.1.
-      return std::strtod(fmt::format("{}", get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat)).c_str(), nullptr);
+    case Field::CPPTYPE_FLOAT:
+      return by_shortest_digits(get(&Reflection::GetFloat, &Reflection::GetRepeatedFloat));
     case Field::CPPTYPE_BOOL:
       return get(&Reflection::GetBool, &Reflection::GetRepeatedBool);
     case Field::CPPTYPE_ENUM:

@@ -73,10 +73,9 @@ void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& n
 }  // namespace
 
 Net read_prototxt(const Files& files, const Options& options) {
-  const MappedFile file = open_file(files.prototxt, files.held);
+  const MappedFile file = open_as(FileKind::kPrototxt, files.prototxt, files.held);
   Net net{.file = files.prototxt};
   within({net.file}, [&] {
-    require_kind(file.bytes(), FileKind::kPrototxt);
     const Tokens tokens = split_tokens(file.bytes(), true);
     pb::NetParameter& parsed = net.header;
     const std::vector<ParseMessage> warnings = parse(tokens, parsed);

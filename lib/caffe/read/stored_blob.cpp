@@ -1,13 +1,11 @@
 #include "caffe/read/stored_blob.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 
 #include "base/bytes.h"
+#include "base/file_mapping.h"
 #include "base/half.h"
 #include "caffe.pb.h"
 #include "caffe/messages.h"
@@ -19,6 +17,7 @@ namespace {
 using Proto = pb::BlobProto;
 
 constexpr std::size_t kChunkBytes = 4 << 20;
+constexpr std::size_t kWorthReleasing = 64 << 10;
 constexpr Index kBandRows = 64;  // Transposed at a time.
 
 // Gives the end of what it wrote.
@@ -48,13 +47,6 @@ void copy_as_columns(const float* band, Index height, Index width, float* out, I
     }
     for (Index i = 0; i < count; ++i) std::copy_n(tile[i].data(), height, out + (left + i) * stride);
   }
-}
-
-// Otherwise the file would stay resident beside its copy. The pages come back from the file if they are read again.
-void release_pages(std::string_view bytes) {
-  static const std::size_t page = sysconf(_SC_PAGESIZE);
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(bytes.data()) % page;
-  if (bytes.size() >= 16 * page) madvise(const_cast<char*>(bytes.data() - lead), bytes.size() + lead, MADV_DONTNEED);
 }
 
 }  // namespace
@@ -97,6 +89,7 @@ StoredBlob::StoredBlob(std::string_view bytes, bool is_mapped) : bytes_(bytes), 
 }
 
 void StoredBlob::require_size(const Shape& shape) const {
+  check_shape(shape);
   require(value_bytes_ != 0, "its weights are stored as integers; save them as floating-point numbers");
   require(total_bytes_ == element_count(shape) * value_bytes_,
           "a blob of shape {} holds {} values instead of {}; the weights are damaged, so save or fetch them again",
@@ -111,7 +104,8 @@ void StoredBlob::for_each_piece(const std::function<void(std::string_view)>& tak
     for (std::size_t start = 0; start < field.payload.size(); start += kChunkBytes) {
       const std::string_view chunk = field.payload.substr(start, kChunkBytes);
       take(chunk);
-      if (is_mapped_) release_pages(chunk);
+      // Otherwise the file would stay resident beside its copy.
+      if (is_mapped_ && chunk.size() >= kWorthReleasing) FileMapping::release(chunk);
     }
   });
 }

@@ -19,8 +19,10 @@ using google::protobuf::io::Tokenizer;
 class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(without_byte_order_mark(text)) {
-    // Protobuf ends a comment only at a line feed, so in a file of old Mac lines the first would hide the rest.
-    if (text_.find('\n') == std::string::npos) std::ranges::replace(text_, '\r', '\n');
+    // Protobuf ends a comment only at a line feed, so one on an old Mac line would hide the lines after it.
+    for (std::size_t at = text_.find('\r'); at != std::string::npos; at = text_.find('\r', at + 1)) {
+      if (text_[at + 1] != '\n') text_[at] = '\n';
+    }
     tokenizer_.emplace(&stream_.emplace(text_.data(), static_cast<int>(text_.size())), &log_);
     tokenizer_->set_allow_f_after_float(true);
     tokenizer_->set_comment_style(Tokenizer::SH_COMMENT_STYLE);
@@ -91,6 +93,8 @@ Tokens split_tokens(std::string_view text, bool rename_unknown_choices) {
       block.field = nullptr;
       continue;
     }
+    // The format has no such lists, but protobuf would recurse into them without a limit in an unknown field.
+    if (token.text == "[" && block.in_list) fail_at(line, "a list starts within a list; look for a missing ']'");
     if (token.text == "[" || token.text == "]") block.in_list = token.text == "[";
     // Protobuf skips an unknown field, but then stops at the separator after it.
     if ((token.text == "," || token.text == ";") && block.field == nullptr && !block.in_list) {

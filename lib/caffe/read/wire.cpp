@@ -4,6 +4,7 @@
 #include <google/protobuf/wire_format_lite.h>
 
 #include "base/error.h"
+#include "caffe/limits.h"
 
 namespace netc::caffe {
 namespace {
@@ -11,12 +12,13 @@ namespace {
 using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
 
-CodedInputStream open(std::string_view bytes) {
-  return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
-}
-
 void require_intact(bool holds) {
   if (!holds) fail(ErrorKind::kFile, "it is cut off, damaged or not a caffemodel; download or copy it again");
+}
+
+CodedInputStream open(std::string_view bytes) {
+  require_intact(std::ssize(bytes) <= kMaxCaffemodelBytes);
+  return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
 }
 
 }  // namespace
