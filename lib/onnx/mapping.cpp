@@ -1,6 +1,7 @@
 #include "onnx/mapping.h"
 
 #include <algorithm>
+#include <set>
 
 #include "reference/evaluate.h"
 
@@ -132,10 +133,14 @@ void map_graph(Graph& graph, const FreeAxes& free, Network& network) {
   // A tensor has one name, so only a node's result that is no other output can take an output's.
   std::map<WireId, std::string_view> taken;
   for (const Port& input : graph.inputs) taken.emplace(mapping.wire(input.value).id, input.name);
+  // Nor can one that a node reads: ONNX Runtime joins a Conv to the Add after it, and then misses the output.
+  std::set<WireId> read;
+  for (const Call& node : network.body.calls) read.insert(node.inputs.begin(), node.inputs.end());
   for (const Port& output : graph.outputs) {
     network.layer = output.name;
     Wire wire = mapping.wire(output.value);
-    if (taken.emplace(wire.id, output.name).first->second != output.name || wire.slot().is_constant())
+    const auto [owner, is_new] = taken.emplace(wire.id, output.name);
+    if (owner->second != output.name || wire.slot().is_constant() || (is_new && read.contains(wire.id)))
       wire = call("Identity", {wire});
     network.body.outputs.push_back(wire.id);
     network.outputs.push_back(signature_of(output, mapping.extents(output.value), names));

@@ -208,6 +208,16 @@ TEST_CASE("ONNX Runtime agrees with the reference on random nets, fused or not")
   trials.check();
 }
 
+TEST_CASE("ONNX Runtime keeps an output that a residual sum reads too") {
+  Drawing d;
+  const ValueId x = d.input({1, 25, 6, 6});
+  const ValueId branch = d.conv(x);
+  const ValueId sum = d.sum(d.conv(x), branch);
+  Trials trials;
+  trials.add("net", d.finish({branch, d.step(sum, {Function::kTanh})}));
+  trials.check();
+}
+
 TEST_CASE("Weights past the size of one ONNX file go beside it") {
   Drawing d;
   const Graph& graph = d.finish({d.inner_product(d.conv(d.input({1, 16, 5, 5})), 7)});
