@@ -1,7 +1,10 @@
 #include "common/command_line.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <iostream>
@@ -13,7 +16,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "common/manual.h"
-#include "common/option_values.h"
+#include "common/result_files.h"
 #include "netc/version.h"
 
 namespace netc::app {
@@ -21,6 +24,38 @@ namespace {
 
 constexpr int kRefused = 1;
 constexpr int kWrongUsage = 2;
+
+void prepare_process() {
+  // A closed pipe or a file size limit then fails the write, which gets a message.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // A result's file would take the number of a closed stream, and get the log. Using such a stream still fails.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+  // A FileSet holds its files open, and a deep net has thousands of blobs.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+std::string describe_misuse(const CLI::App& program, const CLI::ParseError& error) {
+  const auto chosen = program.get_subcommands();
+  const std::string typed = program.get_name() + (chosen.empty() ? "" : " " + chosen.front()->get_name());
+  std::vector<std::string> commands;
+  for (const CLI::App* command : program.get_subcommands({})) commands.push_back(command->get_name());
+  // Whatever else is wrong may follow from a word that was not understood.
+  for (const std::string& word : program.remaining(true)) {
+    if (word.starts_with('-') && word.find_first_not_of('-') != std::string::npos)
+      return fmt::format("{0} has no option {1}; see {0} --help", typed, word.substr(0, word.find('=')));
+    if (chosen.empty() && !commands.empty()) {
+      return fmt::format("there is no command '{}'; the commands are {}, and netrun runs a model", word,
+                         fmt::join(commands, ", "));
+    }
+  }
+  return fmt::format("{}; see {} --help", error.what(), typed);
+}
 
 // An unset shell variable gives these. They would pass for an option that was left out, or swallow the next argument.
 void refuse_empty_values(std::span<char*> arguments) {
@@ -82,6 +117,34 @@ CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vec
       ->option_text(fmt::format("{}", fmt::join(words, "|")));
 }
 
+CLI::Option* add_size(CLI::App& command, const std::string& name, Index& bytes, const std::string& description) {
+  const auto take = [&bytes, name](const std::string& value) {
+    try {
+      std::string digits = value;
+      CLI::AsSizeValue(false)(digits);
+      bytes = parse_whole_number(name, digits, 0, std::numeric_limits<Index>::max());
+    } catch (const std::exception&) {
+      fail(ErrorKind::kUsage, "{} takes a whole number of bytes, or one such as 64MB, but got '{}'", name, value);
+    }
+  };
+  return command.add_option_function<std::string>(name, take, description)->option_text("SIZE");
+}
+
+CLI::Option* add_result_file(CLI::App& command, const std::string& names, std::filesystem::path& path,
+                             const std::string& description) {
+  const auto take = [&path](const std::string& value) { path = value == "-" ? kStandardOutput : value; };
+  return command.add_option_function<std::string>(names, take, description)->option_text("FILE");
+}
+
+CLI::Option* add_result_folder(CLI::App& command, const std::string& name, std::filesystem::path& path,
+                               const std::string& description) {
+  const auto take = [&path, name](const std::string& value) {
+    if (value == "-") fail(ErrorKind::kUsage, "{} writes several files, and so takes a folder, not -", name);
+    path = value;
+  };
+  return command.add_option_function<std::string>(name, take, description)->option_text("DIR");
+}
+
 void add_layout_option(CLI::App& command, AxisOrder& order) {
   add_choice<AxisOrder>(command, "--layout", order,
                         {{"nchw", AxisOrder::kChannelsFirst}, {"nhwc", AxisOrder::kChannelsLast}},
@@ -119,8 +182,8 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
           "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart"),
       add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
                         "The phase that the layers' rules see (default: test)"),
-      command.add_option_function<int>(
-          "--level", [&](int level) { options.level = level; }, "The level that they see (default: 0)"),
+      add_number(command, "--level", options.level, std::numeric_limits<int>::min(), std::numeric_limits<int>::max(),
+                 "The level that they see (default: 0)"),
       add_repeatable(command, "--stage", "NAME", "A stage that they see; repeatable",
                      [&](const std::string& stage) { options.stages.push_back(stage); }),
       add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
@@ -136,12 +199,12 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
   for (CLI::Option* option : added) option->group("Reading the model");
 }
 
-int run_program(CLI::App& program, int argc, char** argv, const bool& json, const std::function<bool()>& work) {
-  // A closed pipe or a file size limit then fails the write, which gets a message.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+int run_program(CLI::App& program, int argc, char** argv, const std::function<bool()>& work) {
+  const std::span arguments(argv + 1, argv + argc);
+  const bool json = std::ranges::count(arguments, std::string_view("--json")) > 0;  // Parsing may fail before it.
+  prepare_process();
   start_log(program.get_name());
-  allow_mapping([&json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
+  allow_mapping([json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
   add_verbosity(program, verbosity);
@@ -150,9 +213,9 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
   add_choice<Shell>(program, "--completion", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}},
                     "Print a script that completes the options in this shell");
   std::filesystem::path manual;
-  program.add_option("--man-pages", manual, "Write the manual pages into this folder")->option_text("DIR");
+  add_result_folder(program, "--man-pages", manual, "Write the manual pages into this folder");
   try {
-    refuse_empty_values({argv + 1, argv + argc});
+    refuse_empty_values(arguments);
     try {
       program.parse(argc, argv);
     } catch (const CLI::Success& request) {  // For help or the version.
@@ -172,10 +235,7 @@ int run_program(CLI::App& program, int argc, char** argv, const bool& json, cons
     set_verbosity(verbosity);
     return work() ? 0 : kRefused;
   } catch (const CLI::ParseError& error) {
-    const auto commands = program.get_subcommands();
-    return report_failure(fmt::format("{}; see {}{} --help", error.what(), program.get_name(),
-                                      commands.empty() ? "" : " " + commands.front()->get_name()),
-                          kWrongUsage, json);
+    return report_failure(describe_misuse(program, error), kWrongUsage, json);
   } catch (const Error& error) {
     return report_failure(error.what(), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
   } catch (const std::bad_alloc&) {

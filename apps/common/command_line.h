@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
+#include "common/option_values.h"
 #include "netc/model_options.h"
 #include "netc/tensor_files.h"
 
@@ -40,13 +41,34 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::optiona
                   [&target](std::size_t i) { target = static_cast<Enum>(i); });
 }
 
+// An option that takes a whole number, for an integer or an optional one.
+template <class Target>
+CLI::Option* add_number(CLI::App& command, const std::string& name, Target& target, int least, int most,
+                        const std::string& description) {
+  const auto take = [&target, name, least, most](const std::string& value) {
+    target = static_cast<int>(parse_whole_number(name, value, least, most));
+  };
+  return command.add_option_function<std::string>(name, take, description)->option_text("N");
+}
+
+// An option that takes a number of bytes, with or without a unit.
+CLI::Option* add_size(CLI::App& command, const std::string& name, Index& bytes, const std::string& description);
+
+// An option that names a file to write, or standard output with "-".
+CLI::Option* add_result_file(CLI::App& command, const std::string& names, std::filesystem::path& path,
+                             const std::string& description);
+
+// An option that names a folder to write into.
+CLI::Option* add_result_folder(CLI::App& command, const std::string& name, std::filesystem::path& path,
+                               const std::string& description);
+
 // An option that takes one value each time that it is given, and so leaves the arguments after it alone.
 CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const std::string& value_name,
                             const std::string& description, const std::function<void(const std::string&)>& take);
 
 // Adds the options that every command has, parses the arguments and calls `work`, which says whether all went well.
-// Reports whatever is thrown, also on standard output if `json` is set by then. Returns the exit status: 0 done, 1
-// refused, 2 wrong usage.
-int run_program(CLI::App& program, int argc, char** argv, const bool& json, const std::function<bool()>& work);
+// Reports whatever is thrown, also on standard output if --json is given. Returns the exit status: 0 done, 1 refused, 2
+// wrong usage.
+int run_program(CLI::App& program, int argc, char** argv, const std::function<bool()>& work);
 
 }  // namespace netc::app

@@ -16,6 +16,7 @@ namespace netc::app {
 namespace {
 
 bool progress_is_shown = false;
+bool prints_notes = false;
 
 std::string styled(const std::string& text, std::string_view style, int stream) {
   const char* refusal = std::getenv("NO_COLOR");
@@ -61,9 +62,15 @@ void clear_progress() {
   if (std::exchange(progress_is_shown, false)) std::fputs("\r\x1b[K", stderr);
 }
 
-std::string bold(const std::string& text) { return styled(text, "1", STDOUT_FILENO); }
+std::string bold(const std::string& text) { return styled(text, "1", prints_notes ? STDERR_FILENO : STDOUT_FILENO); }
+
+void print_to_standard_error() { prints_notes = true; }
 
 void print(std::string_view text) {
+  if (prints_notes) {
+    if (spdlog::should_log(spdlog::level::info)) std::fwrite(text.data(), 1, text.size(), stderr);
+    return;
+  }
   if (progress_is_shown && isatty(STDOUT_FILENO) != 0) clear_progress();
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail(ErrorKind::kFile, "cannot write to standard output: {}", std::generic_category().message(errno));

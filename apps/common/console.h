@@ -30,6 +30,9 @@ std::string bold(const std::string& text);
 // Writes a result to standard output. Throws if that fails. Any names in it must be printable already.
 void print(std::string_view text);
 
+// Leaves standard output to a file: from now on, what is printed joins the notes.
+void print_to_standard_error();
+
 // "1 layer", "2 layers".
 std::string count_of(Index count, std::string_view noun);
 

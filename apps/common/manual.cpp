@@ -87,6 +87,7 @@ void write_page(const CommandWords& command, const std::string& typed, const std
 }  // namespace
 
 void write_manual_pages(const CommandWords& program, const std::filesystem::path& folder) {
+  make_folders(folder);
   write_page(program, program.name, folder);
 }
 

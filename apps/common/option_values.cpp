@@ -8,6 +8,15 @@
 namespace netc::app {
 namespace {
 
+// Nothing unless all the text is one such number.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
 // An option's NAME=PART,PART,...
 class Assignment {
  public:
@@ -31,9 +40,8 @@ class Assignment {
 
   // A whole number from 1 on.
   Index size_in(std::string_view part) const {
-    Index size = 0;
-    const char* end = part.data() + part.size();
-    if (std::from_chars(part.data(), end, size).ptr != end || size < 1) refuse();
+    const Index size = number_in<Index>(part).value_or(0);
+    if (size < 1) refuse();
     return size;
   }
 
@@ -94,10 +102,7 @@ void take_share(const std::string& value, std::map<std::string, double>& shares)
   std::string_view number = assignment.parts().front();
   const bool percent = number.ends_with('%');
   number.remove_suffix(percent ? 1 : 0);
-  double share = 0;
-  const char* end = number.data() + number.size();
-  if (std::from_chars(number.data(), end, share).ptr != end) assignment.refuse();
-  share /= percent ? 100 : 1;
+  const double share = number_in<double>(number).value_or(0) / (percent ? 100 : 1);
   if (!(share > 0 && share < 1)) assignment.refuse();
   assignment.store(shares, share);
 }
@@ -118,6 +123,20 @@ void take_scale(const std::string& value, PictureOptions& options) {
   if ((numbers.size() != 1 && numbers.size() != 3) || std::ranges::count(numbers, 0.0F) > 0) {
     fail(ErrorKind::kUsage, "--scale takes one number or three, such as 0.017 or 1/255 but not 0, and got '{}'", value);
   }
+}
+
+Index parse_whole_number(std::string_view option, std::string_view value, Index least, Index most) {
+  const std::optional<Index> number = number_in<Index>(value);
+  if (!number || *number < least || *number > most)
+    fail(ErrorKind::kUsage, "{} takes a whole number from {} to {}, but got '{}'", option, least, most, value);
+  return *number;
+}
+
+float parse_threshold(std::string_view value) {
+  const double least = number_in<double>(value).value_or(-1);
+  if (!(least >= 0 && least <= 1))
+    fail(ErrorKind::kUsage, "--threshold takes a score from 0 to 1, but got '{}'", value);
+  return static_cast<float>(least);
 }
 
 Size parse_frame_size(const std::string& value) {

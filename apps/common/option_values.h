@@ -29,6 +29,12 @@ void take_mean(const std::string& value, PictureOptions& options);
 // One number or three, each of which may be a fraction such as 1/255.
 void take_scale(const std::string& value, PictureOptions& options);
 
+// In decimal, whatever zeros come first.
+Index parse_whole_number(std::string_view option, std::string_view value, Index least, Index most);
+
+// From 0 to 1.
+float parse_threshold(std::string_view value);
+
 // WIDTHxHEIGHT
 Size parse_frame_size(const std::string& value);
 

@@ -6,6 +6,7 @@
 #include "batch_report.h"
 #include "commands.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "onnx/export.h"
 
 namespace netc::app {
@@ -14,9 +15,9 @@ namespace {
 namespace fs = std::filesystem;
 
 // Done before the work, which may be long.
-void prepare_report(const fs::path& path, const Paths& sources, const std::vector<BatchEntry>& entries) {
-  if (path.empty()) return;
-  refuse_to_overwrite(path, sources);
+void prepare_report(const fs::path& path, std::string_view extension, const std::vector<BatchEntry>& entries,
+                    ResultFiles& results) {
+  if (path.empty() || is_standard_output(path)) return results.claim(path, extension);
   for (const BatchEntry& entry : entries) {
     if (entry.output.filename() != path.filename() || fs::weakly_canonical(entry.output) != fs::weakly_canonical(path))
       continue;
@@ -24,6 +25,7 @@ void prepare_report(const fs::path& path, const Paths& sources, const std::vecto
   }
   const fs::path folder = fs::absolute(path).parent_path();
   make_folders(folder);
+  results.claim(path, extension);
   remove_abandoned_files(folder);
 }
 
@@ -41,9 +43,6 @@ void log_entry(const BatchEntry& entry) {
 }  // namespace
 
 bool run_batch(const Arguments& arguments) {
-  if (!arguments.report.empty() && arguments.report == arguments.junit) {
-    fail(ErrorKind::kUsage, "--report and --junit name the same file");
-  }
   const BatchFormat format = arguments.format == Format::kOnnx   ? onnx::batch_format(arguments.onnx)
                              : arguments.format == Format::kJson ? json_format()
                                                                  : netc_format();
@@ -52,8 +51,9 @@ bool run_batch(const Arguments& arguments) {
   make_folders(arguments.output_dir);
   Paths sources = source_paths({}, arguments.options);
   for (const BatchEntry& entry : entries) sources.push_back(entry.source);
-  prepare_report(arguments.report, sources, entries);
-  prepare_report(arguments.junit, sources, entries);
+  ResultFiles reports(std::move(sources));
+  prepare_report(arguments.report, ".json", entries, reports);
+  prepare_report(arguments.junit, ".xml", entries, reports);
 
   Index done = 0;
   show_progress(done, std::ssize(entries));

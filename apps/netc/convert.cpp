@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "describe.h"
 #include "netc/file_kind.h"
 #include "netc/model_data.h"
@@ -44,16 +45,15 @@ bool run_convert(const Arguments& arguments) {
     Arguments to_file = arguments;
     to_file.output = output_path(arguments, ".json");
     run_tojson(to_file);
-    if (to_file.output != "-") print(fmt::format("wrote {}\n", printable(to_file.output.native())));
+    print(wrote_line(to_file.output));
     return true;
   }
-  if (lower_extension(arguments.output) == ".onnx")
-    fail(ErrorKind::kUsage, "this would write a .netc file under an ONNX name; use netc toonnx, or --format=onnx");
   const Model model = load_to_write(arguments);
   const std::filesystem::path output = output_path(arguments, ".netc");
+  ResultFiles(internals(model).sources()).claim(output, ".netc");
   model.save(output);
-  print(fmt::format("{}{}{}wrote {}\n", describe_ports(model), describe_pictures(model),
-                    describe_fusion(internals(model)), printable(output.native())));
+  print(fmt::format("{}{}{}{}", describe_ports(model), describe_pictures(model), describe_fusion(internals(model)),
+                    wrote_line(output)));
   return true;
 }
 

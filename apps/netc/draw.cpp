@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "netc/file_kind.h"
 #include "netc/inspect/diagram.h"
 #include "netc/inspect/graphviz.h"
@@ -8,9 +9,8 @@
 namespace netc::app {
 
 bool run_draw(const Arguments& arguments) {
-  const std::filesystem::path output =
-      arguments.output.empty() ? model_stem(arguments.model.front()) + ".svg" : arguments.output.native();
-  const std::string extension = output == "-" ? ".dot" : lower_extension(output);
+  const std::filesystem::path output = output_path(arguments, ".svg");
+  const std::string extension = is_standard_output(output) ? ".dot" : lower_extension(output);
   if (extension != ".svg" && extension != ".png" && extension != ".pdf" && extension != ".dot") {
     fail(ErrorKind::kUsage, "-o takes a .svg, .png, .pdf or .dot file, but got '{}'", output.native());
   }
@@ -18,13 +18,9 @@ bool run_draw(const Arguments& arguments) {
   DiagramOptions options{.fused = arguments.fused, .across = arguments.across};
   if (!arguments.profile.empty()) options.times = read_profile(arguments.profile);
   const std::string dot = diagram_dot(facts, options);
-  if (output == "-") {
-    print(dot);
-    return true;
-  }
-  refuse_to_overwrite(output, internals(facts.model).sources());
+  ResultFiles(internals(facts.model).sources()).claim(output, extension);
   write_file(output, extension == ".dot" ? dot : run_graphviz(dot, extension.substr(1)));
-  print(fmt::format("wrote {}\n", printable(output.native())));
+  print(wrote_line(output));
   return true;
 }
 

@@ -14,18 +14,26 @@ CLI::Option* add_model(CLI::App& command, Arguments& arguments) {
       ->option_text("FILE...");
 }
 
+void add_output(CLI::App& command, Arguments& arguments, const std::string& ending) {
+  add_result_file(command, "-o,--output", arguments.output,
+                  "Default: the model's stem and " + ending + ", in the current folder; - is standard output");
+}
+
 void add_batch_options(CLI::App& convert, Arguments& arguments) {
   const std::string group = "Batches";
   CLI::Option* batch = convert.add_option("--batch", arguments.batch, "Convert every model under this folder");
-  const auto add = [&](const std::string& name, auto& target, const std::string& value, const std::string& purpose) {
-    return convert.add_option(name, target, purpose)->option_text(value)->needs(batch)->group(group);
-  };
   batch->option_text("FOLDER")->excludes("MODEL")->excludes("--output")->group(group);
-  batch->needs(add("--output-dir", arguments.output_dir, "DIR", "Where the results go, in the same folder structure"));
-  add("--jobs", arguments.jobs, "N", "The most models at a time (default: the usable cores)")
-      ->check(CLI::Range(1, most_threads()));
-  add("--report", arguments.report, "FILE", "Write what became of each model as JSON");
-  add("--junit", arguments.junit, "FILE", "Write the same as JUnit XML");
+  CLI::Option* output_dir = add_result_folder(convert, "--output-dir", arguments.output_dir,
+                                              "Where the results go, in the same folder structure");
+  batch->needs(output_dir);
+  const auto added = {
+      output_dir,
+      add_number(convert, "--jobs", arguments.jobs, 1, most_threads(),
+                 "The most models at a time (default: the usable cores)"),
+      add_result_file(convert, "--report", arguments.report, "Write what became of each model as JSON"),
+      add_result_file(convert, "--junit", arguments.junit, "Write the same as JUnit XML"),
+  };
+  for (CLI::Option* option : added) option->needs(batch)->group(group);
 }
 
 void add_onnx_options(CLI::App& command, Arguments& arguments) {
@@ -38,23 +46,19 @@ void add_onnx_options(CLI::App& command, Arguments& arguments) {
 }
 
 void add_format(CLI::App& convert, Arguments& arguments) {
-  const auto take = [&](const std::string& name) {
-    arguments.format = name == "onnx" ? Format::kOnnx : name == "json" ? Format::kJson : Format::kNetc;
-  };
-  convert.add_option_function<std::string>("--format", take, "What to write (default: netc)")
-      ->transform(CLI::IsMember({"netc", "onnx", "json"}, CLI::ignore_case))
-      ->option_text("netc|onnx|json");
+  add_choice<Format>(convert, "--format", arguments.format,
+                     {{"netc", Format::kNetc}, {"onnx", Format::kOnnx}, {"json", Format::kJson}},
+                     "What to write (default: netc)");
   add_onnx_options(convert, arguments);
 }
 
 CLI::App& add_toonnx(CLI::App& program, Arguments& arguments) {
   CLI::App& toonnx = *program.add_subcommand("toonnx", "Write the same net as ONNX");
   add_model(toonnx, arguments)->required();
-  toonnx.add_option("-o,--output", arguments.output, "Default: the model's stem and .onnx, in the current folder")
-      ->option_text("FILE");
+  add_output(toonnx, arguments, ".onnx");
   add_onnx_options(toonnx, arguments);
-  toonnx.add_option("--test-data", arguments.test_data, "Also write the model, seeded inputs and netc's outputs here")
-      ->option_text("DIR")
+  add_result_folder(toonnx, "--test-data", arguments.test_data,
+                    "Also write the model, seeded inputs and netc's outputs here")
       ->group("ONNX");
   toonnx.footer("Example:\n  netc toonnx deploy.prototxt weights.caffemodel --dynamic -o model.onnx");
   return toonnx;
@@ -63,10 +67,7 @@ CLI::App& add_toonnx(CLI::App& program, Arguments& arguments) {
 CLI::App& add_optimize(CLI::App& program, Arguments& arguments) {
   CLI::App& optimize = *program.add_subcommand("optimize", "Write a smaller .netc file, whose results differ a little");
   add_model(optimize, arguments)->required();
-  optimize
-      .add_option("-o,--output", arguments.output,
-                  "Default: the model's stem and -optimized.netc, in the current folder")
-      ->option_text("FILE");
+  add_output(optimize, arguments, "-optimized.netc");
   add_repeatable(optimize, "--low-rank", "LAYER=RANK", "Split an InnerProduct in two by truncated SVD",
                  [&](const std::string& value) { take_rank(value, arguments.shrink.ranks); });
   add_repeatable(optimize, "--prune", "LAYER=SHARE", "Zero this share of a layer's weights, the smallest first",
@@ -88,9 +89,8 @@ CLI::App& add_optimize(CLI::App& program, Arguments& arguments) {
 CLI::App& add_draw(CLI::App& program, Arguments& arguments) {
   CLI::App& draw = *program.add_subcommand("draw", "Draw the graph through Graphviz; needs no weights");
   add_model(draw, arguments)->required();
-  draw.add_option("-o,--output", arguments.output,
-                  "A .svg, .png, .pdf or .dot file (default: the model's stem and .svg)")
-      ->option_text("FILE");
+  add_result_file(draw, "-o,--output", arguments.output,
+                  "A .svg, .png, .pdf or .dot file (default: the model's stem and .svg); - prints the last");
   draw.add_flag("--fused", arguments.fused, "Draw what will run, not the prototxt's layers")->excludes("--no-fuse");
   draw.add_option("--profile", arguments.profile, "Colour by time, from netrun's --trace or its --profile --json")
       ->option_text("FILE");
@@ -108,8 +108,7 @@ int run_netc(int argc, char** argv) {
 
   CLI::App& convert = *program.add_subcommand("convert", "Write one fused, portable .netc file");
   add_model(convert, arguments);
-  convert.add_option("-o,--output", arguments.output, "Default: the model's stem and .netc, in the current folder")
-      ->option_text("FILE");
+  add_output(convert, arguments, ".netc");
   add_format(convert, arguments);
   add_picture_options(convert, arguments.options.pictures);
   add_batch_options(convert, arguments);
@@ -123,7 +122,7 @@ int run_netc(int argc, char** argv) {
 
   CLI::App& tojson = *program.add_subcommand("tojson", "Print the graph as JSON; needs no weights");
   add_model(tojson, arguments)->required();
-  tojson.add_option("-o,--output", arguments.output, "Write to this file instead")->type_name("FILE");
+  add_result_file(tojson, "-o,--output", arguments.output, "Write to this file instead");
   tojson.add_flag("--fused", arguments.fused, "Give what will run, not the prototxt's layers")->excludes("--no-fuse");
   tojson.footer("Example:\n  netc tojson model.netc --fused");
 
@@ -149,7 +148,7 @@ int run_netc(int argc, char** argv) {
   netc info model.netc
   netc draw deploy.prototxt -o net.svg)");
 
-  return run_program(program, argc, argv, arguments.json, [&] {
+  return run_program(program, argc, argv, [&] {
     if (convert && arguments.format != Format::kOnnx && (arguments.onnx.dynamic || arguments.onnx.raw_detections))
       fail(ErrorKind::kUsage, "--dynamic and --raw-detections need --format=onnx");
     const PictureOptions& pictures = arguments.options.pictures;

@@ -5,9 +5,9 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "common/result_files.h"
 #include "common/table.h"
 #include "describe.h"
-#include "netc/file_kind.h"
 
 namespace netc::app {
 namespace {
@@ -62,8 +62,9 @@ Json optimized_json(const ModelCost& before, const Optimized& result, const Samp
                        {"same_answers", change.same_answers},
                        {"other_shapes", change.other_shapes}});
   }
-  return {{"layers", layers},          {"before", cost_json(before)},          {"after", cost_json(cost_of(result.model))},
-          {"samples", samples.size()}, {"random_input", samples.are_random()}, {"outputs", outputs}};
+  return {
+      {"layers", layers},          {"before", cost_json(before)},          {"after", cost_json(cost_of(result.model))},
+      {"samples", samples.size()}, {"random_input", samples.are_random()}, {"outputs", outputs}};
 }
 
 }  // namespace
@@ -72,13 +73,12 @@ bool run_optimize(const Arguments& arguments) {
   if (arguments.shrink.spell().empty())
     fail(ErrorKind::kUsage, "say what to change, with --low-rank, --prune or --weights; none is a default");
   if (!arguments.options.fuse) fail(ErrorKind::kUsage, "netc optimize works on fused weights; leave out --no-fuse");
-  if (lower_extension(arguments.output) == ".onnx")
-    fail(ErrorKind::kUsage, "this would write a .netc file under an ONNX name; give the .netc file to netc toonnx");
   const Model model = load_to_write(arguments);
   const Samples samples(model, arguments.samples, arguments.layout);
   const std::filesystem::path output = output_path(arguments, "-optimized.netc");
-  refuse_to_overwrite(output, internals(model).sources());
-  refuse_to_overwrite(output, samples.files());
+  Paths sources = samples.files();
+  std::ranges::copy(internals(model).sources(), std::back_inserter(sources));
+  ResultFiles(std::move(sources), arguments.json).claim(output, ".netc");
 
   const Optimized result = optimize(model, arguments.shrink, samples);
   result.model.save(output);
@@ -88,7 +88,7 @@ bool run_optimize(const Arguments& arguments) {
     document["file"] = output.native();
     print(json_text(document));
   } else {
-    print(fmt::format("{}wrote {}\n", optimized_text(cost_of(model), result, samples), printable(output.native())));
+    print(optimized_text(cost_of(model), result, samples) + wrote_line(output));
   }
   return true;
 }

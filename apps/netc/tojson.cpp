@@ -1,6 +1,7 @@
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "netc/model_data.h"
 
 namespace netc::app {
@@ -11,10 +12,10 @@ bool run_tojson(const Arguments& arguments) {
   if (files.netc.empty()) options.fuse = arguments.fused;
   const ModelData model = ModelData::outline(files, options);
   const std::string json = arguments.fused ? model.operations_json() : model.layers_json();
-  if (arguments.output.empty() || arguments.output == "-") {
+  if (arguments.output.empty()) {
     print(json);
   } else {
-    refuse_to_overwrite(arguments.output, model.sources());
+    ResultFiles(model.sources()).claim(arguments.output, ".json");
     write_file(arguments.output, json);
   }
   return true;

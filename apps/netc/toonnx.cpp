@@ -4,8 +4,8 @@
 
 #include "commands.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "common/table.h"
-#include "netc/file_kind.h"
 #include "onnx/export.h"
 
 namespace netc::app {
@@ -23,10 +23,9 @@ TableRow describe(const std::string& kind, const onnx::Signature& port) {
 }  // namespace
 
 bool run_toonnx(const Arguments& arguments) {
-  if (lower_extension(arguments.output) == ".netc")
-    fail(ErrorKind::kUsage, "this would write an ONNX file under a .netc name; end the name in .onnx");
   const Model model = load_to_write(arguments);
   const std::filesystem::path output = output_path(arguments, ".onnx");
+  ResultFiles(internals(model).sources()).claim(output, ".onnx");
   const onnx::Saved saved = onnx::save(model, output, arguments.onnx, arguments.test_data);
   std::ranges::for_each(saved.notes, log_note);
 
@@ -36,7 +35,7 @@ bool run_toonnx(const Arguments& arguments) {
   std::string text = format_table(rows, "<<<");
   text += fmt::format("{} became {} of opset {}\n", count_of(std::ssize(model.layers()), "layer"),
                       count_of(saved.nodes, "node"), onnx::kOpset);
-  for (const std::filesystem::path& file : saved.files) text += fmt::format("wrote {}\n", printable(file.native()));
+  for (const std::filesystem::path& file : saved.files) text += wrote_line(file);
   if (!arguments.test_data.empty())
     text += fmt::format("wrote test data in {}\n", printable(arguments.test_data.native()));
   print(text);

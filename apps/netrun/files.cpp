@@ -3,33 +3,23 @@
 #include <algorithm>
 
 #include "common/console.h"
+#include "netc/assignment.h"
 #include "netc/file_kind.h"
 #include "netc/pictures/sources.h"
 
 namespace netc::app {
-namespace {
 
 namespace fs = std::filesystem;
-
-// Both a blob's name and a path may hold '=', so the sign that counts is the one that ends an input's name.
-std::size_t find_sign(const std::vector<InputInfo>& inputs, const std::string& assignment) {
-  std::size_t sign = assignment.find('=');
-  for (const InputInfo& input : inputs) {
-    if (assignment.starts_with(input.name + '=')) sign = std::max(sign, input.name.size());
-  }
-  if (sign == std::string::npos || sign + 1 == assignment.size()) {
-    fail(ErrorKind::kUsage, "-i takes NAME=FILE, but got '{}'; the net's inputs are {}", assignment,
-         list_names(inputs));
-  }
-  return sign;
-}
-
-}  // namespace
 
 std::size_t count_model_files(const Paths& files, bool ends_with_input) {
   std::vector<FileKind> kinds(files.size());
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (files[i] == "-") fail(ErrorKind::kUsage, "standard input is read only as video; add --video and --pix-fmt");
+    if (files[i].native().find_first_not_of("0123456789.,") == std::string::npos && !fs::exists(files[i])) {
+      fail(ErrorKind::kUsage,
+           "there is no file '{}'; an option's numbers have commas and no spaces, as in --mean=104,117,123",
+           files[i].native());
+    }
     // A list may look like a prototxt, and a prototxt may be named like a list.
     const bool may_be_list = i > 1 || (ends_with_input && i + 1 == files.size());
     const bool is_many = std::filesystem::is_directory(files[i]) || (may_be_list && holds_many_pictures(files[i]));
@@ -56,10 +46,10 @@ Paths assign_inputs(const std::vector<InputInfo>& inputs, std::span<const fs::pa
                     const std::vector<std::string>& named) {
   Paths paths(inputs.size());
   for (const std::string& assignment : named) {
-    const std::size_t sign = find_sign(inputs, assignment);
-    const std::size_t index = input_index(inputs, assignment.substr(0, sign));
+    const auto [name, file] = split_assignment(names_of(inputs), assignment, "-i takes NAME=FILE");
+    const std::size_t index = input_index(inputs, name);
     if (!paths[index].empty()) fail(ErrorKind::kUsage, "-i names '{}' twice", inputs[index].name);
-    paths[index] = assignment.substr(sign + 1);
+    paths[index] = file;
   }
   std::vector<std::size_t> open;
   std::vector<std::size_t> open_and_needed;

@@ -2,21 +2,13 @@
 #include "common/option_values.h"
 #include "devices.h"
 #include "netc/device.h"
+#include "netc/file_kind.h"
 #include "run.h"
 
 namespace netc::app {
 namespace {
 
 constexpr int kMaxRuns = 100'000'000;
-
-CLI::Option* add_run_count(CLI::App& program, const std::string& name, std::optional<int>& count, int least,
-                           const std::string& description) {
-  return program
-      .add_option_function<int>(
-          name, [&count](int value) { count = value; }, description)
-      ->check(CLI::Range(least, kMaxRuns))
-      ->option_text("N");
-}
 
 void add_profile_options(CLI::App& program, Arguments& arguments) {
   add_choice<LayerOrder>(program, "--sort", arguments.sort,
@@ -25,10 +17,8 @@ void add_profile_options(CLI::App& program, Arguments& arguments) {
                           {"name", LayerOrder::kName},
                           {"type", LayerOrder::kType}},
                          "Profile, and list the layers in this order");
-  program.add_option("--trace", arguments.trace, "Profile, and write a Chrome trace, which Perfetto opens")
-      ->option_text("FILE");
-  program.add_option("--profile-csv", arguments.profile_csv, "Profile, and write the table as CSV")
-      ->option_text("FILE");
+  add_result_file(program, "--trace", arguments.trace, "Profile, and write a Chrome trace, which Perfetto opens");
+  add_result_file(program, "--profile-csv", arguments.profile_csv, "Profile, and write the table as CSV");
 }
 
 void add_benchmark_options(CLI::App& program, Arguments& arguments) {
@@ -39,7 +29,7 @@ void add_benchmark_options(CLI::App& program, Arguments& arguments) {
                      [&](const std::string& value) { arguments.layers.push_back(value); }),
       program.add_flag("--backward", arguments.backward,
                        "Time the backward pass too: of those layers, or of the whole net"),
-      program.add_option("--roofline", arguments.roofline, "Time each layer alone, and draw a roofline chart")
+      add_result_file(program, "--roofline", arguments.roofline, "Time each layer alone, and draw a roofline chart")
           ->option_text("FILE.svg"),
   };
   for (CLI::Option* option : added) option->group("Layer benchmarks");
@@ -47,16 +37,13 @@ void add_benchmark_options(CLI::App& program, Arguments& arguments) {
 
 void add_answer_options(CLI::App& program, Arguments& arguments) {
   const auto added = {
-      program.add_option("--top", arguments.summary.top, "How many classes to give (default: 5)")
-          ->check(CLI::Range(Index{1}, kMaxElements))
-          ->option_text("N"),
+      add_number(program, "--top", arguments.summary.top, 1, kMaxElements, "How many classes to give (default: 5)"),
       program
-          .add_option_function<double>(
-              "--threshold", [&](double least) { arguments.summary.threshold = static_cast<float>(least); },
+          .add_option_function<std::string>(
+              "--threshold", [&](const std::string& least) { arguments.summary.threshold = parse_threshold(least); },
               "The least score of a detection (default: 0.5 in pictures)")
-          ->check(CLI::Range(0.0, 1.0))
           ->option_text("X"),
-      program.add_option("--draw", arguments.draw, "Draw the boxes, the segments or the resulting picture")
+      add_result_file(program, "--draw", arguments.draw, "Draw the boxes, the segments or the resulting picture")
           ->option_text("FILE.png"),
   };
   for (CLI::Option* option : added) option->group("Answers");
@@ -64,8 +51,7 @@ void add_answer_options(CLI::App& program, Arguments& arguments) {
 
 void add_stream_options(CLI::App& program, Arguments& arguments) {
   CLI::Option* results =
-      program.add_option("--results", arguments.results, "Write a line of JSON for each; - is standard output")
-          ->option_text("FILE");
+      add_result_file(program, "--results", arguments.results, "Write a line of JSON for each; - is standard output");
   CLI::Option* video = program
                            .add_option_function<std::string>(
                                "--video", [&](const std::string& size) { arguments.video = parse_frame_size(size); },
@@ -79,9 +65,8 @@ void add_stream_options(CLI::App& program, Arguments& arguments) {
           ->excludes(video),
       program.add_option("--root", arguments.root, "Where a list's paths start (default: beside it, or else here)")
           ->option_text("DIR"),
-      program.add_option("--batch", arguments.batch, "The most pictures to run at once (default: what suits the net)")
-          ->check(CLI::Range(1, 4096))
-          ->option_text("N"),
+      add_number(program, "--batch", arguments.batch, 1, 4096,
+                 "The most pictures to run at once (default: what suits the net)"),
       video->needs(format),
       format->needs(video),
   };
@@ -99,7 +84,7 @@ void add_proof_options(CLI::App& program, ProofOptions& proof) {
               "The error that those two allow, as a share of a blob's largest value (default: 1e-3)")
           ->option_text("X"),
       program.add_flag("--check-finite", proof.check_finite, "Name the first layer that gives a NaN or an infinity"),
-      program.add_option("--dump-blobs", proof.dump, "Write every blob as DIR/<blob>.npy")->option_text("DIR"),
+      add_result_folder(program, "--dump-blobs", proof.dump, "Write every blob as DIR/<blob>.npy"),
   };
   for (CLI::Option* option : added) option->group("Proof");
 }
@@ -124,33 +109,30 @@ int run_netrun(int argc, char** argv) {
   add_repeatable(program, "-i,--input", "NAME=FILE", "An input by name; repeatable",
                  [&](const std::string& value) { arguments.named_inputs.push_back(value); });
   add_repeatable(program, "--top-diff", "BLOB=FILE.npy",
-                 "Also run backward from this gradient of a blob, and write DIR/diff; repeatable",
+                 "Also run backward from this gradient of a blob, for diff/ in --output-dir; repeatable",
                  [&](const std::string& value) { arguments.top_diffs.push_back(value); });
   add_layout_option(program, arguments.layout);
-  program.add_option("--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy")->type_name("DIR");
+  add_result_folder(program, "--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy");
   program.add_flag("--json", arguments.json, "Print one JSON document");
   program
-      .add_option("--device", arguments.device,
-                  "cpu (default), gpu[:N], opencl[:N], or reference: the plain, slow code")
-      ->type_name("NAME");
+      .add_option_function<std::string>(
+          "--device", [&](const std::string& name) { parse_device(lower_case(name), arguments.device_options); },
+          "cpu (default), gpu[:N], opencl[:N], or reference: the plain, slow code")
+      ->option_text("NAME");
   bool lists_devices = false;
   program.add_flag("--list-devices", lists_devices, "Print the devices, and run nothing");
-  program
-      .add_option("--threads", arguments.device_options.threads, "Default: the physical cores that the process may use")
-      ->check(CLI::Range(1, most_threads()))
-      ->option_text("N");
-  program.add_option("--precision", arguments.precision, "fp32 (default), or fp16 on an OpenCL device")
-      ->type_name("NAME");
+  add_number(program, "--threads", arguments.device_options.threads, 1, most_threads(),
+             "Default: the physical cores that the process may use");
+  add_choice<Precision>(program, "--precision", arguments.device_options.precision,
+                        {{"fp32", Precision::kFp32}, {"fp16", Precision::kFp16}},
+                        "Default: fp32; fp16 needs an OpenCL device");
   program.add_flag("--tune", arguments.device_options.tune,
                    "Time each layer's algorithms, and keep the best for later runs");
-  program
-      .add_option("--workspace-limit", arguments.device_options.workspace_limit,
-                  "The most scratch memory for one layer, such as 64MB")
-      ->transform(CLI::AsSizeValue(false))
-      ->check(CLI::NonNegativeNumber)
-      ->option_text("SIZE");
-  add_run_count(program, "--warmup", arguments.warmup, 0, "Untimed runs (default: 1 with --repeat or --profile)");
-  add_run_count(program, "--repeat", arguments.repeat, 1, "Timed runs; with no input, on seeded random values");
+  add_size(program, "--workspace-limit", arguments.device_options.workspace_limit,
+           "The most scratch memory for one layer, such as 64MB");
+  add_number(program, "--warmup", arguments.warmup, 0, kMaxRuns,
+             "Untimed runs (default: 1 with --repeat or --profile)");
+  add_number(program, "--repeat", arguments.repeat, 1, kMaxRuns, "Timed runs; with no input, on seeded random values");
   program.add_flag("--profile", arguments.profile, "Time each layer, in runs of their own");
   add_profile_options(program, arguments);
   add_benchmark_options(program, arguments);
@@ -160,7 +142,7 @@ int run_netrun(int argc, char** argv) {
   add_proof_options(program, arguments.proof);
   add_model_options(program, arguments.options);
 
-  return run_program(program, argc, argv, arguments.json, [&] {
+  return run_program(program, argc, argv, [&] {
     if (lists_devices) {
       print_devices(arguments.json);
       return true;

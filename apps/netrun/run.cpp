@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "base/file.h"
+#include "base/user_cache.h"
 #include "benchmark.h"
 #include "common/console.h"
+#include "common/result_files.h"
 #include "files.h"
 #include "inputs.h"
 #include "netc/benchmark/choices.h"
@@ -104,29 +105,28 @@ void refuse_options_of_one_run(const Arguments& arguments) {
                   {"checking or dumping blobs", arguments.proof.any()}});
 }
 
+void require_extension(std::string_view option, const fs::path& path, std::string_view extension) {
+  if (path.empty() || is_standard_output(path) || lower_extension(path) == extension) return;
+  fail(ErrorKind::kUsage, "{} takes a name that ends in {}, but got '{}'", option, extension, path.native());
+}
+
 void check_files_to_write(const Arguments& arguments, const Paths& sources) {
-  if (!arguments.draw.empty() && lower_extension(arguments.draw) != ".png") {
-    fail(ErrorKind::kUsage, "--draw writes a PNG, so the name must end in .png, but got '{}'", arguments.draw.native());
-  }
-  if (!arguments.roofline.empty() && lower_extension(arguments.roofline) != ".svg") {
-    fail(ErrorKind::kUsage, "--roofline writes SVG, so the name must end in .svg, but got '{}'",
-         arguments.roofline.native());
-  }
-  std::set<fs::path> taken;
-  for (const fs::path& path : {arguments.draw, arguments.trace, arguments.profile_csv, arguments.roofline}) {
-    std::error_code left_to_the_writer;
-    if (path.empty() || fs::is_other(path, left_to_the_writer)) continue;  // A device or a pipe loses nothing.
-    refuse_to_overwrite(path, sources);
-    const fs::path place = fs::weakly_canonical(fs::absolute(path), left_to_the_writer);
-    if (!left_to_the_writer && !taken.insert(place).second) {
-      fail(ErrorKind::kUsage, "two results would be written to '{}'; give each a file of its own", path.native());
-    }
-  }
+  require_extension("--draw", arguments.draw, ".png");
+  require_extension("--roofline", arguments.roofline, ".svg");
+  ResultFiles results(sources, arguments.json);
+  results.claim(arguments.draw, ".png");
+  results.claim(arguments.roofline, ".svg");
+  results.claim(arguments.trace, ".json");
+  results.claim(arguments.profile_csv, ".csv");
+}
+
+void refuse_options_of_folders(const Arguments& arguments) {
+  refuse_options("applies to a folder or a list of pictures",
+                 {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
 }
 
 InputFiles open_inputs(const Model& model, const Paths& given, const Arguments& arguments) {
-  refuse_options("applies to a folder or a list of pictures",
-                 {{"--batch", arguments.batch > 0}, {"--root", !arguments.root.empty()}});
+  refuse_options_of_folders(arguments);
   InputFiles files(model, assign_inputs(model.inputs(), given, arguments.named_inputs), arguments.layout);
   if (files.preprocessor() == nullptr) {
     refuse_options("applies to pictures, and none was given; tensors are fed as they are",
@@ -270,8 +270,10 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
   if (!arguments.draw.empty()) draw(job, outputs, arguments.draw);
   if (!arguments.output_dir.empty()) {
     const std::vector<OutputInfo>& ports = session.model().outputs();
-    report.files = job.top_diffs ? job.top_diffs->write(arguments.output_dir, ports, outputs, job.sources)
-                                 : write_outputs(arguments.output_dir, ports, outputs, job.sources);
+    FileSet files;
+    report.files = job.top_diffs ? job.top_diffs->add_files(files, arguments.output_dir, ports, outputs, job.sources)
+                                 : add_output_files(files, arguments.output_dir, ports, outputs, job.sources);
+    files.commit();
   }
   if (job.prover) {
     report.proof = job.prover->prove(session, job.inputs, outputs, job.sources);
@@ -286,9 +288,9 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
 }  // namespace
 
 bool run(Arguments arguments) {
-  DeviceOptions device = arguments.device_options;
-  parse_device(arguments.device, device);
-  device.precision = parse_precision(arguments.precision);
+  const DeviceOptions& device = arguments.device_options;
+  if (device.tune && !UserCache("").is_writable())
+    log_note("the cache cannot be written, so what --tune finds is not kept; point XDG_CACHE_HOME at another folder");
 
   const std::span files(arguments.files);
   const std::size_t model_files = count_model_files(
@@ -303,6 +305,7 @@ bool run(Arguments arguments) {
 
   if (arguments.video) {
     refuse_options_of_one_run(arguments);
+    refuse_options_of_folders(arguments);
     if (!given.empty())
       fail(ErrorKind::kUsage, "--video reads standard input, and takes no file such as '{}'", given[0].native());
     return run_frames(std::move(*model), device, arguments);

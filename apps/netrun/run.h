@@ -21,9 +21,7 @@ struct Arguments {
   std::vector<std::string> named_inputs;  // Each NAME=FILE.
   std::vector<std::string> top_diffs;     // Each BLOB=FILE.
   ModelOptions options;
-  std::string device = "cpu";
-  std::string precision = "fp32";
-  DeviceOptions device_options;  // Apart from those two.
+  DeviceOptions device_options;
   std::optional<int> warmup;
   std::optional<int> repeat;
   bool profile = false;
@@ -42,7 +40,7 @@ struct Arguments {
   std::vector<std::string> layers;
   std::filesystem::path roofline;
 
-  std::filesystem::path results;  // "-" for standard output.
+  std::filesystem::path results;
   bool resume = false;
   std::filesystem::path root;
   Index batch = 0;

@@ -6,9 +6,12 @@
 
 #include "common/console.h"
 #include "common/json.h"
+#include "common/result_files.h"
+#include "netc/file_kind.h"
 #include "netc/pictures/folder_job.h"
 #include "netc/pictures/results_file.h"
 #include "netc/pictures/settings.h"
+#include "netc/pictures/sources.h"
 #include "netc/pictures/video.h"
 #include "summary_text.h"
 
@@ -23,8 +26,10 @@ double seconds_since(Clock::time_point start) { return std::chrono::duration<dou
 class StreamOutput {
  public:
   explicit StreamOutput(const Arguments& arguments)
-      : json_(arguments.json), lines_(arguments.results == "-"), file_(lines_ ? "" : arguments.results) {
+      : json_(arguments.json), lines_(is_standard_output(arguments.results)), file_(lines_ ? "" : arguments.results) {
     if (lines_ && (json_ || arguments.resume)) fail(ErrorKind::kUsage, "--json and --resume need a file for --results");
+    if (lower_extension(file_) == ".csv")
+      fail(ErrorKind::kUsage, "--results writes lines of JSON, not CSV; end the name in .jsonl");
   }
 
   // Empty if there is none.
@@ -111,6 +116,9 @@ bool run_many_pictures(const Model& model, const Paths& places, const DeviceOpti
   double next_bar = 0;
   bool has_truths = false;
   job.on_start = [&](const PicturePipeline& pipeline, const Tally& tally) {
+    for (const std::filesystem::path& place : places) {
+      if (!open_pictures({place}, job.root)()) log_note(place.native() + ": there is no JPEG or PNG picture in it");
+    }
     log_note(fmt::format("{}: {}", count_of(tally.total, "picture"), pipeline.preprocessor().describe()));
     log_detail(pipeline.describe());
     start = Clock::now();

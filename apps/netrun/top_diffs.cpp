@@ -3,28 +3,22 @@
 #include <algorithm>
 #include <set>
 
+#include "netc/assignment.h"
 #include "netc/gradients.h"
 #include "netc/model_data.h"
 
 namespace netc::app {
 namespace {
 
-// Both a blob's name and a path may hold '=', so the sign that counts is the last that ends a blob's name.
-std::string assigned_blob(const Model& net, const std::string& assignment) {
-  std::string blob;
-  const auto consider = [&](const std::string& name) {
-    if (name.size() > blob.size() && assignment.starts_with(name + '=')) blob = name;
-  };
-  for (const OutputInfo& output : net.outputs()) consider(output.name);
-  for (const SourceLayer& layer : net.layers()) std::ranges::for_each(layer.outputs, consider);
-  const std::size_t sign = blob.empty() ? assignment.find('=') : blob.size();
-  if (sign == std::string::npos || sign + 1 == assignment.size())
-    fail(ErrorKind::kUsage, "--top-diff takes BLOB=FILE.npy, but got '{}'", assignment);
-  if (blob.empty()) {
-    fail(ErrorKind::kInput, "--top-diff names '{}', which is no blob of the net; its outputs are {}",
-         assignment.substr(0, sign), list_names(net.outputs()));
+NamedFile parse_top_diff(const Model& net, const std::string& assignment) {
+  std::vector<std::string> blobs = names_of(net.outputs());
+  for (const SourceLayer& layer : net.layers()) blobs.insert(blobs.end(), layer.outputs.begin(), layer.outputs.end());
+  NamedFile diff = split_assignment(blobs, assignment, "--top-diff takes BLOB=FILE.npy");
+  if (std::ranges::count(blobs, diff.name) == 0) {
+    fail(ErrorKind::kInput, "--top-diff names '{}', which is no blob of the net; its outputs are {}", diff.name,
+         list_names(net.outputs()));
   }
-  return blob;
+  return diff;
 }
 
 Tensor read_top_diff(const std::filesystem::path& path, const InputInfo& blob, AxisOrder order) {
@@ -43,11 +37,11 @@ Tensor read_top_diff(const std::filesystem::path& path, const InputInfo& blob, A
 }  // namespace
 
 TopDiffs::TopDiffs(const Model& net, std::span<const std::string> assignments) : net_(net) {
-  std::vector<std::string> outputs;
-  for (const OutputInfo& output : net.outputs()) outputs.push_back(output.name);
+  std::vector<std::string> outputs = names_of(net.outputs());
   for (const std::string& assignment : assignments) {
-    const std::string& blob = blobs_.emplace_back(assigned_blob(net, assignment));
-    paths_.emplace_back(assignment.substr(blob.size() + 1));
+    const auto [blob, file] = parse_top_diff(net, assignment);
+    blobs_.push_back(blob);
+    paths_.emplace_back(file);
     if (std::ranges::count(outputs, blob) == 0) outputs.push_back(blob);
   }
   if (outputs.size() > net.outputs().size()) net_ = share(internals(net).reload(outputs, false));
@@ -65,8 +59,8 @@ Model TopDiffs::with_backward_pass(std::vector<Tensor>& inputs, AxisOrder order,
   return share(ModelData::from_graph(std::move(graph), {.fuse = false}));
 }
 
-Paths TopDiffs::write(const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
-                      std::span<const Tensor> tensors, const Paths& sources) const {
+Paths TopDiffs::add_files(FileSet& files, const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
+                          std::span<const Tensor> tensors, const Paths& sources) const {
   std::vector<OutputInfo> gradients(outputs.begin() + std::ssize(net_.outputs()), outputs.end());
   std::set<std::string> names;
   for (OutputInfo& gradient : gradients) {
@@ -76,8 +70,8 @@ Paths TopDiffs::write(const std::filesystem::path& folder, const std::vector<Out
            gradient.name);
     }
   }
-  const Paths diffs = write_outputs(folder / kDiffPrefix, gradients, tensors.subspan(net_outputs()), sources);
-  Paths paths = write_outputs(folder, net_.outputs(), tensors, sources);
+  const Paths diffs = add_output_files(files, folder / kDiffPrefix, gradients, tensors.subspan(net_outputs()), sources);
+  Paths paths = add_output_files(files, folder, net_.outputs(), tensors, sources);
   paths.insert(paths.end(), diffs.begin(), diffs.end());
   return paths;
 }

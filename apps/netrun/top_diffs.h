@@ -23,9 +23,9 @@ class TopDiffs {
   // Its outputs start with so many of the net's own. The rest are gradients.
   std::size_t net_outputs() const { return net_.outputs().size(); }
 
-  // As write_outputs, but with the gradients in the subfolder diff.
-  Paths write(const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
-              std::span<const Tensor> tensors, const Paths& sources) const;
+  // As add_output_files, but with the gradients in the subfolder diff.
+  Paths add_files(FileSet& files, const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
+                  std::span<const Tensor> tensors, const Paths& sources) const;
 
  private:
   Model net_;  // With the blobs among its outputs.

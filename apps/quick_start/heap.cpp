@@ -2,10 +2,12 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <initializer_list>
 
 namespace {
 
@@ -16,6 +18,9 @@ void* volatile spacer = nullptr;
 
 // Grows the heap once, and has what follows its next boundary backed by huge pages. Only those in use take memory.
 [[gnu::constructor(101)]] void put_heap_on_huge_pages() {
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {  // These count the room ahead as used.
+    if (rlimit limit{}; getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY) return;
+  }
   mallopt(M_TOP_PAD, kAdvisedBytes + kHugePageBytes);
   mallopt(M_MMAP_THRESHOLD, 2 * kHugePageBytes);
   constexpr std::size_t kMoreThanIsLeft = 256 << 10;

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "base/descriptor.h"
+#include "base/file_set.h"
 
 namespace netc {
 namespace {
@@ -41,45 +42,6 @@ fs::path temporary_beside(const fs::path& target) {
   return target.parent_path() / fmt::format("{}{:08x}{}", kTemporaryPrefix, std::random_device()(), kTemporarySuffix);
 }
 
-// The lock tells remove_abandoned_files that the writer is alive.
-bool fill(const Descriptor& file, const fs::path& target, std::span<const std::string_view> parts) {
-  flock(file.get(), LOCK_EX | LOCK_NB);
-  if (struct stat old{}; stat(target.c_str(), &old) == 0) fchmod(file.get(), old.st_mode & ACCESSPERMS);
-  return write_parts(file, parts) && fsync(file.get()) == 0;
-}
-
-bool discard(const fs::path& temporary) {
-  const int cause = errno;
-  unlink(temporary.c_str());
-  errno = cause;
-  return false;
-}
-
-bool move_into_place(const fs::path& temporary, const fs::path& target) {
-  return rename(temporary.c_str(), target.c_str()) == 0 || discard(temporary);
-}
-
-bool write_named(const fs::path& target, std::span<const std::string_view> parts) {
-  const fs::path temporary = temporary_beside(target);
-  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (file.get() < 0) return false;
-  return fill(file, target, parts) ? move_into_place(temporary, target) : discard(temporary);
-}
-
-// The file gets a name only when it is whole, so a killed writer leaves nothing. Not every file system can do that.
-bool write_atomically(const fs::path& target, std::span<const std::string_view> parts) {
-  const Descriptor file(open((target.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666));
-  const std::string handle = fmt::format("/proc/self/fd/{}", file.get());
-  if (file.get() < 0 || access(handle.c_str(), F_OK) != 0) return write_named(target, parts);
-  const auto link_as = [&](const fs::path& name) {
-    return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-  };
-  if (!fill(file, target, parts)) return false;
-  if (link_as(target)) return true;
-  const fs::path temporary = temporary_beside(target);  // A link cannot replace a file.
-  return errno == EEXIST && link_as(temporary) && move_into_place(temporary, target);
-}
-
 // The number of the open file that such a path as /proc/self/fd/1 names.
 std::optional<int> descriptor_at(const fs::path& path) {
   const std::string name = path.filename();
@@ -91,31 +53,104 @@ std::optional<int> descriptor_at(const fs::path& path) {
 }
 
 // A link stays, and what it leads to is written, whether or not that exists yet.
-bool write_through_links(fs::path path, std::span<const std::string_view> parts) {
+fs::path follow_links(const fs::path& start) {
+  fs::path path = start;
   for (int links = 0; links < MAXSYMLINKS; ++links) {
     std::error_code not_a_link;
     const fs::path next = fs::read_symlink(path, not_a_link);
-    if (not_a_link) return write_atomically(path, parts);
-    // /dev/stdout may be a file that holds earlier output, and that its opener would lose to a rename.
-    if (const std::optional<int> number = descriptor_at(path)) {
-      return write_parts(Descriptor(fcntl(*number, F_DUPFD_CLOEXEC, 0)), parts);
-    }
+    if (not_a_link || descriptor_at(path)) return path;
     path = path.parent_path() / next;
   }
   errno = ELOOP;
-  return false;
+  fail_with_errno(start, "write");
 }
 
 }  // namespace
 
-void write_file(const fs::path& path, std::span<const std::string_view> parts) {
-  std::error_code ignored;
-  if (fs::is_other(path, ignored)) {  // A rename would replace the device or pipe itself.
-    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+class FileSet::Pending {
+ public:
+  Pending(fs::path name, fs::path target) : name_(std::move(name)), target_(std::move(target)), file_(create()) {}
+  Pending(const Pending&) = delete;
+  Pending& operator=(const Pending&) = delete;
+  ~Pending() {
+    if (!temporary_.empty()) unlink(temporary_.c_str());
+  }
+
+  // The lock tells remove_abandoned_files that the writer is alive.
+  void fill(std::span<const std::string_view> parts) const {
+    flock(file_.get(), LOCK_EX | LOCK_NB);
+    if (struct stat old{}; stat(target_.c_str(), &old) == 0) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
+    require(write_parts(file_, parts) && fsync(file_.get()) == 0);
+  }
+
+  void give_name() {
+    if (temporary_.empty()) {
+      if (link_as(target_)) return;
+      const fs::path temporary = temporary_beside(target_);  // A link cannot replace a file.
+      require(errno == EEXIST && link_as(temporary));
+      temporary_ = temporary;
+    }
+    require(rename(temporary_.c_str(), target_.c_str()) == 0);
+    temporary_.clear();
+  }
+
+ private:
+  // Without a name, so that a killed writer leaves nothing. Not every file system can do that.
+  int create() {
+    if (access("/proc/self/fd", F_OK) == 0) {
+      const int nameless = open((target_.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+      if (nameless >= 0) return nameless;
+    }
+    temporary_ = temporary_beside(target_);
+    const int named = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    require(named >= 0);
+    return named;
+  }
+
+  bool link_as(const fs::path& name) const {
+    const std::string handle = fmt::format("/proc/self/fd/{}", file_.get());
+    return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  }
+
+  void require(bool is_done) const {
+    if (!is_done) fail_with_errno(name_, "write");
+  }
+
+  fs::path name_;  // For messages.
+  fs::path target_;
+  fs::path temporary_;
+  Descriptor file_;
+};
+
+FileSet::FileSet() = default;
+
+FileSet::~FileSet() = default;
+
+void FileSet::add(const fs::path& path, std::span<const std::string_view> parts) {
+  const fs::path target = follow_links(path);
+  // A rename would replace a device or pipe itself. /dev/stdout may also be a file that holds earlier output.
+  std::error_code absent;
+  if (const std::optional<int> number = descriptor_at(target); number || fs::is_other(path, absent)) {
+    const Descriptor file(number ? fcntl(*number, F_DUPFD_CLOEXEC, 0) : open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (file.get() < 0 || !write_parts(file, parts)) fail_with_errno(path, "write");
-  } else if (!write_through_links(path, parts)) {
+    return;
+  }
+  if (fs::is_directory(target, absent)) {
+    errno = EISDIR;
     fail_with_errno(path, "write");
   }
+  if (std::ssize(pending_) >= sysconf(_SC_OPEN_MAX) / 2) commit();  // Each is held open.
+  pending_.emplace_back(path, target).fill(parts);
+}
+
+void FileSet::commit() {
+  for (; !pending_.empty(); pending_.pop_front()) pending_.front().give_name();
+}
+
+void write_file(const fs::path& path, std::span<const std::string_view> parts) {
+  FileSet file;
+  file.add(path, parts);
+  file.commit();
 }
 
 void write_file(const fs::path& path, std::string_view bytes) { write_file(path, std::span(&bytes, 1)); }

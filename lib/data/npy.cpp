@@ -122,6 +122,12 @@ Shape npy_shape(const std::filesystem::path& path) {
 }
 
 void write_npy(const std::filesystem::path& path, const Tensor& tensor) {
+  FileSet file;
+  add_npy(file, path, tensor);
+  file.commit();
+}
+
+void add_npy(FileSet& files, const std::filesystem::path& path, const Tensor& tensor) {
   constexpr Index kPrefixBytes = 10;
   constexpr Index kHeaderAlignment = 64;
   std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}{}), }}",
@@ -131,7 +137,7 @@ void write_npy(const std::filesystem::path& path, const Tensor& tensor) {
   const std::array<std::uint16_t, 2> version_and_length = {1, static_cast<std::uint16_t>(header.size())};
   const std::array<std::string_view, 4> parts = {kMagic, bytes_of<const std::uint16_t>(version_and_length), header,
                                                  bytes_of(tensor.values())};
-  write_file(path, parts);
+  files.add(path, parts);
 }
 
 std::string npy_file_name(std::string_view blob) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/file_set.h"
 #include "base/tensor.h"
 
 // NumPy's array files, in versions 1 to 3.
@@ -21,6 +22,7 @@ Shape npy_shape(const std::filesystem::path& path);
 
 // Atomic. Little-endian float32 in C order.
 void write_npy(const std::filesystem::path& path, const Tensor& tensor);
+void add_npy(FileSet& files, const std::filesystem::path& path, const Tensor& tensor);
 
 // "conv1%2F3x3.npy" for "conv1/3x3". Different blobs get different names, and none leads out of its folder.
 std::string npy_file_name(std::string_view blob);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
 #include <mutex>
 #include <set>
 
@@ -11,6 +10,7 @@
 #include "cpu/core_count.h"
 #include "netc/caffe_source.h"
 #include "netc/memory_budget.h"
+#include "netc/on_threads.h"
 #include "netc/pictures/settings.h"
 #include "runtime/stopwatch.h"
 
@@ -97,9 +97,7 @@ void convert_batch(std::vector<BatchEntry>& entries, const ModelOptions& options
       on_done(entry);
     }
   };
-  std::vector<std::future<void>> workers(std::min<std::size_t>(jobs > 0 ? jobs : usable_cores(), entries.size()));
-  for (auto& worker : workers) worker = std::async(std::launch::async, work);
-  for (auto& worker : workers) worker.get();
+  on_threads(std::min<Index>(jobs > 0 ? jobs : usable_cores(), std::ssize(entries)), work);
 }
 
 }  // namespace netc

@@ -47,11 +47,12 @@ fs::path without_txt(const fs::path& path) {
 
 }  // namespace
 
-std::string lower_extension(const fs::path& path) {
-  std::string extension = path.extension();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return extension;
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return text;
 }
+
+std::string lower_extension(const fs::path& path) { return lower_case(path.extension()); }
 
 FileKind kind_by_name(const fs::path& path) {
   const std::string extension = lower_extension(without_txt(path));

@@ -7,6 +7,8 @@ namespace netc {
 
 enum class FileKind { kPrototxt, kCaffemodel, kDnnMark, kNetc, kTensor, kPicture, kUnknown };
 
+std::string lower_case(std::string text);
+
 // With its dot, in lower case.
 std::string lower_extension(const std::filesystem::path& path);
 

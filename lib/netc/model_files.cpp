@@ -47,6 +47,8 @@ ModelFiles name_one_file(const fs::path& path) {
     case FileKind::kPicture:
       refuse(path, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
     default:
+      if (lower_extension(path) == ".onnx")
+        refuse(path, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
       return {.prototxt = path};
   }
 }
@@ -109,9 +111,7 @@ ModelFiles hold(ModelFiles files) {
   return files;
 }
 
-bool is_dnnmark(const ModelFiles& files) {
-  return caffe::is_dnnmark({files.prototxt, files.caffemodel, files.held});
-}
+bool is_dnnmark(const ModelFiles& files) { return caffe::is_dnnmark({files.prototxt, files.caffemodel, files.held}); }
 
 Paths candidate_weights(const fs::path& prototxt) {
   const Paths caffemodels = files_in(prototxt.parent_path(), FileKind::kCaffemodel);
@@ -141,7 +141,8 @@ void refuse_to_overwrite(const fs::path& output, const Paths& sources) {
     refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
   }
   const FileKind kind = kind_by_name(fs::canonical(output, absent));
-  if (kind == FileKind::kDnnMark) refuse(output, "the result would overwrite this DNNMark file; choose another place for it");
+  if (kind == FileKind::kDnnMark)
+    refuse(output, "the result would overwrite this DNNMark file; choose another place for it");
   if (kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel) {
     refuse(output, "the result would overwrite this Caffe file; choose another place for it");
   }

@@ -16,6 +16,9 @@ std::string printable(std::string_view text) {
   for (const char letter : valid_utf8(text)) {
     if (const auto code = static_cast<unsigned char>(letter); code < ' ' || code == 0x7f) {
       shown += fmt::format("\\x{:02x}", code);
+    } else if (code < 0xa0 && shown.ends_with('\xc2')) {  // U+0080 to U+009F, which terminals also obey.
+      shown.pop_back();
+      shown += fmt::format("\\x{:02x}", code);
     } else {
       shown += letter;
     }

@@ -100,15 +100,15 @@ Tensor random_input(const InputInfo& input, unsigned seed) {
   return tensor;
 }
 
-Paths write_outputs(const fs::path& folder, const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
-                    const Paths& sources) {
+Paths add_output_files(FileSet& files, const fs::path& folder, const std::vector<OutputInfo>& outputs,
+                       std::span<const Tensor> tensors, const Paths& sources) {
   Paths paths;
   for (const OutputInfo& output : outputs) {
     paths.push_back(folder / npy_file_name(output.name));
     refuse_to_overwrite(paths.back(), sources);
   }
   make_folders(folder);
-  for (std::size_t i = 0; i < paths.size(); ++i) write_npy(paths[i], tensors[i]);
+  for (std::size_t i = 0; i < paths.size(); ++i) add_npy(files, paths[i], tensors[i]);
   return paths;
 }
 

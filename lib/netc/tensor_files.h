@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "base/file_set.h"
 #include "base/tensor.h"
 #include "netc/model_files.h"
 #include "netc/ports.h"
@@ -31,9 +32,9 @@ std::string axis_order_advice(const Shape& shape, const InputInfo& input, AxisOr
 // Uniform from 0 up to 1 in the input's declared shape, and the same for the same seed on every machine.
 Tensor random_input(const InputInfo& input, unsigned seed);
 
-// Writes a .npy file for each output, makes the folder if need be, and returns the files' paths.
-// Writes nothing if one of them would replace one of `sources`.
-Paths write_outputs(const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
-                    std::span<const Tensor> tensors, const Paths& sources = {});
+// Adds a .npy file for each output, makes the folder if need be, and returns the files' paths.
+// Throws if one of them would replace one of `sources`.
+Paths add_output_files(FileSet& files, const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
+                       std::span<const Tensor> tensors, const Paths& sources);
 
 }  // namespace netc

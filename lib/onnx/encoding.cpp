@@ -209,6 +209,8 @@ std::vector<fs::path> write_model(const fs::path& path, const Network& network, 
   std::vector<std::string_view> parts = encoder.model_parts();
   std::vector<std::string_view> weights;
   if (size_of(parts) > most_bytes) {
+    if (std::error_code absent; fs::is_other(path, absent) || path.parent_path() == "/dev")
+      fail(ErrorKind::kUsage, "the weights are so large that they need a file beside the model; name a file after -o");
     weights = encoder.external_parts();
     const std::string name = valid_utf8(fmt::format("{}.{:016x}.data", path.filename().native(), hash_bytes(weights)));
     parts = encoder.model_parts(name);

@@ -1,6 +1,7 @@
 #include "onnx/export.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/file.h"
 #include "graph/uses.h"
@@ -63,18 +64,23 @@ DataSet make_data_set(const Graph& graph, const std::vector<Shape>& shapes) {
   return set;
 }
 
-// Removes what an earlier model left there, and with an empty set the folder too.
-void write_data_set(const fs::path& folder, const Graph& graph, const DataSet& set) {
-  const auto write = [&](std::string_view kind, const std::vector<Port>& ports, const std::vector<Tensor>& tensors) {
-    const auto file = [&](std::size_t i) { return folder / fmt::format("{}_{}.pb", kind, i); };
-    std::size_t i = 0;
-    for (; i < tensors.size(); ++i) write_file(file(i), tensor_bytes(ports[i].name, tensors[i]));
-    while (fs::remove(file(i))) ++i;
-  };
-  make_folders(folder);
-  write("input", graph.inputs, set.inputs);
-  write("output", graph.outputs, set.outputs);
-  if (fs::is_empty(folder)) fs::remove(folder);
+fs::path data_set_folder(const fs::path& folder, std::size_t set) {
+  return folder / fmt::format("test_data_set_{}", set);
+}
+
+fs::path tensor_file(const fs::path& folder, std::string_view kind, std::size_t index) {
+  return folder / fmt::format("{}_{}.pb", kind, index);
+}
+
+// Removes what an earlier model left there, and with an empty set its folder too.
+void remove_surplus_data(const fs::path& folder, const std::vector<DataSet>& sets) {
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    const fs::path own = data_set_folder(folder, set);
+    if (!fs::is_directory(own)) continue;
+    for (std::size_t i = sets[set].inputs.size(); fs::remove(tensor_file(own, "input", i));) ++i;
+    for (std::size_t i = sets[set].outputs.size(); fs::remove(tensor_file(own, "output", i));) ++i;
+    if (fs::is_empty(own)) fs::remove(own);
+  }
 }
 
 }  // namespace
@@ -100,9 +106,19 @@ std::vector<DataSet> Export::test_data() const {
   return {make_data_set(graph_, declared_shapes(describe_inputs(graph_))), std::move(other)};
 }
 
-void Export::write_test_data(const fs::path& folder, const std::vector<DataSet>& sets) const {
-  for (std::size_t i = 0; i < sets.size(); ++i)
-    write_data_set(folder / fmt::format("test_data_set_{}", i), graph_, sets[i]);
+void Export::add_test_data(FileSet& files, const fs::path& folder, const std::vector<DataSet>& sets) const {
+  for (std::size_t set = 0; set < sets.size(); ++set) {
+    const fs::path own = data_set_folder(folder, set);
+    const auto add = [&](std::string_view kind, const std::vector<Port>& ports, const std::vector<Tensor>& tensors) {
+      if (!tensors.empty()) make_folders(own);
+      for (std::size_t i = 0; i < tensors.size(); ++i) {
+        const std::string bytes = tensor_bytes(ports[i].name, tensors[i]);
+        files.add(tensor_file(own, kind, i), std::array{std::string_view(bytes)});
+      }
+    };
+    add("input", graph_.inputs, sets[set].inputs);
+    add("output", graph_.outputs, sets[set].outputs);
+  }
 }
 
 Saved save(const Model& model, const fs::path& path, const OnnxOptions& options, const fs::path& test_data) {
@@ -114,13 +130,15 @@ Saved save(const Model& model, const fs::path& path, const OnnxOptions& options,
   data.require_unchanged_sources();
   const Export exported = within({data.files().main()}, [&] { return Export(data.graph(), options); });
   const Network& network = exported.network();
-  // Computed first and written last, so that a failure leaves an earlier model with its own data.
+  // Written first and named last, so that a failure leaves an earlier model with its own data.
   const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : exported.test_data();
-  if (!test_data.empty()) make_folders(test_data);
+  FileSet data_files;
+  exported.add_test_data(data_files, test_data, sets);
   Paths files = write_model(path, network, metadata);
   std::error_code absent;
   if (!test_data.empty() && !fs::equivalent(path, copy, absent)) write_model(copy, network, metadata);
-  exported.write_test_data(test_data, sets);
+  data_files.commit();
+  remove_surplus_data(test_data, sets);
   return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(files)};
 }
 

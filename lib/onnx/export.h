@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/file_set.h"
 #include "netc/batch.h"
 #include "netc/model_data.h"
 #include "onnx/encoding.h"
@@ -31,8 +32,8 @@ class Export {
   // Seeded inputs and the reference's outputs, at the declared size and at another. The second set is empty if no axis
   // is free.
   std::vector<DataSet> test_data() const;
-  // As test_data_set_N in the folder.
-  void write_test_data(const std::filesystem::path& folder, const std::vector<DataSet>& sets) const;
+  // Adds them as test_data_set_N in the folder.
+  void add_test_data(FileSet& files, const std::filesystem::path& folder, const std::vector<DataSet>& sets) const;
 
  private:
   Graph graph_;  // As the file computes it.

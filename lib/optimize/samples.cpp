@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "netc/assignment.h"
 #include "netc/file_kind.h"
 #include "netc/picture_input.h"
 #include "netc/pictures/sources.h"
@@ -23,20 +24,33 @@ Paths files_at(const std::filesystem::path& place) {
   return paths;
 }
 
-// The input that an argument is for, and its path. A path may hold '=' too.
+// The input that an argument is for, and its path.
 std::pair<std::size_t, std::string> parse_sample(const std::vector<InputInfo>& inputs, const std::string& argument) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (argument.starts_with(inputs[i].name + '=')) return {i, argument.substr(inputs[i].name.size() + 1)};
-  }
+  if (const std::optional<NamedFile> named = split_after(names_of(inputs), argument))
+    return {input_index(inputs, named->name), named->file};
   const auto first = std::ranges::find(inputs, true, &InputInfo::needed);
   if (first == inputs.end()) fail(ErrorKind::kUsage, "the outputs need no input; leave out --sample");
   return {first - inputs.begin(), argument};
 }
 
+// A net for training ends in its loss, and the scores that the loss compares with the labels need no labels.
+std::string advice_without(const Model& model, const std::string& input) {
+  const auto reads = [&](const SourceLayer& layer) { return std::ranges::count(layer.inputs, input) > 0; };
+  const auto reader = std::ranges::find_if(model.layers(), reads);
+  const bool is_label = reader != model.layers().end() && reader->inputs.front() != input &&
+                        (reader->type.ends_with("Loss") || reader->type == "Accuracy");
+  return is_label ? fmt::format(", or end the net before its loss and accuracy, with --output-blob {}",
+                                reader->inputs.front())
+                  : "";
+}
+
 }  // namespace
 
 Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order)
-    : model_(std::move(model)), order_(order), files_(model_.inputs().size()), size_(arguments.empty() ? kRandomSamples : 0) {
+    : model_(std::move(model)),
+      order_(order),
+      files_(model_.inputs().size()),
+      size_(arguments.empty() ? kRandomSamples : 0) {
   const std::vector<InputInfo>& inputs = model_.inputs();
   for (const std::string& argument : arguments) {
     const auto [input, place] = parse_sample(inputs, argument);
@@ -46,6 +60,10 @@ Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrd
   }
   for (std::size_t i = 0; i < inputs.size() && !arguments.empty(); ++i) {
     if (!inputs[i].needed || std::ssize(files_[i]) == size_) continue;
+    if (files_[i].empty()) {
+      fail(ErrorKind::kUsage, "the input '{0}' has no sample; give it with --sample {0}=FILE{1}", inputs[i].name,
+           advice_without(model_, inputs[i].name));
+    }
     fail(ErrorKind::kUsage,
          "--sample gives the input '{}' {} files and another {}; give each input as many, with --sample NAME=FILE",
          inputs[i].name, files_[i].size(), size_);

@@ -1,3 +1,4 @@
+#include "apps/colour_net.h"
 #include "apps/small_net.h"
 #include "caffe/nets.h"
 #include "data/npy.h"
@@ -113,6 +114,30 @@ TEST_CASE("a device or precision that is not there is refused, and nothing runs 
   const Outcome outcome = here.run(no_drivers + "netrun model.prototxt --repeat=1 --device=gpu --json");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.json()["error"].get<std::string>(), mentions("OpenCL"));
+}
+
+TEST_CASE("numbers are decimal, words have any letter case, and a bad value is refused in plain words") {
+  const Workspace here;
+  write_small_net(here);
+  const std::string start = "netrun model.prototxt --repeat=010 ";
+  CHECK(here.succeed(start + "--device=CPU --precision=FP32 --workspace-limit=64MB --json").json()["repeat"] == 10);
+  for (const std::string option : {"--threshold=nan", "--threshold=50", "--top=1e2", "--level=x", "--threads=0x2",
+                                   "--workspace-limit=-1", "--workspace-limit=lots"}) {
+    CHECK_THAT(here.refuse(start + option, 2), mentions(option.substr(0, option.find('=')) + " takes"));
+  }
+  CHECK_THAT(here.refuse("netc run model.prototxt", 2), mentions("no command 'run'") && mentions("netrun"));
+  CHECK(here.run("netc info model.prototxt --json --input-shape=wrong").json().contains("error"));
+}
+
+TEST_CASE("a newcomer's slips are each named") {
+  const Workspace here;
+  write_colour_net(here);
+  here.succeed("netc toonnx colour.prototxt && mkdir none");
+  CHECK_THAT(here.refuse("netc info colour.onnx"), mentions("does not read it"));
+  CHECK_THAT(here.refuse("netrun colour.prototxt red.png --mean 104 117 123", 2), mentions("commas"));
+  CHECK_THAT(here.refuse("netrun colour.prototxt red.png --results=a.csv", 2), mentions(".jsonl"));
+  CHECK_THAT(here.refuse("netc convert --batch . --output-dir out --threads 1", 2), mentions("no option --threads"));
+  CHECK_THAT(here.succeed("netrun colour.prototxt none red.png").err, mentions("none: there is no JPEG"));
 }
 
 TEST_CASE("a size past the memory at hand is refused before any of it is filled") {

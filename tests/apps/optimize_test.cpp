@@ -54,7 +54,9 @@ TEST_CASE("a pruned caffemodel is stored and run sparse, with the same results",
   CHECK_THAT(here.succeed("netc convert wide.prototxt").out, mentions("1 stored with sparse weights"));
   CHECK(here.read("wide.netc").size() < here.read("wide.caffemodel").size() / 10);
   CHECK_THAT(here.succeed("netrun wide.netc --profile").out, mentions("sparse weights"));
-  const auto results = [&](const std::string& model) { return Tensor({5, 400}, output_of(here, model + " x.npy", "fc")); };
+  const auto results = [&](const std::string& model) {
+    return Tensor({5, 400}, output_of(here, model + " x.npy", "fc"));
+  };
   check_close(results("wide.netc"), results("wide.prototxt --no-fuse --device=reference"));
 }
 
@@ -92,6 +94,17 @@ TEST_CASE("optimize refuses what it cannot do, and writes nothing", "[optimize]"
   CHECK_THAT(cause("--low-rank fc=1 --sample empty", 1), mentions("empty"));
   CHECK_THAT(cause("--low-rank fc=1 -o model.netc", 1), mentions("overwrite"));
   CHECK_THAT(cause("--low-rank fc=1 --sample input.bin -o input.bin", 1), mentions("overwrite"));
+}
+
+TEST_CASE("optimize says how a net for training does without labels", "[optimize]") {
+  const Workspace here;
+  here.write("train.prototxt", input("x", {1, 2}) + input("label", {1}) +
+                                   layer("fc", "InnerProduct", {"x"}, "inner_product_param { num_output: 2 }") +
+                                   layer("loss", "SoftmaxWithLoss", {"fc", "label"}));
+  here.write("x.bin", raw_floats({1, 2}));
+  const std::string command = "netc optimize -q train.prototxt --random-weights --weights=fp16 --sample x.bin";
+  CHECK_THAT(here.refuse(command, 2), mentions("--sample label=FILE") && mentions("--output-blob fc"));
+  here.succeed(command + " --output-blob fc");
 }
 
 TEST_CASE("samples go to several inputs by name", "[optimize]") {

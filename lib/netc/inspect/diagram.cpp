@@ -13,7 +13,7 @@ namespace {
 // A line of a label. Graphviz reads backslashes and entities even within quotes.
 std::string escaped(std::string_view text) {
   constexpr std::size_t kLongest = 60;
-  const std::string shown = printable(text);
+  const std::string shown = xml_safe(text);
   std::string result;
   std::size_t letters = 0;
   for (const char letter : shown) {
@@ -22,8 +22,6 @@ std::string escaped(std::string_view text) {
     if (letter == '"' || letter == '\\') result += '\\';
     result += letter;
     if (letter == '&') result += "amp;";
-    // XML forbids these two letters, and Graphviz would pass them on. Each becomes U+FFFD.
-    if (result.ends_with("\uFFFE") || result.ends_with("\uFFFF")) result.back() = '\xBD';
   }
   return result;
 }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <future>
 
 #include "base/available_memory.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "cpu/core_count.h"
+#include "netc/on_threads.h"
 #include "netc/pictures/batching.h"
 #include "netc/pictures/relay.h"
 #include "netc/pictures/settings.h"
@@ -97,14 +97,10 @@ std::string PicturePipeline::describe() const {
 
 void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) const {
   Relay relay(source, take, batch_, threads_);
-  std::vector<std::future<void>> workers;
-  for (Index thread = 0; thread < threads_; ++thread) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      Tensor batch;
-      relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, batch); });
-    }));
-  }
-  for (auto& worker : workers) worker.get();
+  on_threads(threads_, [&] {
+    Tensor batch;
+    relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, batch); });
+  });
 }
 
 // A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "data/npy.h"
+#include "netc/assignment.h"
 #include "netc/engine.h"
 #include "netc/proof/comparison.h"
 #include "netc/proof/position_marks.h"
@@ -33,18 +34,6 @@ std::vector<std::string> blob_names(const ModelData& model) {
   return {names.begin(), names.end()};
 }
 
-// Both a blob's name and a path may hold '=', so the sign that counts is the first with a file after it.
-std::size_t find_sign(const std::string& assignment) {
-  const std::size_t first = assignment.find('=');
-  if (first == std::string::npos || first == 0 || assignment.back() == '=')
-    fail(ErrorKind::kUsage, "--expect takes BLOB=FILE.npy, but got '{}'", assignment);
-  std::error_code absent;
-  for (std::size_t sign = first; sign != std::string::npos; sign = assignment.find('=', sign + 1)) {
-    if (std::filesystem::exists(assignment.substr(sign + 1), absent)) return sign;
-  }
-  return first;
-}
-
 Index find_output(const std::vector<OutputInfo>& outputs, const std::string& name) {
   return std::ranges::find(outputs, name, &OutputInfo::name) - outputs.begin();
 }
@@ -70,17 +59,17 @@ Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& d
         {model_.files().main()});
   };
   if (!options_.dump.empty()) require_inner_blobs("--dump-blobs writes every blob");
+  const std::vector<std::string> blobs = blob_names(model_);
   for (const std::string& assignment : options_.expectations) {
-    const std::size_t sign = find_sign(assignment);
-    const std::string blob = assignment.substr(0, sign);
+    const auto [blob, file] = split_assignment(blobs, assignment, "--expect takes BLOB=FILE.npy");
     if (find_output(outputs, blob) == std::ssize(outputs)) {
       require_inner_blobs(fmt::format("--expect names '{}'", blob));
-      if (!std::ranges::binary_search(blob_names(model_), blob)) {
+      if (!std::ranges::binary_search(blobs, blob)) {
         fail(ErrorKind::kModel, "--expect names '{}', which is no blob that the run computes; its outputs are {}", blob,
              list_names(outputs));
       }
     }
-    expectations_.push_back({blob, assignment.substr(sign + 1), read_npy(assignment.substr(sign + 1))});
+    expectations_.push_back({blob, file, read_npy(file)});
   }
 }
 
@@ -97,7 +86,10 @@ Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std:
   if (!options_.dump.empty()) {
     const ModelData exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
     Runner runner(exposed.graph(), run.backend);
-    proof.dumped_blobs = std::ssize(write_outputs(options_.dump, exposed.outputs(), runner.run(inputs), sources));
+    FileSet files;
+    proof.dumped_blobs =
+        std::ssize(add_output_files(files, options_.dump, exposed.outputs(), runner.run(inputs), sources));
+    files.commit();
   }
   if (options_.check_finite) proof.finite_blobs = check_finite(plain_graph(), run);
   if (options_.verify) {
