@@ -43,7 +43,6 @@ class NETC_API Tensor {
   friend struct TensorStorage;
   struct Expansion;
 
-  Tensor(Shape shape, std::shared_ptr<float> data);
   const float* expand() const;
 
   Shape shape_;

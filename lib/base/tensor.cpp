@@ -29,10 +29,6 @@ struct Tensor::Expansion {
   std::atomic<const float*> floats = nullptr;  // Set once `memory` is filled.
 };
 
-Tensor::Tensor(Shape shape, std::shared_ptr<float> data) : shape_(std::move(shape)), data_(std::move(data)) {
-  check_shape(shape_);
-}
-
 Tensor::Tensor(Shape shape, const std::vector<float>& values) : Tensor(uninitialized(std::move(shape))) {
   check_size(shape_, std::ssize(values));
   std::ranges::copy(values, data_.get());
@@ -51,7 +47,11 @@ Tensor Tensor::filled(Shape shape, float value) {
 }
 
 Tensor Tensor::view(Shape shape, const float* values, const std::shared_ptr<const void>& owner) {
-  return {std::move(shape), std::shared_ptr<float>(owner, const_cast<float*>(values))};
+  check_shape(shape);
+  Tensor tensor;
+  tensor.shape_ = std::move(shape);
+  tensor.data_ = std::shared_ptr<float>(owner, const_cast<float*>(values));
+  return tensor;
 }
 
 Tensor TensorStorage::from_compact(Shape shape, CompactValues values) {
@@ -106,9 +106,10 @@ void TensorStorage::put_aside(const Tensor& tensor) {
 }
 
 Tensor Tensor::reshaped(Shape shape) const {
-  Tensor tensor(std::move(shape), data_);
-  check_size(tensor.shape_, size());
-  tensor.expansion_ = expansion_;
+  check_shape(shape);
+  check_size(shape, size());
+  Tensor tensor = *this;
+  tensor.shape_ = std::move(shape);
   return tensor;
 }
 

@@ -57,7 +57,7 @@ double LayerDefinition::number(const std::string& field, double otherwise) const
   std::istringstream digits(value.ends_with('f') ? value.substr(0, value.size() - 1) : value);
   digits.imbue(std::locale::classic());
   double result = 0;
-  caffe::require(digits >> result && digits.eof(), "its {} is '{}'; make it a number", field, value);
+  require(digits >> result && digits.eof(), "its {} is '{}'; make it a number", field, value);
   return result;
 }
 

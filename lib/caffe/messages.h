@@ -8,12 +8,6 @@
 
 namespace netc::caffe {
 
-// A cause may end in "; " and what to do about it, which check_model reports apart.
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
-  if (!holds) fail(ErrorKind::kModel, cause, std::forward<Args>(args)...);
-}
-
 // Each suggestion searches every name, so only the first so many problems of a net get one.
 inline constexpr std::size_t kMaxSuggestions = 20;
 

@@ -65,7 +65,7 @@ ValueId Tape::whole_gradient(Builder& build, ValueId value) {
   if (std::ranges::none_of(terms, is_whole)) terms.push_back(build.constant(Tensor::filled(shape, 0)));
   // The sum starts from the latest whole term, whose kernel can then add the others as it goes.
   std::ranges::reverse(terms);
-  std::ranges::stable_partition(terms, is_whole);
+  std::stable_partition(terms.begin(), terms.end(), is_whole);
   ValueId sum = terms[0];
   for (const ValueId term : std::span(terms).subspan(1))
     sum = is_whole(term) ? build.add(sum, term) : build.broadcast(sum, Function::kAdd, term);

@@ -12,11 +12,6 @@ namespace netc::rules {
 using Inputs = std::span<const Shape>;
 using Shapes = std::vector<Shape>;
 
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
-  if (!holds) fail(ErrorKind::kModel, cause, std::forward<Args>(args)...);
-}
-
 inline void require_inputs(Inputs inputs, Index least, Index most) {
   require(std::ssize(inputs) >= least && std::ssize(inputs) <= most, "it cannot take {} inputs", inputs.size());
 }

@@ -6,7 +6,7 @@
 namespace netc {
 namespace {
 
-void require(bool holds, std::string_view fault) {
+void require_sound(bool holds, std::string_view fault) {
   if (!holds) fail(ErrorKind::kModel, "the graph is malformed: {}", fault);
 }
 
@@ -18,24 +18,26 @@ void verify(const Graph& graph) {
   std::vector<bool> written;
   for (const Value& value : graph.values) {
     check_shape(value.shape);
-    require(!value.constant || value.constant->shape() == value.shape, "a constant has two shapes");
-    require(!value.origin || is_layer(value.origin->layer), "a weight comes from no layer");
+    require_sound(!value.constant || value.constant->shape() == value.shape, "a constant has two shapes");
+    require_sound(!value.origin || is_layer(value.origin->layer), "a weight comes from no layer");
     written.push_back(value.constant.has_value());
   }
   const auto write = [&](ValueId id) {
-    require(is_value(id) && !written[id], "a value is written twice or does not exist");
+    require_sound(is_value(id) && !written[id], "a value is written twice or does not exist");
     written[id] = true;
   };
-  const auto read = [&](ValueId id) { require(is_value(id) && written[id], "a value is read before it is written"); };
+  const auto read = [&](ValueId id) {
+    require_sound(is_value(id) && written[id], "a value is read before it is written");
+  };
 
   for (const Port& input : graph.inputs) write(input.value);
   for (const Node& node : graph.nodes) {
-    require(std::ranges::all_of(node.layers, is_layer), "a node stands for no layer");
+    require_sound(std::ranges::all_of(node.layers, is_layer), "a node stands for no layer");
     within(graph.locate(node), [&] {
       std::ranges::for_each(node.inputs, read);
       std::ranges::for_each(node.outputs, write);
-      require(output_shapes(node.op, graph.shapes(node.inputs)) == graph.shapes(node.outputs),
-              "a shape breaks its rule");
+      require_sound(output_shapes(node.op, graph.shapes(node.inputs)) == graph.shapes(node.outputs),
+                    "a shape breaks its rule");
     });
   }
   for (const Port& output : graph.outputs) read(output.value);

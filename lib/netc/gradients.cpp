@@ -100,7 +100,7 @@ std::vector<Learner> find_learnt_blobs(const Graph& net, const std::vector<Uses>
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) {
     const nlohmann::json specs = repeated_field(net.layers[id], "param");
     for (Index i = 0; i < std::ssize(specs); ++i) {
-      if (!specs[i].contains("name") || specs[i]["name"] == "") continue;
+      if (!specs[i].contains("name") || specs[i]["name"].dump() == R"("")") continue;
       const std::string name = specs[i]["name"].dump();
       if (owned.contains({id, i})) {
         shared.emplace(name, owned[{id, i}]);

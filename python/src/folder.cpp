@@ -55,7 +55,8 @@ std::vector<AnswerRow> run_shard(const PicturePipeline& pipeline, const std::vec
   std::size_t taken = 0;
   const auto next = [&]() -> std::optional<PictureEntry> {
     if (taken == entries.size()) return std::nullopt;
-    return std::make_from_tuple<PictureEntry>(entries[taken++]);
+    const auto& [name, path, truth, error] = entries[taken++];
+    return PictureEntry{name, path, truth, error};
   };
   std::vector<AnswerRow> rows;
   pipeline.run(next, [&](const Answer& answer) {

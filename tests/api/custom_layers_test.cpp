@@ -62,13 +62,13 @@ TEST_CASE("custom and Python layers run on every device, at any size", "[api]") 
 }
 
 TEST_CASE("a custom layer sees images in Caffe's order, and may have several bottoms and tops", "[api]") {
-  const CustomLayer swap{[](std::span<const Shape> bottoms) {
-                           return std::vector<Shape>{bottoms[1], {element_count(bottoms[0])}};
-                         },
-                         [](std::span<const Tensor> bottoms, std::span<Tensor> tops) {
-                           std::ranges::copy(bottoms[1].values(), tops[0].writable().begin());
-                           tops[1] = bottoms[0].reshaped(tops[1].shape());
-                         }};
+  CustomLayer swap{[](std::span<const Shape> bottoms) {
+                     return std::vector<Shape>{bottoms[1], {element_count(bottoms[0])}};
+                   },
+                   [](std::span<const Tensor> bottoms, std::span<Tensor> tops) {
+                     std::ranges::copy(bottoms[1].values(), tops[0].writable().begin());
+                     tops[1] = bottoms[0].reshaped(tops[1].shape());
+                   }};
   const Model model = Model::from_memory(R"(input: "data" input_shape { dim: 1 dim: 1 dim: 1 dim: 2 }
       layer { name: "conv" type: "Convolution" bottom: "data" top: "conv"
               convolution_param { num_output: 2 kernel_size: 1 bias_term: false } }

@@ -41,7 +41,8 @@ Model busy_model() {
                              std::ranges::transform(bottoms[0].values(), tops[0].writable().begin(), std::negate<>());
                            }};
   return Model::from_memory(
-      kBusyNet, {.random_weights = true, .custom_layers = {{"Negate", [negate](const auto&) { return negate; }}}});
+      kBusyNet,
+      {.random_weights = true, .custom_layers = {{"Negate", [negate](const auto&) { return CustomLayer(negate); }}}});
 }
 
 // Three sizes, each with two sets of values.

@@ -14,7 +14,7 @@ LayerChoices choices_of(const SourceLayer& layer) {
     if (key == "propagation") choices.propagates = json != false;
     if (!json.is_string()) continue;
     const std::string value = json;
-    const std::string setting = key + '=' + value;
+    const std::string setting = fmt::format("{}={}", key, value);
     const auto prefer = [&setting](PassChoices& pass, AlgorithmFamily family) {
       pass.family = family;
       pass.family_setting = setting;

@@ -12,7 +12,6 @@ namespace netc {
 namespace {
 
 using Blob = NetBuilder::Blob;
-using rules::require;
 
 Blob add_pooling(UnfinishedNet& net, const Blob& x, const layers::Pooling& p, const std::string& name, op::Pool op) {
   const UnfinishedNet::Heading heading{"Pooling",

@@ -98,7 +98,7 @@ void UnfinishedNet::add_input(const std::string& name, const Shape& shape) {
 }
 
 std::string UnfinishedNet::add(Heading heading, const std::function<Values(NewLayer&)>& make) {
-  const std::string name = heading.name.empty() ? name_for(heading.type) : heading.name;
+  std::string name = heading.name.empty() ? name_for(heading.type) : heading.name;
   const std::size_t layers = graph_.layers.size();
   const std::size_t values = graph_.values.size();
   const std::size_t nodes = graph_.nodes.size();
