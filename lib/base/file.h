@@ -12,17 +12,17 @@ namespace netc {
 class Error;
 
 // The bytes of a regular file, read-only and aligned as tensors are. Copies share them.
-class MappedFile {
+class FileBytes {
  public:
   // A private copy, which nothing that later happens to the file can change.
-  explicit MappedFile(const std::filesystem::path& path);
+  explicit FileBytes(const std::filesystem::path& path);
   // The same of no more than its first bytes.
-  static MappedFile start_of(const std::filesystem::path& path, std::size_t most_bytes = 4096);
+  static FileBytes start_of(const std::filesystem::path& path, std::size_t most_bytes = 4096);
   // The same for a file that exists only as these bytes.
-  static MappedFile holding(std::string_view bytes);
+  static FileBytes holding(std::string_view bytes);
   // A private copy too, unless the program has called allow_mapping. It is then the file's own pages, which cost
   // nothing until they are read, and change if the file is written into.
-  static MappedFile in_place(const std::filesystem::path& path);
+  static FileBytes in_place(const std::filesystem::path& path);
 
   std::string_view bytes() const { return bytes_; }
   // Keeps bytes() valid, as Tensor::view needs.
@@ -35,7 +35,7 @@ class MappedFile {
  private:
   struct Source;
 
-  MappedFile() = default;
+  FileBytes() = default;
   std::span<char> allocate(std::size_t size);
 
   std::shared_ptr<const void> owner_;
@@ -48,10 +48,10 @@ class MappedFile {
 void allow_mapping(std::function<void(const Error&)> end);
 
 // Files that are open already, by their paths, at which they need not exist.
-using HeldFiles = std::map<std::filesystem::path, MappedFile>;
+using HeldFiles = std::map<std::filesystem::path, FileBytes>;
 
 // The held file, if it is one, and otherwise the file in place.
-MappedFile open_file(const std::filesystem::path& path, const HeldFiles& held);
+FileBytes open_file(const std::filesystem::path& path, const HeldFiles& held);
 
 // Writes the parts one after another. The path holds either what it held before or all of them, whatever happens.
 void write_file(const std::filesystem::path& path, std::span<const std::string_view> parts);

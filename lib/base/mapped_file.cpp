@@ -53,7 +53,7 @@ void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
 
 }  // namespace
 
-struct MappedFile::Source {
+struct FileBytes::Source {
   explicit Source(fs::path name) : path(std::move(name)), file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
     if (file.get() < 0 || fstat(file.get(), &status) != 0) fail_with_errno(path, "read");
     if (S_ISREG(status.st_mode)) return;
@@ -77,11 +77,11 @@ struct MappedFile::Source {
   std::string front;  // Its first bytes, with a .netc file's checksum. They show a copy that kept the size and time.
 };
 
-MappedFile::MappedFile(const fs::path& path) : MappedFile(start_of(path, std::numeric_limits<std::size_t>::max())) {}
+FileBytes::FileBytes(const fs::path& path) : FileBytes(start_of(path, std::numeric_limits<std::size_t>::max())) {}
 
-MappedFile MappedFile::start_of(const fs::path& path, std::size_t most_bytes) {
+FileBytes FileBytes::start_of(const fs::path& path, std::size_t most_bytes) {
   const Source source(path);
-  MappedFile copy;
+  FileBytes copy;
   std::span<char> rest =
       within({path}, [&] { return copy.allocate(std::min<std::size_t>(source.status.st_size, most_bytes)); });
   while (!rest.empty()) {
@@ -94,18 +94,18 @@ MappedFile MappedFile::start_of(const fs::path& path, std::size_t most_bytes) {
   return copy;
 }
 
-MappedFile MappedFile::holding(std::string_view bytes) {
-  MappedFile copy;
+FileBytes FileBytes::holding(std::string_view bytes) {
+  FileBytes copy;
   std::ranges::copy(bytes, copy.allocate(bytes.size()).begin());
   return copy;
 }
 
-MappedFile MappedFile::in_place(const fs::path& path) {
+FileBytes FileBytes::in_place(const fs::path& path) {
   constexpr std::size_t kFrontBytes = 64;
-  if (!end_program) return MappedFile(path);
+  if (!end_program) return FileBytes(path);
   const auto source = std::make_shared<Source>(path);
   const auto size = static_cast<std::size_t>(source->status.st_size);
-  MappedFile file;
+  FileBytes file;
   if (size == 0) return file;
   void* address = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, source->file.get(), 0);
   if (address == MAP_FAILED) fail_with_errno(path, "map");
@@ -116,7 +116,7 @@ MappedFile MappedFile::in_place(const fs::path& path) {
   return file;
 }
 
-std::span<char> MappedFile::allocate(std::size_t size) {
+std::span<char> FileBytes::allocate(std::size_t size) {
   require_memory(static_cast<Index>(size), "its contents");
   const std::shared_ptr<float> memory = allocate_floats(static_cast<Index>((size + sizeof(float) - 1) / sizeof(float)));
   const std::span room(reinterpret_cast<char*>(memory.get()), size);
@@ -125,15 +125,15 @@ std::span<char> MappedFile::allocate(std::size_t size) {
   return room;
 }
 
-void MappedFile::require_unchanged() const {
+void FileBytes::require_unchanged() const {
   if (!source_) return;
   source_->require_unchanged();
   if (!bytes_.starts_with(source_->front)) throw changed_in_use(source_->path);
 }
 
-MappedFile open_file(const fs::path& path, const HeldFiles& held) {
+FileBytes open_file(const fs::path& path, const HeldFiles& held) {
   const auto found = held.find(path);
-  return found == held.end() ? MappedFile::in_place(path) : found->second;
+  return found == held.end() ? FileBytes::in_place(path) : found->second;
 }
 
 void allow_mapping(std::function<void(const Error&)> end) {

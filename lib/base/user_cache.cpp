@@ -39,7 +39,7 @@ std::optional<std::string> UserCache::find(std::string_view key) const {
   const fs::path path = path_of(key);
   if (folder_.empty() || !fs::exists(path, unreadable)) return {};
   try {
-    const MappedFile file(path);
+    const FileBytes file(path);
     if (file.bytes().size() < sizeof(std::uint64_t)) return {};
     const std::string_view value = file.bytes().substr(sizeof(std::uint64_t));
     if (read_unaligned<std::uint64_t>(file.bytes().data()) != checksum(key, value)) return {};

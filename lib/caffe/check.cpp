@@ -65,7 +65,7 @@ std::vector<Problem> to_problems(const std::vector<Error>& errors) {
 
 Findings check_model(const Files& files, const Options& options) {
   for (const auto& path : {files.prototxt, files.caffemodel, options.proto}) {
-    if (!path.empty() && !files.held.contains(path)) MappedFile::start_of(path, 0);  // Throws if it is unreadable.
+    if (!path.empty() && !files.held.contains(path)) FileBytes::start_of(path, 0);  // Throws if it is unreadable.
   }
   std::vector<Error> errors;
   const auto attempt = [&](const auto& work) {

@@ -64,7 +64,7 @@ Transformation transformation_of(const std::vector<SourceLayer>& layers, const s
 }
 
 Tensor read_blob_file(const std::filesystem::path& path) {
-  const MappedFile file(path);
+  const FileBytes file(path);
   try {
     const StoredBlob blob(file.bytes(), false);
     return blob.read(blob.shape());
@@ -74,14 +74,14 @@ Tensor read_blob_file(const std::filesystem::path& path) {
 }
 
 bool is_label_map(const std::filesystem::path& path) {
-  const MappedFile file = MappedFile::start_of(path, 1 << 20);
+  const FileBytes file = FileBytes::start_of(path, 1 << 20);
   // A plain list of names may have "item" among them.
   return kind_of_text(file.bytes()) == FileKind::kLabelMap && file.bytes().find('{') != std::string_view::npos;
 }
 
 std::vector<std::string> read_label_map(const std::filesystem::path& path) {
   const Tokens tokens = within({path}, [&] {
-    const MappedFile file = MappedFile::start_of(path, kMaxPrototxtBytes + 1);
+    const FileBytes file = FileBytes::start_of(path, kMaxPrototxtBytes + 1);
     if (std::ssize(file.bytes()) > kMaxPrototxtBytes) {
       fail(ErrorKind::kFile, "it is past the limit of {} MB for a label map", kMaxPrototxtBytes >> 20);
     }

@@ -112,11 +112,11 @@ Tensor parse_npy(std::string_view bytes) {
 }
 
 Tensor read_npy(const std::filesystem::path& path) {
-  return within({path}, [&] { return parse_npy(MappedFile::in_place(path).bytes()); });
+  return within({path}, [&] { return parse_npy(FileBytes::in_place(path).bytes()); });
 }
 
 Shape npy_shape(const std::filesystem::path& path) {
-  const MappedFile file = MappedFile::in_place(path);
+  const FileBytes file = FileBytes::in_place(path);
   std::string_view bytes = file.bytes();
   return within({path}, [&] { return take_header(bytes).shape; });
 }

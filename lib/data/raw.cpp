@@ -24,7 +24,7 @@ Shape shape_for(Index bytes, Shape shape) {
 }  // namespace
 
 Tensor read_raw(const std::filesystem::path& path, const Shape& declared) {
-  const MappedFile file = MappedFile::in_place(path);
+  const FileBytes file = FileBytes::in_place(path);
   const std::string_view bytes = file.bytes();
   return within({path}, [&] {
     Tensor tensor = Tensor::uninitialized(shape_for(std::ssize(bytes), declared));
@@ -34,7 +34,7 @@ Tensor read_raw(const std::filesystem::path& path, const Shape& declared) {
 }
 
 Shape raw_shape(const std::filesystem::path& path, const Shape& declared) {
-  return within({path}, [&] { return shape_for(std::ssize(MappedFile::in_place(path).bytes()), declared); });
+  return within({path}, [&] { return shape_for(std::ssize(FileBytes::in_place(path).bytes()), declared); });
 }
 
 }  // namespace netc

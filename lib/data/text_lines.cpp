@@ -16,7 +16,7 @@ constexpr std::string_view kBlanks = " \t\f\x1a";  // The last is the end-of-fil
 }  // namespace
 
 TextLines::TextLines(const std::filesystem::path& path) : location_{path} {
-  MappedFile::start_of(path, 0);  // Says why if it cannot be read. The lines are streamed, so that no page of it stays.
+  FileBytes::start_of(path, 0);  // Says why if it cannot be read. The lines are streamed, so that no page of it stays.
   auto file = std::make_unique<std::filebuf>();
   file->open(path, std::ios::in);
   file_ = std::move(file);

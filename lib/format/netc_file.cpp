@@ -28,7 +28,7 @@ void with_file_parts(const Graph& graph, const Provenance& provenance, const Pic
 
 SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& held) {
   constexpr std::size_t kBlockBytes = 16 << 20;
-  const MappedFile file = open_file(path, held);
+  const FileBytes file = open_file(path, held);
   std::vector<std::uint64_t> hashes;
   for (std::size_t start = 0; start < file.bytes().size(); start += kBlockBytes) {
     const std::string_view block = file.bytes().substr(start, kBlockBytes);
@@ -55,7 +55,7 @@ std::string netc_bytes(const Graph& graph, const Provenance& provenance, const P
 bool is_netc(std::string_view bytes) { return bytes.starts_with(stored::kMagic); }
 
 StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held) {
-  const MappedFile file = open_file(path, held);
+  const FileBytes file = open_file(path, held);
   try {
     return parse_netc(file.bytes(), file.owner());
   } catch (const Error& error) {  // A layer's line is one of the prototxt, not of this file.

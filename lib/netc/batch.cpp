@@ -70,7 +70,7 @@ BatchFormat json_format() {
   return {".json",
           [](const BatchEntry& entry, ModelOptions options) {
             options.on_note = [](const std::string&) {};
-            return MappedFile(entry.output).bytes() == layers_json(entry, options);
+            return FileBytes(entry.output).bytes() == layers_json(entry, options);
           },
           [](const BatchEntry& entry, const ModelOptions& options) {
             const std::string json = layers_json(entry, options);

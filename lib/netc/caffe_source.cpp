@@ -74,7 +74,7 @@ Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
       if (value.constant) bytes += value.constant->size() * Index{sizeof(float)};
     }
   } else {
-    for (const auto& path : source_paths(files, options)) bytes += std::ssize(MappedFile::in_place(path).bytes());
+    for (const auto& path : source_paths(files, options)) bytes += std::ssize(FileBytes::in_place(path).bytes());
   }
   return 2 * bytes;  // Fusing makes new weights while the old ones are still held.
 }

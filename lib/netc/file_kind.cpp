@@ -63,7 +63,7 @@ FileKind kind_by_name(const fs::path& path) {
 }
 
 FileKind kind_of(const fs::path& path) {
-  const MappedFile file = MappedFile::start_of(path);
+  const FileBytes file = FileBytes::start_of(path);
   if (is_netc(file.bytes())) return FileKind::kNetc;
   if (is_npy(file.bytes())) return FileKind::kTensor;
   // Raw floats have no signature, and may by chance look like anything.

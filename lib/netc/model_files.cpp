@@ -92,7 +92,7 @@ ModelFiles name_model(std::span<const fs::path> paths) {
 ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel) {
   ModelFiles files{.in_memory = true};
   const auto take = [&](fs::path& path, const char* name, std::string_view bytes) {
-    files.held.emplace(path = name, MappedFile::holding(bytes));
+    files.held.emplace(path = name, FileBytes::holding(bytes));
   };
   if (is_netc(first)) {
     if (!caffemodel.empty()) refuse("<netc>", "it is a whole model and takes no second file");

@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 // Throws if it is neither that nor a .npy file.
 bool is_raw(const fs::path& path) {
   const FileKind kind = kind_of(path);
-  if (kind == FileKind::kTensor) return lower_extension(path) == ".bin" && !is_npy(MappedFile::start_of(path).bytes());
+  if (kind == FileKind::kTensor) return lower_extension(path) == ".bin" && !is_npy(FileBytes::start_of(path).bytes());
   const std::string_view cause = is_model(kind)               ? "this is a model, not an input"
                                  : kind == FileKind::kPicture ? "this is a picture, not a tensor"
                                                               : "this is no known kind of input";

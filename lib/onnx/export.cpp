@@ -146,7 +146,7 @@ BatchFormat batch_format(const OnnxOptions& options) {
   return {.extension = ".onnx",
           .is_up_to_date =
               [options](const BatchEntry& entry, const ModelOptions& reading) {
-                const MappedFile result = MappedFile::in_place(entry.output);
+                const FileBytes result = FileBytes::in_place(entry.output);
                 return has_metadata(result.bytes(), metadata_of(provenance_of(entry.files, reading), options));
               },
           .write =

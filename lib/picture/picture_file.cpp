@@ -61,7 +61,7 @@ Picture decode_picture(std::string_view bytes, Index channels) {
 }
 
 Picture read_picture(const std::filesystem::path& path, Index channels) {
-  return within({path}, [&] { return decode_picture(MappedFile(path).bytes(), channels); });
+  return within({path}, [&] { return decode_picture(FileBytes(path).bytes(), channels); });
 }
 
 }  // namespace netc

@@ -16,7 +16,7 @@ TEST_CASE("replacing a file keeps its permissions, its links and its readers' vi
   here.write("file", "old");
   fs::permissions(here / "file", fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink("file", here / "link");
-  const MappedFile reader(here / "file");
+  const FileBytes reader(here / "file");
   write_file(here / "link", "new");
   CHECK(here.read("file") == "new");
   CHECK(reader.bytes() == "old");

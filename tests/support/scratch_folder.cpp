@@ -27,7 +27,7 @@ fs::path ScratchFolder::write(const fs::path& name, std::string_view bytes) cons
   return file;
 }
 
-std::string contents_of(const fs::path& path) { return std::string(MappedFile(path).bytes()); }
+std::string contents_of(const fs::path& path) { return std::string(FileBytes(path).bytes()); }
 
 fs::path project_file(const fs::path& name) { return NETC_SOURCE_DIR / name; }
 

@@ -25,7 +25,7 @@ class Caffemodel {
 
  private:
   std::string file_;
-  MappedFile mapping_;
+  FileBytes mapping_;
   std::vector<StoredLayer> layers_;
 };
 

@@ -95,8 +95,8 @@ void require_kind(FileKind wanted, std::string_view bytes, Index size) {
 }  // namespace
 
 FileKind identify_file(const std::filesystem::path& path) {
-  const MappedFile start = MappedFile::start_of(path);
-  const MappedFile file = is_binary(start.bytes()) ? start : MappedFile::in_place(path);
+  const FileBytes start = FileBytes::start_of(path);
+  const FileBytes file = is_binary(start.bytes()) ? start : FileBytes::in_place(path);
   return is_configuration(path, file.bytes()) ? FileKind::kDnnMark : kind_of(file.bytes());
 }
 
@@ -106,13 +106,13 @@ bool is_dnnmark(const Files& files) {
 
 FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }
 
-MappedFile open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held) {
+FileBytes open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held) {
   // Opening may copy the file, so one that is too large is refused by its start.
   std::error_code unreadable;
   const auto size = static_cast<Index>(std::filesystem::file_size(path, unreadable));
   const Index limit = wanted == FileKind::kPrototxt ? kMaxPrototxtBytes : kMaxCaffemodelBytes;
   const bool is_too_large = !held.contains(path) && size > limit;
-  MappedFile file = is_too_large ? MappedFile::start_of(path) : open_file(path, held);
+  FileBytes file = is_too_large ? FileBytes::start_of(path) : open_file(path, held);
   within({path}, [&] { require_kind(wanted, file.bytes(), is_too_large ? size : std::ssize(file.bytes())); });
   return file;
 }

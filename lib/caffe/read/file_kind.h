@@ -7,6 +7,6 @@
 namespace netc::caffe {
 
 // Throws, saying what the file seems to be instead, unless it is of the kind wanted and within its size limit.
-MappedFile open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held);
+FileBytes open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held);
 
 }  // namespace netc::caffe

@@ -40,7 +40,7 @@ ForkSchema::ForkSchema(const std::filesystem::path& path) {
   const auto refuse = [&](std::string cause, int line = 0) {
     throw Error(ErrorKind::kFile, std::move(cause), {path, line});
   };
-  const MappedFile file(path);
+  const FileBytes file(path);
   if (std::ssize(file.bytes()) > kMaxPrototxtBytes)
     refuse("it is too large for a .proto file; name the fork's caffe.proto");
   if (has_too_many_blocks(file.bytes())) {

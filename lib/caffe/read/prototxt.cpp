@@ -73,7 +73,7 @@ void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& n
 }  // namespace
 
 Net read_prototxt(const Files& files, const Options& options) {
-  const MappedFile file = open_as(FileKind::kPrototxt, files.prototxt, files.held);
+  const FileBytes file = open_as(FileKind::kPrototxt, files.prototxt, files.held);
   Net net{.file = files.prototxt};
   within({net.file}, [&] {
     const Tokens tokens = split_tokens(file.bytes(), true);

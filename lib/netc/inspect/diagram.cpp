@@ -139,7 +139,7 @@ LayerMilliseconds read_profile(const std::filesystem::path& path) {
   using Json = nlohmann::ordered_json;
   LayerMilliseconds times;
   try {
-    const Json profile = Json::parse(MappedFile(path).bytes());
+    const Json profile = Json::parse(FileBytes(path).bytes());
     const bool is_trace = profile.contains("traceEvents");
     for (const Json& row : profile.at(is_trace ? "traceEvents" : "layers")) {
       if (is_trace && row.value("cat", "") != "layer") continue;

@@ -11,7 +11,7 @@ namespace netc {
 bool DonePictures::Line::is_of_other_file(const PictureEntry& entry) const {
   if (bytes == 0) return false;
   try {
-    const MappedFile file(entry.path);
+    const FileBytes file(entry.path);
     return bytes != std::ssize(file.bytes()) || (hash != 0 && hash != hash_bytes(file.bytes()));
   } catch (const Error&) {
     return false;

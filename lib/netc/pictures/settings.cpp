@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 Tensor read_mean(const fs::path& path) {
   return within({path}, [&] {
-    return as_mean(is_npy(MappedFile::start_of(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path));
+    return as_mean(is_npy(FileBytes::start_of(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path));
   });
 }
 
