@@ -42,6 +42,12 @@ endforeach()
 include(cmake/shared_library.cmake)
 add_subdirectory(apps)
 include(cmake/install.cmake)
+if(NETC_SANITIZERS AND NOT NETC_FUZZERS)
+  # Optimising their checked code would take far longer than the tests spend in it.
+  foreach(target netc_caffe netc_format netc_netc netc_onnx netc_opencl netc_optimize apps_common netc netrun)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
+endif()
 
 if(NETC_TESTS)
   enable_testing()
