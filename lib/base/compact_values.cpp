@@ -123,7 +123,7 @@ Index stored_size(const Tensor& tensor) {
   const CompactValues* compact = TensorStorage::compact(tensor);
   if (compact == nullptr) return tensor.size() * Index{sizeof(float)};
   return static_cast<Index>(compact->numbers.size() + std::span(compact->starts).size_bytes() +
- std::span(compact->columns).size_bytes());
+                            std::span(compact->columns).size_bytes());
 }
 
 }  // namespace netc

@@ -15,7 +15,8 @@ Findings check(ModelFiles files, const ModelOptions& options) {
     }
   }
   find_weights(files, options);
-  if (files.caffemodel.empty() && !is_dnnmark(files)) options.on_note("no caffemodel was named or found, so the weights are not checked");
+  if (files.caffemodel.empty() && !is_dnnmark(files))
+    options.on_note("no caffemodel was named or found, so the weights are not checked");
   return caffe::check_model(importer_files(files), importer_options(options, weights_mode(options)));
 }
 

@@ -68,8 +68,10 @@ TEST_CASE("a cache folder that cannot be written costs an OpenCL run only time")
   const Workspace here;
   write_job(here);
   fs::create_directory(here / "tmp");
-  const Outcome outcome =
-      here.run(std::string("env -u POCL_CACHE_DIR XDG_CACHE_HOME=$PWD/x.bin TMPDIR=$PWD/tmp ") + kRunOnDevice);
+  // PoCL has no cache here, and its compiler leaks.
+  const std::string environment =
+      "env -u POCL_CACHE_DIR XDG_CACHE_HOME=$PWD/x.bin TMPDIR=$PWD/tmp LSAN_OPTIONS=detect_leaks=0 ";
+  const Outcome outcome = here.run(environment + kRunOnDevice);
   CHECK(builds_of(outcome)["from_cache"] == 0);
   CHECK(fs::is_empty(here / "tmp"));
 }

@@ -57,7 +57,8 @@ class PrunedProduct : public Kernel {
     } else if (method == PrunedMethod::kMasked) {
       traits_.name += " under masks";
       // The indices stand for the matrix in the cache, which would expand the matrix itself.
-      const Tensor indices = Tensor::view({}, reinterpret_cast<const float*>(matrix.starts.data()), std::make_shared<Tensor>(conv_.weights));
+      const Tensor indices = Tensor::view({}, reinterpret_cast<const float*>(matrix.starts.data()),
+                                          std::make_shared<Tensor>(conv_.weights));
       masks_ = resources.weights.get(indices, "masks", [&] { return masks_of(matrix, lanes); });
       accumulate_ = simd::accumulate_masked;
     }

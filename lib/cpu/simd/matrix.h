@@ -30,8 +30,8 @@ struct PrunedProduct {
   Index segments = 0;
   const float* input = nullptr;
   const std::uint8_t* masks = nullptr;  // For accumulate_masked() alone.
-  float* sums = nullptr;     // The products are added to these.
-  float* scratch = nullptr;  // For the columns and one more vector.
+  float* sums = nullptr;                // The products are added to these.
+  float* scratch = nullptr;             // For the columns and one more vector.
 };
 
 // For one row of inputs, a weight at a time.

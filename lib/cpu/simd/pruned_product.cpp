@@ -96,7 +96,8 @@ HWY_INLINE Vec spread(Vec numbers, MaskBits bits) {
   }();
   const hn::RebindToSigned<Tag> whole;
   const auto sources = hn::LoadU(whole, kSources[bits].data());
-  const Vec moved = hn::TableLookupLanes(numbers, hn::IndicesFromVec(kTag, hn::And(sources, hn::Set(whole, kLanes - 1))));
+  const Vec moved =
+      hn::TableLookupLanes(numbers, hn::IndicesFromVec(kTag, hn::And(sources, hn::Set(whole, kLanes - 1))));
   return hn::AndNot(hn::BitCast(kTag, hn::BroadcastSignBit(sources)), moved);
 #endif
 }

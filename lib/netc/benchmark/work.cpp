@@ -90,7 +90,8 @@ Work count_work(const Graph& graph, LayerId layer, Precision precision) {
   return work;
 }
 
-RooflinePoint place_under_roof(Work work, const Profile& rows, bool is_backward, double nonzero_share, const Peaks& peaks) {
+RooflinePoint place_under_roof(Work work, const Profile& rows, bool is_backward, double nonzero_share,
+                               const Peaks& peaks) {
   double seconds = 0;
   double weights = 1;
   for (const ProfileRow& row : rows) {

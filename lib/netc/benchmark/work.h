@@ -15,6 +15,7 @@ struct Work {
 Work count_work(const Graph& graph, LayerId layer, Precision precision);
 
 // `rows` are the kernels that did the work, and `nonzero_share` is that of the layer's input. Gradients have no zeros.
-RooflinePoint place_under_roof(Work work, const Profile& rows, bool is_backward, double nonzero_share, const Peaks& peaks);
+RooflinePoint place_under_roof(Work work, const Profile& rows, bool is_backward, double nonzero_share,
+                               const Peaks& peaks);
 
 }  // namespace netc
