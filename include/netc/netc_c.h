@@ -2,6 +2,7 @@
 #ifndef NETC_C_H
 #define NETC_C_H
 
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -97,5 +98,6 @@ NETC_API void netc_session_free(NetcSession* session);
 #ifdef __cplusplus
 }
 #endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
 
 #endif
