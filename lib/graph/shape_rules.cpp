@@ -338,7 +338,7 @@ Shapes rule(const op::PoolGradient& op, Inputs inputs) {
   const Shape& y = inputs[0];
   require_images(y);
   require_sizes("size", op.size, 2, 1);
-  const Shapes x{{y[0], y[1], op.size[0], op.size[1]}};
+  Shapes x{{y[0], y[1], op.size[0], op.size[1]}};
   const auto fits = [&](bool round_up) {
     return rule(op::Pool{op::Pooling::kMax, op.kernel, op.strides, op.pads, round_up}, x)[0] == y;
   };
