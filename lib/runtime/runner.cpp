@@ -50,8 +50,8 @@ std::shared_ptr<const Runner::Net> Runner::adapt(Graph graph, const Backend& bac
     stage.adapted = stage.graph;
     backend.adapt(stage.adapted);
     for (std::size_t i = 0; i < net->output_ids.size(); ++i) {
-      const auto given = std::ranges::equal_range(stage.outputs, net->output_ids[i]);
-      if (!given.empty()) stage.ports.emplace_back(i, given.begin() - stage.outputs.begin());
+      const auto [first, last] = std::equal_range(stage.outputs.begin(), stage.outputs.end(), net->output_ids[i]);
+      if (first != last) stage.ports.emplace_back(i, first - stage.outputs.begin());
     }
   }
   return net;

@@ -146,7 +146,7 @@ TEST_CASE("any name stays text in every output, and leads out of no folder", "[w
     CHECK_THAT(text, !mentions("\033") && !mentions("\302\233") && !mentions("\377") && !mentions("a\n\\x1b"));
   };
   const auto run = [&](const std::string& command) {
-    const Outcome outcome = here.succeed("cd a/b && " + command + " --random-weights");
+    Outcome outcome = here.succeed("cd a/b && " + command + " --random-weights");
     INFO(command);
     require_text(outcome.err);
     return outcome;
