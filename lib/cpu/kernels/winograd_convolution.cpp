@@ -158,20 +158,8 @@ class WinogradConvolution : public Kernel {
     const Reach across{span_, 1, conv_.x.pad, conv_.x.dilation};
     const Index stride = plane_stride(std::ssize(patches), depth_stride_);
     for (const Place& place : patches) {
-      const Range rows = down.taps_inside(place.y, rows_read(conv_));
-      const Range columns = across.taps_inside(place.x, input.width);
-      simd::Patch<const float> patch;
-      if (rows.size() > 0 && columns.size() > 0) {
-        patch = {input.at(place.image, down.first(place.y) + rows.begin * down.dilation,
-                          across.first(place.x) + columns.begin * across.dilation) +
-                     group * depth_,
-                 input.row_stride * down.dilation,
-                 input.pixel_stride * across.dilation,
-                 rows.begin,
-                 rows.end,
-                 columns.begin,
-                 columns.end};
-      }
+      const auto patch = patch_inside(input, place.image, group * depth_, {down, place.y, rows_read(conv_)},
+                                      {across, place.x, input.width});
       simd::transform_input({span_, depth_, patch, down_.at(place.y), across_.at(place.x), transformed, stride});
       transformed += depth_stride_;
     }

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "cpu/kernels/filter_gradient.h"
+#include "cpu/kernels/winograd_method.h"
 #include "cpu/simd/product.h"
-#include "cpu/simd/winograd.h"
 
 // The weights' gradient is itself a convolution, whose kernel is a patch of the narrow side, and whose outputs are the
 // taps. The products of all the patches are summed before the one transform back.
@@ -67,25 +67,13 @@ class WinogradGradient : public GradientKernel {
   Index narrow_stride() const { return kStepPatches * block_width_ + kAlignmentFloats; }
   Index sums_stride() const { return block_rows_ * block_width_ + kAlignmentFloats; }
 
-  // The part of a patch of `side` pixels that lies inside the image.
   simd::Patch<const float> patch_of(const Image& image, Index patch, Index side, bool is_padded, Index channel) const {
     const Reach down{side, 1, is_padded ? y_.pad : 0, y_.dilation};
     const Reach across{side, 1, is_padded ? x_.pad : 0, x_.dilation};
     const Index line = patch / std::ssize(across_);
     const Index y = down_[line % std::ssize(down_)];
     const Index x = across_[patch % std::ssize(across_)];
-    const Range rows = down.taps_inside(y, image.height);
-    const Range columns = across.taps_inside(x, image.width);
-    if (rows.size() == 0 || columns.size() == 0) return {};
-    const float* start = image.at(line / std::ssize(down_), down.first(y) + rows.begin * down.dilation,
-                                  across.first(x) + columns.begin * across.dilation);
-    return {start + channel,
-            image.row_stride * down.dilation,
-            image.pixel_stride * across.dilation,
-            rows.begin,
-            rows.end,
-            columns.begin,
-            columns.end};
+    return patch_inside(image, line / std::ssize(down_), channel, {down, y, image.height}, {across, x, image.width});
   }
 
   void compute(std::span<const Image> inputs, const Block& block, Range terms, float* matrix,

@@ -28,6 +28,29 @@ class PatchAxis {
   std::vector<float> recurrence_;
 };
 
+// Where a patch lies along one axis of an image, of which so many pixels may be read.
+struct PatchSide {
+  const Reach& reach;
+  Index start;
+  Index size;
+};
+
+// The part of a patch that lies inside the image.
+inline simd::Patch<const float> patch_inside(const Image& image, Index item, Index channel, PatchSide y, PatchSide x) {
+  const Range rows = y.reach.taps_inside(y.start, y.size);
+  const Range columns = x.reach.taps_inside(x.start, x.size);
+  if (rows.size() <= 0 || columns.size() <= 0) return {};
+  const float* first = image.at(item, y.reach.first(y.start) + rows.begin * y.reach.dilation,
+                                x.reach.first(x.start) + columns.begin * x.reach.dilation);
+  return {first + channel,
+          image.row_stride * y.reach.dilation,
+          image.pixel_stride * x.reach.dilation,
+          rows.begin,
+          rows.end,
+          columns.begin,
+          columns.end};
+}
+
 // How many patches go through the stages together.
 struct PatchBlocks {
   Index least_patches = 0;  // That are worth reading the weights for.

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <set>
 
+#include "graph/axis_order.h"
 #include "graph/uses.h"
 
 namespace netc {
@@ -29,12 +30,6 @@ Shape AxisMap::outward(Index rank) const {
   return order;
 }
 
-Shape AxisMap::inward(Index rank) const {
-  Shape order = axis_range(0, rank);
-  if (layout_ == ChannelOrder::kNhwc && rank > 2) std::rotate(order.begin() + 1, order.end() - 1, order.end());
-  return order;
-}
-
 Shape AxisMap::shown(const Shape& shape) const {
   Shape sizes = outward(std::ssize(shape));
   for (Index& size : sizes) size = shape[size];
@@ -43,7 +38,9 @@ Shape AxisMap::shown(const Shape& shape) const {
 
 ValueId AxisMap::show(Builder& build, ValueId x) const { return turned(build, x, outward(build.rank(x))); }
 
-ValueId AxisMap::take_in(Builder& build, ValueId x) const { return turned(build, x, inward(build.rank(x))); }
+ValueId AxisMap::take_in(Builder& build, ValueId x) const {
+  return turned(build, x, inverse_of(outward(build.rank(x))));
+}
 
 NewLayer::NewLayer(Graph& graph, const AxisMap& axis_order, Values values, std::uint64_t seed)
     : Builder(graph, {std::ssize(graph.layers) - 1}),

@@ -17,9 +17,8 @@ class AxisMap {
  public:
   explicit AxisMap(ChannelOrder layout) : layout_(layout) {}
 
-  // The orders for op::Transpose, to the user's axes and back.
+  // The order for op::Transpose to the user's axes.
   Shape outward(Index rank) const;
-  Shape inward(Index rank) const;
 
   Shape shown(const Shape& shape) const;
   ValueId show(Builder& build, ValueId x) const;
