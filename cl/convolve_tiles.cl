@@ -94,7 +94,11 @@ KERNEL convolve_tiles(PRODUCT_PARAMETERS, global const Run* table, SINK_PARAMETE
   Window windows[INPUT_LOADS];
   UNROLLED for (int i = 0; i < INPUT_LOADS; ++i) {
     const int pixel = min(first_pixel + id / (TILE_DEPTH / 4) + i * ROWS_AT_ONCE, product.pixels - 1);
-    windows[i] = POINTWISE ? (Window){0, 0, pixel * x.pixel_stride} : window_at(x, product, place_of(y, pixel));
+    const Window window = window_at(x, product, place_of(y, pixel));
+    // Field by field, since Mesa 25 drops the stores of a struct that is copied into an array.
+    windows[i].top = window.top;
+    windows[i].left = window.left;
+    windows[i].offset = POINTWISE ? pixel * x.pixel_stride : window.offset;
   }
   int k = begin + id % (TILE_DEPTH / 4) * 4;
   Run runs[QUAD_RUNS];

@@ -1,4 +1,4 @@
-// The SOFTMAX of each line of x or, without that, its sum times `factor`. A line is a pixel's channels, at any stride.
+// The SOFTMAX of each line of x, its MEAN, or else its sum. A line is a pixel's channels, at any stride.
 // With ALONG, vectors run along a line, which on a GPU a whole work-group shares. Without, each lane has its own line.
 // The grid is lines or vectors of them x rows.
 #include "memory.cl"
@@ -52,32 +52,44 @@ INLINE Vector combine(Vector values, bool takes_largest, local float* shared) {
 #endif
 }
 
-INLINE void reduce_line(Line from, Line to, float factor, local float* shared) {
+// Of the line's values less `centre`, or for a softmax of their exponentials.
+INLINE Vector sum_line(Line line, int first, Vector centre, local float* shared) {
+  Vector total = 0, sum = 0;  // Two levels lose less over a long line.
+  for (uint i = first, terms = 1; i < line.layout.channels; i += TEAM * PIECE, ++terms) {
+    const Lanes centres = {centre};  // Along a line, they are all the same.
+    const Vector term = load_piece(line, i, SOFTMAX ? -INFINITY : centres.lane[0]) - centre;
+    sum += SOFTMAX ? exp(term) : term;
+    if (terms % 256 > 0) continue;
+    total += sum;
+    sum = 0;
+  }
+  return combine(total + sum, false, shared);
+}
+
+INLINE void reduce_line(Line from, Line to, local float* shared) {
   const int first = TEAM > 1 ? get_local_id(0) * PIECE : 0, length = from.layout.channels;
-  Vector largest = -INFINITY;
 #if SOFTMAX
+  Vector largest = -INFINITY;
   for (uint i = first; i < length; i += TEAM * PIECE) {
     const Vector values = load_piece(from, i, -INFINITY);
     largest = values > largest ? values : largest;
   }
   largest = combine(largest, true, shared + TEAM);
-#endif
-  Vector total = 0, sum = 0;  // Two levels lose less over a long line.
-  for (uint i = first, terms = 1; i < length; i += TEAM * PIECE, ++terms) {
-    sum += SOFTMAX ? exp(load_piece(from, i, -INFINITY) - largest) : load_piece(from, i, 0);
-    if (terms % 256 > 0) continue;
-    total += sum;
-    sum = 0;
-  }
-  total = combine(total + sum, false, shared);
-#if SOFTMAX
+  const Vector total = sum_line(from, first, largest, shared);
   for (uint i = first; i < length; i += TEAM * PIECE) store_piece(exp(load_piece(from, i, 0) - largest) / total, to, i);
 #else
-  if (first == 0) store_piece(total * factor, to, 0);
+  Vector result = sum_line(from, first, 0, shared);
+#if MEAN
+  // Adding the mean of what is left makes it exact for equal values.
+  result /= (float)length;
+  const Vector left = sum_line(from, first, result, shared + TEAM) / (float)length;
+  result = isfinite(left) ? result + left : result;
+#endif
+  if (first == 0) store_piece(result, to, 0);
 #endif
 }
 
-KERNEL lines(OPERAND(x), const float factor, OPERAND(y), const Grid grid) {
+KERNEL lines(OPERAND(x), OPERAND(y), const Grid grid) {
   local float shared[2 * TEAM];
 #if TEAM > 1
   const Block block = block_of(grid, get_group_id(0));
@@ -87,6 +99,6 @@ KERNEL lines(OPERAND(x), const float factor, OPERAND(y), const Grid grid) {
 #endif
   {
     const int pixel = ALONG ? index : index * LANES;
-    reduce_line(line_at(START(x), x, row, pixel), line_at(START(y), y, row, pixel), factor, shared);
+    reduce_line(line_at(START(x), x, row, pixel), line_at(START(y), y, row, pixel), shared);
   }
 }

@@ -14,7 +14,7 @@ INLINE Neighbours neighbours_of(long position, int from, int to) {
   return (Neighbours){low, min(low + 1, from - 1), (float)(position * (from - 1) % intervals) / intervals};
 }
 
-INLINE Vector blend(Vector low, Vector high, float share) { return (1 - share) * low + share * high; }
+INLINE Vector blend(Vector low, Vector high, float share) { return share == 0 ? low : (1 - share) * low + share * high; }
 
 INLINE Vector sample_row(Pointer row, Layout x, Neighbours columns, int count) {
   const Vector low = load(advance(row, columns.low * x.pixel_stride), count);

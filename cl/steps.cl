@@ -53,7 +53,7 @@ INLINE void apply(Step step, Vector x[RUN], Pointer start, Layout operand, int r
   // clang-format off
   switch (step.function) {
     case FUNCTION_linear:    EACH x[i] = step.alpha * x[i] + step.beta; break;
-    case FUNCTION_relu:      EACH x[i] = rectify(x[i], step.alpha); break;
+    case FUNCTION_relu:      EACH x[i] = step.alpha == 0 ? larger(x[i], 0) : rectify(x[i], step.alpha); break;
     case FUNCTION_clip:      EACH x[i] = larger(smaller(x[i], step.beta), step.alpha); break;
     case FUNCTION_abs:       EACH x[i] = fabs(x[i]); break;
     case FUNCTION_threshold: EACH x[i] = x[i] > step.alpha ? (Vector)1 : (Vector)0; break;

@@ -30,9 +30,9 @@ INLINE void multiply_plane(local const float* inputs, int pitch, int patches, Po
 
 // The weights lie as planes x groups x panels.
 KERNEL winograd_blocks(PRODUCT_PARAMETERS, const Patches patches, const Blocking blocking, local Vector* scratch,
-                       SINK_PARAMETERS, const Grid grid) {
+                       global const float* filter_weights, const Filters filters, SINK_PARAMETERS, const Grid grid) {
   local float* const inputs = (local float*)scratch;
-  local float* const products = inputs + SPAN * SPAN * blocking.input_plane;
+  local float* const products = inputs + PLANE_COUNT * blocking.input_plane;
   const int panel_size = product.depth * PANEL_WIDTH;
   const int plane_size = grid.size[1] * product.panels * panel_size;
   FOR_EACH(grid, unused, group, index) {
@@ -46,7 +46,7 @@ KERNEL winograd_blocks(PRODUCT_PARAMETERS, const Patches patches, const Blocking
       }
     }
     for (int panel = 0; panel < product.panels; ++panel) {
-      for (int plane = 0; plane < SPAN * SPAN; ++plane) {
+      for (int plane = 0; plane < PLANE_COUNT; ++plane) {
         const ptrdiff_t start = (ptrdiff_t)plane * plane_size + (group * product.panels + panel) * panel_size;
         multiply_plane(inputs + plane * blocking.input_plane, blocking.input_pitch, count, advance(WEIGHTS, start),
                        product.depth, plane_size, products + plane * blocking.product_plane);
@@ -55,8 +55,9 @@ KERNEL winograd_blocks(PRODUCT_PARAMETERS, const Patches patches, const Blocking
       for (int i = 0; i < count; ++i) {
         const Corner corner = corner_of(patches, first + i);
         for (int column = 0; column < columns; column += LANES) {
-          transform_output(products + i * PANEL_WIDTH + column, blocking.product_plane, y, patches, corner,
-                           outlet_at(SINK, group * product.outputs + panel * PANEL_WIDTH + column, columns - column));
+          finish_patch(products + i * PANEL_WIDTH + column, blocking.product_plane, START(x), x, filter_weights, filters,
+                       group, panel * PANEL_WIDTH + column, y, patches, corner,
+                       outlet_at(SINK, group * product.outputs + panel * PANEL_WIDTH + column, columns - column));
         }
       }
     }

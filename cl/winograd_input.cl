@@ -6,7 +6,7 @@
 KERNEL winograd_input(OPERAND(x), const Patches patches, OPERAND(planes), const Grid grid) {
   FOR_EACH(grid, patch, group, vector) {
     const int inputs = x.channels / grid.size[1];
-    const int plane_stride = planes.channels / (SPAN * SPAN);
+    const int plane_stride = planes.channels / PLANE_COUNT;
     const int channel = vector * LANES;
     transform_input(advance(START(x), group * inputs + channel), x, patches, corner_of(patches, patch),
                     inputs - channel, planes_buffer + patch * planes.pixel_stride + group * grid.size[0] * LANES + channel,

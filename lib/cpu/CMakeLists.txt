@@ -7,7 +7,7 @@ netc_library(cpu PUBLIC netc::planning PRIVATE netc::passes netc::reference hwy:
 target_include_directories(netc_cpu SYSTEM PRIVATE ${CPUINFO_INCLUDE_DIR})
 
 # The kernels keep arrays of vectors, which the sizeless ones of SVE and RVV cannot be.
-target_compile_definitions(netc_cpu PRIVATE
+target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

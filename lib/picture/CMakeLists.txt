@@ -15,4 +15,5 @@ target_include_directories(netc_picture SYSTEM PRIVATE ${JPEG_INCLUDE_DIRS} ${PN
 # Their loops are vectorised only at this level.
 set_source_files_properties(simd/bilinear.cpp preprocessor.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 # Only AVX2 gains them much over the compiler's default.
-target_compile_definitions(netc_picture PRIVATE "HWY_DISABLED_TARGETS=(~(HWY_AVX2|HWY_EMU128|HWY_SCALAR))")
+target_compile_definitions(netc_picture PRIVATE HWY_DISABLE_PCLMUL_AES
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX2|HWY_EMU128|HWY_SCALAR))")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -27,7 +28,13 @@ struct Convolution {
   Tensor weights;  // Outputs x inputs per group x taps or, if there are only two axes, inputs x outputs.
   Finish finish;
   bool expects_zeros = false;  // In the input.
+  // If set, tells the kernel's own taps from the zeros that fill it up. Those would spread a NaN.
+  std::function<bool(Index y, Index x, Index input)> has_tap;
 
+  std::span<const float> biases() const { return std::span(finish.bias).first(output.channels); }
+  bool pads_widely() const {
+    return y.pads_widely(output.height, input.height) || x.pads_widely(output.width, input.width);
+  }
   Index taps() const { return y.taps * x.taps; }
   Index group_inputs() const { return input.channels / groups; }
   Index group_outputs() const { return output.channels / groups; }

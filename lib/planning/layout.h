@@ -55,6 +55,10 @@ struct Reach {
     return {std::clamp<Index>(first(outputs.begin), 0, size),
             std::clamp<Index>(first(outputs.end - 1) + extent(), 0, size)};
   }
+  // Whether the padding holds all of some window, or all but its first or last tap.
+  bool pads_widely(Index outputs, Index size) const {
+    return std::max(pad, first(outputs - 1) + extent() - size) > (taps - 2) * dilation;
+  }
   // The taps of one output that lie inside an input of `size`.
   Range taps_inside(Index output, Index size) const {
     const Index start = first(output);

@@ -37,7 +37,10 @@ StridePhase phase_of(const Reach& transposed, Index size, Index first) {
     if (phase.taps.empty()) phase.reach.pad = -distance / stride;
     phase.taps.push_back(tap);
   }
-  if (phase.taps.empty()) phase.taps.push_back(-1);
+  if (phase.taps.empty()) {
+    phase.taps.push_back(-1);
+    phase.reach.pad = phase.outputs;  // It reads only padding, since zero times a NaN would be NaN.
+  }
   phase.reach.taps = std::ssize(phase.taps);
   return phase;
 }

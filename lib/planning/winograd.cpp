@@ -62,4 +62,24 @@ std::vector<Index> patch_starts(Index size, Index side, Index dilation) {
   return starts;
 }
 
+float mean_square(std::span<const float> weights) {
+  constexpr std::size_t kSamples = 2048;
+  double sum = 0;
+  for (std::size_t i = 0; i < kSamples; ++i) {
+    constexpr std::size_t kPrime = 2654435761;  // As a step, it favours no tap.
+    const double weight = weights[i * kPrime % weights.size()];
+    sum += weight * weight;
+  }
+  return static_cast<float>(sum / kSamples);
+}
+
+float harmless_energy(std::span<const float> bias, float mean_square_weight) {
+  std::vector<float> squares;
+  for (const float value : bias) squares.push_back(std::isnan(value) ? 0 : value * value);
+  const auto median = squares.begin() + std::ssize(squares) / 2;
+  std::ranges::nth_element(squares, median);
+  const float energy = kOutlierRatio * *median / mean_square_weight;
+  return std::isfinite(energy) ? energy : 0;
+}
+
 }  // namespace netc

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <vector>
 
 #include "base/shape.h"
@@ -27,5 +28,17 @@ std::vector<float> winograd_output_matrix(int span, int side);
 
 // Where the patches' outputs start along one axis. With a dilation they interleave.
 std::vector<Index> patch_starts(Index size, Index side, Index dilation);
+
+// The transforms spread each input's rounding error, and any NaN, over its whole patch. So a patch is convolved
+// directly if its energy, the sum of its squares, is not finite or is over this many times that of a quiet window.
+// Every window holds an aligned block of 2x2 inputs, whose energy stands for it. Blocks in the padding count only
+// if the convolution pads widely, since every window otherwise holds one that is not.
+inline constexpr float kOutlierRatio = 1024;
+
+// Of an even sample of the weights.
+float mean_square(std::span<const float> weights);
+
+// The energy that any patch may have, as its error is then small beside a typical bias. It is finite.
+float harmless_energy(std::span<const float> bias, float mean_square_weight);
 
 }  // namespace netc

@@ -24,7 +24,7 @@ void apply_step(const Step& step, const Tensor* operand, Tensor& value) {
     case Function::kLinear:
       return unary([=](float x) { return alpha * x + beta; });
     case Function::kRelu:
-      return unary([=](float x) { return rectify(x, alpha); });
+      return unary([=](float x) { return alpha == 0 ? std::max(x, 0.0F) : rectify(x, alpha); });
     case Function::kClip:
       return unary([=](float x) { return std::max(std::min(x, beta), alpha); });
     case Function::kAbs:

@@ -44,7 +44,9 @@ struct Neighbours {
     share = static_cast<double>(position * (from - 1) % intervals) / static_cast<double>(intervals);
   }
 
-  double blend(double at_low, double at_high) const { return (1 - share) * at_low + share * at_high; }
+  double blend(double at_low, double at_high) const {
+    return share == 0 ? at_low : (1 - share) * at_low + share * at_high;
+  }
 
   Index low;
   Index high;

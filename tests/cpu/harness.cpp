@@ -1,14 +1,14 @@
 #include "cpu/harness.h"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "base/instruction_set.h"
 #include "cpu/backend.h"
 #include "cpu/simd/target.h"
 #include "reference/evaluate.h"
 #include "runtime/runner.h"
+#include "support/bad_values.h"
 #include "support/catch.h"
 #include "support/random_graph.h"
 #include "support/tensors.h"
@@ -16,11 +16,10 @@
 namespace netc::test {
 
 void on_every_target(const std::function<void()>& body) {
-  static const std::vector<std::int64_t> targets = hwy::SupportedAndGeneratedTargets();
-  const std::shared_ptr<void> restore(nullptr, [](void*) { hwy::SetSupportedTargetsForTest(0); });
+  const std::shared_ptr<void> restore(nullptr, [](void*) { chosen_instruction_set() = best_instruction_set(); });
   std::set<std::string_view> seen;  // A target that was not built falls back to one that was.
-  for (const std::int64_t target : targets) {
-    hwy::SetSupportedTargetsForTest(target);
+  for (auto set = static_cast<int>(best_instruction_set()); set >= 0; --set) {
+    chosen_instruction_set() = static_cast<InstructionSet>(set);
     const std::string_view name = cpu::simd::current_target().name;
     INFO("on " << name);
     if (seen.insert(name).second) body();
@@ -29,8 +28,13 @@ void on_every_target(const std::function<void()>& body) {
 
 void check_against_reference(const Graph& graph, KernelNames& kernels, const Conditions& conditions) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
-  const std::vector<Tensor> other_inputs = random_inputs(graph, 2);
+  const auto seed = static_cast<std::uint32_t>(inputs[0].size() + graph.nodes.size());
+  const BadValues non_finite = BadValues::non_finite(graph, seed);
+  const BadValues outliers = BadValues::outliers(graph, seed);
   const std::vector<Tensor> expected = reference::run(graph, inputs);
+  const auto have_same_bits = [](const Tensor& a, const Tensor& b) {
+    return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.values().size_bytes()) == 0;
+  };
   const auto check_on = [&](const cpu::Machine& machine) {
     Runner alone(graph, make_cpu_backend(1, machine));
     Profile profile;
@@ -45,10 +49,12 @@ void check_against_reference(const Graph& graph, KernelNames& kernels, const Con
     for (const int threads : conditions.threads) {
       INFO(threads << " threads");
       Runner together(graph, make_cpu_backend(threads, machine));
-      together.run(other_inputs);  // Nothing of an earlier run may show.
-      CHECK(std::ranges::equal(together.run(inputs), results, [](const Tensor& a, const Tensor& b) {
-        return a.shape() == b.shape() && std::memcmp(a.data(), b.data(), a.values().size_bytes()) == 0;
-      }));
+      non_finite.check(together.run(non_finite.inputs()));  // Nothing of an earlier run may show.
+      CHECK(std::ranges::equal(together.run(inputs), results, have_same_bits));
+      if (!conditions.tries_outliers || threads != conditions.threads.back()) continue;
+      const std::span<const Tensor> with_outliers = together.run(outliers.inputs());
+      outliers.check(with_outliers);
+      CHECK(std::ranges::equal(alone.run(outliers.inputs()), with_outliers, have_same_bits));
     }
   };
   on_every_target([&] {

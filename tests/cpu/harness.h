@@ -18,10 +18,11 @@ struct Conditions {
   std::vector<int> threads = {2, 5};  // Besides one.
   // Tiny caches and free threads cut even a small net into many tiles.
   std::vector<bool> tiny_caches = {false, true};
+  bool tries_outliers = true;
 };
 
-// Fails the test unless the CPU back end gives the reference's results on seeded input, and the same bits with any
-// number of threads. Adds the kernels that ran to `kernels`.
+// Fails the test unless the CPU back end gives the reference's results on seeded input, also with BadValues, and the
+// same bits with any number of threads. Adds the kernels that ran to `kernels`.
 void check_against_reference(const Graph& graph, KernelNames& kernels, const Conditions& conditions = {});
 KernelNames check_against_reference(const Graph& graph);
 

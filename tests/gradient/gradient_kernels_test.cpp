@@ -64,7 +64,8 @@ TEST_CASE("each kernel for the gradient of weights agrees with the reference", "
                                                      {{3, 37, 9, 8}, 37, 3, 1, 37},
                                                      {{1, 140, 7, 8}, 140, 5, 2, 140, 2}}) {
     INFO(to_string(c.x) << " to " << c.outputs << " with a kernel of " << c.kernel);
-    check_against_reference(filter_gradient_of(c), kernels);
+    // The sums run over the whole image, so the taps of a filter share an outlier's rounding.
+    check_against_reference(filter_gradient_of(c), kernels, {.tries_outliers = false});
   }
   for (const char* kernel : {"direct gradient 7x7", "direct gradient 1x1", "zero-skipping gradient 1x1",
                              "winograd gradient F(3,", "winograd gradient F(5,", "depthwise gradient 3x3"}) {

@@ -2,6 +2,7 @@
 
 #include "reference/evaluate.h"
 #include "runtime/runner.h"
+#include "support/bad_values.h"
 #include "support/catch.h"
 #include "support/random_graph.h"
 #include "support/tensors.h"
@@ -26,6 +27,10 @@ std::string Rig::check(const Graph& graph, const std::vector<Tensor>& inputs, fl
   for (const ProfileRow& row : profile) ran += row.kernel + "; ";
   INFO((is_wide ? "for a GPU: " : "for a CPU: ") << ran);
   check_close(results, reference::run(graph, values), tolerance);
+  if (!tries_bad_values) return ran;
+  const auto seed = static_cast<std::uint32_t>(values[0].size() + graph.nodes.size());
+  for (const BadValues& bad : {BadValues::non_finite(graph, seed), BadValues::outliers(graph, seed)})
+    bad.check(runner.run(bad.inputs()));
   return ran;
 }
 

@@ -15,6 +15,7 @@ struct Rig {
   std::string method;  // Taken wherever a convolution has one with this in its name.
   DeviceOptions options;
   std::function<void(opencl::Traits&)> adjust;
+  bool tries_bad_values = false;  // In check(), as well.
 
   std::shared_ptr<Backend> backend() const;
 

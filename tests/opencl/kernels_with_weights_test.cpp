@@ -73,7 +73,7 @@ TEST_CASE("Winograd's algorithm on OpenCL gives the convolution", "[kernels]") {
                                                                                    {true, 5, "F(4,5) in planes"},
                                                                                    {false, 3, "F(2,3) in planes"},
                                                                                    {false, 3, "F(4,3) in blocks"}}));
-  const Rig rig{is_wide, method};
+  const Rig rig{.is_wide = is_wide, .method = method, .tries_bad_values = true};
   const Graph graph = is_wide ? convolution({1, 8, 7, 6}, 4, {kernel, kernel}, filter(1, 2))
                               : convolution({2, 10, 7, 9}, 6, {kernel, kernel}, filter(1, 2, 2, 2));
   CHECK_THAT(rig.check(graph), mentions(method));
@@ -82,7 +82,7 @@ TEST_CASE("Winograd's algorithm on OpenCL gives the convolution", "[kernels]") {
 TEST_CASE("Winograd's algorithm on OpenCL takes many patches, panels and groups") {
   const auto [is_wide, method] = GENERATE(
       table<bool, std::string>({{true, "F(4,3) in planes"}, {false, "F(6,3) in planes"}, {false, "F(4,3) in blocks"}}));
-  const Rig rig{is_wide, method};
+  const Rig rig{.is_wide = is_wide, .method = method, .tries_bad_values = true};
   CHECK_THAT(rig.check(convolution({2, 42, 41, 38}, 150, {3, 3}, filter(1, 3, 2, 2))), mentions(method));
 }
 

@@ -26,6 +26,7 @@ Graph chain_of(Index layers) {
 
 TEST_CASE("random nets stay on the OpenCL device, and agree with the reference") {
   Rig rig = each_form();
+  rig.tries_bad_values = true;
   constexpr std::uint32_t kQuickCount = 25;  // These keep to one tile, since each other is a program to build.
   for (std::uint32_t seed = 0; seed < random_graph_count(kQuickCount); ++seed) {
     INFO("seed " << seed);

@@ -1,3 +1,7 @@
+#include <cmath>
+#include <utility>
+
+#include "cpu/kernels/direct_patches.h"
 #include "cpu/kernels/winograd_method.h"
 
 namespace netc::cpu {
@@ -44,7 +48,11 @@ Convolution transformed(Convolution conv) {
 class ColumnWinograd : public Kernel {
  public:
   ColumnWinograd(Convolution convolution, Resources& resources)
-      : conv_(std::move(convolution)), lines_(conv_), panels_(cut_into_panels(conv_, 1, resources.machine)) {
+      : conv_(std::move(convolution)),
+        lines_(conv_),
+        panels_(cut_into_panels(conv_, 1, resources.machine)),
+        direct_(conv_, panels_, kColumnSide, resources.weights) {
+    harmless_energy_ = harmless_energy(conv_.biases(), mean_square(conv_.weights.values()));
     weights_ = resources.weights.get(conv_.weights, "column winograd",
                                      [&] { return pack_panels(transformed(conv_), panels_, resources.pool); });
     const Estimate estimate = estimate_column_winograd(conv_, resources.machine).value_or(Estimate{});
@@ -55,13 +63,16 @@ class ColumnWinograd : public Kernel {
                .rows = conv_.y};
   }
 
-  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(lines_.floats()); }
+  Index prepare(Index /*images*/, Index /*rows*/) override {
+    return Scratch::bytes<float>(lines_.floats()) + Scratch::bytes<float>(lines_.pixels) +
+           Scratch::bytes<float>(direct_.scratch_floats());
+  }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     auto* lines = scratch.take<float>(lines_.floats());
     for (Index image = tile.images.begin; image < tile.images.end; ++image) {
       for (Index y = tile.rows.begin; y < tile.rows.end; y += kColumnSide) {
-        transform(inputs[0], image, y, lines);
+        const float energy = transform(inputs[0], image, y, lines);
         for (const Panel& panel : panels_) {
           simd::multiply(simd::ColumnProduct{
               .inputs = conv_.input.channels,
@@ -78,27 +89,54 @@ class ColumnWinograd : public Kernel {
                          .bottom = std::min<Index>(kColumnSide, output.height - y),
                          .right = output.width}});
         }
+        if (!(energy <= harmless_energy_)) redo_outliers(inputs, output, image, y, scratch);
       }
     }
   }
 
  private:
-  void transform(const Image& input, Index image, Index y, float* lines) const {
-    const Range rows = Reach{kColumnSpan, 1, conv_.y.pad}.taps_inside(y, rows_read(conv_));
-    const Range columns = Reach{lines_.pixels, 1, conv_.x.pad}.taps_inside(0, input.width);
-    const bool has_input = rows.size() > 0 && columns.size() > 0;
+  // The inputs of the rows from y on.
+  simd::Patch<const float> strip(const Image& input, Index image, Index y) const {
+    return patch_inside(input, image, 0, {{kColumnSpan, 1, conv_.y.pad}, y, rows_read(conv_)},
+                        {{lines_.pixels, 1, conv_.x.pad}, 0, input.width});
+  }
+
+  // Gives a bound on the energy of any pixel's columns.
+  float transform(const Image& input, Index image, Index y, float* lines) const {
+    const simd::Patch<const float> patch = strip(input, image, y);
+    const Range columns{patch.left, patch.right};
     for (float* line = lines; line < lines + lines_.floats(); line += lines_.stride) {
       std::fill_n(line, columns.begin * lines_.pixel_stride, 0.0F);
-      std::fill(line + (has_input ? columns.end : 0) * lines_.pixel_stride, line + lines_.pixels * lines_.pixel_stride,
-                0.0F);
+      std::fill(line + columns.end * lines_.pixel_stride, line + lines_.pixels * lines_.pixel_stride, 0.0F);
     }
-    for (Index set = 0; set < lines_.sets && has_input; ++set) {
-      const float* first = input.at(image, conv_.y.first(y) + rows.begin, conv_.x.first(0) + columns.begin);
-      simd::transform_columns({first + set * input.channel_stride, input.row_stride, input.pixel_stride, rows.begin,
-                               rows.end, 0, lines_.planar ? 1 : columns.size()},
-                              lines_.planar ? columns.size() : input.channels,
-                              lines + set * kColumnSpan * lines_.stride + columns.begin * lines_.pixel_stride,
-                              lines_.stride);
+    float energy = 0;
+    for (Index set = 0; set < lines_.sets && patch.data != nullptr; ++set) {
+      energy += simd::transform_columns({patch.data + set * input.channel_stride, input.row_stride, input.pixel_stride,
+                                         patch.top, patch.bottom, 0, lines_.planar ? 1 : columns.size()},
+                                        lines_.planar ? columns.size() : input.channels,
+                                        lines + set * kColumnSpan * lines_.stride + columns.begin * lines_.pixel_stride,
+                                        lines_.stride);
+    }
+    return lines_.planar ? energy : energy * static_cast<float>(input.channels);
+  }
+
+  void redo_outliers(std::span<const Image> inputs, const Image& output, Index image, Index y, Scratch scratch) const {
+    auto* excesses = scratch.take<float>(lines_.pixels);
+    auto* direct_scratch = scratch.take<float>(direct_.scratch_floats());
+    simd::Patch<const float> patch = strip(inputs[0], image, y);
+    const Range columns{std::exchange(patch.left, 0), patch.right};
+    patch.right = columns.size();
+    if (conv_.y.pads_widely(output.height, inputs[0].height) && patch.bottom - patch.top < kColumnSpan) {
+      std::fill_n(excesses, lines_.pixels, INFINITY);
+    } else {
+      simd::column_excesses(patch, conv_.input.channels, inputs[0].channel_stride, excesses + columns.begin);
+    }
+    Index done = 0;
+    for (Index column = columns.begin; column < columns.end; ++column) {
+      if (excesses[column] <= harmless_energy_ || done >= std::min(column + 1, output.width)) continue;
+      const Index x = std::max(done, column + 1 - conv_.x.taps);  // The first output that reads this column.
+      for (const Panel& panel : panels_) direct_.convolve(inputs, output, image, y, x, panel, direct_scratch);
+      done = x + kColumnSide;
     }
   }
 
@@ -106,6 +144,8 @@ class ColumnWinograd : public Kernel {
   Lines lines_;
   std::vector<Panel> panels_;
   Tensor weights_;
+  float harmless_energy_ = 0;
+  DirectPatches direct_;
 };
 
 }  // namespace

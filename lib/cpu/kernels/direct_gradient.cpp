@@ -171,6 +171,9 @@ class DirectGradient : public GradientKernel {
     simd::copy_plane({step.first + step.pixels.begin * pixel_stride + step.block.rows.begin, 1, pixel_stride},
                      {lines, simd::kMaskBits}, {all_rows, depth});
     simd::mark_nonzeros({all_rows, depth, simd::kMaskBits, lines, simd::kMaskBits, masks, 1});
+    // Zero times a NaN or an infinity is NaN, so no zero may then be skipped.
+    if (!simd::are_finite(step.panels, depth * machine_.whole_vectors(step.block.columns.size())))
+      std::fill_n(masks, all_rows, ~std::uint64_t{0} >> (simd::kMaskBits - depth));
     const Index halves = std::min<Index>(all_rows, 2);
     for_each_panel(step.block, [&](Range columns, Index /*width*/, Index index, Index count) {
       for (Index half = 0; half < halves; ++half) {

@@ -181,10 +181,11 @@ KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const 
                       2 * Blocking(Cut::kPixels, input).length * (input.channels + norm.size));
 }
 
-KernelPtr make_channel_sum(float factor, const Layout& input, const Layout& output, const Machine& machine) {
-  return make_blocked(
-      traits_of("sum", 2, input, machine), Cut::kPixels, input, output,
-      [factor](const Block& block, float*) { simd::sum_each_row(block.in(), factor, block.out(), block.extent()); });
+KernelPtr make_channel_sum(bool takes_mean, const Layout& input, const Layout& output, const Machine& machine) {
+  return make_blocked(traits_of("sum", 2, input, machine), Cut::kPixels, input, output,
+                      [takes_mean](const Block& block, float*) {
+                        simd::sum_each_row(block.in(), takes_mean, block.out(), block.extent());
+                      });
 }
 
 }  // namespace netc::cpu

@@ -23,7 +23,7 @@ KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& o
 // The inputs are the gradient of its output, and its x.
 KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
 
-// The sum of each pixel's channels, times `factor`.
-KernelPtr make_channel_sum(float factor, const Layout& input, const Layout& output, const Machine& machine);
+// The sum or the mean of each pixel's channels.
+KernelPtr make_channel_sum(bool takes_mean, const Layout& input, const Layout& output, const Machine& machine);
 
 }  // namespace netc::cpu

@@ -1,5 +1,6 @@
 #include <array>
 #include <climits>
+#include <cmath>
 
 #include "cpu/kernels/convolution.h"
 #include "cpu/simd/matrix.h"
@@ -91,6 +92,7 @@ class PrunedProduct : public Kernel {
                      sums, line});
         for (Index row = 0; row < rows; ++row) {
           if (rows_ > 1) simd::copy_plane({sums + row, 0, rows_}, {line}, {1, columns});
+          multiply_by_zeros(inputs[0].at(0, y + row), {segment, segment + segments}, rows_ > 1 ? line : sums);
           simd::finish_row({.columns = columns,
                             .start = rows_ > 1 ? line : sums,
                             .output = output.at(0, y + row) + first,
@@ -104,6 +106,24 @@ class PrunedProduct : public Kernel {
  private:
   static constexpr Index kSegmentColumns = CompactValues::kSegmentColumns;
   static constexpr Index kMostSums = 8192;  // They stay in the first-level cache.
+
+  // The zeros that the matrix leaves out turn an input that is not finite into NaN.
+  void multiply_by_zeros(const float* input, Range segments, float* sums) const {
+    const Index depth = conv_.input.channels;
+    if (simd::are_finite(input, depth)) return;
+    const CompactValues& matrix = *TensorStorage::compact(conv_.weights);
+    for (Index k = 0; k < depth; ++k) {
+      if (std::isfinite(input[k])) continue;
+      for (Index segment = segments.begin; segment < segments.end; ++segment) {
+        const std::uint32_t* starts = &matrix.starts[k * traits_.parts + segment];
+        for (Index column = 0, next = starts[0]; column < kSegmentColumns; ++column) {
+          const bool is_stored = next < starts[1] && matrix.columns[next] % kSegmentColumns == column;
+          next += is_stored ? 1 : 0;
+          if (!is_stored) sums[(segment - segments.begin) * kSegmentColumns + column] = NAN;
+        }
+      }
+    }
+  }
 
   Index most_columns() const { return most_segments_ * kSegmentColumns; }
   Index transposed_floats() const { return rows_ > 1 ? rows_ * conv_.input.channels : 0; }

@@ -15,7 +15,7 @@ Range covered(Range parts, Index length, Index size) {
 
 class WidthSum : public Kernel {
  public:
-  WidthSum(float divisor, const Layout& input, const Machine& machine) : divisor_(divisor) {
+  WidthSum(bool takes_mean, const Layout& input, const Machine& machine) : takes_mean_(takes_mean) {
     traits_ = {.name = "sum",
                .cycles = static_cast<double>(input.pixels() * machine.vectors(input.channels)),
                .parts = ceil_div(input.channels, kPartChannels)};
@@ -25,7 +25,7 @@ class WidthSum : public Kernel {
     const Image& input = inputs[0];
     const Range channels = covered(tile.parts, kPartChannels, input.channels);
     for (Index image = tile.images.begin; image < tile.images.end; ++image) {
-      simd::reduce_windows({.method = simd::WindowMethod::kAverage,
+      simd::reduce_windows({.method = takes_mean_ ? simd::WindowMethod::kMean : simd::WindowMethod::kAverage,
                             .pixels = tile.rows.size(),
                             .channels = channels.size(),
                             .input = input.at(image, tile.rows.begin) + channels.begin,
@@ -35,14 +35,14 @@ class WidthSum : public Kernel {
                             .tap_column_stride = input.pixel_stride,
                             .output = output.at(image, tile.rows.begin) + channels.begin,
                             .output_step = output.row_stride,
-                            .divisor = divisor_});
+                            .divisor = takes_mean_ ? static_cast<float>(input.width) : 1});
     }
   }
 
  private:
   static constexpr Index kPartChannels = 256;
 
-  float divisor_;
+  bool takes_mean_;
 };
 
 class TopK : public Kernel {
@@ -112,8 +112,8 @@ class MaskedPool : public Kernel {
 
 }  // namespace
 
-KernelPtr make_width_sum(float divisor, const Layout& input, const Machine& machine) {
-  return std::make_unique<WidthSum>(divisor, input, machine);
+KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& machine) {
+  return std::make_unique<WidthSum>(takes_mean, input, machine);
 }
 
 KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine) {

@@ -5,8 +5,8 @@
 // Kernels that sum along an axis, or find its largest values.
 namespace netc::cpu {
 
-// Sums each row's pixels into one, and divides by `divisor`. Channels are contiguous.
-KernelPtr make_width_sum(float divisor, const Layout& input, const Machine& machine);
+// The sum or the mean of each row's pixels. Channels are contiguous.
+KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& machine);
 
 // The output's channels are each pixel's k largest values, then their channels; its pixels are contiguous.
 // The input may have any strides.

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <functional>
 #include <numeric>
 
+#include "cpu/kernels/direct_patches.h"
 #include "cpu/kernels/winograd_method.h"
 #include "cpu/simd/product.h"
 
@@ -23,7 +25,8 @@ class WinogradConvolution : public Kernel {
         down_(conv_.y, conv_.output.height, span),
         across_(conv_.x, conv_.output.width, span),
         taps_(depth_),
-        zeros_(panels_[0].width) {
+        zeros_(panels_[0].width),
+        direct_(conv_, panels_, side_, resources.weights) {
     const Machine& machine = resources.machine;
     const Estimate estimate = estimate_winograd(conv_, span, machine).value_or(Estimate{});
     const PatchBlocks blocking = choose_patch_blocks(conv_, span, machine);
@@ -33,6 +36,7 @@ class WinogradConvolution : public Kernel {
     weights_ =
         resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
                               [&] { return transform_weights(resources.pool); });
+    harmless_energy_ = harmless_energy(conv_.biases(), weights_.values().back());
     traits_ = {.name = fmt::format("winograd F({},{})", side_, conv_.y.taps),
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
@@ -49,6 +53,7 @@ class WinogradConvolution : public Kernel {
     const Index patch_rows = ceil_div(rows, traits_.row_step) * conv_.y.dilation;
     block_patches_ = std::min(block_patches_, images * patch_rows * std::ssize(across_.starts()));
     return Scratch::bytes<Place>(block_patches_) + Scratch::bytes<float*>(block_patches_ * side_ * side_) +
+           Scratch::bytes<float>(direct_.scratch_floats()) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, depth_stride_)) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));
   }
@@ -56,6 +61,7 @@ class WinogradConvolution : public Kernel {
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     auto* places = scratch.take<Place>(block_patches_);
     auto* pixels = scratch.take<float*>(block_patches_ * side_ * side_);
+    auto* direct_scratch = scratch.take<float>(direct_.scratch_floats());
     auto* transformed = scratch.take<float>(planes_ * plane_stride(block_patches_, depth_stride_));
     auto* products = scratch.take<float>(0);
     const auto first_row = std::ranges::lower_bound(down_.starts(), tile.rows.begin);
@@ -82,6 +88,9 @@ class WinogradConvolution : public Kernel {
         }
         multiply(transformed, panel, patches, whole, outputs, products);
         transform_back(products, panel, patches, conv_.finish.residual ? &inputs[1] : nullptr, output);
+        for (const Place& place : patches) {
+          if (place.has_outlier) direct_.convolve(inputs, output, place.image, place.y, place.x, panel, direct_scratch);
+        }
       }
     }
   }
@@ -92,6 +101,7 @@ class WinogradConvolution : public Kernel {
     Index image;
     Index y;
     Index x;
+    bool has_outlier = false;  // In the group at hand.
   };
 
   static Index plane_stride(Index patches, Index width) { return staggered(patches * width); }
@@ -133,11 +143,12 @@ class WinogradConvolution : public Kernel {
     }
   }
 
+  // Their mean square follows them.
   Tensor transform_weights(ThreadPool& pool) const {
     constexpr Index kInputsAtOnce = 16;
     const auto kernel = static_cast<int>(conv_.y.taps);
     const std::vector<float> matrix = winograd_weight_matrix(span_, kernel);
-    Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_)});
+    Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_) + 1});
     pool.for_each(std::ssize(panels_), [&](Index i) {
       const Panel& panel = panels_[i];
       std::vector<float> taps(conv_.taps() * kInputsAtOnce * panel.width);
@@ -150,19 +161,28 @@ class WinogradConvolution : public Kernel {
             {span_, kernel, matrix.data(), count, taps.data(), count, planes, depth_ * panel.width});
       }
     });
+    result.writable().back() = mean_square(conv_.weights.values());
     return result;
   }
 
-  void transform_patches(const Image& input, Index group, std::span<const Place> patches, float* transformed) const {
+  void transform_patches(const Image& input, Index group, std::span<Place> patches, float* transformed) const {
     const Reach down{span_, 1, conv_.y.pad, conv_.y.dilation};
     const Reach across{span_, 1, conv_.x.pad, conv_.x.dilation};
     const Index stride = plane_stride(std::ssize(patches), depth_stride_);
-    for (const Place& place : patches) {
+    for (Place& place : patches) {
       const auto patch = patch_inside(input, place.image, group * depth_, {down, place.y, rows_read(conv_)},
                                       {across, place.x, input.width});
-      simd::transform_input({span_, depth_, patch, down_.at(place.y), across_.at(place.x), transformed, stride});
+      const float energy =
+          simd::transform_input({span_, depth_, patch, down_.at(place.y), across_.at(place.x), transformed, stride});
+      place.has_outlier = !(energy <= harmless_energy_) && has_outlier(patch, energy - harmless_energy_);
       transformed += depth_stride_;
     }
+  }
+
+  bool has_outlier(const simd::Patch<const float>& patch, float excess) const {
+    const bool is_whole = patch.bottom - patch.top == span_ && patch.right - patch.left == span_;
+    return !std::isfinite(excess) || (!is_whole && conv_.pads_widely()) ||
+           simd::has_quiet_block(patch, depth_, excess / kOutlierRatio);
   }
 
   void multiply(const float* transformed, const Panel& panel, std::span<const Place> patches, Range whole,
@@ -237,7 +257,7 @@ class WinogradConvolution : public Kernel {
         job.residual = {residual->at(place.image, place.y, place.x) + panel.first, residual->row_stride * down.dilation,
                         residual->pixel_stride * across.dilation};
       }
-      simd::transform_output(job);
+      if (!place.has_outlier) simd::transform_output(job);
       job.planes += panel.width;
     }
   }
@@ -256,6 +276,8 @@ class WinogradConvolution : public Kernel {
   std::vector<Index> taps_;
   std::vector<float> zeros_;
   Tensor weights_;
+  float harmless_energy_ = 0;
+  DirectPatches direct_;
 };
 
 }  // namespace

@@ -103,6 +103,32 @@ class WinogradGradient : public GradientKernel {
       }
     }
     transform_back(sums, block, taps, matrix);
+    const Index filter = y_.taps * x_.taps;
+    for (Index column = block.columns.begin; column < block.columns.end; ++column) {
+      float* weights = matrix + (column * sizes_.rows + block.rows.begin) * filter;
+      if (simd::are_finite(weights, block.rows.size() * filter)) continue;
+      for (Index i = 0; i < block.rows.size() * filter; ++i) {
+        if (std::isfinite(weights[i])) continue;
+        weights[i] = sum_directly(inputs, block.group, block.rows.begin + i / filter, column, i % filter, terms);
+      }
+    }
+  }
+
+  // The transforms spread a NaN to other taps, and make one of an infinity.
+  float sum_directly(std::span<const Image> inputs, Index group, Index row, Index column, Index tap,
+                     Range terms) const {
+    double sum = 0;
+    for (Index patch = terms.begin; patch < terms.end && !std::isnan(sum); ++patch) {
+      const auto wide = patch_of(inputs[0], patch, span_, true, group * sizes_.rows + row);
+      const auto narrow = patch_of(inputs[1], patch, side_, false, group * sizes_.columns + column);
+      const Index down = tap / x_.taps;
+      const Index across = tap % x_.taps;
+      for (Index y = std::max<Index>(wide.top - down, 0); y < std::min(narrow.bottom, wide.bottom - down); ++y) {
+        for (Index x = std::max<Index>(wide.left - across, 0); x < std::min(narrow.right, wide.right - across); ++x)
+          sum += double{*narrow.at(y, x)} * *wide.at(y + down, x + across);
+      }
+    }
+    return static_cast<float>(sum);
   }
 
   void transform_narrow(const simd::Patch<const float>& patch, Index channels, float* taps, float* planes) const {

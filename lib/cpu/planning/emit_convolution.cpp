@@ -31,6 +31,10 @@ Layout blocked_input(const Convolution& conv, Index block) {
 
 // A strided convolution is an unstrided one, with a smaller kernel, of its input in blocks. This leaves the weights.
 Convolution in_blocks(Convolution conv) {
+  conv.has_tap = [block = conv.y.stride, taps = conv.y.taps, row = conv.input.channels * conv.y.stride](
+                     Index y, Index x, Index input) {
+    return y * block + input / row < taps && x * block + input % block < taps;
+  };
   conv.input = blocked_input(conv, conv.y.stride);
   conv.y = conv.x = {ceil_div(conv.y.taps, conv.y.stride)};
   return conv;

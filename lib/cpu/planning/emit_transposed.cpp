@@ -52,6 +52,8 @@ bool merging_pays(const Convolution& conv, const MergedAxis& down, const MergedA
   const auto real = [](Index count) { return static_cast<double>(count); };
   const Index phases = conv.y.stride * conv.x.stride;
   if (conv.groups > 1 || phases == 1 || conv.y.dilation > 1 || conv.x.dilation > 1) return false;
+  // Weights of zero would fill up the shorter phases, and carry a NaN out of its windows.
+  if (conv.y.taps % conv.y.stride != 0 || conv.x.taps % conv.x.stride != 0) return false;
   const double merged = real(down.outputs * across.outputs) * real(machine.vectors(phases * conv.output.channels)) *
                         real(down.reach.taps * across.reach.taps * conv.input.channels);
   const double apart = real(conv.output.height * conv.output.width * machine.vectors(conv.output.channels)) *

@@ -6,30 +6,30 @@
 namespace netc::cpu {
 namespace {
 
-void emit_sum_of_width(Planner& planner, const View& input, const View& output, float divisor) {
+void emit_sum_of_width(Planner& planner, const View& input, const View& output, bool takes_mean) {
   const Operand from = as_nested(input);
-  planner.emit(make_width_sum(divisor, from.layout, planner.machine()), {from}, as_nested(output));
+  planner.emit(make_width_sum(takes_mean, from.layout, planner.machine()), {from}, as_nested(output));
 }
 
-void emit_sum_of_channels(Planner& planner, const View& input, const View& output, float divisor) {
+void emit_sum_of_channels(Planner& planner, const View& input, const View& output, bool takes_mean) {
   const Operand from = as_nested(input);
   const Operand to = as_nested(output);
-  planner.emit(make_channel_sum(1 / divisor, from.layout, to.layout, planner.machine()), {from}, to);
+  planner.emit(make_channel_sum(takes_mean, from.layout, to.layout, planner.machine()), {from}, to);
 }
 
 // Leaves those axes with size 1. If x has its channels last, there is one.
-View emit_sum(Planner& planner, const View& x, Range axes, bool as_pixels, float divisor) {
+View emit_sum(Planner& planner, const View& x, Range axes, bool as_pixels, bool takes_mean) {
   Shape shape = x.shape;
   std::fill(shape.begin() + axes.begin, shape.begin() + axes.end, 1);
   View sums = as_pixels ? planner.new_channels_last(shape) : planner.new_plain(shape);
   if (as_pixels) {
     const Shape order = axes.begin == 0 ? Shape{2, 3, 0, 1} : axes.begin == 2 ? Shape{0, 3, 2, 1} : Shape{0, 2, 3, 1};
     (axes.begin == 1 ? emit_sum_of_channels : emit_sum_of_width)(planner, x.transposed(order), sums.transposed(order),
-                                                                 divisor);
+                                                                 takes_mean);
   } else if (const View input = around(x, axes); input.shape[2] > 1) {
-    emit_sum_of_width(planner, input, around(sums, axes), divisor);
+    emit_sum_of_width(planner, input, around(sums, axes), takes_mean);
   } else {
-    emit_sum_of_channels(planner, input.transposed({0, 1}), around(sums, axes).transposed({0, 1}), divisor);
+    emit_sum_of_channels(planner, input.transposed({0, 1}), around(sums, axes).transposed({0, 1}), takes_mean);
   }
   return sums;
 }
@@ -44,8 +44,7 @@ bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
     Range axes{*axis, *axis + 1};
     while (++axis != op.axes.rend() && !as_pixels && *axis == axes.begin - 1) --axes.begin;
     const Index terms = element_count(sums.shape, axes.begin, axes.end);
-    const float divisor = op.method == op::Reduction::kMean ? static_cast<float>(terms) : 1;
-    if (terms > 1) sums = emit_sum(planner, sums, axes, as_pixels, divisor);
+    if (terms > 1) sums = emit_sum(planner, sums, axes, as_pixels, op.method == op::Reduction::kMean);
   }
   planner.bind(node.outputs[0], *sums.reshaped(planner.graph().shape(node.outputs[0])));
   return true;

@@ -135,7 +135,7 @@ Chain::Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index
 
 void Chain::run(const Addresses& addresses, ThreadPool& pool, Profile* profile) const {
   const auto run_tasks = [&](double* seconds) {
-    pool.run(tasks(), [&addresses, seconds, this](Index index) {
+    pool.run_catching(tasks(), [&addresses, seconds, this](Index index) {
       Task(*this, addresses, index, index == 0 ? seconds : nullptr).run();
     });
   };

@@ -115,14 +115,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(copy_strided);
-HWY_EXPORT(interleave_rows);
-
 void interleave_each_row(Index groups, Source input, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(interleave_rows)(groups, input, output, extent);
+  NETC_DISPATCH(interleave_rows)(groups, input, output, extent);
 }
 
-void copy_plane(Source from, Destination to, Extent extent) { HWY_DYNAMIC_DISPATCH(copy_strided)(from, to, extent); }
+void copy_plane(Source from, Destination to, Extent extent) { NETC_DISPATCH(copy_strided)(from, to, extent); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -137,9 +137,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(multiply_dense);
-
-void multiply(const DenseProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_dense)(product, sums); }
+void multiply(const DenseProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_dense)(product, sums); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -131,7 +131,7 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
     case Function::kMax:
       return binary([](Vec x, Vec y) NETC_INLINED { return at_least(x, y); });
     case Function::kPrelu:
-      return binary([](Vec x, Vec y) NETC_INLINED { return leak(x, y); });
+      return binary([&](Vec x, Vec y) NETC_INLINED { return hn::MulAdd(y, at_most(x, zero), at_least(x, zero)); });
     case Function::kEqual:
       return binary([&](Vec x, Vec y) NETC_INLINED { return hn::IfThenElseZero(hn::Eq(x, y), one); });
     case Function::kGate:
@@ -172,26 +172,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(apply_function);
-HWY_EXPORT(scale_columns);
-HWY_EXPORT(blend_planes);
-HWY_EXPORT(sample_rows);
-
 void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(apply_function)(step, input, operand, output, extent);
+  NETC_DISPATCH(apply_function)(step, input, operand, output, extent);
 }
 
 void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
                      Extent extent) {
-  HWY_DYNAMIC_DISPATCH(scale_columns)(input, scale, shift, lower, output, extent);
+  NETC_DISPATCH(scale_columns)(input, scale, shift, lower, output, extent);
 }
 
 void blend(Source first, Source second, float share, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(blend_planes)(first, second, share, output, extent);
+  NETC_DISPATCH(blend_planes)(first, second, share, output, extent);
 }
 
 void resample(Source input, std::span<const Sample> samples, Destination output, Index columns) {
-  HWY_DYNAMIC_DISPATCH(sample_rows)(input, samples, output, columns);
+  NETC_DISPATCH(sample_rows)(input, samples, output, columns);
 }
 
 }  // namespace netc::cpu::simd

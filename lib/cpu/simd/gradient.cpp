@@ -75,13 +75,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(gather_covered_row);
-HWY_EXPORT(add_column_products);
-
-void gather_windows(const CoveredRow& row) { HWY_DYNAMIC_DISPATCH(gather_covered_row)(row); }
+void gather_windows(const CoveredRow& row) { NETC_DISPATCH(gather_covered_row)(row); }
 
 void add_products(Source first, Source second, float* sums, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(add_column_products)(first, second, sums, extent);
+  NETC_DISPATCH(add_column_products)(first, second, sums, extent);
 }
 
 }  // namespace netc::cpu::simd

@@ -10,17 +10,19 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE float sum_of(const float* values, Index count) {
+// Of the values less `centre`.
+HWY_INLINE float sum_of(const float* values, Index count, float centre = 0) {
   Vec sum = hn::Zero(kTag);
   for (; count > 0; count -= kTermsInSubtotal * kLanes) {
     Vec subtotal = hn::Zero(kTag);
     const Index terms = std::min(count, kTermsInSubtotal * kLanes);
-    for_each_vector(terms,
-                    [&](Index i, auto lanes) NETC_INLINED { subtotal = hn::Add(subtotal, lanes.read(values + i)); });
+    for_each_vector(terms, [&](Index i, auto lanes) NETC_INLINED {
+      subtotal = hn::Add(subtotal, lanes.keep(hn::Sub(lanes.read(values + i), splat(centre))));
+    });
     sum = hn::Add(sum, subtotal);
     values += terms;
   }
-  return hn::GetLane(hn::SumOfLanes(kTag, sum));
+  return sum_of_lanes(sum);
 }
 
 HWY_INLINE float largest_of(const float* values, Index count) {
@@ -79,15 +81,25 @@ HWY_INLINE Windows squares_of(const ResponseNorm& norm, Source input, Extent ext
 
 // x / base^beta
 HWY_INLINE Vec over_power(Vec x, Vec base, float beta) {
-  if (beta != 0.75F) return hn::Mul(x, exp_in_range(hn::Mul(splat(-beta), hn::Log(kTag, base))));
+  if (beta != 0.75F) {
+    const Vec logarithm = hn::IfThenElse(hn::IsFinite(base), hn::Log(kTag, base), base);
+    return hn::Mul(x, exp_in_range(hn::Mul(splat(-beta), logarithm)));
+  }
   const Vec root = hn::Sqrt(base);  // Nearly every net's.
   return hn::Div(x, hn::Mul(root, hn::Sqrt(root)));
 }
 
 }  // namespace
 
-void sum_rows(Source input, float factor, Destination output, Extent extent) {
-  for (Index r = 0; r < extent.rows; ++r) *output.row(r) = factor * sum_of(input.row(r), extent.columns);
+void sum_rows(Source input, bool takes_mean, Destination output, Extent extent) {
+  const auto count = static_cast<float>(extent.columns);
+  for (Index r = 0; r < extent.rows; ++r) {
+    const float sum = sum_of(input.row(r), extent.columns);
+    *output.row(r) = !takes_mean
+                         ? sum
+                         : hn::GetLane(refined_mean(splat(sum / count),
+                                                    splat(sum_of(input.row(r), extent.columns, sum / count) / count)));
+  }
 }
 
 void softmax_rows(Source input, Destination output, Extent extent) {
@@ -154,31 +166,25 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(sum_rows);
-HWY_EXPORT(softmax_rows);
-HWY_EXPORT(softmax_columns);
-HWY_EXPORT(normalize_rows);
-HWY_EXPORT(normalize_rows_backwards);
-
-void sum_each_row(Source input, float factor, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(sum_rows)(input, factor, output, extent);
+void sum_each_row(Source input, bool takes_mean, Destination output, Extent extent) {
+  NETC_DISPATCH(sum_rows)(input, takes_mean, output, extent);
 }
 
 void softmax_each_row(Source input, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(softmax_rows)(input, output, extent);
+  NETC_DISPATCH(softmax_rows)(input, output, extent);
 }
 
 void softmax_each_column(Source input, Destination output, Extent extent) {
-  HWY_DYNAMIC_DISPATCH(softmax_columns)(input, output, extent);
+  NETC_DISPATCH(softmax_columns)(input, output, extent);
 }
 
 void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
-  HWY_DYNAMIC_DISPATCH(normalize_rows)(norm, input, output, extent, scratch);
+  NETC_DISPATCH(normalize_rows)(norm, input, output, extent, scratch);
 }
 
 void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
                         float* scratch) {
-  HWY_DYNAMIC_DISPATCH(normalize_rows_backwards)(norm, gradient, input, output, extent, scratch);
+  NETC_DISPATCH(normalize_rows_backwards)(norm, gradient, input, output, extent, scratch);
 }
 
 }  // namespace netc::cpu::simd

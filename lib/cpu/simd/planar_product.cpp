@@ -66,9 +66,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(multiply_planar);
-
-void multiply(const PlanarProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_planar)(product, sums); }
+void multiply(const PlanarProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_planar)(product, sums); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "graph/step.h"
@@ -54,7 +55,14 @@ struct Sample {
 void resample(Source input, std::span<const Sample> samples, Destination output, Index columns);
 
 // The output has one column.
-void sum_each_row(Source input, float factor, Destination output, Extent extent);
+void sum_each_row(Source input, bool takes_mean, Destination output, Extent extent);
+
+// False also if their sum overflows.
+inline bool are_finite(const float* values, Index count) {
+  float sum = 0;
+  sum_each_row({values}, false, {&sum}, {1, count});
+  return std::isfinite(sum);
+}
 
 void softmax_each_row(Source input, Destination output, Extent extent);
 void softmax_each_column(Source input, Destination output, Extent extent);

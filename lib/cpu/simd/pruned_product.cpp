@@ -161,15 +161,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(scatter_row);
-HWY_EXPORT(scatter_lanes);
-HWY_EXPORT(add_under_masks);
+void accumulate_row(const PrunedProduct& product) { NETC_DISPATCH(scatter_row)(product); }
 
-void accumulate_row(const PrunedProduct& product) { HWY_DYNAMIC_DISPATCH(scatter_row)(product); }
+void accumulate_lanes(const PrunedProduct& product) { NETC_DISPATCH(scatter_lanes)(product); }
 
-void accumulate_lanes(const PrunedProduct& product) { HWY_DYNAMIC_DISPATCH(scatter_lanes)(product); }
-
-void accumulate_masked(const PrunedProduct& product) { HWY_DYNAMIC_DISPATCH(add_under_masks)(product); }
+void accumulate_masked(const PrunedProduct& product) { NETC_DISPATCH(add_under_masks)(product); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -111,18 +111,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(scans);
-HWY_EXPORT(rank_columns);
-HWY_EXPORT(locate_window_maxima);
-
-reference::Scans box_scans() { return HWY_DYNAMIC_DISPATCH(scans)(); }
+reference::Scans box_scans() { return NETC_DISPATCH(scans)(); }
 
 void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows) {
-  HWY_DYNAMIC_DISPATCH(rank_columns)(input, extent, k, values, rows);
+  NETC_DISPATCH(rank_columns)(input, extent, k, values, rows);
 }
 
 void locate_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset) {
-  HWY_DYNAMIC_DISPATCH(locate_window_maxima)(run, positions, mask_offset);
+  NETC_DISPATCH(locate_window_maxima)(run, positions, mask_offset);
 }
 
 }  // namespace netc::cpu::simd

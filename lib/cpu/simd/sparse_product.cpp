@@ -160,12 +160,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(multiply_sparse);
-HWY_EXPORT(mark_rows);
+void multiply(const SparseProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_sparse)(product, sums); }
 
-void multiply(const SparseProduct& product, const Sums& sums) { HWY_DYNAMIC_DISPATCH(multiply_sparse)(product, sums); }
-
-void mark_nonzeros(const Marking& marking) { HWY_DYNAMIC_DISPATCH(mark_rows)(marking); }
+void mark_nonzeros(const Marking& marking) { NETC_DISPATCH(mark_rows)(marking); }
 
 }  // namespace netc::cpu::simd
 #endif

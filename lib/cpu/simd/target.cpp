@@ -20,9 +20,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(describe_target);
-
-Target current_target() { return HWY_DYNAMIC_DISPATCH(describe_target)(); }
+Target current_target() { return NETC_DISPATCH(describe_target)(); }
 
 }  // namespace netc::cpu::simd
 #endif

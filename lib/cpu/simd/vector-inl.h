@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <type_traits>
 
+#include "base/instruction_set.h"
 #include "cpu/simd/activation.h"
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
@@ -66,6 +67,7 @@ HWY_INLINE void advance(Float*& pointer, Index stride) {
 struct AllLanes {
   HWY_INLINE Vec read(const float* from) const { return load(from); }
   HWY_INLINE void write(Vec value, float* to) const { store(value, to); }
+  HWY_INLINE Vec keep(Vec value) const { return value; }
 };
 
 // Access to a vector's first lanes. It never touches the memory past them, which may be another thread's or unmapped.
@@ -96,6 +98,9 @@ class FirstLanes {
 #endif
   }
 
+  // Zeroes the other lanes.
+  HWY_INLINE Vec keep(Vec value) const { return hn::IfThenElseZero(mask_, value); }
+
  private:
   HWY_INLINE void copy_lanes(const float* from, float* to) const {
     NETC_UNROLL for (Index piece = kLanes / 2; piece > 0; piece /= 2) {
@@ -107,7 +112,7 @@ class FirstLanes {
   }
 
   [[maybe_unused]] Index count_;
-  [[maybe_unused]] hn::Mask<Tag> mask_;
+  hn::Mask<Tag> mask_;
 };
 
 // Calls body(first, lanes) for each vector of `count` floats.
@@ -129,12 +134,27 @@ HWY_INLINE void with_constant(Index value, const Body& body) {
 
 HWY_INLINE Vec leak(Vec x, Vec slope) { return hn::IfNegativeThenElse(x, hn::Mul(x, slope), x); }
 
-// In this order x86 keeps a NaN, as Caffe does.
+// As in Caffe, these keep an x that is NaN, and ignore a bound that is. Only x86's Max and Min do so themselves.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSSE3
 HWY_INLINE Vec at_least(Vec x, Vec lower) { return hn::Max(lower, x); }
 HWY_INLINE Vec at_most(Vec x, Vec upper) { return hn::Min(upper, x); }
+#else
+HWY_INLINE Vec at_least(Vec x, Vec lower) { return hn::IfThenElse(hn::Lt(x, lower), lower, x); }
+HWY_INLINE Vec at_most(Vec x, Vec upper) { return hn::IfThenElse(hn::Lt(upper, x), upper, x); }
+#endif
 
-// Stops short of overflow, past which Highway's result is undefined, and keeps a NaN.
-HWY_INLINE Vec exp_in_range(Vec x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(kTag, at_most(x, splat(88)))); }
+HWY_INLINE float sum_of_lanes(Vec values) { return hn::GetLane(hn::SumOfLanes(kTag, values)); }
+
+// Highway's result is undefined near overflow, so it is infinite from there on. It keeps a NaN.
+HWY_INLINE Vec exp_in_range(Vec x) {
+  const Vec most = splat(88);
+  return hn::IfThenElse(hn::Le(x, most), hn::Exp(kTag, at_most(x, most)), hn::Mul(x, hn::Inf(kTag)));
+}
+
+// Corrects a mean by the mean of what is left without it. Equal values then give exactly their own value.
+HWY_INLINE Vec refined_mean(Vec mean, Vec left) {
+  return hn::IfThenElse(hn::IsFinite(left), hn::Add(mean, left), mean);
+}
 
 // An activation, ready for one vector of channels.
 class Activator {

@@ -90,19 +90,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(multiply_floats);
-HWY_EXPORT(multiply_halves);
-HWY_EXPORT(finish_one);
-
-void multiply(const VectorProduct<float>& product, const Sums& sums) {
-  HWY_DYNAMIC_DISPATCH(multiply_floats)(product, sums);
-}
+void multiply(const VectorProduct<float>& product, const Sums& sums) { NETC_DISPATCH(multiply_floats)(product, sums); }
 
 void multiply(const VectorProduct<std::uint16_t>& product, const Sums& sums) {
-  HWY_DYNAMIC_DISPATCH(multiply_halves)(product, sums);
+  NETC_DISPATCH(multiply_halves)(product, sums);
 }
 
-void finish_row(const Sums& sums) { HWY_DYNAMIC_DISPATCH(finish_one)(sums); }
+void finish_row(const Sums& sums) { NETC_DISPATCH(finish_one)(sums); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -10,44 +10,61 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
+// read(pixel, address) gives a vector of inputs.
+template <WindowMethod kMethod, int kPixels, class Read>
+HWY_INLINE void reduce_taps(const WindowRun& run, const float* input, Index channel, Vec (&results)[kPixels],
+                            const Read& read) {
+  NETC_UNROLL for (Vec& result : results) {
+    if constexpr (kMethod == WindowMethod::kMax) result = splat(std::numeric_limits<float>::lowest());
+    if constexpr (kMethod == WindowMethod::kAverage) result = hn::Zero(kTag);
+    if constexpr (kMethod == WindowMethod::kWeighted) result = load(run.bias + channel);
+  }
+  Vec totals[kPixels];
+  NETC_UNROLL for (Vec& total : totals) total = hn::Zero(kTag);
+  Index taps = 0;
+  for (Index y = 0; y < run.tap_rows; ++y) {
+    for (Index x = 0; x < run.tap_columns; ++x) {
+      const float* tap = input + y * run.tap_row_stride + x * run.tap_column_stride + channel;
+      Vec weight = hn::Zero(kTag);
+      if constexpr (kMethod == WindowMethod::kWeighted) {
+        weight = load(run.weights + y * run.weight_row_stride + x * run.weight_column_stride + channel);
+      }
+      NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
+        const Vec value = read(p, tap + p * run.input_step);
+        if constexpr (kMethod == WindowMethod::kMax) results[p] = at_least(results[p], value);
+        if constexpr (kMethod == WindowMethod::kAverage) results[p] = hn::Add(value, results[p]);
+        if constexpr (kMethod == WindowMethod::kWeighted) results[p] = hn::MulAdd(value, weight, results[p]);
+      }
+      if (kMethod != WindowMethod::kAverage || ++taps % kTermsInSubtotal != 0) continue;
+      NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
+        totals[p] = hn::Add(totals[p], results[p]);
+        results[p] = hn::Zero(kTag);
+      }
+    }
+  }
+  NETC_UNROLL for (int p = 0; p < kPixels && kMethod == WindowMethod::kAverage; ++p) {
+    results[p] = hn::Div(hn::Add(totals[p], results[p]), splat(run.divisor));
+  }
+}
+
 template <WindowMethod kMethod, int kPixels>
 HWY_INLINE void reduce_pixels(const WindowRun& run, Index first_pixel) {
+  constexpr WindowMethod kFirstPass = kMethod == WindowMethod::kMean ? WindowMethod::kAverage : kMethod;
   const float* input = run.input + first_pixel * run.input_step;
   float* output = run.output + first_pixel * run.output_step;
   for_each_vector(run.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec results[kPixels];
-    NETC_UNROLL for (Vec& result : results) {
-      if constexpr (kMethod == WindowMethod::kMax) result = splat(std::numeric_limits<float>::lowest());
-      if constexpr (kMethod == WindowMethod::kAverage) result = hn::Zero(kTag);
-      if constexpr (kMethod == WindowMethod::kWeighted) result = load(run.bias + channel);
-    }
-    Vec totals[kPixels];
-    NETC_UNROLL for (Vec& total : totals) total = hn::Zero(kTag);
-    Index taps = 0;
-    for (Index y = 0; y < run.tap_rows; ++y) {
-      for (Index x = 0; x < run.tap_columns; ++x) {
-        const float* tap = input + y * run.tap_row_stride + x * run.tap_column_stride + channel;
-        Vec weight = hn::Zero(kTag);
-        if constexpr (kMethod == WindowMethod::kWeighted) {
-          weight = load(run.weights + y * run.weight_row_stride + x * run.weight_column_stride + channel);
-        }
-        NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
-          const Vec value = lanes.read(tap + p * run.input_step);
-          if constexpr (kMethod == WindowMethod::kMax) results[p] = hn::Max(value, results[p]);
-          if constexpr (kMethod == WindowMethod::kAverage) results[p] = hn::Add(value, results[p]);
-          if constexpr (kMethod == WindowMethod::kWeighted) results[p] = hn::MulAdd(value, weight, results[p]);
-        }
-        if (kMethod != WindowMethod::kAverage || ++taps % kTermsInSubtotal != 0) continue;
-        NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
-          totals[p] = hn::Add(totals[p], results[p]);
-          results[p] = hn::Zero(kTag);
-        }
-      }
+    reduce_taps<kFirstPass>(run, input, channel, results,
+                            [&](int, const float* from) NETC_INLINED { return lanes.read(from); });
+    if constexpr (kMethod == WindowMethod::kMean) {
+      Vec left[kPixels];
+      reduce_taps<kFirstPass>(run, input, channel, left, [&](int p, const float* from) NETC_INLINED {
+        return hn::Sub(lanes.read(from), results[p]);
+      });
+      NETC_UNROLL for (int p = 0; p < kPixels; ++p) results[p] = refined_mean(results[p], left[p]);
     }
     const Activator activate(run.activation, channel);
     NETC_UNROLL for (int p = 0; p < kPixels; ++p) {
-      if constexpr (kMethod == WindowMethod::kAverage)
-        results[p] = hn::Div(hn::Add(totals[p], results[p]), splat(run.divisor));
       if constexpr (kMethod == WindowMethod::kWeighted) results[p] = activate(results[p]);
       lanes.write(results[p], output + p * run.output_step + channel);
     }
@@ -160,7 +177,7 @@ HWY_NOINLINE void pool_rows(const SlidingRows job) {
         const Index at = column * job.input_step + channel;
         Vec largest = lowest;
         if (static_cast<std::uint64_t>(column++) >= static_cast<std::uint64_t>(job.input_width)) return largest;
-        NETC_UNROLL for (const float* input : rows) largest = hn::Max(lanes.read(input + at), largest);
+        NETC_UNROLL for (const float* input : rows) largest = at_least(largest, lanes.read(input + at));
         return largest;
       };
       Vec left = next_column();
@@ -187,6 +204,8 @@ void reduce_window_run(const WindowRun& run) {
       return reduce_run<WindowMethod::kMax>(run);
     case WindowMethod::kAverage:
       return reduce_run<WindowMethod::kAverage>(run);
+    case WindowMethod::kMean:
+      return reduce_run<WindowMethod::kMean, 2>(run);
     case WindowMethod::kWeighted:
       return reduce_run<WindowMethod::kWeighted>(run);
   }
@@ -204,15 +223,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(reduce_window_run);
-HWY_EXPORT(convolve_depthwise_rows);
-HWY_EXPORT(pool_largest_rows);
+void max_pool_rows(const SlidingRows& rows) { NETC_DISPATCH(pool_largest_rows)(rows); }
 
-void max_pool_rows(const SlidingRows& rows) { HWY_DYNAMIC_DISPATCH(pool_largest_rows)(rows); }
+void reduce_windows(const WindowRun& run) { NETC_DISPATCH(reduce_window_run)(run); }
 
-void reduce_windows(const WindowRun& run) { HWY_DYNAMIC_DISPATCH(reduce_window_run)(run); }
-
-void convolve_rows(const SlidingRows& rows) { HWY_DYNAMIC_DISPATCH(convolve_depthwise_rows)(rows); }
+void convolve_rows(const SlidingRows& rows) { NETC_DISPATCH(convolve_depthwise_rows)(rows); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -5,7 +5,8 @@
 // Sliding windows that keep the channels apart: depthwise convolution and pooling.
 namespace netc::cpu::simd {
 
-enum class WindowMethod { kMax, kAverage, kWeighted };
+// kMean is an average whose divisor is the number of taps. A second pass makes it exact for equal values.
+enum class WindowMethod { kMax, kAverage, kMean, kWeighted };
 
 // A run of output pixels in one row, whose windows all have the same taps inside the image.
 struct WindowRun {
@@ -21,7 +22,7 @@ struct WindowRun {
   float* output = nullptr;
   Index output_step = 0;
 
-  float divisor = 1;               // For kAverage.
+  float divisor = 1;               // For kAverage and kMean.
   const float* weights = nullptr;  // For kWeighted, as are the rest. Each tap has the channels as whole vectors.
   Index weight_row_stride = 0;
   Index weight_column_stride = 0;

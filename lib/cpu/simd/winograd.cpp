@@ -21,11 +21,12 @@ HWY_INLINE void extend(const Shortening& shortening, Vec (&line)[kSpan]) {
 }
 
 template <int kSpan, bool kWhole>
-HWY_NOINLINE void transform_patch(const WinogradInput& input) {
+HWY_NOINLINE float transform_patch(const WinogradInput& input) {
   const WinogradInput job = input;
   const Patch<const float>& patch = job.patch;
   const int planes_down = kWhole ? kSpan : job.down.planes;
   const int planes_across = kWhole ? kSpan : job.across.planes;
+  Vec energy[2] = {hn::Zero(kTag), hn::Zero(kTag)};
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSpan][kSpan];  // Transformed along x, and transposed.
     for (int y = 0; y < planes_down; ++y) {
@@ -37,6 +38,7 @@ HWY_NOINLINE void transform_patch(const WinogradInput& input) {
         const bool inside = kWhole || (has_row && x >= patch.left && x < patch.right);
         in[x] = inside ? lanes.read(patch.data + (row + x * patch.pixel_stride)) : hn::Zero(kTag);
       }
+      NETC_UNROLL for (int x = 0; x < kSpan; ++x) energy[x % 2] = hn::MulAdd(in[x], in[x], energy[x % 2]);
       if (planes_across < kSpan) extend(job.across, in);
       transform_input_line(in, out);
       NETC_UNROLL for (int x = 0; x < kSpan; ++x) half[x][y] = out[x];
@@ -53,6 +55,7 @@ HWY_NOINLINE void transform_patch(const WinogradInput& input) {
       }
     }
   });
+  return sum_of_lanes(hn::Add(energy[0], energy[1]));
 }
 
 template <int kSpan, int kSide>
@@ -112,11 +115,36 @@ HWY_INLINE void with_span(int span, const Body& body) {
 
 }  // namespace
 
-void winograd_input(const WinogradInput& job) {
+float winograd_input(const WinogradInput& job) {
   const bool whole = std::min<Index>({job.patch.bottom - job.patch.top, job.patch.right - job.patch.left,
                                       job.down.planes, job.across.planes}) == job.span;
-  with_span(job.span,
-            [&](auto span) NETC_INLINED { (whole ? transform_patch<span, true> : transform_patch<span, false>)(job); });
+  float energy = 0;
+  with_span(job.span, [&](auto span) NETC_INLINED {
+    energy = (whole ? transform_patch<span, true> : transform_patch<span, false>)(job);
+  });
+  return energy;
+}
+
+bool find_quiet_block(const Patch<const float>& patch, Index channels, float energy) {
+  const auto next_block = [](Index position, Index end) { return std::min((position | 1) + 1, end); };
+  for (Index top = patch.top; top < patch.bottom; top = next_block(top, patch.bottom)) {
+    for (Index left = patch.left; left < patch.right; left = next_block(left, patch.right)) {
+      float sum = 0;
+      for (Index y = top; y < next_block(top, patch.bottom) && sum < energy; ++y) {
+        for (Index x = left; x < next_block(left, patch.right) && sum < energy; ++x) {
+          const float* pixel = patch.at(y, x);
+          Vec squares = hn::Zero(kTag);
+          for_each_vector(channels, [&](Index channel, auto lanes) NETC_INLINED {
+            const Vec value = lanes.read(pixel + channel);
+            squares = hn::MulAdd(value, value, squares);
+          });
+          sum += sum_of_lanes(squares);
+        }
+      }
+      if (sum < energy) return true;
+    }
+  }
+  return false;
 }
 
 void winograd_output(const WinogradOutput& job) {
@@ -163,15 +191,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(winograd_input);
-HWY_EXPORT(winograd_output);
-HWY_EXPORT(winograd_weights);
+float transform_input(const WinogradInput& job) { return NETC_DISPATCH(winograd_input)(job); }
 
-void transform_input(const WinogradInput& job) { HWY_DYNAMIC_DISPATCH(winograd_input)(job); }
+bool has_quiet_block(const Patch<const float>& patch, Index channels, float energy) {
+  return NETC_DISPATCH(find_quiet_block)(patch, channels, energy);
+}
 
-void transform_output(const WinogradOutput& job) { HWY_DYNAMIC_DISPATCH(winograd_output)(job); }
+void transform_output(const WinogradOutput& job) { NETC_DISPATCH(winograd_output)(job); }
 
-void transform_weights(const WinogradWeights& job) { HWY_DYNAMIC_DISPATCH(winograd_weights)(job); }
+void transform_weights(const WinogradWeights& job) { NETC_DISPATCH(winograd_weights)(job); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -6,8 +6,7 @@
 // The transforms of Winograd's algorithm.
 namespace netc::cpu::simd {
 
-// A part of an image: element (y, x) of a patch is at data + (y - top) * row_stride + (x - left) * pixel_stride,
-// for y from top to bottom and x from left to right. The rest of the patch lies outside the image.
+// The part of a patch that lies inside the image: the rows from top to bottom, and the columns from left to right.
 template <class Float>
 struct Patch {
   Float* data = nullptr;
@@ -17,6 +16,8 @@ struct Patch {
   Index bottom = 0;
   Index left = 0;
   Index right = 0;
+
+  Float* at(Index y, Index x) const { return data + (y - top) * row_stride + (x - left) * pixel_stride; }
 };
 
 // Along one axis, a patch at the edge needs only as many planes as the inputs that its outputs read. Its other inputs
@@ -36,7 +37,11 @@ struct WinogradInput {
   Index plane_stride = 0;
 };
 
-void transform_input(const WinogradInput& job);
+// Gives the patch's energy: the sum of its squares.
+float transform_input(const WinogradInput& job);
+
+// Whether one of the patch's aligned blocks of 2x2 pixels, or the part of it that is inside, has less than this energy.
+bool has_quiet_block(const Patch<const float>& patch, Index channels, float energy);
 
 struct WinogradOutput {
   int span = 0;
@@ -63,8 +68,13 @@ inline constexpr Index kLeastColumnPixels = 4;
 inline constexpr Index kMostColumnInputs = 16;
 
 // Rows `top` to `bottom` of the patch are inside. Transforms `floats` adjoining values of each of its `right` pixels
-// into kColumnSpan lines, whose pixels are kMostColumnInputs apart.
-void transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride);
+// into kColumnSpan lines, whose pixels are kMostColumnInputs apart. Gives the largest energy of any one value's column,
+// or NaN.
+float transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride);
+
+// For each pixel, the energy of its columns less kOutlierRatio times that of the quietest aligned pair in each.
+// One of the two strides is 1.
+void column_excesses(const Patch<const float>& patch, Index channels, Index channel_stride, float* excesses);
 
 // Up to kColumnSide rows of one vector of channels.
 struct ColumnProduct {

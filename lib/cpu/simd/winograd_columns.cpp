@@ -8,24 +8,29 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
+namespace {
 
-void transform_each_column(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) {
-  Patch<const float> patch = rows;
-  for (Index left = patch.right; left > 0; --left, patch.data += patch.pixel_stride, lines += kMostColumnInputs) {
-    for_each_vector(floats, [&](Index x, auto lanes) NETC_INLINED {
-      Vec in[kColumnSpan];
-      Vec out[kColumnSpan];
-      NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) {
-        const bool inside = y >= patch.top && y < patch.bottom;
-        in[y] = inside ? lanes.read(patch.data + (y - patch.top) * patch.row_stride + x) : hn::Zero(kTag);
-      }
-      transform_input_line(in, out);
-      NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) lanes.write(out[y], lines + y * line_stride + x);
-    });
+template <class Lanes>
+HWY_INLINE void read_column(const Patch<const float>& patch, Index offset, Lanes lanes, Vec (&column)[kColumnSpan]) {
+  NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) {
+    const bool inside = y >= patch.top && y < patch.bottom;
+    column[y] = inside ? lanes.read(patch.data + (y - patch.top) * patch.row_stride + offset) : hn::Zero(kTag);
   }
 }
 
-namespace {
+template <class Lanes>
+HWY_INLINE Vec excess_of_column(const Patch<const float>& patch, Index offset, Lanes lanes) {
+  Vec column[kColumnSpan];
+  read_column(patch, offset, lanes, column);
+  Vec energy = hn::Zero(kTag);
+  Vec quietest = hn::Inf(kTag);
+  NETC_UNROLL for (int y = 0; y < kColumnSpan; y += 2) {
+    const Vec pair = hn::MulAdd(column[y], column[y], hn::Mul(column[y + 1], column[y + 1]));
+    energy = hn::Add(energy, pair);
+    if (y + 1 >= patch.top && y < patch.bottom) quietest = at_most(quietest, pair);
+  }
+  return hn::NegMulAdd(splat(kOutlierRatio), quietest, energy);
+}
 
 template <Index kPixelStride>
 HWY_NOINLINE void multiply_lines(const ColumnProduct& product) {
@@ -72,6 +77,43 @@ HWY_NOINLINE void multiply_lines(const ColumnProduct& product) {
 
 }  // namespace
 
+float transform_each_column(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) {
+  const hn::RebindToUnsigned<Tag> bits;  // They order energies as numbers do, and put NaN above all.
+  auto largest = hn::Zero(bits);
+  Patch<const float> patch = rows;
+  for (Index left = patch.right; left > 0; --left, patch.data += patch.pixel_stride, lines += kMostColumnInputs) {
+    for_each_vector(floats, [&](Index x, auto lanes) NETC_INLINED {
+      Vec in[kColumnSpan];
+      Vec out[kColumnSpan];
+      read_column(patch, x, lanes, in);
+      Vec energy = hn::Mul(in[0], in[0]);
+      NETC_UNROLL for (int y = 1; y < kColumnSpan; ++y) energy = hn::MulAdd(in[y], in[y], energy);
+      largest = hn::Max(largest, hn::BitCast(bits, energy));
+      transform_input_line(in, out);
+      NETC_UNROLL for (int y = 0; y < kColumnSpan; ++y) lanes.write(out[y], lines + y * line_stride + x);
+    });
+  }
+  return hn::GetLane(hn::BitCast(kTag, hn::MaxOfLanes(bits, largest)));
+}
+
+void excess_of_each_pixel(const Patch<const float>& rows, Index channels, Index channel_stride, float* excesses) {
+  const Patch<const float> patch = rows;
+  if (patch.pixel_stride == 1) {
+    return for_each_vector(patch.right, [&](Index x, auto lanes) NETC_INLINED {
+      Vec sum = hn::Zero(kTag);
+      for (Index c = 0; c < channels; ++c) sum = hn::Add(sum, excess_of_column(patch, c * channel_stride + x, lanes));
+      lanes.write(sum, excesses + x);
+    });
+  }
+  for (Index x = 0; x < patch.right; ++x) {
+    Vec sum = hn::Zero(kTag);
+    for_each_vector(channels, [&](Index c, auto lanes) NETC_INLINED {
+      sum = hn::Add(sum, excess_of_column(patch, x * patch.pixel_stride + c, lanes));
+    });
+    excesses[x] = sum_of_lanes(sum);
+  }
+}
+
 void multiply_columns(const ColumnProduct& product) {
   product.planar ? multiply_lines<1>(product) : multiply_lines<kMostColumnInputs>(product);
 }
@@ -82,14 +124,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-HWY_EXPORT(transform_each_column);
-HWY_EXPORT(multiply_columns);
-
-void transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride) {
-  HWY_DYNAMIC_DISPATCH(transform_each_column)(patch, floats, lines, line_stride);
+float transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride) {
+  return NETC_DISPATCH(transform_each_column)(patch, floats, lines, line_stride);
 }
 
-void multiply(const ColumnProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_columns)(product); }
+void column_excesses(const Patch<const float>& patch, Index channels, Index channel_stride, float* excesses) {
+  NETC_DISPATCH(excess_of_each_pixel)(patch, channels, channel_stride, excesses);
+}
+
+void multiply(const ColumnProduct& product) { NETC_DISPATCH(multiply_columns)(product); }
 
 }  // namespace netc::cpu::simd
 #endif

@@ -9,7 +9,7 @@ namespace {
 
 Launch start_transform(const Planner& planner, std::string kernel, const Patches& patches, int span) {
   Launch launch = planner.start(std::move(kernel), transform_lanes(planner.traits()));
-  launch.define("SPAN", span).define("SIDE", patches.side);
+  launch.define("SPAN", span).define("SIDE", patches.side).define("OUTLIER_RATIO", static_cast<Index>(kOutlierRatio));
   launch.definitions["INPUT_MATRIX"] = fmt::format("{:a}f", fmt::join(winograd_input_matrix(span), "f, "));
   launch.definitions["OUTPUT_MATRIX"] =
       fmt::format("{:a}f", fmt::join(winograd_output_matrix(span, static_cast<int>(patches.side)), "f, "));
@@ -22,8 +22,17 @@ PackedWeights transformed_weights(Planner& planner, const Convolution& conv, int
                      [&] { return pack_winograd_weights(conv, span, packing); });
 }
 
+// Adds the weights for the patches with outliers, and a kernel's Filters.
+void add_filters(Planner& planner, Launch& launch, const Convolution& conv) {
+  const Packing packing{1, conv.taps() * conv.group_inputs(), round_up(conv.group_outputs(), launch.lanes)};
+  const float harmless = harmless_energy(conv.biases(), mean_square(conv.weights.values()));
+  launch.with(
+      packed_once(planner, conv, packing, "filters", false, [&] { return pack_weights(conv, packing); }).buffer);
+  launch.with(Words(conv.group_inputs(), packing.width, harmless));
+}
+
 Words words_of(const Patches& patches, const Convolution& conv) {
-  return Words(patches.down, patches.across, conv.y, conv.x);
+  return Words(patches.down, patches.across, conv.y, conv.x, conv.pads_widely() ? 1 : 0);
 }
 
 void emit_in_blocks(Planner& planner, const Job& job, const Method& method) {
@@ -38,6 +47,7 @@ void emit_in_blocks(Planner& planner, const Job& job, const Method& method) {
   launch.with(
       Words(patches.count, method.block_patches, blocking.input_pitch, blocking.input_plane, blocking.product_plane));
   launch.with(LocalMemory{blocking.total * kFloatBytes});
+  add_filters(planner, launch, conv);
   add_sink(planner, launch, job);
   const Index blocks = ceil_div(patches.count, method.block_patches);
   planner.emit(std::move(launch), {blocks, conv.groups, 1}, method.name(conv), job.multiply_adds,
@@ -67,6 +77,9 @@ void emit_in_planes(Planner& planner, const Job& job, const Method& method) {
 
   Launch output = start_transform(planner, "winograd_output", patches, method.span);
   output.reads("planes", products.y).with(words_of(patches, conv));
+  const bool is_aligned = output.is_aligned;
+  add_filters(planner, output.reads("x", job.x), conv);
+  output.is_aligned = is_aligned;  // The input is read singly.
   add_sink(planner, output, job);
   planner.emit(std::move(output), {ceil_div(conv.group_outputs(), lanes), conv.groups, patches.count},
                "transform back");

@@ -21,7 +21,7 @@ std::optional<std::array<Operand, 2>> as_lines(const View& x, const View& y) {
   return std::array{with_line(starts[1], x), with_line(starts[0], y)};
 }
 
-void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool is_softmax, float factor) {
+void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool is_softmax, bool is_mean) {
   constexpr Index kLeastSharedLine = 32;
   const Layout& x = operands[0].layout;
   const bool is_wide = planner.traits().is_wide;
@@ -33,8 +33,8 @@ void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool i
       x.channels >= (is_wide ? kLeastSharedLine : launch.lanes / 2) && (x.channel_stride == 1 || has_few_lines);
   const Extent grid{along ? x.width : ceil_div(x.width, launch.lanes), x.images * x.height, 1};
   if (along && is_wide) launch.groups = x.pixels();
-  launch.define("SOFTMAX", is_softmax).define("ALONG", along);
-  launch.reads("x", operands[0]).with(Words(factor)).writes("y", operands[1], Storage::kFloat);
+  launch.define("SOFTMAX", is_softmax).define("MEAN", is_mean).define("ALONG", along);
+  launch.reads("x", operands[0]).writes("y", operands[1], Storage::kFloat);
   planner.emit(std::move(launch), grid, is_softmax ? "softmax" : "sum");
 }
 
@@ -54,7 +54,7 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
   const View y = planner.plain_output(node.outputs[0]).transposed(order);
   auto operands = as_lines(x.transposed(order), y);
   if (!operands) operands = as_lines(planner.plain(node.inputs[0]).transposed(order), y);
-  emit_lines(planner, *operands, true, 1);
+  emit_lines(planner, *operands, true, false);
   return true;
 }
 
@@ -69,7 +69,7 @@ void emit_reduction(Planner& planner, const op::Reduce& op, const View& x, const
   const std::optional<View> lines = moved.reshaped(shape);
   auto operands = lines ? as_lines(*lines, y) : std::nullopt;
   if (!operands) operands = as_lines(*planner.plain(moved).reshaped(shape), y);
-  emit_lines(planner, *operands, false, op.method == op::Reduction::kMean ? 1 / static_cast<float>(terms) : 1);
+  emit_lines(planner, *operands, false, op.method == op::Reduction::kMean);
 }
 
 bool lower(Planner& planner, const Node& node, const op::Reduce& op) {

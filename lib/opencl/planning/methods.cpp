@@ -45,7 +45,7 @@ void add_winograd(const Convolution& conv, const Traits& traits, const Tile& til
     return;
   }
   for (const int span : kWinogradSpans) {
-    const Index planes = Index{span} * span;
+    const Index planes = plane_count(span);
     const Index weight_bytes = planes * round_up(conv.group_inputs(), 32) * conv.groups *
                                round_up(conv.group_outputs(), tile.columns) * kFloatBytes;
     if (span <= kernel || weight_bytes > std::min(traits.largest_buffer_bytes, traits.memory_bytes / 16)) continue;
@@ -114,7 +114,7 @@ Patches::Patches(const Convolution& conv, int span)
       down(std::ssize(patch_starts(conv.output.height, side, conv.y.dilation))),
       across(std::ssize(patch_starts(conv.output.width, side, conv.x.dilation))),
       count(conv.output.images * down * across),
-      planes(Index{span} * span) {}
+      planes(plane_count(span)) {}
 
 Convolution plane_products(const Convolution& conv, int span, Index lanes) {
   const Patches patches(conv, span);
@@ -131,6 +131,6 @@ Blocking::Blocking(const Convolution& conv, const Method& method, Index lanes)
     : input_pitch(round_up(conv.group_inputs(), lanes)),
       input_plane(staggered(method.block_patches * input_pitch)),
       product_plane(staggered(method.block_patches * method.tile.columns)),
-      total((input_plane + product_plane) * method.span * method.span) {}
+      total((input_plane + product_plane) * plane_count(method.span)) {}
 
 }  // namespace netc::opencl

@@ -43,6 +43,9 @@ std::vector<Method> methods_for(const Convolution& conv, const Resources& resour
 // Whether each output pixel reads just the input pixel with its number.
 bool is_pointwise(const Convolution& conv);
 
+// Winograd's own, and the one that finds outliers.
+inline Index plane_count(int span) { return Index{span} * span + 1; }
+
 // How a convolution's outputs are covered by Winograd's patches.
 struct Patches {
   Patches(const Convolution& conv, int span);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/half.h"
+#include "opencl/planning/methods.h"
 #include "planning/winograd.h"
 
 namespace netc::opencl {
@@ -60,10 +61,11 @@ Tensor pack_winograd_weights(const Convolution& conv, int span, const Packing& p
   const std::vector<float> matrix = winograd_weight_matrix(span, static_cast<int>(kernel));
   const auto factors = [&](Index row) { return std::span(matrix).subspan(row * kernel, kernel); };
   const Index panels = conv.groups * packing.panels;
-  Tensor packed = Tensor::filled({span, span, panels, packing.depth, width}, 0);
+  Tensor packed = Tensor::filled({plane_count(span), panels, packing.depth, width}, 0);
   const std::span<float> planes = packed.writable();
   std::vector<float> line(kernel * width);
   for_each_input(conv, packing, [&](Index panel, Index input, const float* taps) {
+    std::ranges::fill(planes.subspan(((span * span * panels + panel) * packing.depth + input) * width, width), 1.0F);
     for (Index y = 0; y < span; ++y) {
       combine_rows(factors(y), taps, kernel * width, line);
       for (Index x = 0; x < span; ++x) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/instruction_set.h"
 #include "picture/resample.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -203,15 +204,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc {
 
-HWY_EXPORT(resample_bytes);
-HWY_EXPORT(resample_floats);
-
 void resample(const Raster<std::uint8_t>& raster, const Zooms& zooms, std::span<const Plane> planes) {
-  HWY_DYNAMIC_DISPATCH(resample_bytes)(raster, zooms, planes);
+  NETC_DISPATCH(resample_bytes)(raster, zooms, planes);
 }
 
 void resample(const Raster<float>& raster, const Zooms& zooms, std::span<const Plane> planes) {
-  HWY_DYNAMIC_DISPATCH(resample_floats)(raster, zooms, planes);
+  NETC_DISPATCH(resample_floats)(raster, zooms, planes);
 }
 
 }  // namespace netc
