@@ -94,11 +94,9 @@ KERNEL convolve_tiles(PRODUCT_PARAMETERS, global const Run* table, SINK_PARAMETE
   Window windows[INPUT_LOADS];
   UNROLLED for (int i = 0; i < INPUT_LOADS; ++i) {
     const int pixel = min(first_pixel + id / (TILE_DEPTH / 4) + i * ROWS_AT_ONCE, product.pixels - 1);
-    const Window window = window_at(x, product, place_of(y, pixel));
-    // Field by field, since Mesa 25 drops the stores of a struct that is copied into an array.
-    windows[i].top = window.top;
-    windows[i].left = window.left;
-    windows[i].offset = POINTWISE ? pixel * x.pixel_stride : window.offset;
+    const int row = pixel / y.width;
+    place_window(windows + i, x, product, row / y.height, row % y.height, pixel % y.width);
+    if (POINTWISE) windows[i].offset = pixel * x.pixel_stride;
   }
   int k = begin + id % (TILE_DEPTH / 4) * 4;
   Run runs[QUAD_RUNS];

@@ -10,17 +10,21 @@ INLINE bool place_tile(Layout x, Layout y, Product product, Run corner, Pointer 
     FOR_ROWS(r) rows[r] = advance(inputs, min(first + r, last) * x.pixel_stride);
     return true;
   }
-  Place place = place_of(y, first);
-  const Window start = window_at(x, product, place);
+  int image = first / y.width / y.height, row = first / y.width % y.height, column = first % y.width;
+  Window start;
+  place_window(&start, x, product, image, row, column);
   const Window end = {start.top, start.left + (ROWS - 1) * product.across.stride};
-  if ((place.x + ROWS <= y.width) & (start.top >= 0) & (start.left >= 0) & is_in_image(x, end, corner)) {
+  if ((column + ROWS <= y.width) & (start.top >= 0) & (start.left >= 0) & is_in_image(x, end, corner)) {
     FOR_ROWS(r) rows[r] = advance(inputs, start.offset + r * product.across.stride * x.pixel_stride);
     return true;
   }
   ROLLED for (int r = 0; r < ROWS; ++r) {
-    windows[r] = window_at(x, product, place);
-    if (first + r >= last || ++place.x < y.width) continue;
-    place = place.y + 1 < y.height ? (Place){place.image, place.y + 1, 0} : (Place){place.image + 1, 0, 0};
+    place_window(windows + r, x, product, image, row, column);
+    if (first + r >= last || ++column < y.width) continue;
+    column = 0;
+    if (++row < y.height) continue;
+    row = 0;
+    ++image;
   }
   return false;
 }

@@ -24,19 +24,11 @@ typedef struct {
   int top, left, offset;
 } Window;
 
-typedef struct {
-  int image, y, x;
-} Place;
-
-INLINE Place place_of(Layout y, int pixel) {
-  const int row = pixel / y.width;
-  return (Place){row / y.height, row % y.height, pixel % y.width};
-}
-
-INLINE Window window_at(Layout x, Product product, Place place) {
-  const int top = reach_start(product.down, place.y);
-  const int left = reach_start(product.across, place.x);
-  return (Window){top, left, place.image * x.image_stride + top * x.row_stride + left * x.pixel_stride};
+// The pixel's position comes as scalars, since Mesa 25 drops the stores of a struct that holds it.
+INLINE void place_window(Window* window, Layout x, Product product, int image, int row, int column) {
+  window->top = reach_start(product.down, row);
+  window->left = reach_start(product.across, column);
+  window->offset = image * x.image_stride + window->top * x.row_stride + window->left * x.pixel_stride;
 }
 
 INLINE bool is_in_image(Layout x, Window window, Run run) {
