@@ -7,11 +7,12 @@ namespace netc::caffe {
 namespace {
 
 void match_weights(Draft& draft, bool allow_random) {
+  std::vector<std::string_view> filled;
   for (const LayerId layer : draft.needed) {
     const Task& task = draft.tasks[layer];
     try {
       if (task.is_lowered) {
-        draft.weights.match(layer, allow_random);
+        if (draft.weights.match(layer, allow_random)) filled.push_back(draft.graph.layers[layer].name);
         draft.weights.inspect(layer);
       } else if (task.type != nullptr && task.type->has_weights && !allow_random && !draft.sources.holder({layer, 0})) {
         throw draft.weights.missing(layer);
@@ -20,6 +21,10 @@ void match_weights(Draft& draft, bool allow_random) {
       draft.errors.push_back(error.within(draft.locate(layer)));
     }
   }
+  if (filled.empty()) return;
+  draft.warnings.emplace_back(ErrorKind::kModel,
+                              filled_note(filled, allow_random) + "; check that they were never trained",
+                              Location{draft.net.file});
 }
 
 void warn_of_oddities(Draft& draft) {

@@ -17,6 +17,11 @@ struct Filler {
   bool is_exact() const {
     return written != nullptr && (written->type() == "constant" || written->type() == "bilinear");
   }
+  // Whether it makes a filter, a matrix or a scale all zeros. Zeros suit only what is added, and PReLU's slopes.
+  bool erases_input() const {
+    return is_exact() && written->type() == "constant" && written->value() == 0 && !is_bias &&
+           otherwise.value_or(1) == 1;
+  }
 };
 
 // An accessor gives the default instance for a filler that is not written.

@@ -15,11 +15,7 @@ void load_weights(Draft& draft, bool allow_random, std::vector<std::string>& not
   }
   within({draft.net.file}, [&] { draft.weights.require_memory(draft.needed); });
   for (const LayerId layer : draft.needed) within(draft.locate(layer), [&] { draft.weights.load(layer); });
-  if (filled.empty()) return;
-  notes.push_back(fmt::format("{}: {}",
-                              allow_random ? "layers with seeded weights, whose results mean nothing"
-                                           : "layers whose weights come from the prototxt's fillers",
-                              list_names(filled)));
+  if (!filled.empty()) notes.push_back(filled_note(filled, allow_random));
 }
 
 // Layers that warn for one cause, such as each Dropout, get one note.

@@ -53,17 +53,17 @@ ValueId Weights::declare(LayerId layer, const Shape& shape, const Filler& filler
   const std::string_view name = sources_.shared_name(id);
   const Tensor placeholder = Tensor::shape_only(shape);
   if (const auto owner = shared_.find(name); owner != shared_.end()) {
-    const Shape& owned = graph_.shape(owner->second);
+    const Shape& owned = graph_.shape(owner->second.value);
     const bool is_permissive =
         net_.layers[layer].definition.param(static_cast<int>(id.index)).share_mode() == pb::ParamSpec::PERMISSIVE;
     require(is_permissive ? element_count(owned) == element_count(shape) : owned == shape,
             "it needs the shared parameter '{}' as {}, but an earlier layer has it as {}; give it another name", name,
             to_string(shape), to_string(owned));
-    return blobs.emplace_back(Blob{owner->second, shape, filler}).value;
+    return blobs.emplace_back(Blob{owner->second.value, shape, owner->second.filler}).value;
   }
   const ValueId value = graph_.add_constant(placeholder);
   graph_.values[value].origin = {layer, id.index};
-  if (!name.empty()) shared_.emplace(name, value);
+  if (!name.empty()) shared_.emplace(name, Blob{value, shape, filler});
   return blobs.emplace_back(Blob{value, shape, filler}).value;
 }
 
@@ -136,7 +136,7 @@ bool Weights::match(LayerId layer, bool allow_random) {
   for (Index i = 0; i < std::ssize(blobs); ++i) {
     const Filler& filler = blobs[i].filler;
     const bool is_held = sources_.holder({layer, i}).has_value();
-    const bool is_given = is_held || (filler.is_exact() && trusts_fillers);
+    const bool is_given = is_held || (filler.is_exact() && !filler.erases_input() && trusts_fillers);
     // A bias that nothing mentions is zero beside weights that the prototxt or the caller states.
     const bool is_plain_bias =
         filler.is_bias && filler.written == nullptr && (uses_fillers || !sources_.set_weights(layer).empty());
@@ -218,6 +218,13 @@ void Weights::inspect(LayerId layer) const {
   for (Index i = 0; i < std::ssize(blobs); ++i) {
     if (const std::optional<BlobId> holder = sources_.holder({layer, i})) read(*holder, blobs[i].shape);
   }
+}
+
+std::string filled_note(const std::vector<std::string_view>& layers, bool are_random) {
+  return fmt::format("{}: {}",
+                     are_random ? "layers with seeded weights, whose results mean nothing"
+                                : "layers whose weights come from the prototxt's fillers",
+                     list_names(layers));
 }
 
 }  // namespace netc::caffe

@@ -27,7 +27,7 @@ class Weights {
   void require_memory(std::span<const LayerId> layers) const;
 
   // Throws unless the files give what the layer declared. Tells whether it takes values from its fillers, which without
-  // `allow_random` only exact ones may give.
+  // `allow_random` only exact ones may give, and not if they would erase the layer's input.
   bool match(LayerId layer, bool allow_random);
   // The error for a layer that nothing gives weights to.
   Error missing(LayerId layer);
@@ -65,9 +65,12 @@ class Weights {
   const Net& net_;
   const WeightSources& sources_;
   std::vector<Declared> layers_;
-  std::unordered_map<std::string_view, ValueId> shared_;  // By param name.
-  std::unordered_map<ValueId, Node*> transposers_;        // By the matrix that they read.
+  std::unordered_map<std::string_view, Blob> shared_;  // The owners, by param name.
+  std::unordered_map<ValueId, Node*> transposers_;     // By the matrix that they read.
   std::size_t suggestions_ = 0;
 };
+
+// Tells the user which layers take values from their fillers.
+std::string filled_note(const std::vector<std::string_view>& layers, bool are_random);
 
 }  // namespace netc::caffe

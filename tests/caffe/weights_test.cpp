@@ -157,5 +157,31 @@ TEST_CASE("weights past the memory at hand are refused, and never made for their
                              [](const Value& value) { return value.constant && value.constant->has_values(); }));
 }
 
+TEST_CASE("a filler that would make a filter, a matrix or a scale all zeros gives no weights") {
+  const std::string other = stored_layer("other", {ramp({5, 5})});
+  const std::string zeros = "weight_filler { type: 'constant' } bias_filler { value: 1 }";
+  for (const std::string& missing :
+       {product("y", "", zeros), product("y", "param { lr_mult: 0 }", zeros),
+        layer("y", "Convolution", {"x"}, "convolution_param { num_output: 1 kernel_size: 1 " + zeros + " }"),
+        layer("y", "Scale", {"x"}, "scale_param { filler { value: 0 } }")}) {
+    const NetFiles net{input("x", {1, 2, 1, 1}) + missing, other};
+    CHECK_THAT(net.error(), mentions("layer 'y': the caffemodel has no weights"));
+    CHECK(net.check().errors.size() == 1);
+    CHECK_THAT(NetFiles{net.prototxt}.error(), mentions("needs weights"));
+  }
+  const NetFiles harmless{two_values() + layer("a", "Bias", {"x"}, "bias_param { filler { value: 0 } }") +
+                              layer("b", "PReLU", {"a"}, "prelu_param { filler { value: 0 } }"),
+                          other};
+  CHECK(results(harmless) == std::vector{1.0F});
+  CHECK_THAT(harmless.check().warnings.at(0).cause + harmless.check().warnings.at(1).cause,
+             mentions("prototxt's fillers: 'a', 'b'"));
+}
+
+TEST_CASE("shared weights take their owner's filler, even if no output needs the owner") {
+  const std::string net = two_values() + product("a", "param { name: 'w' }", "weight_filler { value: 2 }") +
+                          product("b", "param { name: 'w' }", "weight_filler { value: 3 }");
+  CHECK(results({net, "", {.outputs = {"b"}}}) == std::vector{22.0F});
+}
+
 }  // namespace
 }  // namespace netc::test
