@@ -1,7 +1,7 @@
 #include "runtime/reference_backend.h"
 
-#include <algorithm>
 #include <chrono>
+#include <unordered_set>
 #include <utility>
 
 #include "base/available_memory.h"
@@ -28,9 +28,10 @@ class ReferencePlan : public Plan {
       profile->push_back({node.layers, "reference", graph_.shape(node.outputs[0]), multiply_adds(graph_, node),
                           std::chrono::duration<double>(last_finish - start).count()});
     });
-    for (Tensor& output : outputs_) {  // The caller may change or free its inputs.
-      if (std::ranges::find(inputs, output.data(), &Tensor::data) == inputs.end()) continue;
-      output = copy_of(output);
+    std::unordered_set<const float*> callers;  // The caller may change or free its inputs.
+    for (const Tensor& input : inputs) callers.insert(input.data());
+    for (Tensor& output : outputs_) {
+      if (callers.contains(output.data())) output = copy_of(output);
     }
     return outputs_;
   }

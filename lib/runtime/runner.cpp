@@ -1,6 +1,8 @@
 #include "runtime/runner.h"
 
 #include <algorithm>
+#include <map>
+#include <memory_resource>
 
 #include "graph/uses.h"
 #include "passes/fold_constants.h"
@@ -12,22 +14,41 @@ namespace {
 constexpr std::size_t kMostIdlePlans = 31;
 constexpr Index kMostIdleBytes = 256 << 20;
 
-bool overlaps_any(std::span<const float> buffer, std::span<const Tensor> tensors) {
-  return std::ranges::any_of(tensors, [&](const Tensor& tensor) {
-    return tensor.has_values() && std::less<>()(tensor.data(), buffer.data() + buffer.size()) &&
-           std::less<>()(buffer.data(), tensor.data() + tensor.size());
-  });
-}
+// Parts of memory, which join where they overlap.
+class Extents {
+ public:
+  bool overlaps(std::span<const float> part) const {
+    const auto next = starts_.upper_bound(part.data());
+    return !part.empty() && next != starts_.end() && std::less<>()(next->second, part.data() + part.size());
+  }
 
-// A view of the part of an output's buffer that it can fill, which none of the `taken` may share.
-Tensor place_in(std::span<float> buffer, std::size_t output, const Shape& shape, std::span<const Tensor> taken) {
+  void add(std::span<const float> part) {
+    if (part.empty()) return;
+    const float* start = part.data();
+    const float* end = start + part.size();
+    for (auto next = starts_.upper_bound(start); next != starts_.end() && std::less<>()(next->second, end);) {
+      start = std::min(start, next->second, std::less<>());
+      end = std::max(end, next->first, std::less<>());
+      next = starts_.erase(next);
+    }
+    starts_.emplace(end, start);
+  }
+
+ private:
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::map<const float*, const float*> starts_{&memory_};  // By their ends.
+};
+
+// A view of the part of an output's buffer that it can fill, which joins the `taken`, and may share nothing with them.
+Tensor place_in(std::span<float> buffer, std::size_t output, const Shape& shape, Extents& taken) {
   const Index count = element_count(shape);
   if (std::ssize(buffer) < count) {
     fail(ErrorKind::kInput, "output {} can be {}, but its buffer has room for only {} values", output, to_string(shape),
          buffer.size());
   }
-  if (overlaps_any(buffer.first(count), taken))
+  if (taken.overlaps(buffer.first(count)))
     fail(ErrorKind::kInput, "the buffer of output {} overlaps another output's; give each its own", output);
+  taken.add(buffer.first(count));
   return Tensor::view(shape, buffer.data());
 }
 
@@ -71,9 +92,14 @@ std::span<const Tensor> Runner::run(std::span<const Tensor> inputs, Profile* pro
 
 std::vector<Tensor> Runner::deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers) {
   std::vector<Tensor> results(outputs_.size());
+  Extents read;
+  Extents written;
+  for (const Tensor& input : inputs) {
+    if (!buffers.empty() && input.has_values()) read.add(input.values());
+  }
   const auto place = [&](std::size_t i, const Shape& shape) {
-    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : place_in(buffers[i], i, shape, results);
-    return overlaps_any(results[i].values(), inputs) ? nullptr : results[i].writable().data();
+    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : place_in(buffers[i], i, shape, written);
+    return read.overlaps(results[i].values()) ? nullptr : results[i].writable().data();
   };
   run_stages(inputs, nullptr, std::ref(place));
   for (std::size_t i = 0; i < results.size(); ++i) {

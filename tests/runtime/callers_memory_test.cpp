@@ -1,6 +1,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "caffe/nets.h"
 #include "cpu/backend.h"
 #include "cpu/harness.h"
 #include "passes/fuse.h"
@@ -49,6 +50,23 @@ TEST_CASE("a run stays within the caller's memory, and does not depend on what i
       }
     });
   }
+}
+
+TEST_CASE("among many buffers, in any order, each overlap is found", "[api]") {
+  NetFiles net{input("a", {4}) + input("b", {1})};
+  for (int i = 0; i < 3; ++i)
+    net.prototxt += layer(fmt::format("y{}", i), "Power", {i < 2 ? "b" : "a"}, "power_param { scale: 2 }");
+  Runner runner(net.import().graph, make_cpu_backend(1));
+  std::vector<float> memory{1, 2, 3, 4, 0, 0, 0, 0};
+  const std::span<float> all(memory);
+  // One input lies within the other, and two outputs lie in the rest of that.
+  const std::vector<Tensor> inputs{Tensor::view({4}, all.data()), Tensor::view({1}, &all[1])};
+  runner.deliver(inputs, std::vector{all.subspan(3, 1), all.subspan(0, 1), all.subspan(4, 4)});
+  CHECK(memory == std::vector<float>{4, 2, 3, 4, 2, 4, 6, 8});
+  CHECK_THAT(error_of([&] {
+               runner.deliver(inputs, std::vector{all.subspan(7, 1), all.subspan(0, 1), all.subspan(4, 4)});
+             }),
+             mentions("output 2 overlaps"));
 }
 
 }  // namespace
