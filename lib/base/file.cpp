@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <charconv>
+#include <cstdio>
 #include <optional>
 #include <random>
 #include <system_error>
@@ -39,7 +40,8 @@ constexpr std::string_view kTemporaryPrefix = ".netc-";
 constexpr std::string_view kTemporarySuffix = ".tmp";
 
 fs::path temporary_beside(const fs::path& target) {
-  return target.parent_path() / fmt::format("{}{:08x}{}", kTemporaryPrefix, std::random_device()(), kTemporarySuffix);
+  std::random_device random;
+  return target.parent_path() / fmt::format("{}{:08x}{:08x}{}", kTemporaryPrefix, random(), random(), kTemporarySuffix);
 }
 
 // The number of the open file that such a path as /proc/self/fd/1 names.
@@ -69,7 +71,8 @@ fs::path follow_links(const fs::path& start) {
 
 class FileSet::Pending {
  public:
-  Pending(fs::path name, fs::path target) : name_(std::move(name)), target_(std::move(target)), file_(create()) {}
+  Pending(fs::path name, fs::path target)
+      : name_(std::move(name)), target_(std::move(target)), file_(std::in_place, create()) {}
   Pending(const Pending&) = delete;
   Pending& operator=(const Pending&) = delete;
   ~Pending() {
@@ -78,20 +81,33 @@ class FileSet::Pending {
 
   // The lock tells remove_abandoned_files that the writer is alive.
   void fill(std::span<const std::string_view> parts) const {
-    flock(file_.get(), LOCK_EX | LOCK_NB);
-    if (struct stat old{}; stat(target_.c_str(), &old) == 0) fchmod(file_.get(), old.st_mode & ACCESSPERMS);
-    require(write_parts(file_, parts) && fsync(file_.get()) == 0);
+    flock(file_->get(), LOCK_EX | LOCK_NB);
+    if (struct stat old{}; stat(target_.c_str(), &old) == 0) fchmod(file_->get(), old.st_mode & ACCESSPERMS);
+    require(write_parts(*file_, parts) && fsync(file_->get()) == 0);
   }
 
-  void give_name() {
-    if (temporary_.empty()) {
-      if (link_as(target_)) return;
-      const fs::path temporary = temporary_beside(target_);  // A link cannot replace a file.
-      require(errno == EEXIST && link_as(temporary));
-      temporary_ = temporary;
-    }
+  // Lets it wait under a temporary name, without a descriptor.
+  void close() {
+    name_temporarily();
+    file_.reset();
+  }
+
+  // With `keeps_earlier`, the file that it replaces stays under the temporary name, where the file system can do that.
+  void give_name(bool keeps_earlier) {
+    is_first_ = access(target_.c_str(), F_OK) != 0;
+    if (temporary_.empty() && link_as(target_)) return;
+    name_temporarily();  // A link cannot replace a file.
+    if (keeps_earlier && exchange()) return;
     require(rename(temporary_.c_str(), target_.c_str()) == 0);
     temporary_.clear();
+  }
+
+  void take_name_back() const {
+    if (!temporary_.empty()) {
+      exchange();
+    } else if (is_first_) {
+      unlink(target_.c_str());
+    }
   }
 
  private:
@@ -107,8 +123,19 @@ class FileSet::Pending {
     return named;
   }
 
+  void name_temporarily() {
+    if (!temporary_.empty()) return;
+    const fs::path temporary = temporary_beside(target_);
+    require(link_as(temporary));
+    temporary_ = temporary;
+  }
+
+  bool exchange() const {
+    return renameat2(AT_FDCWD, temporary_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) == 0;
+  }
+
   bool link_as(const fs::path& name) const {
-    const std::string handle = fmt::format("/proc/self/fd/{}", file_.get());
+    const std::string handle = fmt::format("/proc/self/fd/{}", file_->get());
     return linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
   }
 
@@ -119,7 +146,8 @@ class FileSet::Pending {
   fs::path name_;  // For messages.
   fs::path target_;
   fs::path temporary_;
-  Descriptor file_;
+  std::optional<Descriptor> file_;
+  bool is_first_ = false;  // Whether nothing had its name before.
 };
 
 FileSet::FileSet() = default;
@@ -139,12 +167,19 @@ void FileSet::add(const fs::path& path, std::span<const std::string_view> parts)
     errno = EISDIR;
     fail_with_errno(path, "write");
   }
-  if (std::ssize(pending_) >= sysconf(_SC_OPEN_MAX) / 2) commit();  // Each is held open.
   pending_.emplace_back(path, target).fill(parts);
+  if (std::ssize(pending_) > sysconf(_SC_OPEN_MAX) / 4) pending_.back().close();
 }
 
 void FileSet::commit() {
-  for (; !pending_.empty(); pending_.pop_front()) pending_.front().give_name();
+  auto next = pending_.begin();
+  try {
+    for (; next != pending_.end(); ++next) next->give_name(std::next(next) != pending_.end());
+  } catch (const Error&) {
+    while (next != pending_.begin()) (--next)->take_name_back();
+    throw;
+  }
+  pending_.clear();
 }
 
 void write_file(const fs::path& path, std::span<const std::string_view> parts) {

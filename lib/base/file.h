@@ -25,6 +25,8 @@ class FileBytes {
   static FileBytes in_place(const std::filesystem::path& path);
 
   std::string_view bytes() const { return bytes_; }
+  // Of the whole file, also if this is only its start.
+  std::size_t file_size() const { return bytes_.size() + unread_; }
   // Keeps bytes() valid, as Tensor::view needs.
   const std::shared_ptr<const void>& owner() const { return owner_; }
   // Only such pages come back after they were released.
@@ -40,6 +42,7 @@ class FileBytes {
 
   std::shared_ptr<const void> owner_;
   std::string_view bytes_;
+  std::size_t unread_ = 0;
   std::shared_ptr<const Source> source_;
 };
 

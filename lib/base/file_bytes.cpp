@@ -84,6 +84,7 @@ FileBytes FileBytes::start_of(const fs::path& path, std::size_t most_bytes) {
   FileBytes copy;
   std::span<char> rest =
       within({path}, [&] { return copy.allocate(std::min<std::size_t>(source.status.st_size, most_bytes)); });
+  copy.unread_ = source.status.st_size - rest.size();
   while (!rest.empty()) {
     const ssize_t count = read(source.file.get(), rest.data(), rest.size());
     if (count < 0 && errno != EINTR) fail_with_errno(path, "read");

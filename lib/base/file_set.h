@@ -17,6 +17,8 @@ class FileSet {
 
   // Writes the parts one after another. A device or a pipe gets them at once.
   void add(const std::filesystem::path& path, std::span<const std::string_view> parts);
+  void add(const std::filesystem::path& path, std::string_view bytes) { add(path, std::span(&bytes, 1)); }
+  // If one cannot take its place, those before it give theirs back.
   void commit();
 
  private:

@@ -5,6 +5,7 @@
 #include "apps/workspace.h"
 #include "base/descriptor.h"
 #include "base/file.h"
+#include "base/file_set.h"
 
 namespace netc::test {
 namespace {
@@ -51,6 +52,20 @@ TEST_CASE("writing to an open file by its descriptor's path keeps what comes bef
   write_file(fmt::format("/proc/self/fd/{}", log.get()), "b");
   REQUIRE(write(log.get(), "c", 1) == 1);
   CHECK(here.read("log") == "abc");
+}
+
+TEST_CASE("if a file of a set cannot take its place, the others give theirs back") {
+  const Workspace here;
+  here.write("earlier", "old");
+  fs::create_directory(here / "gone");
+  {
+    FileSet files;
+    for (const char* name : {"earlier", "first", "gone/last"}) files.add(here / name, "new");
+    fs::remove_all(here / "gone");
+    CHECK_THAT(error_of([&] { files.commit(); }), mentions("last: cannot write"));
+  }
+  CHECK(here.read("earlier") == "old");
+  CHECK(here.names() == Names{"earlier"});
 }
 
 }  // namespace
