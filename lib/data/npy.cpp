@@ -93,32 +93,42 @@ NpyHeader take_header(std::string_view& bytes) {
   return parse_npy_header(take(bytes, length));
 }
 
+const ItemType& check_values(const NpyHeader& header, Index bytes) {
+  const ItemType& type = find_item_type(header.type);
+  const Index needed = element_count(header.shape) * type.bytes;
+  if (bytes != needed) {
+    fail(ErrorKind::kInput, "it {}: an array of {} takes {} bytes, and it has {}",
+         bytes < needed ? "is cut off" : "holds more than one array", to_string(header.shape), needed, bytes);
+  }
+  return type;
+}
+
 }  // namespace
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(kMagic); }
 
 Tensor parse_npy(std::string_view bytes) {
   const NpyHeader header = take_header(bytes);
-  const ItemType& type = find_item_type(header.type);
-  const Index needed = element_count(header.shape) * type.bytes;
-  if (std::ssize(bytes) != needed) {
-    fail(ErrorKind::kInput, "it {}: an array of {} takes {} bytes, and it has {}",
-         std::ssize(bytes) < needed ? "is cut off" : "holds more than one array", to_string(header.shape), needed,
-         bytes.size());
-  }
+  const ItemType& type = check_values(header, std::ssize(bytes));
   Tensor tensor = Tensor::uninitialized(header.shape);
   type.convert(bytes.data(), header.type.starts_with('>'), tensor.writable());
   return header.fortran_order ? to_c_order(tensor) : tensor;
 }
 
 Tensor read_npy(const std::filesystem::path& path) {
+  npy_shape(path);  // Refuses by the header, before the file is copied.
   return within({path}, [&] { return parse_npy(FileBytes::in_place(path).bytes()); });
 }
 
 Shape npy_shape(const std::filesystem::path& path) {
-  const FileBytes file = FileBytes::in_place(path);
-  std::string_view bytes = file.bytes();
-  return within({path}, [&] { return take_header(bytes).shape; });
+  constexpr std::size_t kMostHeaderBytes = 1 << 17;
+  const FileBytes start = FileBytes::start_of(path, kMostHeaderBytes);
+  return within({path}, [&] {
+    std::string_view rest = start.bytes();
+    const NpyHeader header = take_header(rest);
+    check_values(header, static_cast<Index>(start.file_size() - start.bytes().size() + rest.size()));
+    return header.shape;
+  });
 }
 
 void write_npy(const std::filesystem::path& path, const Tensor& tensor) {

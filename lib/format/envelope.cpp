@@ -57,19 +57,24 @@ std::string seal(std::string_view header, const std::vector<std::string_view>& w
   return front;
 }
 
-Contents unseal(std::string_view file) {
-  if (!file.starts_with(kMagic)) fail(ErrorKind::kFile, "it is not a .netc file; make one with netc convert");
-  if (file.size() < sizeof(Preamble)) fail(ErrorKind::kFile, "it is cut off; copy or convert it again");
-  const auto preamble = read_unaligned<Preamble>(file.data());
+void check_preamble(std::string_view start, std::size_t size) {
+  if (!start.starts_with(kMagic)) fail(ErrorKind::kFile, "it is not a .netc file; make one with netc convert");
+  if (start.size() < sizeof(Preamble)) fail(ErrorKind::kFile, "it is cut off; copy or convert it again");
+  const auto preamble = read_unaligned<Preamble>(start.data());
   if (preamble.version < kFirstVersion || preamble.version > kCompactVersion) {
     fail(ErrorKind::kFile,
          "its format version is {}, and this release reads {} to {}; upgrade, or convert the model again",
          preamble.version, kFirstVersion, kCompactVersion);
   }
-  if (file.size() != preamble.file_bytes) {
+  if (size != preamble.file_bytes) {
     fail(ErrorKind::kFile, "it is {}: it has {} bytes, and should have {}; copy or convert it again",
-         file.size() < preamble.file_bytes ? "cut off" : "damaged", file.size(), preamble.file_bytes);
+         size < preamble.file_bytes ? "cut off" : "damaged", size, preamble.file_bytes);
   }
+}
+
+Contents unseal(std::string_view file) {
+  check_preamble(file, file.size());
+  const auto preamble = read_unaligned<Preamble>(file.data());
   const std::size_t header_end = sizeof(Preamble) + preamble.header_bytes;
   const std::size_t weights_start = header_end + padding_after(header_end).size();
   if (weights_start > file.size() || checksum({file}) != preamble.checksum) {

@@ -23,6 +23,9 @@ struct Contents {
 std::string seal(std::string_view header, const std::vector<std::string_view>& weights,
                  std::uint32_t version = kFirstVersion);
 
+// Throws unless a file of that size that starts so is whole, and of a known version.
+void check_preamble(std::string_view start, std::size_t size);
+
 // Throws unless the file is whole, undamaged and of a known version.
 Contents unseal(std::string_view file);
 

@@ -54,6 +54,11 @@ std::string netc_bytes(const Graph& graph, const Provenance& provenance, const P
 
 bool is_netc(std::string_view bytes) { return bytes.starts_with(stored::kMagic); }
 
+void check_netc_start(const std::filesystem::path& path) {
+  const FileBytes start = FileBytes::start_of(path);
+  within({path}, [&] { stored::check_preamble(start.bytes(), start.file_size()); });
+}
+
 StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held) {
   const FileBytes file = open_file(path, held);
   try {

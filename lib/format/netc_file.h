@@ -51,6 +51,9 @@ std::string netc_bytes(const Graph& graph, const Provenance& provenance, const P
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);
 
+// Throws if the file's size or its first bytes rule it out, and reads no more than those.
+void check_netc_start(const std::filesystem::path& path);
+
 // Checks the checksum and verifies the graph, whose constants are views of the file's bytes.
 StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held = {});
 

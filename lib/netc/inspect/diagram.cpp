@@ -1,6 +1,7 @@
 #include "netc/inspect/diagram.h"
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -138,8 +139,9 @@ class DotWriter {
 LayerMilliseconds read_profile(const std::filesystem::path& path) {
   using Json = nlohmann::ordered_json;
   LayerMilliseconds times;
+  FileBytes::start_of(path, 0);  // Says why if it cannot be read.
   try {
-    const Json profile = Json::parse(FileBytes(path).bytes());
+    const Json profile = Json::parse(std::ifstream(path));
     const bool is_trace = profile.contains("traceEvents");
     for (const Json& row : profile.at(is_trace ? "traceEvents" : "layers")) {
       if (is_trace && row.value("cat", "") != "layer") continue;
