@@ -48,20 +48,29 @@ Picture upright(Picture stored, int orientation) {
   return result;
 }
 
+void require_picture(std::string_view bytes) {
+  if (bytes.empty()) fail(ErrorKind::kInput, "it is empty; copy or download it again");
+  if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG picture; convert it to one of them");
+}
+
 }  // namespace
 
 bool is_picture(std::string_view bytes) { return bytes.starts_with(kJpegMagic) || bytes.starts_with(kPngMagic); }
 
 Picture decode_picture(std::string_view bytes, Index channels) {
-  if (bytes.empty()) fail(ErrorKind::kInput, "it is empty; copy or download it again");
-  if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG picture; convert it to one of them");
+  require_picture(bytes);
   StoredPicture stored = bytes.starts_with(kPngMagic) ? decode_png(bytes) : decode_jpeg(bytes, channels == 1);
   if (channels != 0) stored.picture = with_channels(std::move(stored.picture), channels);
   return upright(std::move(stored.picture), orientation_of(stored.exif));
 }
 
+FileBytes open_picture(const std::filesystem::path& path) {
+  require_picture(FileBytes::start_of(path).bytes());
+  return FileBytes(path);
+}
+
 Picture read_picture(const std::filesystem::path& path, Index channels) {
-  return within({path}, [&] { return decode_picture(FileBytes(path).bytes(), channels); });
+  return within({path}, [&] { return decode_picture(open_picture(path).bytes(), channels); });
 }
 
 }  // namespace netc

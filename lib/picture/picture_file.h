@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/file.h"
 #include "picture/picture.h"
 
 // JPEG and PNG files, read as OpenCV's imread reads them: upright, in 8 bits, and without their alpha.
@@ -11,6 +12,9 @@ namespace netc {
 
 // Whether the bytes start as one of the two does.
 bool is_picture(std::string_view bytes);
+
+// A private copy. A file that does not start as a picture is refused unread, by an error that does not name it.
+FileBytes open_picture(const std::filesystem::path& path);
 
 // `channels` is 1, 3, or 0 for what the file has. Throws if it is damaged, and never gives part of a picture.
 Picture read_picture(const std::filesystem::path& path, Index channels = 0);

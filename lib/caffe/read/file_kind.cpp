@@ -11,6 +11,7 @@
 #include "caffe/dnnmark/dnnmark.h"
 #include "caffe/limits.h"
 #include "caffe/read/tokens.h"
+#include "caffe/read/wire.h"
 
 namespace netc::caffe {
 namespace {
@@ -67,10 +68,20 @@ bool is_configuration(const std::filesystem::path& path, std::string_view bytes)
          (strcasecmp(path.extension().c_str(), ".dnnmark") == 0 && !is_binary(bytes) && stranger_cause(bytes).empty());
 }
 
-// The bytes may be only the start of a file of that size.
-void require_kind(FileKind wanted, std::string_view bytes, Index size) {
+// As much of the file as tells its kind.
+FileBytes telling_start(const std::filesystem::path& path, const HeldFiles& held) {
+  constexpr std::size_t kTellingText = 1 << 20;
+  if (held.contains(path)) return held.at(path);
+  const FileBytes start = FileBytes::start_of(path);
+  return is_binary(start.bytes()) ? start : FileBytes::start_of(path, kTellingText);
+}
+
+void require_kind(FileKind wanted, const FileBytes& start) {
   const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
-  const bool wants_text = wanted == FileKind::kPrototxt;
+  const std::string_view bytes = start.bytes();
+  const auto size = static_cast<Index>(start.file_size());
+  if (wanted == FileKind::kDnnMark && size <= kMaxPrototxtBytes) return;
+  const bool wants_text = wanted != FileKind::kCaffemodel;
   if (!wants_text && size > kMaxCaffemodelBytes) {
     refuse("it is past the limit of 2 GB, which Caffe cannot read either; split the model");
   }
@@ -89,32 +100,27 @@ void require_kind(FileKind wanted, std::string_view bytes, Index size) {
     refuse("it is a prototxt, not a caffemodel; name the prototxt first and the caffemodel second");
   } else if (kind == FileKind::kOther && !is_binary(bytes)) {
     refuse("it is text, not a caffemodel; check that it was downloaded whole");
+  } else {
+    check_wire_start(bytes, size);
   }
 }
 
 }  // namespace
 
 FileKind identify_file(const std::filesystem::path& path) {
-  const FileBytes start = FileBytes::start_of(path);
-  const FileBytes file = is_binary(start.bytes()) ? start : FileBytes::in_place(path);
+  const FileBytes file = telling_start(path, {});
   return is_configuration(path, file.bytes()) ? FileKind::kDnnMark : kind_of(file.bytes());
 }
 
 bool is_dnnmark(const Files& files) {
-  return !files.prototxt.empty() && is_configuration(files.prototxt, open_file(files.prototxt, files.held).bytes());
+  return !files.prototxt.empty() && is_configuration(files.prototxt, telling_start(files.prototxt, files.held).bytes());
 }
 
 FileKind identify_contents(std::string_view bytes) { return kind_of(bytes); }
 
 FileBytes open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held) {
-  // Opening may copy the file, so one that is too large is refused by its start.
-  std::error_code unreadable;
-  const auto size = static_cast<Index>(std::filesystem::file_size(path, unreadable));
-  const Index limit = wanted == FileKind::kPrototxt ? kMaxPrototxtBytes : kMaxCaffemodelBytes;
-  const bool is_too_large = !held.contains(path) && size > limit;
-  FileBytes file = is_too_large ? FileBytes::start_of(path) : open_file(path, held);
-  within({path}, [&] { require_kind(wanted, file.bytes(), is_too_large ? size : std::ssize(file.bytes())); });
-  return file;
+  within({path}, [&] { require_kind(wanted, telling_start(path, held)); });
+  return open_file(path, held);
 }
 
 }  // namespace netc::caffe

@@ -40,9 +40,9 @@ ForkSchema::ForkSchema(const std::filesystem::path& path) {
   const auto refuse = [&](std::string cause, int line = 0) {
     throw Error(ErrorKind::kFile, std::move(cause), {path, line});
   };
-  const FileBytes file(path);
-  if (std::ssize(file.bytes()) > kMaxPrototxtBytes)
+  if (FileBytes::start_of(path, 0).file_size() > kMaxPrototxtBytes)
     refuse("it is too large for a .proto file; name the fork's caffe.proto");
+  const FileBytes file(path);
   if (has_too_many_blocks(file.bytes())) {
     refuse(fmt::format("it is past the limit of {} blocks, or of {} levels of them; name the fork's caffe.proto",
                        kMaxSchemaBlocks, kMaxNesting));

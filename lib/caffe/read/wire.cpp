@@ -44,6 +44,22 @@ void for_each_wire_field(std::string_view message, const std::function<void(cons
   }
 }
 
+void check_wire_start(std::string_view start, std::int64_t size) {
+  constexpr int kLongestHead = 20;  // A tag and a varint.
+  CodedInputStream stream = open(start);
+  while (stream.CurrentPosition() + kLongestHead <= std::ssize(start)) {
+    const std::uint32_t tag = stream.ReadTag();
+    const WireFormatLite::WireType type = WireFormatLite::GetTagWireType(tag);
+    if (type == WireFormatLite::WIRETYPE_START_GROUP) return;  // It does not say where it ends.
+    require_intact(WireFormatLite::GetTagFieldNumber(tag) != 0);
+    int length = 0;
+    require_intact(type == WireFormatLite::WIRETYPE_LENGTH_DELIMITED ? stream.ReadVarintSizeAsInt(&length)
+                                                                     : WireFormatLite::SkipField(&stream, tag));
+    require_intact(length <= size - stream.CurrentPosition());
+    if (!stream.Skip(length)) return;
+  }
+}
+
 void for_each_varint(const WireField& field, const std::function<void(std::uint64_t)>& visit) {
   if (field.is_varint) return visit(field.varint);
   CodedInputStream stream = open(field.payload);

@@ -22,6 +22,9 @@ struct WireField {
 // Throws if the message is cut off or damaged.
 void for_each_wire_field(std::string_view message, const std::function<void(const WireField&)>& visit);
 
+// The same refusal, as far as the start of a message of that size shows cause for it.
+void check_wire_start(std::string_view start, std::int64_t size);
+
 // The values of a repeated integer field, packed or not.
 void for_each_varint(const WireField& field, const std::function<void(std::uint64_t)>& visit);
 
