@@ -11,6 +11,7 @@
 #include "caffe/limits.h"
 #include "caffe/read/stored_blob.h"
 #include "caffe/read/tokens.h"
+#include "caffe/read/wire.h"
 
 namespace netc::caffe {
 namespace {
@@ -64,8 +65,11 @@ Transformation transformation_of(const std::vector<SourceLayer>& layers, const s
 }
 
 Tensor read_blob_file(const std::filesystem::path& path) {
-  const FileBytes file(path);
+  const FileBytes start = FileBytes::start_of(path);
   try {
+    require(start.file_size() <= kMaxCaffemodelBytes, "it is past protobuf's limit");
+    check_wire_start(start.bytes(), static_cast<Index>(start.file_size()));
+    const FileBytes file(path);
     const StoredBlob blob(file.bytes(), false);
     return blob.read(blob.shape());
   } catch (const Error&) {

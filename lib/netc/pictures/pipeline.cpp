@@ -128,7 +128,7 @@ std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& ent
 }
 
 void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const {
-  const FileBytes file(entry.path);
+  const FileBytes file = open_picture(entry.path);
   const Picture picture = decode_picture(file.bytes(), preprocessor_.channels());
   answer.size = picture.size;
   answer.bytes = std::ssize(file.bytes());
