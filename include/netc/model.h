@@ -33,6 +33,8 @@ class NETC_API Model {
   const std::vector<InputInfo>& inputs() const;
   const std::vector<OutputInfo>& outputs() const;
   const std::vector<SourceLayer>& layers() const;
+  // Remarks on the net for the user, such as which layers have no weights but their fillers'. on_note hears them too.
+  const std::vector<std::string>& notes() const;
   // The names of the classes, if the options or the .netc file give any.
   std::vector<std::string> labels() const;
   // A copy of the weights that Caffe's files and the options give each layer. A .netc file does not keep them so.

@@ -74,6 +74,8 @@ NETC_API NetcError* netc_model_save(const NetcModel* model, const char* path);
 /* These arrays live as long as the model. `count` may be NULL. */
 NETC_API const NetcPort* netc_model_inputs(const NetcModel* model, size_t* count);
 NETC_API const NetcPort* netc_model_outputs(const NetcModel* model, size_t* count);
+/* Remarks for the user, such as which layers have no weights but their fillers'. The same holds for them. */
+NETC_API const char* const* netc_model_notes(const NetcModel* model, size_t* count);
 
 /* `device` is "cpu" (or NULL), "gpu[:N]", "opencl[:N]" or "reference". With 0 threads, it takes the physical cores.
    The model may be freed before the session. */

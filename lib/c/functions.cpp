@@ -9,6 +9,7 @@ struct NetcModel {
   netc::Model model;
   std::vector<NetcPort> inputs;
   std::vector<NetcPort> outputs;
+  std::vector<const char*> notes;
 };
 
 struct NetcSession {
@@ -68,12 +69,14 @@ NetcModel* handle_of(const Model& model) {
     handle.inputs.push_back({input.name.c_str(), shape_for_c(input.shape), input.needed ? 1 : 0});
   for (const OutputInfo& output : model.outputs())
     handle.outputs.push_back({output.name.c_str(), shape_for_c(output.shape), 1});
+  for (const std::string& note : model.notes()) handle.notes.push_back(note.c_str());
   return new NetcModel(std::move(handle));
 }
 
-const NetcPort* list_ports(const NetcModel* model, std::vector<NetcPort> NetcModel::*ports, std::size_t* count) {
-  if (count != nullptr) *count = model == nullptr ? 0 : (model->*ports).size();
-  return model == nullptr ? nullptr : (model->*ports).data();
+template <class Item>
+const Item* list_of(const NetcModel* model, std::vector<Item> NetcModel::*items, std::size_t* count) {
+  if (count != nullptr) *count = model == nullptr ? 0 : (model->*items).size();
+  return model == nullptr ? nullptr : (model->*items).data();
 }
 
 }  // namespace
@@ -111,11 +114,15 @@ NetcError* netc_model_save(const NetcModel* model, const char* path) {
 }
 
 const NetcPort* netc_model_inputs(const NetcModel* model, size_t* count) {
-  return list_ports(model, &NetcModel::inputs, count);
+  return list_of(model, &NetcModel::inputs, count);
 }
 
 const NetcPort* netc_model_outputs(const NetcModel* model, size_t* count) {
-  return list_ports(model, &NetcModel::outputs, count);
+  return list_of(model, &NetcModel::outputs, count);
+}
+
+const char* const* netc_model_notes(const NetcModel* model, size_t* count) {
+  return list_of(model, &NetcModel::notes, count);
 }
 
 NetcError* netc_session_create(const NetcModel* model, const char* device, int threads, NetcSession** session) {

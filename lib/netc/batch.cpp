@@ -55,7 +55,7 @@ void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format,
 }  // namespace
 
 Model load_entry(const BatchEntry& entry, const ModelOptions& options) {
-  return load_model(entry.files, options, {.weight_candidates = entry.rival_weights});
+  return load_model(entry.files, options, {.pairing = Pairing{.doubt = entry.doubt}});
 }
 
 BatchFormat netc_format() {
@@ -70,7 +70,8 @@ BatchFormat json_format() {
   return {".json",
           [](const BatchEntry& entry, ModelOptions options) {
             options.on_note = [](const std::string&) {};
-            return FileBytes(entry.output).bytes() == layers_json(entry, options);
+            const std::string json = layers_json(entry, options);
+            return FileBytes::start_of(entry.output, json.size() + 1).bytes() == json;
           },
           [](const BatchEntry& entry, const ModelOptions& options) {
             const std::string json = layers_json(entry, options);

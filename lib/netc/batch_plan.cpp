@@ -4,8 +4,9 @@
 #include <map>
 #include <set>
 
-#include "caffe/import.h"
+#include "base/error.h"
 #include "netc/file_kind.h"
+#include "netc/pairing.h"
 
 namespace netc {
 namespace {
@@ -14,25 +15,19 @@ namespace fs = std::filesystem;
 
 struct Listing {
   Paths prototxts;
-  Paths caffemodels;
   Paths folders;
   std::vector<BatchEntry> settled;
 };
 
 BatchEntry failure(const fs::path& source, const Error& error) { return {.source = source, .reason = error.what()}; }
 
-// A file that is named as Caffe's counts whatever it holds, so that a broken one fails and is not passed over.
 void sort_file(const fs::path& path, Listing& listing) {
-  const FileKind named = kind_by_name(path);
-  if (named == FileKind::kCaffemodel) return listing.caffemodels.push_back(path);
-  const std::string extension = lower_extension(path);
-  if (named != FileKind::kPrototxt && extension != ".pt" && extension != ".pbtxt") return;
-  const caffe::FileKind contents = caffe::identify_file(path);
-  if (contents == caffe::FileKind::kSolver || contents == caffe::FileKind::kLabelMap) {
-    const char* reason = contents == caffe::FileKind::kSolver ? "it is a solver" : "it is a label map";
-    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
-  } else if (named == FileKind::kPrototxt || contents == caffe::FileKind::kPrototxt) {
+  const TextRole role = role_in_folder(path);
+  if (role == TextRole::kNet) {
     listing.prototxts.push_back(path);
+  } else if (role != TextRole::kNone) {
+    const char* reason = role == TextRole::kSolver ? "it is a solver" : "it is a label map";
+    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
   }
 }
 
@@ -54,33 +49,19 @@ Listing list_folder(const fs::path& folder) {
       listing.settled.push_back(failure(entry.path(), unreadable));
     }
   }
-  std::ranges::sort(listing.caffemodels);
   return listing;
 }
 
-// As for one model, except that a caffemodel with the stem of one prototxt is never lent to another.
-std::vector<BatchEntry> pair_files(const Listing& listing) {
-  std::map<std::string, Paths> weights_by_stem;
-  for (const fs::path& prototxt : listing.prototxts) weights_by_stem[model_stem(prototxt)];
-  Paths unclaimed;
-  for (const fs::path& caffemodel : listing.caffemodels) {
-    const auto claim = weights_by_stem.find(model_stem(caffemodel));
-    (claim == weights_by_stem.end() ? unclaimed : claim->second).push_back(caffemodel);
-  }
+// A caffemodel that no prototxt takes is a model of its own.
+std::vector<BatchEntry> pair_files(const Paths& prototxts, const FolderWeights& weights) {
   std::vector<BatchEntry> entries;
   std::set<fs::path> paired;
-  for (const fs::path& prototxt : listing.prototxts) {
-    const Paths& own = weights_by_stem[model_stem(prototxt)];
-    const Paths& candidates = own.empty() ? unclaimed : own;
-    BatchEntry& entry = entries.emplace_back(BatchEntry{.source = prototxt, .files = {.prototxt = prototxt}});
-    if (candidates.size() == 1) {
-      entry.files.caffemodel = candidates.front();
-      paired.insert(candidates.front());
-    } else {
-      entry.rival_weights = candidates;
-    }
+  for (const fs::path& prototxt : prototxts) {
+    const Pairing pairing = weights.pair(prototxt);
+    entries.push_back({.source = prototxt, .files = {prototxt, pairing.caffemodel}, .doubt = pairing.doubt});
+    paired.insert(pairing.caffemodel);
   }
-  for (const fs::path& caffemodel : unclaimed) {
+  for (const fs::path& caffemodel : weights.unclaimed()) {
     if (!paired.contains(caffemodel)) entries.push_back({.source = caffemodel, .files = {.caffemodel = caffemodel}});
   }
   return entries;
@@ -104,7 +85,7 @@ void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir
 void search(const fs::path& folder, const fs::path& output_dir, std::string_view extension,
             std::vector<BatchEntry>& found) {
   const Listing listing = list_folder(folder);
-  std::vector<BatchEntry> models = pair_files(listing);
+  std::vector<BatchEntry> models = pair_files(listing.prototxts, FolderWeights(folder));
   assign_outputs(models, output_dir, extension);
   found.insert(found.end(), models.begin(), models.end());
   found.insert(found.end(), listing.settled.begin(), listing.settled.end());

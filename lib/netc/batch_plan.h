@@ -14,8 +14,8 @@ enum class BatchStatus { kConverted, kUnchanged, kSkipped, kFailed };
 // One model of a batch, and what became of it.
 struct BatchEntry {
   std::filesystem::path source;
-  ModelFiles files;     // Empty if the search alone has settled the status.
-  Paths rival_weights;  // Caffemodels of which it is unclear whether they are this model's.
+  ModelFiles files;   // Empty if the search alone has settled the status.
+  std::string doubt;  // As in Pairing.
   std::filesystem::path output;
   BatchStatus status = BatchStatus::kFailed;
   std::string reason;  // Why it failed or was skipped.

@@ -9,11 +9,12 @@ namespace netc {
 
 using caffe::WeightsMode;
 
-Paths find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints) {
+std::string find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints) {
   if (!files.caffemodel.empty() || files.in_memory || is_dnnmark(files)) return {};
-  Paths candidates = hints.weight_candidates ? *hints.weight_candidates : candidate_weights(files.prototxt);
-  if (candidates.size() != 1) return candidates;
-  files.caffemodel = candidates.front();
+  const Pairing pairing =
+      hints.pairing ? *hints.pairing : FolderWeights(files.prototxt.parent_path()).pair(files.prototxt);
+  if (pairing.caffemodel.empty()) return pairing.doubt;
+  files.caffemodel = pairing.caffemodel;
   options.on_note("taking the weights from " + files.caffemodel.native());
   return {};
 }
@@ -79,17 +80,15 @@ Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
   return 2 * bytes;  // Fusing makes new weights while the old ones are still held.
 }
 
-caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights) {
+caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, std::string_view doubt) {
   const caffe::Options wanted = importer_options(options, weights_mode(options));
   try {
     return caffe::import_model(importer_files(files), wanted);
   } catch (const Error&) {
-    if (rival_weights.empty() || options.random_weights) throw;
+    if (doubt.empty() || options.random_weights) throw;
     import_outline(files, options);  // Throws if something other than the weights is wrong.
     throw Error(ErrorKind::kFile,
-                fmt::format("{} caffemodels lie beside it ({}), and it is unclear which holds its weights; name one "
-                            "after the prototxt, or use --random-weights",
-                            rival_weights.size(), list_names(rival_weights)),
+                fmt::format("{}; name its caffemodel after the prototxt, or use --random-weights", doubt),
                 {files.prototxt});
   }
 }

@@ -8,8 +8,8 @@
 namespace netc {
 
 // Gives a lone prototxt its caffemodel, if there is exactly one to take, and says which.
-// Returns the candidates if there are several.
-Paths find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints = {});
+// Returns the doubt of its Pairing.
+std::string find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints = {});
 
 // How layers that nothing gives weights to are treated, when the weights' values matter.
 caffe::WeightsMode weights_mode(const ModelOptions& options);
@@ -19,8 +19,8 @@ caffe::Files importer_files(const ModelFiles& files);
 // Reads the files of `set_weights`.
 caffe::Options importer_options(const ModelOptions& options, caffe::WeightsMode weights);
 
-// With values for every weight. `rival_weights` are caffemodels that the user may have meant.
-caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, const Paths& rival_weights);
+// With values for every weight. `doubt` is what find_weights gave.
+caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& options, std::string_view doubt);
 
 // Adds what `fallback_shapes` gives to `input_shapes`, and says whether any input's size changes by it.
 bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options, const LoadHints& hints);

@@ -14,9 +14,9 @@ Findings check(ModelFiles files, const ModelOptions& options) {
       return {.errors = {{error.location(), error.cause()}}};
     }
   }
-  find_weights(files, options);
+  const std::string doubt = find_weights(files, options);
   if (files.caffemodel.empty() && !is_dnnmark(files))
-    options.on_note("no caffemodel was named or found, so the weights are not checked");
+    options.on_note((doubt.empty() ? "no caffemodel was named or found" : doubt) + ", so the weights are not checked");
   return caffe::check_model(importer_files(files), importer_options(options, weights_mode(options)));
 }
 

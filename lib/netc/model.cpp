@@ -47,6 +47,8 @@ Model Model::reload(const ModelOptions& options) const { return share(shared_->d
 
 const ModelOptions& Model::options() const { return shared_->data.options(); }
 
+const std::vector<std::string>& Model::notes() const { return shared_->data.notes(); }
+
 const std::vector<InputInfo>& Model::inputs() const { return shared_->inputs; }
 
 const std::vector<OutputInfo>& Model::outputs() const { return shared_->outputs; }

@@ -44,12 +44,15 @@ ModelData::ModelData(ModelFiles files, const ModelOptions& options)
 
 ModelData ModelData::load(ModelFiles files, const ModelOptions& options, const LoadHints& hints) {
   if (!files.netc.empty()) {
-    if (!hints.in_place) files.held.try_emplace(files.netc, files.netc);
+    if (!hints.in_place && !files.held.contains(files.netc)) {
+      check_netc_start(files.netc);
+      files.held.emplace(files.netc, files.netc);
+    }
     return outline(std::move(files), options);
   }
-  const Paths rival_weights = find_weights(files, options, hints);
+  const std::string doubt = find_weights(files, options, hints);
   ModelData model(std::move(files), options);
-  const auto import = [&] { model.adopt(import_with_weights(model.files_, model.options_, rival_weights), options); };
+  const auto import = [&] { model.adopt(import_with_weights(model.files_, model.options_, doubt), options); };
   try {
     import();
   } catch (const Error&) {
@@ -82,7 +85,7 @@ ModelData ModelData::from_graph(Graph graph, const ModelOptions& options) {
 }
 
 ModelData ModelData::reload(const ModelOptions& options) const {
-  return built_ ? from_graph(*built_, options) : load(files_, options);
+  return built_ ? from_graph(*built_, options) : load(files_, options, {.pairing = Pairing()});
 }
 
 ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
@@ -112,6 +115,7 @@ void ModelData::adopt(StoredModel stored) {
 
 void ModelData::adopt(caffe::Import imported, const ModelOptions& listener) {
   std::ranges::for_each(imported.notes, listener.on_note);
+  notes_ = std::move(imported.notes);
   graph_ = std::move(imported.graph);
   if (options_.fuse) fuse();
 }

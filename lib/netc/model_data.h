@@ -39,6 +39,7 @@ class ModelData {
   std::vector<OutputInfo> outputs() const { return describe_outputs(graph_); }
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
 
+  const std::vector<std::string>& notes() const { return notes_; }
   const Graph& graph() const { return graph_; }
   const ModelFiles& files() const { return files_; }
   const ModelOptions& options() const { return options_; }
@@ -85,6 +86,7 @@ class ModelData {
   ModelFiles files_;
   ModelOptions options_;
   Graph graph_;
+  std::vector<std::string> notes_;
   std::shared_ptr<const Graph> built_;  // In place of files.
   std::optional<Provenance> stored_provenance_;
   PictureSettings stored_pictures_;

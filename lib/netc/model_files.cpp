@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 
 #include <algorithm>
-#include <iterator>
 
 #include "base/error.h"
 #include "caffe/import.h"
+#include "caffe/read/file_kind.h"
 #include "format/netc_file.h"
 #include "netc/file_kind.h"
 
@@ -18,20 +19,6 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const fs::path& path, std::string cause) {
   throw Error(ErrorKind::kFile, std::move(cause), {path});
-}
-
-// Sorted. Hidden files do not count, such as the "._" companions that macOS leaves in archives.
-Paths files_in(const fs::path& folder, FileKind kind) {
-  Paths found;
-  std::error_code unreadable;
-  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
-    const fs::path name = entry.path().filename();
-    if (kind_by_name(name) == kind && !name.native().starts_with('.') && !entry.is_directory(unreadable)) {
-      found.push_back(folder / name);
-    }
-  }
-  std::ranges::sort(found);
-  return found;
 }
 
 ModelFiles name_one_file(const fs::path& path) {
@@ -107,23 +94,36 @@ ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel) 
 }
 
 ModelFiles hold(ModelFiles files) {
-  for (const fs::path& path : files.all()) files.held.emplace(path, open_file(path, files.held));
+  const auto is_to_open = [&](const fs::path& path) { return !path.empty() && !files.held.contains(path); };
+  if (is_to_open(files.prototxt)) {
+    const auto kind = is_dnnmark(files) ? caffe::FileKind::kDnnMark : caffe::FileKind::kPrototxt;
+    files.held.emplace(files.prototxt, caffe::open_as(kind, files.prototxt, {}));
+  }
+  if (is_to_open(files.caffemodel))
+    files.held.emplace(files.caffemodel, caffe::open_as(caffe::FileKind::kCaffemodel, files.caffemodel, {}));
+  if (is_to_open(files.netc)) {
+    check_netc_start(files.netc);
+    files.held.emplace(files.netc, FileBytes::in_place(files.netc));
+  }
   return files;
 }
 
 bool is_dnnmark(const ModelFiles& files) { return caffe::is_dnnmark({files.prototxt, files.caffemodel, files.held}); }
 
-Paths candidate_weights(const fs::path& prototxt) {
-  const Paths caffemodels = files_in(prototxt.parent_path(), FileKind::kCaffemodel);
-  const std::string stem = model_stem(prototxt);
-  Paths alike;
-  std::ranges::copy_if(caffemodels, std::back_inserter(alike),
-                       [&](const fs::path& path) { return model_stem(path) == stem; });
-  return alike.empty() ? caffemodels : alike;
+Paths files_in(const fs::path& folder) {
+  Paths found;
+  std::error_code unreadable;
+  for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, unreadable)) {
+    const fs::path name = entry.path().filename();
+    if (!name.native().starts_with('.') && !entry.is_directory(unreadable)) found.push_back(folder / name);
+  }
+  std::ranges::sort(found);
+  return found;
 }
 
 fs::path only_netc_file() {
-  const Paths found = files_in({}, FileKind::kNetc);
+  Paths found = files_in({});
+  std::erase_if(found, [](const fs::path& path) { return kind_by_name(path) != FileKind::kNetc; });
   if (found.empty()) {
     fail(ErrorKind::kFile,
          "no model was named, and the current folder has no .netc file; name a model, or make one with netc convert");
@@ -135,11 +135,17 @@ fs::path only_netc_file() {
   return found.front();
 }
 
-void refuse_to_overwrite(const fs::path& output, const Paths& sources) {
-  std::error_code absent;
-  if (std::ranges::any_of(sources, [&](const fs::path& source) { return fs::equivalent(output, source, absent); })) {
+OverwriteGuard::OverwriteGuard(const Paths& sources) {
+  for (const fs::path& source : sources) {
+    if (struct stat file{}; stat(source.c_str(), &file) == 0) sources_.emplace(file.st_dev, file.st_ino);
+  }
+}
+
+void OverwriteGuard::check(const fs::path& output) const {
+  if (struct stat file{}; stat(output.c_str(), &file) == 0 && sources_.contains({file.st_dev, file.st_ino})) {
     refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
   }
+  std::error_code absent;
   const FileKind kind = kind_by_name(fs::canonical(output, absent));
   if (kind == FileKind::kDnnMark)
     refuse(output, "the result would overwrite this DNNMark file; choose another place for it");

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -32,20 +34,34 @@ ModelFiles name_model(std::span<const std::filesystem::path> paths);
 // The same for the files' contents, which it copies. `caffemodel` may be empty.
 ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel = {});
 
-// Opens those that are not held yet, so that it no longer matters if they are replaced or removed.
+// Opens those that are not held yet, so that it no longer matters if they are replaced or removed. One that its
+// size or its start rules out is refused unread.
 ModelFiles hold(ModelFiles files);
 
 // Whether a DNNMark configuration has the prototxt's place.
 bool is_dnnmark(const ModelFiles& files);
 
-// The caffemodels in the prototxt's folder that have its stem or, if none has, all of them.
-Paths candidate_weights(const std::filesystem::path& prototxt);
+// Sorted. Hidden files do not count, such as the "._" companions that macOS leaves in archives.
+Paths files_in(const std::filesystem::path& folder);
 
 // Throws unless the current folder has exactly one.
 std::filesystem::path only_netc_file();
 
-// Throws if writing to `output` would replace one of `sources`, or any prototxt or caffemodel.
-void refuse_to_overwrite(const std::filesystem::path& output, const Paths& sources = {});
+// Guards a command's sources, and any prototxt or caffemodel, against its results.
+class OverwriteGuard {
+ public:
+  explicit OverwriteGuard(const Paths& sources);
+  // Throws if writing there would replace one.
+  void check(const std::filesystem::path& output) const;
+
+ private:
+  std::set<std::pair<std::uint64_t, std::uint64_t>> sources_;  // Devices and inodes.
+};
+
+// The same for one result.
+inline void refuse_to_overwrite(const std::filesystem::path& output, const Paths& sources = {}) {
+  OverwriteGuard(sources).check(output);
+}
 
 // The first few file names, for a message.
 std::string list_names(const Paths& paths);

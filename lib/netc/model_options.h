@@ -11,14 +11,15 @@
 #include "data/preprocessing.h"
 #include "netc/model_files.h"
 #include "netc/options.h"
+#include "netc/pairing.h"
 #include "netc/ports.h"
 
 namespace netc {
 
 // What the programs know besides the options, when they load a model.
 struct LoadHints {
-  // A prototxt that comes alone takes its caffemodel from these if there is just one. Default: candidate_weights.
-  std::optional<Paths> weight_candidates;
+  // For a prototxt that comes alone, in place of a search of its folder.
+  std::optional<Pairing> pairing;
 
   // Asked for sizes, by input name, if the files do not load at the declared ones. `input_shapes` come first.
   std::function<std::map<std::string, Shape>(const std::vector<InputInfo>&)> fallback_shapes;

@@ -1,6 +1,7 @@
 #include "netc/netc_source.h"
 
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "graph/uses.h"
 #include "netc/ports.h"
@@ -11,14 +12,17 @@ namespace {
 constexpr std::string_view kUseCaffeFiles = "give the prototxt and caffemodel instead";
 
 void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
+  std::map<std::string_view, const Port*> outputs;
+  for (const Port& output : graph.outputs) outputs.emplace(output.name, &output);
   std::vector<Port> chosen;
+  std::set<std::string_view> seen;
   for (const std::string& name : names) {
-    const auto output = std::ranges::find(graph.outputs, name, &Port::name);
-    if (output == graph.outputs.end()) {
+    const auto output = outputs.find(name);
+    if (output == outputs.end()) {
       fail(ErrorKind::kModel, "--output-blob names '{}', but a .netc file keeps only its outputs ({}); {}", name,
            list_names(describe_outputs(graph)), kUseCaffeFiles);
     }
-    if (std::ranges::count(chosen, name, &Port::name) == 0) chosen.push_back(*output);
+    if (seen.insert(name).second) chosen.push_back(*output->second);
   }
   graph.outputs = std::move(chosen);
   remove_unused(graph);

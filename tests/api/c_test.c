@@ -91,12 +91,25 @@ static void check_ports(void) {
   netc_session_free(session);
 }
 
+static void check_notes(void) {
+  const char net[] =
+      "input: 'x' input_shape { dim: 1 dim: 2 }"
+      "layer { name: 'y' type: 'Scale' bottom: 'x' top: 'y' scale_param { filler { value: 2 } } }";
+  NetcModel* model = NULL;
+  SUCCEEDS(netc_model_from_memory(net, strlen(net), NULL, 0, NULL, &model));
+  size_t count = 0;
+  const char* const* notes = netc_model_notes(model, &count);
+  CHECK(count == 1 && strstr(notes[0], "fillers") != NULL);
+  netc_model_free(model);
+}
+
 int main(int argc, char** argv) {
   static char first[1 << 16];
   static char second[1 << 16];
   CHECK(argc == 3);
   CHECK(strcmp(netc_version(), argv[1]) == 0);
   check_ports();
+  check_notes();
 
   NetcModel* model = NULL;
   SUCCEEDS(netc_model_load("digits.prototxt", "digits.caffemodel", NULL, &model));

@@ -107,5 +107,20 @@ TEST_CASE("tojson needs no weights, and with --fused names the layers of each op
   CHECK(here.succeed("netc tojson model.netc --fused").json() == fused);
 }
 
+TEST_CASE("a lone prototxt never takes the caffemodel that another claims") {
+  const Workspace here;
+  here.write("input.bin", raw_floats({1, 0}));
+  here.write(GENERATE("a.prototxt", "a.prototxt.txt", "a.pt"), kSmallNet);
+  here.write("a.caffemodel", small_weights(2));
+  here.write("b.prototxt", kSmallNet);
+  for (const char* command : {"netc convert b.prototxt", "netc toonnx b.prototxt", "netrun b.prototxt input.bin"})
+    CHECK_THAT(here.refuse(command), mentions("a.caffemodel, belongs to"));
+  here.write("solver.prototxt", "net: \"b.prototxt\"");
+  here.write("solver.caffemodel", small_weights(3));
+  CHECK(output_of(here, "b.prototxt input.bin") == Values{3, 0, 3});
+  here.succeed("netc convert --batch . --output-dir=out");
+  CHECK(output_of(here, "out/b.netc input.bin") == Values{3, 0, 3});
+}
+
 }  // namespace
 }  // namespace netc::test
