@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/file.h"
+#include "base/file_set.h"
 #include "batch_report.h"
 #include "commands.h"
 #include "common/console.h"
@@ -63,8 +64,10 @@ bool run_batch(const Arguments& arguments) {
   });
   clear_progress();
 
-  if (!arguments.report.empty()) write_file(arguments.report, batch_json(entries));
-  if (!arguments.junit.empty()) write_file(arguments.junit, batch_junit(entries));
+  FileSet files;
+  if (!arguments.report.empty()) files.add(arguments.report, batch_json(entries));
+  if (!arguments.junit.empty()) files.add(arguments.junit, batch_junit(entries));
+  files.commit();
   const auto count = [&](BatchStatus status) { return std::ranges::count(entries, status, &BatchEntry::status); };
   print(fmt::format("{} converted, {} unchanged, {} skipped, {} failed\n", count(BatchStatus::kConverted),
                     count(BatchStatus::kUnchanged), count(BatchStatus::kSkipped), count(BatchStatus::kFailed)));

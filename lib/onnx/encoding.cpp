@@ -8,7 +8,6 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-#include "base/file.h"
 #include "base/hash.h"
 #include "netc/printable.h"
 #include "netc/version.h"
@@ -202,8 +201,8 @@ class Encoder {
 
 }  // namespace
 
-std::vector<fs::path> write_model(const fs::path& path, const Network& network, const Metadata& metadata,
-                                  Index most_bytes) {
+std::vector<fs::path> add_model(FileSet& files, const fs::path& path, const Network& network, const Metadata& metadata,
+                                Index most_bytes) {
   Encoder encoder(network);
   std::vector<fs::path> paths = {path};
   std::vector<std::string_view> parts = encoder.model_parts();
@@ -215,19 +214,13 @@ std::vector<fs::path> write_model(const fs::path& path, const Network& network, 
     const std::string name = valid_utf8(fmt::format("{}.{:016x}.data", path.filename().native(), hash_bytes(weights)));
     parts = encoder.model_parts(name);
     if (size_of(parts) > most_bytes) fail(ErrorKind::kModel, "even without its weights, the net is too large for ONNX");
-    write_file(paths.emplace_back(path.parent_path() / name), weights);
+    files.add(paths.emplace_back(path.parent_path() / name), weights);
   }
   Metadata all = metadata;
   if (!weights.empty()) all.emplace_back("weights", paths.back().filename());
   const std::string end = trailer(all, hash_bytes(parts));
   parts.emplace_back(end);
-  try {
-    write_file(path, parts);
-  } catch (const Error&) {
-    std::error_code ignored;
-    if (!weights.empty() && !fs::is_regular_file(path, ignored)) fs::remove(paths.back(), ignored);
-    throw;
-  }
+  files.add(path, parts);
   return paths;
 }
 

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/file_set.h"
 #include "onnx/network.h"
 
 // ONNX's files. The weights go from where they lie to the disk, and are never copied into a message.
@@ -18,10 +19,10 @@ inline constexpr Index kMostFileBytes = std::numeric_limits<std::int32_t>::max()
 // Keys and values for the model's metadata_props.
 using Metadata = std::vector<std::pair<std::string, std::string>>;
 
-// Writes the model, and gives the paths of its files. If it would be larger than `most_bytes`, its weights go to
+// Adds the model, and gives the paths of its files. If it would be larger than `most_bytes`, its weights go to
 // "<path>.<their hash>.data" first, so that a model never meets another one's weights.
-std::vector<std::filesystem::path> write_model(const std::filesystem::path& path, const Network& network,
-                                               const Metadata& metadata, Index most_bytes = kMostFileBytes);
+std::vector<std::filesystem::path> add_model(FileSet& files, const std::filesystem::path& path, const Network& network,
+                                             const Metadata& metadata, Index most_bytes = kMostFileBytes);
 
 // Whether these are the bytes of an undamaged model that holds its own weights, and was written with this metadata.
 bool has_metadata(std::string_view model, const Metadata& metadata);

@@ -1,11 +1,11 @@
 #include "onnx/export.h"
 
 #include <algorithm>
-#include <array>
 
 #include "base/file.h"
 #include "graph/uses.h"
 #include "netc/caffe_source.h"
+#include "netc/proof/comparison.h"
 #include "netc/tensor_files.h"
 #include "netc/version.h"
 #include "onnx/decoding.h"
@@ -112,8 +112,7 @@ void Export::add_test_data(FileSet& files, const fs::path& folder, const std::ve
     const auto add = [&](std::string_view kind, const std::vector<Port>& ports, const std::vector<Tensor>& tensors) {
       if (!tensors.empty()) make_folders(own);
       for (std::size_t i = 0; i < tensors.size(); ++i) {
-        const std::string bytes = tensor_bytes(ports[i].name, tensors[i]);
-        files.add(tensor_file(own, kind, i), std::array{std::string_view(bytes)});
+        files.add(tensor_file(own, kind, i), tensor_bytes(ports[i].name, tensors[i]));
       }
     };
     add("input", graph_.inputs, sets[set].inputs);
@@ -130,16 +129,21 @@ Saved save(const Model& model, const fs::path& path, const OnnxOptions& options,
   data.require_unchanged_sources();
   const Export exported = within({data.files().main()}, [&] { return Export(data.graph(), options); });
   const Network& network = exported.network();
-  // Written first and named last, so that a failure leaves an earlier model with its own data.
   const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : exported.test_data();
-  FileSet data_files;
-  exported.add_test_data(data_files, test_data, sets);
-  Paths files = write_model(path, network, metadata);
-  std::error_code absent;
-  if (!test_data.empty() && !fs::equivalent(path, copy, absent)) write_model(copy, network, metadata);
-  data_files.commit();
+  if (!sets.empty() && std::ranges::none_of(sets.front().outputs, has_finite_value)) {
+    throw Error(ErrorKind::kModel,
+                "on seeded inputs its outputs have no finite value, so the test data would check nothing; end the net "
+                "earlier with --output-blob",
+                {data.files().main()});
+  }
+  FileSet files;
+  exported.add_test_data(files, test_data, sets);
+  Paths paths = add_model(files, path, network, metadata);
+  if (!test_data.empty() && path.lexically_normal() != copy.lexically_normal())
+    add_model(files, copy, network, metadata);
+  files.commit();
   remove_surplus_data(test_data, sets);
-  return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(files)};
+  return {network.inputs, network.outputs, std::ssize(network.body.calls), exported.notes(), std::move(paths)};
 }
 
 BatchFormat batch_format(const OnnxOptions& options) {

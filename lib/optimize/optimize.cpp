@@ -3,6 +3,7 @@
 #include "graph/cost.h"
 #include "netc/footprint.h"
 #include "netc/model_data.h"
+#include "netc/proof/comparison.h"
 #include "netc/session.h"
 
 namespace netc {
@@ -43,6 +44,11 @@ Optimized optimize(const Model& original, const ShrinkOptions& options, const Sa
   for (Index sample = 0; sample < samples.size(); ++sample) {
     const std::vector<Tensor> inputs = samples.load(sample);
     const std::vector<Tensor> wanted = run(before, inputs, sample);
+    if (std::ranges::none_of(wanted, has_finite_value)) {
+      throw Error(ErrorKind::kInput,
+                  "the outputs have no finite value for it, so no change could show; give another sample",
+                  {samples.name(sample)});
+    }
     const std::vector<Tensor> got = run(after, inputs, sample);
     for (std::size_t i = 0; i < got.size(); ++i) result.outputs[i].add(got[i], wanted[i]);
   }

@@ -84,5 +84,33 @@ TEST_CASE("the option --expect holds ArgMax to its very class, and to the score 
   CHECK_THAT(here.refuse(run_on(2999, 0.6F) + "--expect pair=known/pair.npy"), mentions("where 0.5 is expected"));
 }
 
+TEST_CASE("a check that could not fail is refused") {
+  const Workspace here;
+  write_small_net(here);
+  here.succeed("netc convert model.prototxt && netrun model.prototxt --verify --device=reference");
+  for (const std::string model : {"model.netc", "model.prototxt --no-fuse"})
+    CHECK_THAT(here.refuse("netrun " + model + " --verify --device=reference"), mentions("with itself"));
+  CHECK_THAT(here.refuse("netrun model.netc --verify --tolerance=1", 2), mentions("below 1"));
+  CHECK_THAT(here.refuse("netrun model.prototxt --verify --output-blob=data"), mentions("nothing to compare"));
+
+  here.write("nan.prototxt", R"(input: "x" input_shape { dim: 1 dim: 2 }
+    layer { name: "y" type: "Log" bottom: "x" top: "y" log_param { shift: -5 } })");
+  here.succeed("netrun nan.prototxt --repeat=1 --output-dir=known");
+  CHECK_THAT(here.refuse("netrun nan.prototxt --verify"), mentions("nothing to compare"));
+  for (const char* command : {"netrun nan.prototxt --expect y=known/y.npy", "netc toonnx nan.prototxt --test-data t",
+                              "netc optimize nan.prototxt --weights=fp16"})
+    CHECK_THAT(here.refuse(command), mentions("no finite value"));
+}
+
+TEST_CASE("the mark of an empty pooling window excuses no error beside it") {
+  const Workspace here;
+  constexpr float kLowest = std::numeric_limits<float>::lowest();
+  here.write("net.prototxt",
+             R"(input: "x" input_shape { dim: 2 } layer { name: "y" type: "Split" bottom: "x" top: "y" })");
+  here.write("x.bin", raw_floats({kLowest, 1}));
+  write_npy(here / "y.npy", Tensor({2}, {kLowest, 2}));
+  CHECK_THAT(here.refuse("netrun net.prototxt x.bin --expect y=y.npy"), mentions("where 2 is expected"));
+}
+
 }  // namespace
 }  // namespace netc::test

@@ -186,5 +186,30 @@ TEST_CASE("any name stays text in every output, and leads out of no folder", "[w
   for (const std::string& name : here.names()) CHECK((before.contains(name) || name.starts_with("a/b/")));
 }
 
+TEST_CASE("a command that fails late leaves all its earlier files", "[writing]") {
+  const Workspace here;
+  const auto write_net = [&](int gain) {
+    std::string net = input("x", {1, 2});
+    for (int i = 0; i < 40; ++i)
+      net += layer(fmt::format("y{}", i), "Power", {"x"}, fmt::format("power_param {{ scale: {} }}", gain));
+    here.write(fmt::format("in/{}/net.prototxt", gain), net);
+    here.write("net.prototxt", net);
+  };
+  write_npy(here / "x.npy", Tensor({1, 2}, {1, 3}));
+  const auto [command, failure] = GENERATE(table<std::string, std::string>(
+      {{"netrun net.prototxt x.npy --output-dir=out --dump-blobs=out/blobs", " --expect y0=x.npy"},
+       {"netrun net.prototxt x.npy --output-dir=out --trace=out/trace.json", " --profile-csv=/dev/full"},
+       {"netc convert --batch in --output-dir=converted --report=out/report.json", " --junit=/dev/full"},
+       {"netc toonnx net.prototxt -o out/net.onnx", " --test-data=taken"}}));
+  std::filesystem::create_directories(here / "out");
+  std::filesystem::create_directories(here / "taken/model.onnx");
+  write_net(2);
+  here.succeed(command);
+  const auto earlier = files_under(here, "out");
+  write_net(3);
+  CHECK(here.run("ulimit -n 24 && " + command + failure).status == 1);
+  CHECK((files_under(here, "out") == earlier));
+}
+
 }  // namespace
 }  // namespace netc::test

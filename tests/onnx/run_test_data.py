@@ -72,6 +72,8 @@ def check(folder: Path, engine: str, tolerance: float) -> None:
         raise ValueError("it holds no test data")
     for data in sets:
         expected = read_tensors(data, "output")
+        if not expected:
+            raise ValueError(f"{data.name} holds no outputs")
         for name, got in zip(expected, run(read_tensors(data, "input"), list(expected)), strict=True):
             compare(f"{data.name}: {name}", np.asarray(got), expected[name], tolerance)
 
@@ -82,6 +84,8 @@ def main() -> int:
     parser.add_argument("--engine", choices=ENGINES, default="onnxruntime")
     parser.add_argument("--tolerance", type=float, default=1e-4, help="a share of the largest expected magnitude")
     options = parser.parse_args()
+    if not 0 <= options.tolerance < 1:
+        parser.error("--tolerance takes a share from 0 to below 1")
     failed = 0
     for folder in options.folders:
         try:

@@ -50,7 +50,9 @@ void Trials::add(const std::string& name, const Graph& graph, const OnnxOptions&
   INFO(name);
   const onnx::Export exported(graph, options);
   make_folders(workspace_ / name);
-  write_model(workspace_ / name / "model.onnx", exported.network(), {}, most_bytes);
+  FileSet files;
+  add_model(files, workspace_ / name / "model.onnx", exported.network(), {}, most_bytes);
+  files.commit();
 
   std::set<std::vector<Shape>> done;
   for (const Growth growth : {Growth{0, 0, 0}, {2, 0, 0}, {0, 1, 2}, {1, 8, 4}}) {

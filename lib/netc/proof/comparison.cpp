@@ -16,6 +16,10 @@ constexpr double kLeastScale = 1e-30;
 
 }  // namespace
 
+bool has_finite_value(const Tensor& tensor) {
+  return std::ranges::any_of(tensor.values(), [](float value) { return std::isfinite(value); });
+}
+
 double distance_between(float got, float expected) {
   if (got == expected || (std::isnan(got) && std::isnan(expected))) return 0;
   return std::isfinite(got) && std::isfinite(expected) ? std::abs(double{got} - expected) : kInfinity;
@@ -31,7 +35,8 @@ Difference compare(const Tensor& got, const Tensor& expected) {
   Index worst = 0;
   for (Index i = 0, count = got.size(); i < count; ++i) {
     const float wanted = expected.data()[i];
-    if (std::isfinite(wanted)) scale = std::max<double>(scale, std::abs(wanted));
+    // The lowest float marks a pooling window without values. As the scale, it would excuse any error.
+    if (std::abs(wanted) < std::numeric_limits<float>::max()) scale = std::max<double>(scale, std::abs(wanted));
     if (const double error = distance_between(got.data()[i], wanted); error > largest) {
       largest = error;
       worst = i;

@@ -14,6 +14,9 @@ struct Difference {
   std::string description;  // Such as "0.5 at [0, 3] where 0.25 is expected". Empty if there is no error.
 };
 
+// Agreeing with a tensor that has none proves nothing.
+bool has_finite_value(const Tensor& tensor);
+
 // 0 for two NaNs or equal infinities, and infinite for any other pair that is not finite.
 double distance_between(float got, float expected);
 

@@ -1,7 +1,6 @@
 #include "netc/proof/proof.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
 #include "data/npy.h"
@@ -38,6 +37,13 @@ Index find_output(const std::vector<OutputInfo>& outputs, const std::string& nam
   return std::ranges::find(outputs, name, &OutputInfo::name) - outputs.begin();
 }
 
+bool was_changed_by_fusion(const ModelData& model) {
+  const std::optional<FusionReport>& fusion = model.fusion();
+  return fusion && fusion->folded_into_weights + fusion->residuals + fusion->activations + fusion->merged +
+                           fusion->identities + fusion->sparse >
+                       0;
+}
+
 }  // namespace
 
 Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& device)
@@ -47,8 +53,14 @@ Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& d
           options_.tolerance.value_or(device.precision == Precision::kFp32 ? kSingleTolerance : kHalfTolerance)) {
   if (options_.tolerance && !options_.verify && options_.expectations.empty())
     fail(ErrorKind::kUsage, "--tolerance needs --verify or --expect");
-  if (!(tolerance_ >= 0 && std::isfinite(tolerance_)))
-    fail(ErrorKind::kUsage, "--tolerance takes a number from 0 on, but got {}", tolerance_);
+  if (!(tolerance_ >= 0 && tolerance_ < 1)) {  // At 1, a blob of zeros would pass for any other.
+    fail(ErrorKind::kUsage, "--tolerance takes a share from 0 to below 1, such as 0.001, but got {}", tolerance_);
+  }
+  if (options_.verify && device.device == Device::kReference && !was_changed_by_fusion(model_)) {
+    throw Error(ErrorKind::kModel,
+                "--verify would compare the reference with itself, which cannot fail; choose another --device",
+                {model_.files().main()});
+  }
   const std::vector<OutputInfo> outputs = model_.outputs();
   const auto require_inner_blobs = [&](const std::string& request) {
     if (!model_.is_stored()) return;
@@ -70,6 +82,11 @@ Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& d
       }
     }
     expectations_.push_back({blob, file, read_npy(file)});
+    if (!has_finite_value(expectations_.back().values)) {
+      throw Error(ErrorKind::kInput,
+                  "it holds no finite value, so --expect would check nothing; record it from a run that gives numbers",
+                  {file});
+    }
   }
 }
 
@@ -80,16 +97,19 @@ Paths Prover::files() const {
 }
 
 Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
-                    const Paths& sources) const {
+                    const Paths& sources, FileSet& results) const {
   const Evidence run{Engine::backend_of(session), inputs, outputs};
   Proof proof{.tolerance = tolerance_};
   if (!options_.dump.empty()) {
     const ModelData exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
     Runner runner(exposed.graph(), run.backend);
-    FileSet files;
-    proof.dumped_blobs =
-        std::ssize(add_output_files(files, options_.dump, exposed.outputs(), runner.run(inputs), sources));
-    files.commit();
+    // They help most when a check fails, but a failed run must not replace an earlier one's.
+    std::error_code absent;
+    const bool is_empty = std::filesystem::is_empty(options_.dump, absent) || absent;
+    FileSet at_once;
+    proof.dumped_blobs = std::ssize(
+        add_output_files(is_empty ? at_once : results, options_.dump, exposed.outputs(), runner.run(inputs), sources));
+    at_once.commit();
   }
   if (options_.check_finite) proof.finite_blobs = check_finite(plain_graph(), run);
   if (options_.verify) {

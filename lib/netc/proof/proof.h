@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/file_set.h"
 #include "netc/model_data.h"
 #include "netc/proof/verification.h"
 #include "netc/session.h"
@@ -45,10 +46,11 @@ class Prover {
   // Those of the expected values, which nothing may overwrite.
   Paths files() const;
 
-  // `outputs` are what the session, which is of the same model, gave for `inputs`. The blobs are written first, and
-  // over none of `sources`. Throws for the first check that fails.
+  // `outputs` are what the session, which is of the same model, gave for `inputs`. Throws for the first check that
+  // fails. Blobs are dumped first, over none of `sources`: at once into an empty folder, and otherwise as part of
+  // `results`.
   Proof prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
-              const Paths& sources) const;
+              const Paths& sources, FileSet& results) const;
 
  private:
   struct Expectation {

@@ -69,6 +69,11 @@ class Verification {
   Agreement run() && {
     compare_every_value();
     compare_outputs();
+    if (!has_compared_numbers_) {
+      fail(ErrorKind::kInput,
+           "no layer gives a finite value, so --verify has nothing to compare; check the input and the outputs asked "
+           "for");
+    }
     return std::move(agreement_);
   }
 
@@ -114,6 +119,7 @@ class Verification {
       for (const ValueId value : node.outputs) {
         if (on_device(value) == nullptr) continue;
         ++agreement_.blobs;
+        has_compared_numbers_ |= uses_[values[places[value]]].writer != kNoNode && has_finite_value(expected_[value]);
         record(mismatch(value));
       }
       for (const ValueId value : node.inputs) {
@@ -245,6 +251,7 @@ class Verification {
   std::vector<bool> tipped_;      // Whether it follows from a near tie of the reported run.
   std::vector<Tensor> expected_;  // By value of the plain graph.
   Agreement agreement_;
+  bool has_compared_numbers_ = false;
 };
 
 void require_finite(const Tensor& tensor, std::string_view subject, const Location& location = {}) {
