@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/file.h"
+#include "base/file_set.h"
 #include "benchmark_report.h"
 #include "common/console.h"
 #include "netc/benchmark/roofline.h"
@@ -33,8 +33,10 @@ void run_benchmark(const Model& model, std::span<const Tensor> inputs, const Dev
   data.require_unchanged_weights();
   std::ranges::for_each(benchmark.notes, log_note);
   sort_layers(benchmark.layers, arguments.sort, &LayerBenchmark::ms);
-  if (!arguments.profile_csv.empty()) write_file(arguments.profile_csv, benchmark_csv(benchmark));
-  if (!arguments.roofline.empty()) write_file(arguments.roofline, roofline_svg(benchmark));
+  FileSet files;
+  if (!arguments.profile_csv.empty()) files.add(arguments.profile_csv, benchmark_csv(benchmark));
+  if (!arguments.roofline.empty()) files.add(arguments.roofline, roofline_svg(benchmark));
+  files.commit();
   report.device = benchmark.device;
   report.load_ms += benchmark.planning_ms;
   report.latency_ms = benchmark.latency_ms;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/file.h"
+#include "base/file_set.h"
 #include "base/user_cache.h"
 #include "benchmark.h"
 #include "common/console.h"
@@ -220,18 +220,19 @@ Job load_job(const Model& model, const Paths& given, const DeviceOptions& device
   return job;
 }
 
-void draw(const Job& job, std::span<const Tensor> outputs, const fs::path& path) {
+// Gives the note for when the file is written.
+std::string draw(const Job& job, std::span<const Tensor> outputs, const fs::path& path, FileSet& files) {
   const Drawing drawing = annotate(read_picture(job.files.pictures().front().file), *job.files.preprocessor(),
                                    job.session.model().outputs(), outputs, job.summary);
-  write_file(path, encode_png(drawing.picture));
-  log_note(fmt::format("drew {} in {}", drawing.subject, path.native()));
+  files.add(path, encode_png(drawing.picture));
+  return fmt::format("drew {} in {}", drawing.subject, path.native());
 }
 
-std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments) {
+std::vector<LayerTime> profile(Job& job, int runs, const Arguments& arguments, FileSet& files) {
   std::vector<LayerTime> layers = job.session.profile(job.inputs, std::min(runs, kMaxProfiledRuns));
-  if (!arguments.trace.empty()) write_file(arguments.trace, profile_trace(layers, job.session.device()));
+  if (!arguments.trace.empty()) files.add(arguments.trace, profile_trace(layers, job.session.device()));
   sort_layers(layers, arguments.sort, &LayerTime::ms);
-  if (!arguments.profile_csv.empty()) write_file(arguments.profile_csv, profile_csv(layers));
+  if (!arguments.profile_csv.empty()) files.add(arguments.profile_csv, profile_csv(layers));
   return layers;
 }
 
@@ -267,21 +268,22 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
       summary.top.clear();
     }
   }
-  if (!arguments.draw.empty()) draw(job, outputs, arguments.draw);
+  FileSet files;
+  const std::string drawn = arguments.draw.empty() ? "" : draw(job, outputs, arguments.draw, files);
   if (!arguments.output_dir.empty()) {
     const std::vector<OutputInfo>& ports = session.model().outputs();
-    FileSet files;
     report.files = job.top_diffs ? job.top_diffs->add_files(files, arguments.output_dir, ports, outputs, job.sources)
                                  : add_output_files(files, arguments.output_dir, ports, outputs, job.sources);
-    files.commit();
   }
   if (job.prover) {
-    report.proof = job.prover->prove(session, job.inputs, outputs, job.sources);
+    report.proof = job.prover->prove(session, job.inputs, outputs, job.sources, files);
     std::ranges::for_each(report.proof.agreement.value_or(Agreement{}).notes, log_note);
   }
-  if (arguments.profile) report.layers = profile(job, report.repeat, arguments);
+  if (arguments.profile) report.layers = profile(job, report.repeat, arguments, files);
   report.builds = Engine::backend_of(session)->builds();
   internals(model).require_unchanged_weights();
+  files.commit();
+  if (!drawn.empty()) log_note(drawn);
   print(arguments.json ? report_json(report) : report_text(report));
 }
 
