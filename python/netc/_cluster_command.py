@@ -62,7 +62,10 @@ def main() -> int:
             raise UsageError("--results takes a file")
         from .cluster import run
 
-        tally = run(load(options.pop("model"), threads=1), **options, on_progress=_show_progress)
+        model = load(options.pop("model"), threads=1)
+        for note in model.notes:
+            _log.warning("%s", note)
+        tally = run(model, **options, on_progress=_show_progress)
     except (Error, OSError, ModuleNotFoundError) as error:
         _log.error("error: %s", error)
         return 2 if isinstance(error, UsageError) else 1

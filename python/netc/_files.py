@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._errors import FileError, UsageError
+from ._errors import UsageError
 
 Path: TypeAlias = str | os.PathLike[str]
 Contents: TypeAlias = bytes | bytearray | memoryview | NDArray[np.uint8]
@@ -35,8 +35,4 @@ def _contents(source: Source) -> bytes:
         return np.asarray(source).tobytes()
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"a model's file is a path or bytes, not {type(source).__name__}")
-    try:
-        with open(source, "rb") as file:  # noqa: PTH123
-            return file.read()
-    except OSError as error:
-        raise FileError(f"{source}: {error.strerror}") from error
+    return _core.Files.contents_at(source)

@@ -46,6 +46,10 @@ void bind_files(nb::module_& module) {
       .def_static(
           "from_paths", [](const Paths& paths) { return hold(name_model(paths)); }, Released())
       .def_static("from_contents", files_holding)
+      .def_static("contents_at",
+                  [](const std::filesystem::path& path) {
+                    return bytes_object(hold(name_model(Paths{path})).held.at(path).bytes());
+                  })
       .def("detached", detached)
       .def_prop_ro("is_caffe", [](const ModelFiles& files) { return files.netc.empty(); })
       .def_prop_ro("size",

@@ -39,20 +39,22 @@ class Program:
         target: int,
         fuse: bool,
     ) -> None:
-        values = list(dict.fromkeys(top.value for top in tops))
+        values = {value: index for index, value in enumerate(dict.fromkeys(top.value for top in tops))}
         options = {
-            "outputs": values,
+            "outputs": list(values),
             "input_shapes": {name: array.shape for name, array in inputs.items()},
             "blobs": layers.weights.assigned,
             "crop": "corner",
             "fuse": fuse,
             "custom_layers": registered_layers(),
         }
-        self._model, _ = _core.load(files, options)
+        self._model, notes = _core.load(files, options)
+        for note in notes:
+            warnings.warn(note, stacklevel=5)
         self._target = target
         self._layers = layers
         self._input_names = [name for name, _, _ in self._model.inputs]
-        self._results = [(values.index(top.value), _rows_for_an_image(top)) for top in tops]
+        self._results = [(values[top.value], _rows_for_an_image(top)) for top in tops]
         self._shares: tuple[list[tuple[int, ...]], NDArray[np.float64]] | None = None
         self._open()
 
