@@ -18,6 +18,7 @@ void match_weights(Draft& draft, bool allow_random) {
         throw draft.weights.missing(layer);
       }
     } catch (const Error& error) {
+      if (!draft.sources.has_caffemodel()) return;  // One may yet be named, and hold any layer's weights.
       draft.errors.push_back(error.within(draft.locate(layer)));
     }
   }
@@ -87,7 +88,7 @@ Findings check_model(const Files& files, const Options& options) {
     attempt([&] {
       const Net net = read_net(files, model, options);
       Draft draft(net, model, options, true);
-      if (model) match_weights(draft, options.weights == WeightsMode::kRandom);
+      match_weights(draft, model && options.weights == WeightsMode::kRandom);
       warn_of_oddities(draft);
       errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
       findings.layers = std::move(draft.graph.layers);

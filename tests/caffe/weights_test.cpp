@@ -172,6 +172,7 @@ TEST_CASE("a filler that would make a filter, a matrix or a scale all zeros give
   const NetFiles harmless{two_values() + layer("a", "Bias", {"x"}, "bias_param { filler { value: 0 } }") +
                               layer("b", "PReLU", {"a"}, "prelu_param { filler { value: 0 } }"),
                           other};
+  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause, mentions("prototxt's fillers: 'a', 'b'"));
   CHECK(results(harmless) == std::vector{1.0F});
   CHECK_THAT(harmless.check().warnings.at(0).cause + harmless.check().warnings.at(1).cause,
              mentions("prototxt's fillers: 'a', 'b'"));
