@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "caffe/custom_layers.h"
 #include "caffe/dnnmark/dnnmark.h"
@@ -48,9 +49,10 @@ Lowering::Lowering(const Net& net, Surroundings& surroundings, bool wants_values
     declare_input(input, {net.file}, {});
   }
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) add_layer(id);
+  const std::unordered_set<std::string_view> inputs(input_names_.begin(), input_names_.end());
   for (const auto& [name, shape] : options_.input_shapes) {
-    require(std::ranges::count(input_names_, name) > 0,
-            "--input-shape names '{}', which is no input; the inputs are {}", name, list_names(input_names_));
+    require(inputs.contains(name), "--input-shape names '{}', which is no input; the inputs are {}", name,
+            list_names(input_names_));
   }
   add_outputs();
 }
@@ -209,12 +211,13 @@ void Lowering::write_tops(LayerId id, const Values& bottoms, const Values& tops,
 std::vector<std::string_view> Lowering::wanted_outputs() const {
   if (options_.outputs.empty()) return default_outputs(net_, blobs_.names());
   std::vector<std::string_view> names;
+  std::unordered_set<std::string_view> seen;
   for (const std::string& name : options_.outputs) {
     if (!blobs_.contains(name) && !blobs_.find_earlier(name)) {
       fail(ErrorKind::kModel, "--output-blob names '{}', which no layer of this phase makes; did you mean '{}'?", name,
            nearest(name, blobs_.names()));
     }
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (seen.insert(name).second) names.push_back(name);
   }
   return names;
 }

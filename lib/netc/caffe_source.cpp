@@ -62,8 +62,10 @@ bool add_fallback_shapes(const ModelFiles& files, ModelOptions& options, const L
       caffe::list_inputs(importer_files(files), importer_options(options, WeightsMode::kShapeOnly));
   if (inputs.empty()) return false;
   bool changes = false;
-  for (const auto& [name, shape] : hints.fallback_shapes(inputs)) {
-    changes |= options.input_shapes.emplace(name, shape).second && shape != inputs[input_index(inputs, name)].shape;
+  const std::map<std::string, Shape> shapes = hints.fallback_shapes(inputs);
+  for (const InputInfo& input : inputs) {
+    if (const auto given = shapes.find(input.name); given != shapes.end())
+      changes |= options.input_shapes.insert(*given).second && given->second != input.shape;
   }
   return changes;
 }

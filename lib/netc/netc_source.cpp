@@ -28,10 +28,13 @@ void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
   remove_unused(graph);
 }
 
-void set_input_shapes(Graph& graph, const std::map<std::string, Shape>& wanted) {
-  std::vector<InputInfo> inputs = describe_inputs(graph);
+void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
+  const std::vector<InputInfo> inputs = describe_inputs(graph);
   std::vector<Shape> shapes = declared_shapes(inputs);
-  for (const auto& [name, shape] : wanted) shapes[input_index(inputs, name)] = shape;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto given = wanted.extract(inputs[i].name)) shapes[i] = given.mapped();
+  }
+  if (!wanted.empty()) input_index(inputs, wanted.begin()->first);  // Throws.
   resize_inputs(graph, shapes);
 }
 
