@@ -7,19 +7,25 @@ namespace netc::caffe {
 namespace {
 
 void match_weights(Draft& draft, bool allow_random) {
+  std::vector<std::string_view> filled;
   for (const LayerId layer : draft.needed) {
     const Task& task = draft.tasks[layer];
     try {
       if (task.is_lowered) {
-        draft.weights.match(layer, allow_random);
+        if (draft.weights.match(layer, allow_random)) filled.push_back(draft.graph.layers[layer].name);
         draft.weights.inspect(layer);
       } else if (task.type != nullptr && task.type->has_weights && !allow_random && !draft.sources.holder({layer, 0})) {
         throw draft.weights.missing(layer);
       }
     } catch (const Error& error) {
+      if (!draft.sources.has_caffemodel()) return;  // One may yet be named, and hold any layer's weights.
       draft.errors.push_back(error.within(draft.locate(layer)));
     }
   }
+  if (filled.empty()) return;
+  draft.warnings.emplace_back(ErrorKind::kModel,
+                              filled_note(filled, allow_random) + "; check that they were never trained",
+                              Location{draft.net.file});
 }
 
 void warn_of_oddities(Draft& draft) {
@@ -82,7 +88,7 @@ Findings check_model(const Files& files, const Options& options) {
     attempt([&] {
       const Net net = read_net(files, model, options);
       Draft draft(net, model, options, true);
-      if (model) match_weights(draft, options.weights == WeightsMode::kRandom);
+      match_weights(draft, model && options.weights == WeightsMode::kRandom);
       warn_of_oddities(draft);
       errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
       findings.layers = std::move(draft.graph.layers);

@@ -1,6 +1,7 @@
 #include "netc/netc_source.h"
 
-#include <algorithm>
+#include <map>
+#include <set>
 
 #include "graph/uses.h"
 #include "netc/ports.h"
@@ -11,23 +12,29 @@ namespace {
 constexpr std::string_view kUseCaffeFiles = "give the prototxt and caffemodel instead";
 
 void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
+  std::map<std::string_view, const Port*> outputs;
+  for (const Port& output : graph.outputs) outputs.emplace(output.name, &output);
   std::vector<Port> chosen;
+  std::set<std::string_view> seen;
   for (const std::string& name : names) {
-    const auto output = std::ranges::find(graph.outputs, name, &Port::name);
-    if (output == graph.outputs.end()) {
+    const auto output = outputs.find(name);
+    if (output == outputs.end()) {
       fail(ErrorKind::kModel, "--output-blob names '{}', but a .netc file keeps only its outputs ({}); {}", name,
            list_names(describe_outputs(graph)), kUseCaffeFiles);
     }
-    if (std::ranges::count(chosen, name, &Port::name) == 0) chosen.push_back(*output);
+    if (seen.insert(name).second) chosen.push_back(*output->second);
   }
   graph.outputs = std::move(chosen);
   remove_unused(graph);
 }
 
-void set_input_shapes(Graph& graph, const std::map<std::string, Shape>& wanted) {
-  std::vector<InputInfo> inputs = describe_inputs(graph);
+void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
+  const std::vector<InputInfo> inputs = describe_inputs(graph);
   std::vector<Shape> shapes = declared_shapes(inputs);
-  for (const auto& [name, shape] : wanted) shapes[input_index(inputs, name)] = shape;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto given = wanted.extract(inputs[i].name)) shapes[i] = given.mapped();
+  }
+  if (!wanted.empty()) input_index(inputs, wanted.begin()->first);  // Throws.
   resize_inputs(graph, shapes);
 }
 
