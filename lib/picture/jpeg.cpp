@@ -75,6 +75,7 @@ class JpegReader {
   }
 
   [[noreturn]] void refuse() {
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
     if (info_.input_scan_number > kMostScans) {
       fail(ErrorKind::kInput, "this JPEG is past the limit of {} scans; save it again", kMostScans);
     }
