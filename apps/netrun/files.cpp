@@ -21,9 +21,9 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
            files[i].native());
     }
     // A list may look like a prototxt, and a prototxt may be named like a list.
-    const bool may_be_list = i > 1 || (ends_with_input && i + 1 == files.size());
+    const bool follows_net = i == 1 && (kinds[0] == FileKind::kPrototxt || kinds[0] == FileKind::kNetc);
+    const bool may_be_list = i > 1 || follows_net || (ends_with_input && i + 1 == files.size());
     const bool is_many = std::filesystem::is_directory(files[i]) || (may_be_list && holds_many_pictures(files[i]));
-    // Among many pictures, one that is missing stops no other.
     kinds[i] = is_many || kind_by_name(files[i]) == FileKind::kPicture ? FileKind::kPicture : kind_of(files[i]);
   }
   // A file of no known kind in the model's place goes to the model's reader, which can best say what it is.

@@ -63,6 +63,9 @@ void add_stream_options(CLI::App& program, Arguments& arguments) {
       program.add_flag("--resume", arguments.resume, "Run only the pictures that --results has no line for")
           ->needs(results)
           ->excludes(video),
+      program.add_flag("--overwrite", arguments.overwrite, "Replace the lines that --results holds")
+          ->needs(results)
+          ->excludes("--resume"),
       program.add_option("--root", arguments.root, "Where a list's paths start (default: beside it, or else here)")
           ->option_text("DIR"),
       add_number(program, "--batch", arguments.batch, 1, 4096,

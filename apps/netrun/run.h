@@ -42,6 +42,7 @@ struct Arguments {
 
   std::filesystem::path results;
   bool resume = false;
+  bool overwrite = false;
   std::filesystem::path root;
   Index batch = 0;
   std::optional<Size> video;

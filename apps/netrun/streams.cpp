@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 
 #include "common/console.h"
@@ -80,12 +81,20 @@ std::string rate_text(Index count, double seconds) {
   return fmt::format("in {:.2f} s ({:.1f} a second)", seconds, static_cast<double>(count) / seconds);
 }
 
-void report_tally(const StreamOutput& output, const Tally& tally, double seconds) {
+void report_tally(const StreamOutput& output, const Tally& tally, Index passed_over, double seconds) {
   std::string text = fmt::format("{} {}", count_of(tally.done - tally.resumed, "picture"),
                                  rate_text(tally.done - tally.resumed, seconds));
   if (tally.resumed > 0) text += fmt::format(", and {} before", tally.resumed);
   if (tally.failed > 0) text += fmt::format("; {} failed", tally.failed);
   Json totals{{"pictures", tally.done}, {"resumed", tally.resumed}, {"failed", tally.failed}, {"seconds", seconds}};
+  if (tally.postponed > 0) {
+    text += fmt::format("; {} not done for want of memory", tally.postponed);
+    totals["postponed"] = tally.postponed;
+  }
+  if (passed_over > 0) {
+    text += fmt::format("; {} passed over", count_of(passed_over, "path"));
+    totals["passed_over"] = passed_over;
+  }
   if (tally.ranked > 0) {
     const double top1 = share(tally.top1, tally.ranked);
     const double top5 = share(tally.top5, tally.ranked);
@@ -96,6 +105,7 @@ void report_tally(const StreamOutput& output, const Tally& tally, double seconds
 }
 
 void show_tally(const Tally& tally, double seconds) {
+  if (tally.done == tally.resumed) return;
   const double rate = static_cast<double>(tally.done - tally.resumed) / seconds;
   const Index left = std::llround(static_cast<double>(std::max<Index>(tally.total - tally.done, 0)) / rate);
   show_progress(tally.done, tally.total, fmt::format("{:.0f} a second, {}:{:02} left", rate, left / 60, left % 60));
@@ -111,14 +121,17 @@ bool run_many_pictures(const Model& model, const Paths& places, const DeviceOpti
                 .root = arguments.root,
                 .pipeline = {device, options_for_answers(model, arguments.summary), arguments.batch},
                 .results = output.file(),
-                .resume = arguments.resume};
+                .resume = arguments.resume,
+                .overwrite = arguments.overwrite};
   Clock::time_point start;
   double next_bar = 0;
   bool has_truths = false;
-  job.on_start = [&](const PicturePipeline& pipeline, const Tally& tally) {
-    for (const std::filesystem::path& place : places) {
-      if (!open_pictures({place}, job.root)()) log_note(place.native() + ": there is no JPEG or PNG picture in it");
-    }
+  Index passed_over = 0;
+  job.on_start = [&](const PictureSet& pictures, const PicturePipeline& pipeline, const Tally& tally) {
+    std::ranges::for_each(pictures.passed_over(), log_note);
+    passed_over = std::ssize(pictures.passed_over());
+    if (const Index gone = tally.total - pictures.count(); gone > 0)
+      log_note(fmt::format("the totals include {} of pictures that are not among these", count_of(gone, "line")));
     log_note(fmt::format("{}: {}", count_of(tally.total, "picture"), pipeline.preprocessor().describe()));
     log_detail(pipeline.describe());
     start = Clock::now();
@@ -134,8 +147,8 @@ bool run_many_pictures(const Model& model, const Paths& places, const DeviceOpti
   return output.guard([&] {
     const Tally tally = run_folder_job(model, job);
     if (has_truths && tally.ranked == 0) log_note("the list has labels, but no output has a score for each class");
-    report_tally(output, tally, seconds_since(start));
-    return tally.failed == 0;
+    report_tally(output, tally, passed_over, seconds_since(start));
+    return tally.failed + tally.postponed == 0;
   });
 }
 
@@ -147,7 +160,8 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
   RawVideo video = within({"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format); });
   Session session(std::move(model), device);
   std::optional<ResultsFile> results;
-  if (!output.file().empty()) results.emplace(output.file()).read([](const StoredAnswer&) {});
+  if (!output.file().empty())
+    results.emplace(output.file()).start_afresh(arguments.overwrite, "add --overwrite to replace them");
   log_note("each frame: " + preprocessor.describe());
   log_detail("running on " + session.device());
 
@@ -155,8 +169,7 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
     const Clock::time_point start = Clock::now();
     Index frames = 0;
     const Index spare = run_video(session, preprocessor, video, options, [&](const Answer& answer) {
-      if (results && frames == 0) results->clear();
-      if (results) results->append(answer_json(answer));
+      if (results) results->append(answer_json(answer) + '\n');
       output.add(answer);
       frames += preprocessor.frames();
     });

@@ -12,7 +12,7 @@ namespace netc {
 
 std::string summary_json(const Summary& summary);
 
-// `setup` goes in the line unless it is empty.
+// `setup` and the picture's id, which resuming needs, go in the line unless `setup` is empty.
 std::string answer_json(const Answer& answer, std::string_view setup = {});
 
 // What a resumed run needs of a line that answer_json wrote.
@@ -22,8 +22,8 @@ struct StoredAnswer {
   bool failed = false;
   std::optional<Index> rank;
   std::optional<Index> truth;
-  std::optional<Index> bytes;
-  std::optional<std::uint64_t> hash;
+  std::uint64_t hash = 0;  // These two are 0 if the line does not say.
+  std::uint64_t id = 0;
 };
 
 // Nothing for any other text.

@@ -15,12 +15,11 @@ constexpr Index kRandomSamples = 8;
 Paths files_at(const std::filesystem::path& place) {
   if (!holds_many_pictures(place)) return {place};
   Paths paths;
-  const PictureSource next = open_pictures({place});
+  const PictureSource next = PictureSet({place}, {}).open();
   while (const std::optional<PictureEntry> entry = next()) {
     if (!entry->error.empty()) throw Error(ErrorKind::kInput, entry->error, {place});
     paths.push_back(entry->path);
   }
-  if (paths.empty()) throw Error(ErrorKind::kInput, "it holds no JPEG or PNG picture", {place});
   return paths;
 }
 

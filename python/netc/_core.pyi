@@ -11,7 +11,7 @@ _Path: TypeAlias = str | PathLike[str]
 
 LayerRow: TypeAlias = tuple[str, str, list[str], list[str], str]
 TimeRow: TypeAlias = tuple[str, str, float, int, list[int], list[tuple[str, float]], list[str]]
-EntryRow: TypeAlias = tuple[str, str, int | None, str]
+EntryRow: TypeAlias = tuple[str, str, int | None, str, int]
 AnswerRow: TypeAlias = tuple[str, str, str, int | None]
 LayerRules: TypeAlias = tuple[Callable[[list[list[int]]], list[list[int]]], Callable[[list[_Floats]], list[_Floats]]]
 LayerMaker: TypeAlias = Callable[[str, str, int, dict[str, list[str]], list[_Floats]], LayerRules]
@@ -139,21 +139,28 @@ _BlobWriter: TypeAlias = Callable[[NDArray[Any], _Floats, int, bool, bool, Seque
 write_blob_from_bytes: _BlobWriter
 write_blob_from_floats: _BlobWriter
 
+class PictureSet:
+    def __init__(self, places: Sequence[_Path], root: _Path | None, /) -> None: ...
+    @property
+    def passed_over(self) -> list[str]: ...
+
 class Ledger:
     def __init__(
         self,
         model: Model,
         places: Sequence[_Path],
-        root: _Path | None,
+        pictures: PictureSet,
         results: _Path,
         resume: bool,
+        overwrite: bool,
+        precision: str,
         top: int,
         threshold: float | None,
         /,
     ) -> None: ...
     @property
     def setup(self) -> str: ...
-    def tally(self) -> tuple[int, int, int, int, int, int, int]: ...
+    def tally(self) -> tuple[int, int, int, int, int, int, int, int]: ...
     def take(self, most: int, /) -> list[EntryRow]: ...
     def add(self, answers: Sequence[AnswerRow], /) -> None: ...
     def close(self) -> None: ...

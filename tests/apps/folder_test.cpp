@@ -43,7 +43,7 @@ TEST_CASE("a folder gives a line for each picture in order, and a bad one stops 
   std::filesystem::create_directory_symlink("..", here / "in/c/loop");
   for (const char* options :
        {"--threads=1", "--threads=3", "--threads=2 --batch=2", "--threads=2 --device=reference"}) {
-    const Outcome outcome = here.run(run(fmt::format("in --results=out.jsonl --json {}", options)));
+    const Outcome outcome = here.run(run(fmt::format("in --results=out.jsonl --overwrite --json {}", options)));
     CHECK(outcome.status == 1);
     CHECK(answers_in(here.read("out.jsonl")) == "a.PNG=deep red b.png=! c/d e.jfif=green f.gif=! g.png=blue ");
     CHECK_THAT(outcome.err, mentions("b.png: this PNG is damaged"));
@@ -66,7 +66,7 @@ TEST_CASE("a list gives the same accuracy however it was saved") {
                            "\xEF\xBB\xBFinput/my red 2.png 2\r\nblue.png 1\r\nblue.png 0\r\ngreen.png\r\n\r\n\r\n",
                            "\"input/my red 2.png\",2\n\n blue.png\t1 \nblue.png   0\ngreen.png"}) {
     here.write("lists/val.txt", text);
-    const Json accuracy = here.succeed(run("lists/val.txt --results=out.jsonl --json")).json()["accuracy"];
+    const Json accuracy = here.succeed(run("lists/val.txt --results=out.jsonl --overwrite --json")).json()["accuracy"];
     CHECK(accuracy == Json{{"pictures", 3}, {"top1", 2.0 / 3}, {"top5", 1}});
     CHECK(answers_in(here.read("out.jsonl")) ==
           "input/my red 2.png=deep red blue.png=blue blue.png=blue green.png=green ");
@@ -86,10 +86,10 @@ TEST_CASE("a spreadsheet's heading, empty cells and quotes are no pictures, and 
   here.write("say \"red\".png", here.read("red.png"));
   here.write("val.csv", "path,label,\r\n\"say \"\"red\"\".png\",2,\r\nblue.png,,\r\n,,\r\n");
   CHECK(answers_in(here.succeed(run("val.csv --results=-")).out) == "say \"red\".png=deep red blue.png=blue ");
-  here.write("gaps.csv", "missing.png\n,1\nlost\n");
-  for (const int resumed : {0, 3}) {
+  here.write("gaps.csv", "missing.png\n,1\nlost\nred.png\n");
+  for (const int resumed : {0, 4}) {
     CHECK(here.run(run("gaps.csv --results=out.jsonl --resume --json")).json()["resumed"] == resumed);
-    CHECK(answers_in(here.read("out.jsonl")) == "missing.png=! =! lost=! ");
+    CHECK(answers_in(here.read("out.jsonl")) == "missing.png=! =! lost=! red.png=deep red ");
   }
 }
 
@@ -173,7 +173,8 @@ TEST_CASE("results are never mixed, and neither unfinished ones nor other files 
   const std::string whole = here.read("out.jsonl");
   const std::string first = whole.substr(0, whole.find('\n') + 1);
   here.write("out.jsonl", first);
-  CHECK_THAT(here.refuse(run(". --results=out.jsonl")), mentions("1 of 3") && mentions("--resume"));
+  for (const char* again : {".", ". --top=1", "red.png"})
+    CHECK_THAT(here.refuse(run(again) + " --results=out.jsonl"), mentions("--resume") && mentions("--overwrite"));
   CHECK_THAT(here.refuse(run(". --results=out.jsonl --resume --scale=2")), mentions("other options"));
   const int holder = open((here / "out.jsonl").c_str(), O_RDONLY | O_CLOEXEC);
   REQUIRE(flock(holder, LOCK_EX) == 0);
@@ -182,15 +183,134 @@ TEST_CASE("results are never mixed, and neither unfinished ones nor other files 
   CHECK(here.read("out.jsonl") == first);
   for (const char* text : {"Notes.", "{\"file\":\"x\"}\n"}) {
     here.write("other.json", text);
-    CHECK_THAT(here.refuse(run(". --results=other.json")), mentions("left alone"));
+    CHECK_THAT(here.refuse(run(". --results=other.json --overwrite")), mentions("left alone"));
     CHECK(here.read("other.json") == text);
   }
 
-  const Outcome full = here.run("ulimit -f 1; " + run("-q . . . --results=full.jsonl"));
+  const Outcome full = here.run("ulimit -f 1; " + run("-q . red.png red.png red.png --results=full.jsonl"));
   CHECK(full.status == 1);
   CHECK_THAT(full.err, mentions("cannot write"));
   CHECK(here.read("full.jsonl").ends_with("}\n"));
 }
+
+TEST_CASE("a mistyped picture, list or root stops a folder job before it writes") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("list.txt", "red.png\nblue.png\n");
+  here.write("elsewhere/list.txt", "1.png\n");
+  here.succeed(run("list.txt --results=out.jsonl"));
+  const std::string before = here.read("out.jsonl");
+  for (const char* typo : {"typo.png", "red.png typo.png", ". typo.txt", "list.txt --root=typo",
+                           "list.txt --root=elsewhere", "list.txt elsewhere/list.txt"}) {
+    for (const char* results : {"out.jsonl --overwrite", "out.jsonl --resume", "new.jsonl"})
+      here.refuse(run(fmt::format("{} --results={}", typo, results)));
+  }
+  CHECK(here.read("out.jsonl") == before);
+}
+
+TEST_CASE("the option --resume knows a picture however its path is spelt") {
+  const Workspace here;
+  write_colour_net(here);
+  for (const char* name : {"a/1.png", "a/2.png", "b/1.png"}) here.write(name, here.read("red.png"));
+  here.write("b/2.png", "Damaged.");
+  here.write("list.txt", "./b/2.png\nb//1.png\nb/../a/1.png\nlink/2.png\n");
+  std::filesystem::create_directory_symlink("a", here / "link");
+  const auto resume = [&](const std::string& places) { return here.run(run(places + " --results=o --resume --json")); };
+  resume("a");
+  for (const char* places : {"b a", "./a ./b/", "\"$PWD\"/b link", "a ./a b", "list.txt", "b"}) {
+    CAPTURE(places);
+    CHECK(resume(places).json()["pictures"] == 4);
+    CHECK(answers_in(here.read("o")) == "1.png=deep red 2.png=deep red b/1.png=deep red b/2.png=! ");
+  }
+  std::filesystem::rename(here / "a", here / "moved");
+  CHECK(resume("moved b").json()["pictures"] == 4);
+  here.write("o", here.read("o") + here.read("o"));
+  CHECK_THAT(resume("b").err, mentions("more often"));
+}
+
+TEST_CASE("two files never share a name in the results of a folder job") {
+  const Workspace here;
+  write_colour_net(here);
+  for (const char* name : {"in/caf\xE8.png", "in/caf\xE9.png", "in/caf\\xe9.png", "in/café.png", "a/b/1.png"})
+    here.write(name, here.read("red.png"));
+  CHECK(answers_in(here.succeed(run("in --results=-")).out) ==
+        R"(caf\x5cxe9.png=deep red café.png=deep red caf\xe8.png=deep red caf\xe9.png=deep red )");
+  here.write("b/1.png", here.read("blue.png"));
+  for (const char* list : {"a/b/list.txt", "b/list.txt"}) here.write(list, "1.png\n");
+  CHECK(answers_in(here.succeed(run("a/b/list.txt b/list.txt --results=-")).out) == "a/b/1.png=deep red b/1.png=blue ");
+  here.succeed(run("a --results=out.jsonl"));
+  here.succeed(run("a b --results=out.jsonl --resume"));
+  CHECK(answers_in(here.read("out.jsonl")) ==
+        fmt::format("b/1.png=deep red {}=blue ", std::filesystem::canonical(here / "b/1.png").native()));
+}
+
+TEST_CASE("a folder job runs or names all that looks like a picture") {
+  const Workspace here;
+  write_colour_net(here);
+  for (const char* name : {"in/download", "in/.hidden.png", "in/.cache/1.png", "other/1.png", "in/x.JXL"})
+    here.write(name, here.read("red.png"));
+  here.write("in/.git/config", "No picture.");
+  std::filesystem::create_directory_symlink("../other", here / "in/linked");
+  std::filesystem::create_directory_symlink("../unmounted", here / "in/broken");
+  const Outcome outcome = here.succeed(run("in --results=-"));
+  CHECK(answers_in(outcome.out) == "download=deep red linked/1.png=deep red x.JXL=deep red ");
+  CHECK_THAT(outcome.err, mentions("in/.hidden.png") && mentions("in/.cache") && mentions("in/broken"));
+  CHECK(here.succeed(run("in --json -q")).json()["passed_over"] == 3);
+}
+
+TEST_CASE("a list is read as spreadsheets save it") {
+  const Workspace here;
+  write_colour_net(here);
+  here.write("a, b;c.png", here.read("red.png"));
+  for (const char* text : {
+           "\"a, b;c.png\",\"2\"\n\"blue.png\",\"1\"\n",
+           "\"a, b;c.png\",2.0\nblue.png,1.000e+00\n",
+           "\"a, b;c.png\";2,0\nblue.png;1,0\n",
+           "a, b;c.png\t2\t7\nblue.png\t1\tsee red.png\n",
+           "\"a, b;c.png\",2,\"two\nlines, 0\"\nblue.png,1,5\n",
+           "Our test set,,\n,File name,width,Label\n0,\"a, b;c.png\",8,2\n1,blue.png,8,1\n",
+           "Bild;Klasse\n\"a, b;c.png\";2\nblue.png;1\n",
+       }) {
+    CAPTURE(text);
+    here.write("val.csv", text);
+    const std::string results = here.succeed(run("val.csv --results=-")).out;
+    REQUIRE(answers_in(results) == "a, b;c.png=deep red blue.png=blue ");
+    CHECK(lines_of(results)[0]["truth"] == 2);
+    CHECK(lines_of(results)[1]["truth"] == 1);
+  }
+  for (const char* row : {"red.png,1.5", "red.png,red", "red.png,\"1,000\"", "red.png,1,\"open"}) {
+    here.write("val.csv", fmt::format("blue.png,0\n{}\ngreen.png,1\n", row));
+    CHECK_THAT(here.refuse(run("val.csv --results=out.jsonl")), mentions("val.csv:2:"));
+  }
+  here.write("val.csv", "path,width,height\nred.png,2,2\n");
+  CHECK_THAT(here.refuse(run("val.csv")), mentions("which number is the class"));
+}
+
+TEST_CASE("the option --resume notices other outputs of a converted model") {
+  const Workspace here;
+  write_colour_net(here);
+  here.succeed("netc convert colour.prototxt --output-blob=mean --output-blob=prob");
+  here.succeed("netrun colour.netc red.png --results=out.jsonl --output-blob=mean");
+  CHECK_THAT(here.refuse("netrun colour.netc . --results=out.jsonl --resume"), mentions("other options"));
+}
+
+#ifndef __SANITIZE_ADDRESS__  // It needs more address space than any limit allows.
+TEST_CASE("a picture that lacks memory gets no line, and --resume runs it") {
+  const Workspace here;
+  here.write("net.prototxt", input("data", {1, 1, 4, 4}) +
+                                 layer("wide", "Tile", {"data"}, "tile_param { axis: 1 tiles: 64 }") +
+                                 layer("out", "Pooling", {"wide"}, "pooling_param { pool: MAX global_pooling: true }"));
+  for (const Index side : {1, 1200, 2})
+    here.write(fmt::format("{}.png", side), encode_png(plain_picture({side, side}, {1})));
+  const std::string command = "netrun net.prototxt . --resize=none --threads=1 --results=out.jsonl --json --resume";
+  const Outcome limited = here.run("ulimit -v 300000; " + command);
+  CHECK(limited.status == 1);
+  CHECK(limited.json()["pictures"] == 2);
+  CHECK(limited.json()["postponed"] == 1);
+  CHECK(here.succeed(command).json()["resumed"] == 2);
+  CHECK(lines_of(here.read("out.jsonl")).at(2).at("width") == 1200);
+}
+#endif
 
 TEST_CASE("pictures share a batch only where each gives what it gives alone") {
   const Workspace here;

@@ -182,7 +182,9 @@ TEST_CASE("a video gives a line for each frame, or for each clip") {
   CHECK(here.succeed(frames + "--pix-fmt=rgb24").out == "frame 0: blue (0.8438)\nframe 1: deep red (0.8438)\n");
   CHECK(here.succeed(frames + "--pix-fmt=bgr24 --json").json()["results"][1]["outputs"]["prob"]["top"][0]["name"] ==
         "blue");
-  for (int again = 0; again < 2; ++again) here.succeed(frames + "--pix-fmt=rgb24 --results=out.jsonl");
+  here.succeed(frames + "--pix-fmt=rgb24 --results=out.jsonl");
+  CHECK_THAT(here.refuse(frames + "--pix-fmt=rgb24 --results=out.jsonl"), mentions("--overwrite"));
+  here.succeed(frames + "--pix-fmt=rgb24 --results=out.jsonl --overwrite");
   CHECK(std::ranges::count(here.read("out.jsonl"), '\n') == 2);
 
   here.write("clips.prototxt", copy_net({1, 3, 2, 1, 2}));

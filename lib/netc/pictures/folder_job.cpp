@@ -14,15 +14,19 @@ void Tally::add(bool has_failed, std::optional<Index> rank) {
 }
 
 Tally run_folder_job(const Model& model, const FolderJob& job) {
-  const Index count = count_pictures(job);
-  const PicturePipeline pipeline(model, job.pipeline, count);
-  Ledger ledger(model, job, count);
-  job.on_start(pipeline, ledger.tally());
+  const PictureSet pictures(job.places, job.root);
+  const PicturePipeline pipeline(model, job.pipeline, pictures.count());
+  Ledger ledger(model, job, pictures);
+  job.on_start(pictures, pipeline, ledger.tally());
   const auto take = [&](const Answer& answer) {
-    ledger.add(job.results.empty() ? "" : answer_json(answer, ledger.setup()), !answer.error.empty(), answer.rank);
+    if (answer.is_postponed) {
+      ledger.postpone();
+    } else {
+      ledger.add(answer.line, !answer.error.empty(), answer.rank);
+    }
     job.on_answer(answer, ledger.tally());
   };
-  pipeline.run([&] { return ledger.next(); }, take);
+  pipeline.run([&] { return ledger.next(); }, take, ledger.setup());
   ledger.close();
   return ledger.tally();
 }

@@ -6,14 +6,11 @@
 
 namespace netc {
 
-// Throws if there is none.
-Index count_pictures(const FolderJob& job);
-
 // The books of a folder job, wherever its pictures run: which are still to do, and the file of their results.
 class Ledger {
  public:
-  // `count` is from count_pictures. Throws if the job would mix results or lose any.
-  Ledger(const Model& model, const FolderJob& job, Index count);
+  // Throws if the job would mix results or lose any.
+  Ledger(const Model& model, const FolderJob& job, const PictureSet& pictures);
 
   // For answer_json. It stands for all that an answer depends on, apart from the picture and from rounding.
   const std::string& setup() const { return setup_; }
@@ -22,13 +19,14 @@ class Ledger {
   // The next picture that has no line yet.
   std::optional<PictureEntry> next();
   // `line` goes unused if the job has no file of results.
-  void add(std::string line, bool has_failed, std::optional<Index> rank);
+  void add(std::string_view line, bool has_failed, std::optional<Index> rank);
+  // For a picture that gets no line, so that a resumed run tries it again.
+  void postpone() { ++tally_.postponed; }
   // Waits for the disk, and lets another run have the file.
   void close();
 
  private:
-  void resume(ResultsFile& results, const FolderJob& job);
-  void refuse_unfinished(ResultsFile& results, const FolderJob& job) const;
+  void resume(ResultsFile& results, const FolderJob& job, const PictureSet& pictures);
 
   PictureSource pictures_;
   Tally tally_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "base/available_memory.h"
 #include "base/file.h"
@@ -11,6 +12,7 @@
 #include "netc/pictures/batching.h"
 #include "netc/pictures/relay.h"
 #include "netc/pictures/settings.h"
+#include "netc/summary_json.h"
 #include "picture/picture_file.h"
 
 namespace netc {
@@ -47,14 +49,18 @@ Tensor item_of(const Tensor& batch, Index item) {
 
 // What goes wrong with one picture stops no other.
 void attempt(Answer& answer, const std::function<void()>& work) {
-  if (!answer.error.empty()) return;
   try {
     work();
+    return;
   } catch (const Error& error) {
     answer.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+    answer.is_postponed = error.kind() == ErrorKind::kDevice;
   } catch (const std::bad_alloc&) {
     answer.error = "out of memory";
+    answer.is_postponed = true;
   }
+  answer.outputs.clear();
+  answer.rank.reset();
 }
 
 }  // namespace
@@ -66,7 +72,9 @@ SummaryOptions options_for_answers(const Model& model, SummaryOptions asked) {
 }
 
 PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
-    : inputs_(model.inputs()),
+    : model_(model),
+      session_options_(options.session),
+      inputs_(model.inputs()),
       outputs_(model.outputs()),
       input_(only_picture_input(inputs_)),
       preprocessor_(preprocessor_for(model, input_)),
@@ -74,17 +82,17 @@ PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& opti
       classifier_(find_classifier(outputs_)),
       threads_(options.session.threads > 0 ? options.session.threads : usable_cores()) {
   require_stills(preprocessor_);
-  SessionOptions each = options.session;
   count = std::max<Index>(count, 1);
-  each.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
+  session_options_.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
   threads_ = std::min(threads_, count);
 
-  const Index wanted = options.batch > 0 ? options.batch : worthwhile_batch(internals(model).graph(), each.device);
+  const Index wanted =
+      options.batch > 0 ? options.batch : worthwhile_batch(internals(model).graph(), options.session.device);
   const Index batch = std::min(wanted, ceil_div(count, threads_));
   if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(internals(model).graph(), input_, batch))
     batch_ = batch;
 
-  session_.emplace(model, each);
+  session_.emplace(model, session_options_);
   if (preprocessor_.keeps_size()) return;
   std::vector<Shape> shapes = declared_shapes(inputs_);
   shapes[input_].front() = batch_;
@@ -95,39 +103,67 @@ std::string PicturePipeline::describe() const {
   return fmt::format("threads: {}; each runs on {}; batch: {}", threads_, session_->device(), batch_);
 }
 
-void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take) const {
+void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take,
+                          std::string_view setup) const {
   Relay relay(source, take, batch_, threads_);
   on_threads(threads_, [&] {
     Tensor batch;
-    relay.serve([&](const std::vector<PictureEntry>& entries) { return answer(entries, batch); });
+    relay.serve([&](const std::vector<PictureEntry>& entries) {
+      std::shared_lock beside_others(running_);
+      std::vector<Answer> answers = answer(entries, batch, threads_, setup);
+      beside_others.unlock();
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (answers[i].is_postponed) answers[i] = answer_alone(entries[i], batch, setup);
+      }
+      return answers;
+    });
   });
 }
 
+Answer PicturePipeline::answer_alone(const PictureEntry& entry, Tensor& batch, std::string_view setup) const {
+  const std::unique_lock alone(running_);
+  session_.emplace(model_, session_options_);  // The old one holds the plans of every thread.
+  return std::move(answer({&entry, 1}, batch, 1, setup).front());
+}
+
 // A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.
-std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& entries, Tensor& batch) const {
+std::vector<Answer> PicturePipeline::answer(std::span<const PictureEntry> entries, Tensor& batch, Index threads,
+                                            std::string_view setup) const {
   std::vector<Answer> answers;
   answers.reserve(entries.size());
   for (const PictureEntry& entry : entries) {
     const Index item = std::ssize(answers);
-    answers.push_back({.file = entry.name, .error = entry.error, .truth = entry.truth});
-    attempt(answers.back(), [&] { load(entry, item, batch, answers.back()); });
+    answers.push_back({.file = entry.name, .error = entry.error, .id = entry.id, .truth = entry.truth});
+    if (entry.error.empty()) attempt(answers.back(), [&] { load(entry, item, batch, threads, answers.back()); });
   }
-  if (std::ranges::none_of(answers, &std::string::empty, &Answer::error)) return answers;
 
   std::vector<Tensor> outputs;
-  const auto run_batch = [&] { outputs = session_->run(inputs_with(inputs_, batch)); };
+  Answer whole;
+  if (std::ranges::any_of(answers, &std::string::empty, &Answer::error)) {
+    attempt(whole, [&] {
+      if (!session_) throw std::bad_alloc();  // It could not be renewed.
+      outputs = session_->run(inputs_with(inputs_, batch));
+    });
+  }
+  // At its own size, a picture may be one that the net cannot take. At the net's, all would fail alike.
   if (preprocessor_.keeps_size()) {
-    attempt(answers.front(), run_batch);  // Its size may be one that the net cannot take.
-  } else {
-    run_batch();
+    batch = Tensor();
+  } else if (!whole.error.empty() && !whole.is_postponed) {
+    throw Error(ErrorKind::kModel, whole.error);
   }
   for (Index item = 0; item < std::ssize(answers); ++item) {
-    attempt(answers[item], [&] { read_outputs(outputs, item, answers[item]); });
+    Answer& own = answers[item];
+    if (own.error.empty()) {
+      own.error = whole.error;
+      own.is_postponed = whole.is_postponed;
+    }
+    if (own.error.empty()) attempt(own, [&] { read_outputs(outputs, item, own); });
+    if (!setup.empty() && !own.is_postponed) attempt(own, [&] { own.line = answer_json(own, setup) + '\n'; });
   }
   return answers;
 }
 
-void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const {
+void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Index threads, Answer& answer) const {
   const FileBytes file(entry.path);
   const Picture picture = decode_picture(file.bytes(), preprocessor_.channels());
   answer.size = picture.size;
@@ -137,7 +173,7 @@ void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch,
   const Index item_size = element_count(shape);
   shape.front() = batch_;
   if (batch.shape() != shape) {
-    require_memory(threads_ * batch_ * item_size * Index{sizeof(float)}, "the net's inputs");
+    require_memory(threads * batch_ * item_size * Index{sizeof(float)}, "the net's inputs");
     batch = Tensor::filled(shape, 0);
   }
   preprocessor_.write(picture, batch.writable().subspan(item * item_size, item_size));

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <shared_mutex>
 
 #include "netc/pictures/answer.h"
 #include "netc/pictures/sources.h"
@@ -31,13 +32,19 @@ class PicturePipeline {
 
   // `take` hears of each picture in the source's order, and is called by one thread at a time, as `source` is.
   // A picture that cannot be read or run gets an answer that says why. Several runs may go on at once.
-  void run(const PictureSource& source, const std::function<void(const Answer&)>& take) const;
+  // One that lacks memory is tried again with nothing else running, and is postponed if it still does.
+  // Unless `setup` is empty, the other answers have their lines.
+  void run(const PictureSource& source, const std::function<void(const Answer&)>& take, std::string_view setup) const;
 
  private:
-  std::vector<Answer> answer(const std::vector<PictureEntry>& entries, Tensor& batch) const;
-  void load(const PictureEntry& entry, Index item, Tensor& batch, Answer& answer) const;
+  std::vector<Answer> answer(std::span<const PictureEntry> entries, Tensor& batch, Index threads,
+                             std::string_view setup) const;
+  Answer answer_alone(const PictureEntry& entry, Tensor& batch, std::string_view setup) const;
+  void load(const PictureEntry& entry, Index item, Tensor& batch, Index threads, Answer& answer) const;
   void read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const;
 
+  Model model_;
+  SessionOptions session_options_;
   std::vector<InputInfo> inputs_;
   std::vector<OutputInfo> outputs_;
   std::size_t input_;
@@ -46,7 +53,8 @@ class PicturePipeline {
   std::optional<std::size_t> classifier_;  // The output that a list's labels are about.
   Index threads_;
   Index batch_ = 1;
-  std::optional<Session> session_;
+  mutable std::shared_mutex running_;  // Held alone to try a picture again, which renews the session.
+  mutable std::optional<Session> session_;
 };
 
 }  // namespace netc

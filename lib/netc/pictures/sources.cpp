@@ -1,12 +1,16 @@
 #include "netc/pictures/sources.h"
 
 #include <algorithm>
-#include <charconv>
 #include <memory>
+#include <set>
 #include <utility>
 
-#include "data/text_lines.h"
+#include "base/file.h"
+#include "base/hash.h"
 #include "netc/file_kind.h"
+#include "netc/pictures/picture_list.h"
+#include "netc/printable.h"
+#include "picture/picture_file.h"
 
 namespace netc {
 namespace {
@@ -16,11 +20,47 @@ namespace fs = std::filesystem;
 // Sorting more names at once would take memory that grows with the folder.
 constexpr std::size_t kSortedAtOnce = 4096;
 
-// Depth first. Hidden files and folders do not count, nor do links to folders, which may form a loop.
+std::uint64_t hash_of_folder(const fs::path& folder) {
+  std::error_code error;
+  const fs::path real = fs::canonical(folder / ".", error);
+  return hash_bytes((error ? folder.lexically_normal() : real).native());
+}
+
+bool looks_like_picture(const fs::path& path) {
+  constexpr std::size_t kSignatureBytes = 16;
+  if (path.filename().native().starts_with("._")) return false;  // macOS keeps a file's attributes under this name.
+  if (const FileKind kind = kind_by_name(path); kind != FileKind::kUnknown) return kind == FileKind::kPicture;
+  try {
+    std::error_code absent;
+    return fs::is_regular_file(path, absent) && is_picture(FileBytes::start_of(path, kSignatureBytes).bytes());
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// What the walks of one pass over a job's places share.
+struct WalkLog {
+  std::set<std::uint64_t> folders;  // Each is entered once, since links may form a loop and places may overlap.
+  std::vector<std::string>* passed_over = nullptr;
+  bool takes_hidden = false;
+
+  void note(const fs::path& path, std::string_view cause) const {
+    if (passed_over != nullptr) passed_over->push_back(fmt::format("{}: {}", picture_name(path.native()), cause));
+  }
+};
+
+// Depth first. Hidden files and folders are mostly thumbnails, copies and trash, so they are only noted.
 class FolderWalk {
  public:
-  FolderWalk(fs::path folder, bool names_folder) : folder_(std::move(folder)), names_folder_(names_folder) {
-    if (const std::string cause = enter(""); !cause.empty()) throw Error(ErrorKind::kFile, cause, {folder_});
+  FolderWalk(fs::path folder, WalkLog& log) : folder_(std::move(folder)), log_(&log) {}
+
+  // Gives the cause if it fails.
+  std::string enter(const std::string& prefix) {
+    std::error_code error;
+    const fs::directory_iterator entries(folder_ / prefix, error);
+    if (error) return "cannot read this folder: " + error.message();
+    if (log_->folders.insert(hash_of_folder(folder_ / prefix)).second) levels_.push_back({prefix, entries});
+    return {};
   }
 
   std::optional<PictureEntry> operator()() {
@@ -35,8 +75,7 @@ class FolderWalk {
       level.names.pop_back();
       const std::string error = name.ends_with('/') ? enter(name) : "";
       if (name.ends_with('/') && error.empty()) continue;
-      return PictureEntry{
-          .name = names_folder_ ? (folder_ / name).native() : name, .path = folder_ / name, .error = error};
+      return PictureEntry{.name = name, .path = folder_ / name, .error = error};
     }
     return std::nullopt;
   }
@@ -48,85 +87,54 @@ class FolderWalk {
     std::vector<std::string> names;  // The next one last. A folder's ends in a slash.
   };
 
-  // Gives the cause if it fails.
-  std::string enter(const std::string& prefix) {
-    std::error_code error;
-    const fs::directory_iterator entries(folder_ / prefix, error);
-    if (error) return "cannot read this folder: " + error.message();
-    levels_.push_back({prefix, entries});
-    return {};
+  static bool holds_a_picture(const fs::path& folder) {
+    WalkLog log{.takes_hidden = true};
+    FolderWalk walk(folder, log);
+    return walk.enter("").empty() && walk();
   }
 
-  static void read_names(Level& level) {
+  void read_names(Level& level) const {
     std::error_code ignored;
     for (; level.rest != fs::directory_iterator() && level.names.size() < kSortedAtOnce; ++level.rest) {
       const fs::directory_entry& entry = *level.rest;
       const std::string name = entry.path().filename();
-      if (name.starts_with('.')) continue;
-      if (entry.is_directory(ignored)) {
-        if (!entry.is_symlink(ignored)) level.names.push_back(name + '/');
-      } else if (kind_by_name(name) == FileKind::kPicture) {
-        level.names.push_back(name);
+      const bool is_folder = entry.is_directory(ignored);
+      if (!is_folder && !looks_like_picture(entry)) {
+        if (entry.is_symlink(ignored) && !entry.exists(ignored)) log_->note(entry, "this link leads nowhere");
+      } else if (!name.starts_with('.') || log_->takes_hidden) {
+        level.names.push_back(is_folder ? name + '/' : name);
+      } else if (log_->passed_over != nullptr && (!is_folder || holds_a_picture(entry))) {
+        log_->note(entry, "it is hidden, and so passed over; name it too to run it");
       }
     }
     std::ranges::sort(level.names, std::greater<>());
   }
 
   fs::path folder_;
-  bool names_folder_;
+  WalkLog* log_;
   std::vector<Level> levels_;
 };
 
-constexpr std::string_view kSeparators = " \t,;";
-
-std::string_view without_last_separators(std::string_view text) {
-  return text.substr(0, text.find_last_not_of(kSeparators) + 1);
-}
-
-// As a spreadsheet writes a cell: within its quotes, each quote is doubled.
-std::string unquoted(std::string_view cell) {
-  if (cell.size() <= 2 || !cell.starts_with('"') || !cell.ends_with('"')) return std::string(cell);
-  std::string text;
-  for (std::size_t i = 1; i + 1 < cell.size(); i += cell.substr(i).starts_with(R"("")") ? 2 : 1) text += cell[i];
-  return text;
-}
-
-// "path" or "path label". The path may hold spaces, so the label is told by being a number.
-PictureEntry parse_entry(std::string_view line) {
-  PictureEntry entry;
-  const std::size_t gap = line.find_last_of(kSeparators);
-  if (gap != std::string_view::npos) {
-    Index label = 0;
-    const auto [end, error] = std::from_chars(line.data() + gap + 1, line.data() + line.size(), label);
-    if (error == std::errc() && end == line.data() + line.size()) {
-      entry.truth = label;
-      line = without_last_separators(line.substr(0, gap));
-    }
-  }
-  entry.name = unquoted(line);
-  return entry;
-}
-
-bool is_table(const fs::path& path) { return lower_extension(path) == ".csv" || lower_extension(path) == ".tsv"; }
-
 class ListWalk {
  public:
-  ListWalk(const fs::path& list, fs::path root)
-      : lines_(std::make_shared<TextLines>(list)),
-        folder_(list.parent_path()),
-        root_(std::move(root)),
-        heading_may_come_(is_table(list)) {}
+  ListWalk(fs::path list, fs::path root)
+      : list_(std::move(list)),
+        rows_(std::make_shared<PictureList>(list_, root.empty() ? list_.parent_path() : root)),
+        root_(std::move(root)) {}
 
   std::optional<PictureEntry> operator()() {
-    while (const std::optional<std::string> line = lines_->next()) {
-      const std::string_view cells = without_last_separators(*line);  // A spreadsheet writes its empty cells too.
-      if (cells.empty()) continue;
-      PictureEntry entry = parse_entry(cells);
-      const bool exists = locate(entry);
-      const bool names_picture = exists || entry.truth || entry.name.find_first_of("./") != std::string::npos;
-      if (!std::exchange(heading_may_come_, false) || names_picture) return entry;
+    if (const std::optional<ListRow> row = rows_->next()) {
+      PictureEntry entry{.name = row->path, .truth = row->truth};
+      has_found_any_ |= locate(entry) && !entry.name.empty();
+      if (!first_) first_ = entry.path;
+      return entry;
     }
-    return std::nullopt;
+    if (has_found_any_ || !first_) return std::nullopt;
+    throw Error(ErrorKind::kInput,
+                fmt::format("none of its pictures exists, the first being '{}'; give the folder where its paths start "
+                            "as --root",
+                            first_->native()),
+                {list_});
   }
 
  private:
@@ -134,27 +142,87 @@ class ListWalk {
   bool locate(PictureEntry& entry) const {
     std::error_code absent;
     // Caffe joins the two as text, so its lists may start each path with a slash.
-    entry.path = root_.empty() ? folder_ / entry.name : root_ / fs::path(entry.name).relative_path();
+    entry.path = root_.empty() ? list_.parent_path() / entry.name : root_ / fs::path(entry.name).relative_path();
     if (fs::exists(entry.path, absent)) return true;
     if (root_.empty()) {
-      entry.path = entry.name;
-      return fs::exists(entry.path, absent);
+      const bool is_here = fs::exists(entry.name, absent);
+      if (is_here) entry.path = entry.name;
+      return is_here;
     }
     if (!absent) entry.error = fmt::format("there is no {}; check --root", entry.path.native());
     return false;
   }
 
-  std::shared_ptr<TextLines> lines_;
-  fs::path folder_;
+  fs::path list_;
+  std::shared_ptr<PictureList> rows_;
   fs::path root_;
-  bool heading_may_come_;
+  std::optional<fs::path> first_;
+  bool has_found_any_ = false;
 };
 
-PictureSource open_place(const fs::path& place, const fs::path& root, bool one_of_several) {
-  if (std::error_code absent; fs::is_directory(place, absent)) return FolderWalk(place, one_of_several);
-  if (holds_many_pictures(place)) return ListWalk(place, root);
-  return [entry = std::optional(PictureEntry{place, place})]() mutable { return std::exchange(entry, std::nullopt); };
-}
+// One pass over all the places.
+class PlacesWalk {
+ public:
+  PlacesWalk(Paths places, fs::path root, std::vector<std::string>* passed_over = nullptr)
+      : places_(std::move(places)), root_(std::move(root)), log_{.passed_over = passed_over} {
+    names_are_paths_ =
+        std::ranges::any_of(places_, [&](const fs::path& place) { return start_of(place) != start_of(places_[0]); });
+  }
+
+  std::optional<PictureEntry> next() {
+    std::optional<PictureEntry> entry = current_ ? current_() : std::nullopt;
+    while (!entry && opened_ < places_.size()) {
+      const fs::path& place = places_[opened_++];
+      const bool is_repeated = log_.folders.contains(hash_of_folder(place));
+      current_ = open_place(place);
+      entry = current_();
+      if (!entry && !is_repeated) log_.note(place, "there is no JPEG or PNG picture in it");
+    }
+    if (!entry) return entry;
+    entry->name = picture_name(names_are_paths_ ? entry->path.native() : entry->name);
+    if (const fs::path folder = entry->path.parent_path(); folder != last_folder_) {
+      last_folder_ = folder;
+      last_folder_hash_ = hash_of_folder(folder);
+    }
+    entry->id = hash_bytes(fmt::format("{} {}", last_folder_hash_, entry->path.filename().native()));
+    checksum_ += hash_bytes(fmt::format("{} {}", entry->id, entry->truth.value_or(-1)));
+    return entry;
+  }
+
+  // Of the entries so far, in any order.
+  std::uint64_t checksum() const { return checksum_; }
+
+ private:
+  // The folder from which the names of its pictures start.
+  fs::path start_of(const fs::path& place) const {
+    if (std::error_code absent; fs::is_directory(place, absent)) return place;
+    if (!holds_many_pictures(place)) return {};
+    return root_.empty() ? place.parent_path() : root_;
+  }
+
+  PictureSource open_place(const fs::path& place) {
+    std::error_code error;
+    const fs::file_status status = fs::status(place, error);
+    if (error) throw Error(ErrorKind::kFile, "cannot read it: " + error.message(), {place});
+    if (fs::is_directory(status)) {
+      FolderWalk walk(place, log_);
+      if (const std::string cause = walk.enter(""); !cause.empty()) throw Error(ErrorKind::kFile, cause, {place});
+      return walk;
+    }
+    if (holds_many_pictures(place)) return ListWalk(place, root_);
+    return [entry = std::optional(PictureEntry{place, place})]() mutable { return std::exchange(entry, std::nullopt); };
+  }
+
+  Paths places_;
+  fs::path root_;
+  WalkLog log_;
+  bool names_are_paths_ = false;  // Names that start from different folders could be alike.
+  std::size_t opened_ = 0;
+  PictureSource current_;
+  std::optional<fs::path> last_folder_;
+  std::uint64_t last_folder_hash_ = 0;
+  std::uint64_t checksum_ = 0;
+};
 
 }  // namespace
 
@@ -165,15 +233,36 @@ bool holds_many_pictures(const fs::path& path) {
          (extension == ".txt" || extension == ".lst" || extension == ".list" || is_table(path));
 }
 
-PictureSource open_pictures(Paths places, const fs::path& root) {
-  return [places = std::move(places), root, opened = std::size_t{0}, current = PictureSource()]() mutable {
-    std::optional<PictureEntry> entry = current ? current() : std::nullopt;
-    while (!entry && opened < places.size()) {
-      current = open_place(places[opened++], root, places.size() > 1);
-      entry = current();
-    }
-    return entry;
+PictureSet::PictureSet(Paths places, fs::path root) : places_(std::move(places)), root_(std::move(root)) {
+  if (std::error_code absent; !root_.empty() && !fs::is_directory(root_, absent))
+    throw Error(ErrorKind::kFile, "there is no such folder; check --root", {root_});
+  PlacesWalk walk(places_, root_, &passed_over_);
+  while (walk.next()) ++count_;
+  checksum_ = walk.checksum();
+  if (count_ == 0) fail(ErrorKind::kInput, "{}", passed_over_.front());
+}
+
+PictureSource PictureSet::open() const {
+  return [walk = std::make_shared<PlacesWalk>(places_, root_), checksum = checksum_, name = list_names(places_)] {
+    std::optional<PictureEntry> entry = walk->next();
+    if (entry || walk->checksum() == checksum) return entry;
+    throw Error(ErrorKind::kFile, "its pictures changed during the run; run again, with --resume if there are results",
+                {name});
   };
+}
+
+std::string picture_name(std::string_view path) {
+  const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  const bool is_utf8 = std::ranges::all_of(path, is_ascii) || valid_utf8(path) == path;
+  std::string name;
+  for (; !path.empty(); path.remove_prefix(1)) {
+    if (path.starts_with("\\x") || !(is_utf8 || is_ascii(path.front()))) {
+      name += fmt::format("\\x{:02x}", static_cast<unsigned char>(path.front()));
+    } else {
+      name += path.front();
+    }
+  }
+  return name;
 }
 
 }  // namespace netc
