@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import signal
 import sys
 import time
 from typing import TYPE_CHECKING
@@ -23,6 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     add("pictures", metavar="PICTURES", nargs="+", help="Folders, lists or pictures, which the workers can read too")
     add("--results", metavar="FILE", required=True, help="Write a line of JSON for each")
     add("--resume", action="store_true", help="Run only the pictures that --results has no line for")
+    add("--overwrite", action="store_true", help="Replace the lines that --results holds")
     add("--scheduler", metavar="ADDRESS", help="Such as tcp://HOST:8786 (default: start a cluster on this machine)")
     add("--workers", metavar="N", type=int, help="The processes of a cluster on this machine")
     add("--root", metavar="DIR", help="Where a list's paths start (default: beside it, or else here)")
@@ -46,9 +48,18 @@ def _totals(tally: "Tally", seconds: float) -> str:
         text += f", and {tally.resumed} before"
     if tally.failed:
         text += f"; {tally.failed} failed"
+    if tally.postponed:
+        text += f"; {tally.postponed} not done for want of memory"
     if tally.ranked:
         text += f"; top-1 {tally.top1 / tally.ranked:.2%} and top-5 {tally.top5 / tally.ranked:.2%} of {tally.ranked}"
     return text
+
+
+def _interrupt(*_: object) -> None:
+    """Dask would log each task and connection that is cut short, and a second Ctrl-C would cut the closing short."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.disable()
+    raise KeyboardInterrupt
 
 
 def main() -> int:
@@ -56,6 +67,7 @@ def main() -> int:
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("netrun-cluster: %(message)s"))
     _log.addHandler(handler)
+    signal.signal(signal.SIGINT, _interrupt)
     start = time.monotonic()
     try:
         if options["results"] == "-":
@@ -67,10 +79,10 @@ def main() -> int:
         _log.error("error: %s", error)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
-        _log.error("stopped; add --resume to go on")
+        print("netrun-cluster: stopped; add --resume to go on", file=sys.stderr)
         return 130
     print(_totals(tally, time.monotonic() - start))
-    return 1 if tally.failed else 0
+    return 1 if tally.failed or tally.postponed else 0
 
 
 if __name__ == "__main__":

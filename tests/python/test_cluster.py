@@ -3,10 +3,12 @@ import os
 import pickle
 import re
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
 import sys
+import threading
 import time
 import urllib.error
 import urllib.request
@@ -18,7 +20,7 @@ import dask
 import numpy as np
 import psutil
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Security
 
 import netc
 import netc.cluster
@@ -130,6 +132,66 @@ def test_a_worker_that_joins_later_finishes_the_job(job, client, workers, tmp_pa
     assert (tmp_path / "out.jsonl").read_bytes() == (job / "netrun.jsonl").read_bytes()
 
 
+def test_a_worker_lost_while_the_model_is_sent_stops_nothing(job, client, workers, tmp_path):
+    victim, _ = workers(2)
+    victim.send_signal(signal.SIGSTOP)
+    wait_until(lambda: not any(name.startswith("netc-") for name in client.cluster.scheduler.worker_plugins))
+
+    def kill_once_sending():
+        wait_until(lambda: any(name.startswith("netc-") for name in list(client.cluster.scheduler.worker_plugins)))
+        victim.kill()
+        victim.wait()
+
+    killer = threading.Thread(target=kill_once_sending)
+    killer.start()
+    run(job, tmp_path / "out.jsonl", client)
+    killer.join()
+    assert (tmp_path / "out.jsonl").read_bytes() == (job / "netrun.jsonl").read_bytes()
+
+
+def test_a_shard_that_dask_gives_up_on_is_run_a_picture_at_a_time(job, client, workers, tmp_path, monkeypatch):
+    def load_or_die(pickled):
+        try:
+            (tmp_path / "died").touch(exist_ok=False)
+        except FileExistsError:
+            return pickle.loads(pickled)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    class Deadly(netc.Model):
+        def __reduce__(self):
+            return load_or_die, (pickle.dumps(model),)
+
+    processes = workers(2)
+    monkeypatch.setattr(client.cluster.scheduler, "allowed_failures", 0)
+    model = netc.load(job / "m.netc")
+    netc.cluster.run(Deadly(model._model), job / "list.txt", tmp_path / "out.jsonl", scheduler=client, shard=2)
+    wait_until(lambda: any(process.poll() for process in processes))
+    assert (tmp_path / "out.jsonl").read_bytes() == (job / "netrun.jsonl").read_bytes()
+
+
+def test_files_that_change_during_the_run_stop_it(job, client, workers, tmp_path):
+    workers(1)
+    results, pictures = tmp_path / "out.jsonl", Path(shutil.copy(job / "list.txt", tmp_path))
+    options = {"pictures": pictures, "root": job, "shard": 2, "resume": True}
+    changes = {
+        "replaced, removed or changed": [
+            lambda _: shutil.copy(results, tmp_path / "copy").replace(results),
+            lambda _: results.write_text(""),
+            lambda _: results.unlink(),
+        ],
+        "list.txt: it changed during the run": [lambda _: pictures.write_text("photos/0.png 1\n")],
+    }
+    for message, actions in changes.items():
+        for change in actions:
+            with pytest.raises(netc.FileError, match=message):
+                run(job, results, client, on_progress=change, **options)
+
+    folder = shutil.copytree(job / "photos", tmp_path / "in/a").parent
+    late = shutil.copytree(job / "photos", folder / "b") / "0.png"
+    with pytest.raises(netc.FileError, match="pictures changed during the run"):
+        run(job, results, client, folder, shard=2, overwrite=True, on_progress=lambda _: late.unlink(missing_ok=True))
+
+
 def test_each_worker_loads_the_model_once(job, client, workers, tmp_path):
     loads = tmp_path / "loads"
 
@@ -158,7 +220,7 @@ netc.cluster.run(netc.load("m.netc"), "list.txt", {str(results)!r}, scheduler={c
     wait_until(lambda: not models_on(client))
     with results.open("a") as file:
         file.write('{"file":"pho')
-    with pytest.raises(netc.FileError, match=f"30 of {COUNT}"):
+    with pytest.raises(netc.FileError, match="holds results already"):
         run(job, results, client)
     with pytest.raises(netc.FileError, match="other options"):
         run(job, results, client, resume=True, top=1)
@@ -180,8 +242,14 @@ def test_a_job_that_cannot_start_keeps_the_old_results(job, client, workers, tmp
     workers(2)
     results = shutil.copy(job / "netrun.jsonl", tmp_path)
     with pytest.raises(netc.Error, match="abacus"):
-        run(job, results, client, device="abacus")
-    for wrong in [{"top": 0}, {"shard": -1}, {"threshold": float("nan")}, {"workers": 2}]:
+        run(job, results, client, device="abacus", overwrite=True)
+    for wrong in [
+        {"top": 0},
+        {"shard": -1},
+        {"threshold": float("nan")},
+        {"workers": 2},
+        {"resume": True, "overwrite": True},
+    ]:
         with pytest.raises(netc.UsageError):
             run(job, results, client, **wrong)
     assert Path(results).read_bytes() == (job / "netrun.jsonl").read_bytes()
@@ -199,9 +267,52 @@ def test_a_wrong_address_is_named(job, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_faults_of_tls_are_named(job, tmp_path):
+    def settings_of(security, name):
+        for part in ("ca_file", "client_cert", "client_key"):
+            (tmp_path / f"{name}_{part}").write_text(getattr(security, f"tls_{part}"))
+        files = {"ca-file": "ca_file", "client.cert": "client_cert", "client.key": "client_key"}
+        return {f"distributed.comm.tls.{key}": str(tmp_path / f"{name}_{part}") for key, part in files.items()}
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=0, security=True, **options) as cluster:
+        address, own = cluster.scheduler_address, settings_of(cluster.security, "own")
+        for scheduler, settings, message in [
+            (address, {}, "needs certificates for TLS"),
+            (address, own | {"distributed.comm.tls.ca-file": str(tmp_path / "none")}, "files for TLS cannot be used"),
+            (address, settings_of(Security.temporary(), "other"), "TLS with the scheduler .* failed"),
+            (address.replace("tls", "tcp"), own | {"distributed.comm.require-encryption": True}, "start with tls://"),
+        ]:
+            with dask.config.set(settings), pytest.raises(netc.DeviceError, match=message):
+                run(job, tmp_path / "out.jsonl", scheduler)
+
+
+@pytest.mark.parametrize("moment", ["starting", "running"])
+def test_ctrl_c_ends_the_program_quietly(moment, job, tmp_path):
+    (tmp_path / "list.txt").write_text("photos/0.png\n" * 100_000)
+    results = tmp_path / "out.jsonl"
+    command = [
+        *COMMAND,
+        "m.netc",
+        tmp_path / "list.txt",
+        "--root=.",
+        f"--results={results}",
+        "--workers=1",
+        "--shard=1",
+    ]
+    with subprocess.Popen(command, cwd=job, stderr=subprocess.PIPE, text=True, start_new_session=True) as program:
+        if moment == "starting":
+            wait_until(lambda: len(psutil.Process(program.pid).children()) > 1)
+        else:
+            wait_until(lambda: results.exists() and results.stat().st_size)
+        os.killpg(program.pid, signal.SIGINT)  # As a terminal does.
+        assert program.stderr.read() == "netrun-cluster: stopped; add --resume to go on\n"
+    assert program.returncode == 130
+
+
 def test_the_program_gives_netruns_totals_and_status(job, client, workers, tmp_path):
     workers(2)
-    arguments = ["m.netc", "list.txt", f"--results={tmp_path}/out.jsonl"]
+    arguments = ["m.netc", "list.txt", f"--results={tmp_path}/out.jsonl", "--overwrite"]
     ours, netruns = (
         subprocess.run([*command, *arguments], cwd=job, capture_output=True, text=True)
         for command in ([*COMMAND, "--scheduler", client.scheduler.address], [PROGRAMS / "netrun"])

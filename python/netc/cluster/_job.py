@@ -39,6 +39,8 @@ class Tally:
     """Those that have a class number in the list, and a result. The next two are among them."""
     top1: int
     top5: int
+    postponed: int
+    """Those that lacked memory even alone. They have no line and are not done, so resuming tries them again."""
 
 
 def run(
@@ -49,6 +51,7 @@ def run(
     scheduler: str | Client | None = None,
     workers: int | None = None,
     resume: bool = False,
+    overwrite: bool = False,
     root: Path | None = None,
     device: str | None = None,
     top: int = 5,
@@ -63,22 +66,29 @@ def run(
     places = [pictures] if isinstance(pictures, str | os.PathLike) else list(pictures)
     if not places or not all(map(os.fspath, [*places, results])):
         raise UsageError("the pictures and the file of results must each be named")
+    if resume and overwrite:
+        raise UsageError("results can be resumed or overwritten, but not both")
     for name, count in {"workers": workers, "top": top, "shard": shard}.items():
         if count is not None and not 0 < count < 2**31:
             raise UsageError(f"{name} must be a positive count, but is {count}")
     if threshold is not None and not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be from 0 to 1, but is {threshold}")
 
+    found = _core.PictureSet(places, root)
+    for note in found.passed_over:
+        _log.warning("%r", note)
+    own_device, _, precision, tune = model._placement
     with (
         reporting_lost_scheduler(),
         connect(scheduler, workers) as client,
-        closing(_core.Ledger(model._model, places, root, results, resume, top, threshold)) as ledger,
+        closing(
+            _core.Ledger(model._model, places, found, results, resume, overwrite, precision, top, threshold)
+        ) as ledger,
     ):
         start = Tally(*ledger.tally())
         if start.done == start.total:
             return start
         size = shard or _shard_size(model, start.total - start.done, _threads_of(client))
-        own_device, _, precision, tune = model._placement
         options = ((device or own_device).lower(), precision, tune, top, threshold, size)
         with model_on_workers(client, model, options) as model_name:
             for result in _results_in_order(client, model_name, ledger, size):
@@ -102,28 +112,37 @@ def _shard_size(model: Model, pictures: int, threads: int) -> int:
 
 
 def _results_in_order(client: Client, model_name: str, ledger: _core.Ledger, size: int) -> Iterator[ShardResult]:
-    under_way: deque[tuple[Future, str]] = deque()
+    under_way: deque[tuple[Future, list[_core.EntryRow]]] = deque()
     priorities = itertools.count(0, -1)
+
+    def submit(entries: "list[_core.EntryRow]") -> Future:
+        # Pickled, since Dask would search a list for tasks and keys.
+        task = (run_shard, model_name, ledger.setup, pickle.dumps(entries))
+        future: Future = client.submit(*task, pure=False, priority=next(priorities))
+        return future
+
     room, next_count = 0, 0.0
     while True:
         if time.monotonic() >= next_count:  # Workers come and go.
             room, next_count = _SHARDS_PER_THREAD * _threads_of(client), time.monotonic() + 1
         while len(under_way) < room and (entries := ledger.take(size)):
-            # Pickled, since Dask would search a list for tasks and keys.
-            task = (run_shard, model_name, ledger.setup, pickle.dumps(entries))
-            under_way.append((client.submit(*task, pure=False, priority=next(priorities)), entries[0][0]))
+            under_way.append((submit(entries), entries))
         if not under_way:
             return
-        yield _wait_for(*under_way.popleft())
+        future, entries = under_way.popleft()
+        try:
+            result = future.result()
+        except KilledWorker:  # Dask blames every task that a lost worker held, so each picture gets its own trial.
+            yield from (_result_of_one(submit([entry]), entry[0]) for entry in entries)
+        else:
+            yield result
 
 
-def _wait_for(future: Future, first_picture: str) -> ShardResult:
+def _result_of_one(future: Future, picture: str) -> ShardResult:
     try:
         result: ShardResult = future.result()
     except KilledWorker as error:
-        raise DeviceError(
-            f"every worker that took the shard from {first_picture!r} died; see their logs, and then resume"
-        ) from error
+        raise DeviceError(f"every worker that took {picture!r} died; see their logs, and then resume") from error
     return result
 
 

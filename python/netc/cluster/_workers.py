@@ -12,7 +12,10 @@ import cloudpickle
 from distributed import Client, Scheduler, SchedulerPlugin, WorkerPlugin, get_worker
 
 from .. import _core
+from .._errors import DeviceError
 from .._model import Model
+
+_ATTEMPTS = 3
 
 _loading = threading.Lock()
 
@@ -61,8 +64,8 @@ def model_on_workers(client: Client, model: Model, options: PipelineOptions) -> 
     """Gives the name by which `run_shard` finds it."""
     name = f"netc-{uuid.uuid4().hex}"
     client.register_plugin(_Sweeper(name, client.id))
-    client.register_plugin(_ModelPlugin(model, options), name=name)
     try:
+        _send_to_workers(client, _ModelPlugin(model, options), name)
         yield name
     finally:
         if client.status == "running":
@@ -70,15 +73,30 @@ def model_on_workers(client: Client, model: Model, options: PipelineOptions) -> 
                 client.run_on_scheduler(_remove_model, name)
 
 
+def _send_to_workers(client: Client, plugin: WorkerPlugin, name: str) -> None:
+    """Dask gives up on all workers if one is lost meanwhile. Only a failure that no loss explains is final."""
+    unexplained = 0
+    while True:
+        before = set(client.nthreads())
+        try:
+            client.register_plugin(plugin, name=name)
+            return
+        except OSError as error:
+            unexplained += before <= set(client.nthreads())
+            if unexplained == _ATTEMPTS:
+                raise DeviceError(f"the scheduler cannot send the model to its workers: {error}") from error
+
+
 def _remove_model(name: str, dask_scheduler: Scheduler) -> None:
     """Does not wait for the workers, since one that has just been lost would then fail a finished job."""
     dask_scheduler.remove_plugin(name)
-    dask_scheduler.loop.add_callback(dask_scheduler.unregister_worker_plugin, None, name)
+    if name in dask_scheduler.worker_plugins:
+        dask_scheduler.loop.add_callback(dask_scheduler.unregister_worker_plugin, None, name)
 
 
 def run_shard(model_name: str, setup: str, pickled_entries: bytes) -> ShardResult:
     worker = get_worker()
     entries = pickle.loads(pickled_entries)
     answers = worker.plugins[model_name].pipeline().run(entries, setup)
-    failed = (path for (_, path, _, _), (_, _, error, _) in zip(entries, answers, strict=True) if error)
+    failed = (path for (_, path, *_), (_, _, error, _) in zip(entries, answers, strict=True) if error)
     return ShardResult(worker.address, answers, [path for path in failed if not os.access(path, os.R_OK)])
