@@ -267,7 +267,7 @@ def test_a_wrong_address_is_named(job, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_faults_of_tls_are_named(job, tmp_path):
+def test_faults_of_tls_are_named(job, client, tmp_path):
     def settings_of(security, name):
         for part in ("ca_file", "client_cert", "client_key"):
             (tmp_path / f"{name}_{part}").write_text(getattr(security, f"tls_{part}"))
@@ -281,6 +281,7 @@ def test_faults_of_tls_are_named(job, tmp_path):
             (address, {}, "needs certificates for TLS"),
             (address, own | {"distributed.comm.tls.ca-file": str(tmp_path / "none")}, "files for TLS cannot be used"),
             (address, settings_of(Security.temporary(), "other"), "TLS with the scheduler .* failed"),
+            (client.scheduler.address.replace("tcp", "tls"), own, "check that it uses TLS"),
             (address.replace("tls", "tcp"), own | {"distributed.comm.require-encryption": True}, "start with tls://"),
         ]:
             with dask.config.set(settings), pytest.raises(netc.DeviceError, match=message):

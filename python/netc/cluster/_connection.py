@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import socket
 import ssl
 import threading
 from collections.abc import Iterator
@@ -19,6 +20,7 @@ from .._errors import DeviceError, UsageError
 
 _LOOPBACK = "127.0.0.1"
 _STARTS = 3
+_HANDSHAKE_SECONDS = 10
 _TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, .client.cert and .client.key"
 
 
@@ -70,15 +72,29 @@ def _client_of(address: str) -> Client:
         raise UsageError(f"{address!r} is no scheduler's address, such as tcp://HOST:8786: {error}") from error
     security = _security_for(address)
     try:
+        if parse_address(address)[0] == "tls":
+            _try_handshake(address, security)
         return Client(address, security=security, set_as_default=False)
     except OSError as error:
-        if isinstance(error, FatalCommClosedError) or isinstance(error.__cause__, ssl.SSLError):
-            cause = error.__cause__ or error
-            raise DeviceError(f"TLS with the scheduler at {address} failed; check {_TLS_SETTINGS} ({cause})") from error
+        cause = error.__cause__ or error
+        if isinstance(error, FatalCommClosedError) or isinstance(cause, ssl.SSLError):
+            raise DeviceError(
+                f"TLS with the scheduler at {address} failed; check that it uses TLS, and {_TLS_SETTINGS} ({cause})"
+            ) from error
         raise DeviceError(
             f"cannot reach the scheduler at {address}; check that it runs there, that the address starts with tls:// "
             f"just if it uses TLS, and that it then trusts this client's certificate ({error})"
         ) from error
+
+
+def _try_handshake(address: str, security: Security) -> None:
+    """A client that meets a scheduler without TLS fails in a way that leaves it unable to close."""
+    context = security.get_connection_args("client")["ssl_context"]
+    try:
+        with socket.create_connection(get_address_host_port(address), _HANDSHAKE_SECONDS) as connection:
+            context.wrap_socket(connection).close()
+    except (ConnectionRefusedError, TimeoutError):
+        return  # The client waits for a scheduler that is still starting.
 
 
 def _security_for(address: str) -> Security:
