@@ -20,7 +20,8 @@ Picture noise_picture(Size size, Index channels, std::uint32_t seed);
 std::string exif_with(int orientation);
 
 // At the best quality. Four channels are CMYK.
-std::string jpeg_file(const Picture& picture, bool progressive = false, const std::string& exif = {});
+std::string jpeg_file(const Picture& picture, bool progressive = false, const std::string& exif = {},
+                      int restart_rows = 0);
 
 struct PngContents {
   Size size;
