@@ -14,8 +14,8 @@ struct StoredPicture {
   std::string exif;  // Empty, or from kExifPrefix on.
 };
 
-// A colour JPEG holds its grey as a channel, so asking for that spares decoding the others.
+// With `gray`, a colour file gives its grey where the codec has a rule of its own for that.
 StoredPicture decode_jpeg(std::string_view bytes, bool gray);
-StoredPicture decode_png(std::string_view bytes);
+StoredPicture decode_png(std::string_view bytes, bool gray);
 
 }  // namespace netc

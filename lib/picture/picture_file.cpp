@@ -23,8 +23,21 @@ int orientation_of(const std::string& exif) {
   exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
   exif_data_load_data(data.get(), reinterpret_cast<const unsigned char*>(exif.data()), exif.size());
   const ExifEntry* entry = exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
-  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
-  return exif_get_short(entry->data, exif_data_get_byte_order(data.get()));
+  if (entry == nullptr || entry->data == nullptr || entry->size < exif_format_get_size(entry->format)) return 1;
+  const ExifByteOrder order = exif_data_get_byte_order(data.get());
+  switch (entry->format) {  // The standard asks for a SHORT, but writers use all of these.
+    case EXIF_FORMAT_BYTE:
+    case EXIF_FORMAT_SBYTE:
+      return entry->data[0];
+    case EXIF_FORMAT_SHORT:
+    case EXIF_FORMAT_SSHORT:
+      return exif_get_short(entry->data, order);
+    case EXIF_FORMAT_LONG:
+    case EXIF_FORMAT_SLONG:
+      return exif_get_slong(entry->data, order);
+    default:
+      return 1;
+  }
 }
 
 Picture upright(Picture stored, int orientation) {
@@ -55,7 +68,8 @@ bool is_picture(std::string_view bytes) { return bytes.starts_with(kJpegMagic) |
 Picture decode_picture(std::string_view bytes, Index channels) {
   if (bytes.empty()) fail(ErrorKind::kInput, "it is empty; copy or download it again");
   if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG picture; convert it to one of them");
-  StoredPicture stored = bytes.starts_with(kPngMagic) ? decode_png(bytes) : decode_jpeg(bytes, channels == 1);
+  StoredPicture stored =
+      bytes.starts_with(kPngMagic) ? decode_png(bytes, channels == 1) : decode_jpeg(bytes, channels == 1);
   if (channels != 0) stored.picture = with_channels(std::move(stored.picture), channels);
   return upright(std::move(stored.picture), orientation_of(stored.exif));
 }

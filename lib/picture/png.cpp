@@ -21,14 +21,18 @@ class PngReader {
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  StoredPicture read() {
+  StoredPicture read(bool gray) {
     if (info_ == nullptr) throw std::bad_alloc();
     if (setjmp(png_jmpbuf(png_)) != 0) fail(ErrorKind::kInput, "this PNG is damaged ({}); copy it again", message_);
     png_set_read_fn(png_, this, take);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Ours has the better message.
     png_read_info(png_, info_);
     const Size size{png_get_image_width(png_, info_), png_get_image_height(png_, info_)};
-    result_.picture = Picture(size, (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1);
+    const bool has_color = (png_get_color_type(png_, info_) & PNG_COLOR_MASK_COLOR) != 0;
+    // imread leaves the grey to libpng, which mixes the colours in linear light if the file tells its gamma.
+    const bool mixes = gray && has_color && png_get_valid(png_, info_, PNG_INFO_gAMA | PNG_INFO_sRGB) != 0;
+    if (mixes) png_set_rgb_to_gray(png_, PNG_ERROR_ACTION_NONE, 0.299, 0.587);
+    result_.picture = Picture(size, has_color && !mixes ? 3 : 1);
     png_set_expand(png_);
     png_set_strip_16(png_);
     png_set_strip_alpha(png_);
@@ -70,7 +74,7 @@ class PngReader {
 
 }  // namespace
 
-StoredPicture decode_png(std::string_view bytes) { return PngReader(bytes).read(); }
+StoredPicture decode_png(std::string_view bytes, bool gray) { return PngReader(bytes).read(gray); }
 
 std::string encode_png(const Picture& picture) {
   png_image image{.version = PNG_IMAGE_VERSION,
