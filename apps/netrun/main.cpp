@@ -69,6 +69,8 @@ void add_stream_options(CLI::App& program, Arguments& arguments) {
                  "The most pictures to run at once (default: what suits the net)"),
       video->needs(format),
       format->needs(video),
+      add_choice(program, "--color-range", arguments.color_range, "That of yuv420p: tv is 16 to 235, and pc 0 to 255")
+          ->needs(video),
   };
   for (CLI::Option* option : added) option->group("Many pictures, and video");
 }

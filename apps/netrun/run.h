@@ -46,6 +46,7 @@ struct Arguments {
   Index batch = 0;
   std::optional<Size> video;
   std::optional<PixelFormat> pixel_format;
+  std::optional<ColorRange> color_range;
 
   ProofOptions proof;
 

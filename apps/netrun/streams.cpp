@@ -144,7 +144,8 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
   StreamOutput output(arguments);
   const Preprocessor preprocessor = preprocessor_for(model, only_picture_input(model.inputs()));
   const SummaryOptions options = options_for_answers(model, arguments.summary);
-  RawVideo video = within({"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format); });
+  RawVideo video = within(
+      {"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format, arguments.color_range); });
   Session session(std::move(model), device);
   std::optional<ResultsFile> results;
   if (!output.file().empty()) results.emplace(output.file()).read([](const StoredAnswer&) {});

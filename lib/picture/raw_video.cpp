@@ -11,24 +11,43 @@ namespace {
 
 Size chroma_size(Size size) { return {ceil_div(size.width, 2), ceil_div(size.height, 2)}; }
 
+bool is_yuv(PixelFormat format) { return format == PixelFormat::kYuv420p || format == PixelFormat::kYuvj420p; }
+
+ColorRange range_of(PixelFormat format, std::optional<ColorRange> stated) {
+  if (format == PixelFormat::kYuv420p && !stated) {
+    fail(ErrorKind::kUsage,
+         "yuv420p does not say its range; add --color-range=tv (16 to 235) or --color-range=pc (0 to 255), as ffprobe "
+         "gives it, or have ffmpeg write rgb24");
+  }
+  if (format != PixelFormat::kYuv420p && stated == ColorRange::kTv)
+    fail(ErrorKind::kUsage, "{} is read as 0 to 255; leave out --color-range=tv", spelling(format));
+  return stated.value_or(ColorRange::kPc);
+}
+
 Index frame_bytes(Size size, PixelFormat format) {
   check_size(size);
-  if (format == PixelFormat::kYuv420p) return size.area() + 2 * chroma_size(size).area();
+  if (is_yuv(format)) return size.area() + 2 * chroma_size(size).area();
   return size.area() * (format == PixelFormat::kGray ? 1 : 3);
 }
 
-// BT.601 in video's range, with 16 bits of fraction. ffmpeg assumes the same of frames that say nothing.
-void convert_yuv(const std::uint8_t* luma, Picture& picture) {
+// BT.601's, with 16 bits of fraction.
+struct YuvFactors {
+  int black, light, red_v, green_u, green_v, blue_u;
+};
+constexpr YuvFactors kTvFactors{16, 76309, 104597, -25675, -53279, 132201};
+constexpr YuvFactors kPcFactors{0, 65536, 91881, -22553, -46802, 116130};
+
+void convert_yuv(const std::uint8_t* luma, YuvFactors factors, Picture& picture) {
   const Size chroma = chroma_size(picture.size);
   const std::uint8_t* blue = luma + picture.size.area();
   const std::uint8_t* red = blue + chroma.area();
   std::uint8_t* out = picture.bytes.data();
   for (Index y = 0; y < picture.size.height; ++y) {
     for (Index x = 0; x < picture.size.width; ++x) {
-      const int light = 76309 * (*luma++ - 16) + (1 << 15);
+      const int light = factors.light * (*luma++ - factors.black) + (1 << 15);
       const int u = blue[y / 2 * chroma.width + x / 2] - 128;
       const int v = red[y / 2 * chroma.width + x / 2] - 128;
-      for (const int tint : {104597 * v, -25675 * u - 53279 * v, 132201 * u}) {
+      for (const int tint : {factors.red_v * v, factors.green_u * u + factors.green_v * v, factors.blue_u * u}) {
         *out++ = std::clamp((light + tint) >> 16, 0, 255);
       }
     }
@@ -37,8 +56,12 @@ void convert_yuv(const std::uint8_t* luma, Picture& picture) {
 
 }  // namespace
 
-RawVideo::RawVideo(std::FILE* stream, Size size, PixelFormat format)
-    : stream_(stream), size_(size), format_(format), frame_(frame_bytes(size, format)) {}
+RawVideo::RawVideo(std::FILE* stream, Size size, PixelFormat format, std::optional<ColorRange> range)
+    : stream_(stream),
+      size_(size),
+      format_(format),
+      range_(range_of(format, range)),
+      frame_(frame_bytes(size, format)) {}
 
 std::optional<Picture> RawVideo::next() {
   const std::size_t count = std::fread(frame_.data(), 1, frame_.size(), stream_);
@@ -52,8 +75,8 @@ std::optional<Picture> RawVideo::next() {
          count, frame_.size(), size_.width, size_.height, spelling(format_));
   }
   Picture picture(size_, format_ == PixelFormat::kGray ? 1 : 3);
-  if (format_ == PixelFormat::kYuv420p) {
-    convert_yuv(frame_.data(), picture);
+  if (is_yuv(format_)) {
+    convert_yuv(frame_.data(), range_ == ColorRange::kTv ? kTvFactors : kPcFactors, picture);
     return picture;
   }
   picture.bytes = frame_;

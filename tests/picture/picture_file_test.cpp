@@ -88,6 +88,44 @@ TEST_CASE("a picture that is cut off anywhere is refused, and one with any byte 
   CHECK_THAT(error_of([] { decode_picture("GIF89a"); }), mentions("neither a JPEG nor a PNG"));
 }
 
+TEST_CASE("EXIF's orientation is read in any integer type") {
+  const auto [type, width] = GENERATE(table<char, int>({{1, 1}, {6, 1}, {3, 2}, {8, 2}, {4, 4}, {9, 4}}));
+  std::string exif = exif_with(0);
+  exif[13] = type;
+  exif[17 + width] = 6;
+  CHECK(decode_picture(jpeg_file(plain_picture({3, 2}, {0}), false, exif)).size == Size{2, 3});
+}
+
+TEST_CASE("a JPEG that lacks only its end marker is read, and one that lacks data is refused") {
+  const bool progressive = GENERATE(false, true);
+  const int restart_rows = GENERATE(0, 1);
+  const std::string file = jpeg_file(noise_picture({96, 96}, 3, 3), progressive, {}, restart_rows);
+  const std::string end = "\xFF\xD9";
+  const std::string data = file.substr(0, file.size() - end.size());
+  const std::string padding(100, '\0');
+  for (const std::string& whole : {data, data + '\xFF', data + padding, data + padding + end, file + padding})
+    CHECK(decode_picture(whole).bytes == decode_picture(file).bytes);
+
+  const auto check_refused = [](const std::string& damaged) { CHECK_THROWS_AS(decode_picture(damaged), Error); };
+  for (const std::size_t lost : {std::size_t{40}, data.size() / 20, data.size() / 2}) {
+    CAPTURE(progressive, restart_rows, lost);
+    const std::string zeroed = data.substr(0, data.size() - lost) + std::string(lost, '\0');
+    check_refused(zeroed);
+    if (!progressive || lost > 40) check_refused(zeroed + end);  // A few zeros in a refining scan make a valid file.
+    check_refused(zeroed + padding);
+  }
+  check_refused(std::string(file).replace(file.size() / 2, 2048, 2048, '\0'));
+  const std::string but_last_scan = file.substr(0, file.rfind("\xFF\xDA"));
+  check_refused(but_last_scan);
+  check_refused(but_last_scan + end);
+}
+
+TEST_CASE("a PNG that tells its gamma gives the grey of linear light") {
+  const Picture colours = picture_of({3, 1}, {255, 0, 0, 0, 255, 0, 0, 0, 255});
+  // 255 * weight ^ (1 / 2.2). Our own files have an sRGB chunk.
+  check_near(decode_picture(encode_png(colours), 1), picture_of({3, 1}, {147, 200, 95}));
+}
+
 TEST_CASE("an absurd size is refused from the header") {
   std::string file = jpeg_file(plain_picture({8, 8}, {0}));
   file.replace(file.find("\xFF\xC0") + 5, 4, "\xEA\x60\xEA\x60");
@@ -95,10 +133,10 @@ TEST_CASE("an absurd size is refused from the header") {
 }
 
 TEST_CASE("raw frames come as RGB or grey, and a part of one is an error") {
-  const auto first_frame = [](Bytes bytes, Size size, PixelFormat format) {
+  const auto first_frame = [](Bytes bytes, Size size, PixelFormat format, std::optional<ColorRange> range = {}) {
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(fmemopen(bytes.data(), bytes.size(), "r"),
                                                                  std::fclose);
-    RawVideo video(stream.get(), size, format);
+    RawVideo video(stream.get(), size, format, range);
     Picture picture = video.next().value();
     CHECK_FALSE(video.next().has_value());
     return picture;
@@ -107,8 +145,13 @@ TEST_CASE("raw frames come as RGB or grey, and a part of one is an error") {
   CHECK(first_frame({1, 2, 3}, {1, 1}, PixelFormat::kBgr24).bytes == Bytes{3, 2, 1});
   CHECK(first_frame({1, 2, 3}, {3, 1}, PixelFormat::kGray).bytes == Bytes{1, 2, 3});
   // Black, white and red; an odd width has its own chroma for the last column.
-  check_near(first_frame({16, 235, 81, 128, 90, 128, 240}, {3, 1}, PixelFormat::kYuv420p),
+  check_near(first_frame({16, 235, 81, 128, 90, 128, 240}, {3, 1}, PixelFormat::kYuv420p, ColorRange::kTv),
              picture_of({3, 1}, {0, 0, 0, 255, 255, 255, 255, 0, 0}));
+  const Bytes full = {16, 235, 76, 128, 85, 128, 255};
+  const Picture unstretched = picture_of({3, 1}, {16, 16, 16, 235, 235, 235, 255, 0, 0});
+  check_near(first_frame(full, {3, 1}, PixelFormat::kYuv420p, ColorRange::kPc), unstretched);
+  check_near(first_frame(full, {3, 1}, PixelFormat::kYuvj420p), unstretched);
+  CHECK_THAT(error_of([&] { first_frame(full, {3, 1}, PixelFormat::kYuv420p); }), mentions("--color-range"));
   CHECK_THAT(error_of([&] { first_frame({1, 2}, {1, 1}, PixelFormat::kRgb24); }), mentions("2 bytes into a frame"));
 }
 
