@@ -26,6 +26,7 @@ struct LayerTime {
 };
 
 class Engine;
+class RecurrentState;
 
 // A model on a device, ready to run at any input size. Any number of threads may use one at once, or each make its own:
 // the sessions of a model on one device share its weights, packed ones included.
@@ -44,9 +45,13 @@ class NETC_API Session {
   // Takes a tensor for each of the model's inputs, and reads it where it lies. One that is not needed may be Tensor().
   // Gives a tensor for each output, which the caller may keep. With `buffers`, one for each output, the results are
   // written there, and the tensors are views of them.
+  // An LSTM or RNN whose first marker is not 0 carries on from the calling thread's last run of this session.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs, const std::vector<std::span<float>>& buffers = {}) const;
 
-  // Each layer's time, from its kernels' medians over so many runs.
+  // The calling thread's next run starts its recurrent layers from zero, as its first does.
+  void reset_state() const;
+
+  // Each layer's time, from its kernels' medians over so many runs. It leaves the recurrent layers' state as it is.
   std::vector<LayerTime> profile(const std::vector<Tensor>& inputs, int runs = 10) const;
 
  private:
@@ -54,6 +59,7 @@ class NETC_API Session {
 
   Model model_;
   std::shared_ptr<Engine> engine_;
+  std::shared_ptr<const RecurrentState> state_;  // Null unless the net has any.
   int threads_;
   std::string device_;
 };

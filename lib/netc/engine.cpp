@@ -9,6 +9,7 @@
 
 #include "cpu/core_count.h"
 #include "netc/device.h"
+#include "netc/recurrent_state.h"
 #include "netc/shared_model.h"
 
 namespace netc {
@@ -69,6 +70,10 @@ std::shared_ptr<Backend> Engine::backend_of(const Session& session) {
   return engine.find_lane(crew, engine.threads_for(crew, session.threads_, 1), false).backend;
 }
 
+void Engine::share_state(Session& session, const RecurrentState& state) {
+  if (session.state_) session.state_ = std::make_shared<RecurrentState>(state);
+}
+
 Engine::Engine(Model model, const SessionOptions& options)
     : model_(std::move(model)), options_(options), crew_(std::make_unique<Crew>()) {}
 
@@ -104,7 +109,8 @@ Engine::Lane& Engine::find_lane(Crew& crew, int threads, bool must_be_idle) cons
     SessionOptions options = options_;
     options.threads = threads;
     internals(model_).require_weights();
-    crew.first = &crew.lanes.emplace_back(open_device(options), threads, internals(model_).graph());
+    crew.first =
+        &crew.lanes.emplace_back(open_device(options), threads, with_carried_states(internals(model_).graph()));
   }
   return crew.lanes.front();
 }

@@ -22,6 +22,9 @@ class Engine {
   // For tools, which may use it while nothing else runs the model.
   static std::shared_ptr<Backend> backend_of(const Session& session);
 
+  // For sessions that stand for one net, with other outputs or on other devices.
+  static void share_state(Session& session, const RecurrentState& state);
+
   Engine(Model model, const SessionOptions& options);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;

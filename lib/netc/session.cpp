@@ -4,10 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "netc/engine.h"
 #include "netc/layer_times.h"
 #include "netc/model_data.h"
+#include "netc/recurrent_state.h"
 
 namespace netc {
 namespace {
@@ -70,6 +72,7 @@ auto blaming_shapes(const Model& model, std::span<const Tensor> inputs, const Wo
 Session::Session(Model model, const SessionOptions& options)
     : model_(std::move(model)), engine_(Engine::of(model_, options)), threads_(options.threads) {
   device_ = Engine::backend_of(*this)->description();
+  if (std::ranges::any_of(internals(model_).graph().nodes, carries_state)) state_ = std::make_shared<RecurrentState>();
 }
 
 std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
@@ -92,14 +95,24 @@ std::vector<Tensor> Session::run(const std::vector<Tensor>& inputs,
     fail(ErrorKind::kInput, "got {} buffers, but the net has {} outputs: {}", buffers.size(), model_.outputs().size(),
          list_names(model_.outputs()));
   }
-  return blaming_shapes(model_, used,
-                        [&] { return Engine::Lease(*engine_, threads_).runner().deliver(used, buffers); });
+  std::optional<RecurrentState::Run> recurrence;
+  if (state_) recurrence.emplace(*state_);
+  std::vector<Tensor> outputs =
+      blaming_shapes(model_, used, [&] { return Engine::Lease(*engine_, threads_).runner().deliver(used, buffers); });
+  if (recurrence) recurrence->commit();
+  return outputs;
+}
+
+void Session::reset_state() const {
+  if (state_) state_->reset();
 }
 
 std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs) const {
   if (runs < 1) fail(ErrorKind::kUsage, "a profile takes at least one run, not {}", runs);
   std::vector<Tensor> copy;
   const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
+  std::optional<RecurrentState::Run> recurrence;
+  if (state_) recurrence.emplace(*state_);
   const Engine::Lease lease(*engine_, threads_);
   const Profile rows = median_profile(
       runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { lease.runner().run(used, &each); }); });

@@ -2,6 +2,8 @@
 
 #include "binding.h"
 #include "netc/device.h"
+#include "netc/engine.h"
+#include "netc/recurrent_state.h"
 
 namespace netc::python {
 namespace {
@@ -48,10 +50,13 @@ nb::list profile_rows(const Session& session, const Arrays& inputs) {
 }  // namespace
 
 void bind_session(nb::module_& module) {
+  nb::class_<RecurrentState>(module, "RecurrentState").def(nb::init<>());
   nb::class_<Session>(module, "Session")
       .def("__init__", open_session)
       .def_prop_ro("device", &Session::device)
       .def("run", run_session)
+      .def("reset_state", &Session::reset_state)
+      .def("share_state", Engine::share_state)
       .def("profile", profile_rows);
 }
 

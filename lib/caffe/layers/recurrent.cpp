@@ -53,12 +53,12 @@ Values lstm_unit(Layer& layer) {
   return {memory, gated(2, layer.apply(memory, Function::kTanh))};
 }
 
-constexpr std::string_view kStateless = "Each run starts from zero, or from the exposed states.";
+constexpr std::string_view kCarriesOn = "A run can continue the one before.";
 
 constexpr LayerType kRecurrentTypes[] = {
-    {"LSTM", lstm, {"recurrent_param"}, {2, 5}, {1, 3}, true, "BVLC", kStateless},
+    {"LSTM", lstm, {"recurrent_param"}, {2, 5}, {1, 3}, true, "BVLC", kCarriesOn},
     {"LSTMUnit", lstm_unit, {}, {3}, {2}},
-    {"RNN", rnn, {"recurrent_param"}, {2, 4}, {1, 2}, true, "BVLC", kStateless},
+    {"RNN", rnn, {"recurrent_param"}, {2, 4}, {1, 2}, true, "BVLC", kCarriesOn},
 };
 
 }  // namespace
