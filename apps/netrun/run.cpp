@@ -252,10 +252,14 @@ void run_job(Job& job, const Model& model, double load_ms, const Arguments& argu
 
   std::vector<std::span<float>> buffers;
   for (Tensor& room : job.room) buffers.push_back(room.writable());
-  for (int i = 0; i < report.warmup; ++i) session.run(job.inputs, buffers);
+  const auto run_afresh = [&] {
+    session.reset_state();  // The answer must not depend on how often it is timed.
+    return session.run(job.inputs, buffers);
+  };
+  for (int i = 0; i < report.warmup; ++i) run_afresh();
   std::vector<Tensor> outputs;
   std::vector<double> samples(report.repeat);
-  for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = session.run(job.inputs, buffers); });
+  for (double& sample : samples) sample = 1000 * seconds_of([&] { outputs = run_afresh(); });
   report.latency_ms = summarize_times(std::move(samples));
   internals(model).require_unchanged_weights();
 

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "graph/uses.h"
 #include "netc/caffe_source.h"
+#include "netc/recurrent_state.h"
 #include "netc/tensor_files.h"
 #include "netc/version.h"
 #include "onnx/decoding.h"
@@ -41,6 +42,20 @@ void refuse_shared_names(const Graph& graph) {
                             "its top another name",
                             output.name),
                 writer == graph.layers.rend() ? Location{} : Location{.line = writer->line, .layer = writer->name});
+  }
+}
+
+void note_lost_states(const Graph& graph, std::vector<std::string>& notes) {
+  for (const Node& node : graph.nodes) {
+    if (!carries_state(node)) continue;
+    const Tensor* markers = graph.constant(node.inputs[1]);
+    if (markers != nullptr &&
+        std::ranges::count(markers->values().first(markers->shape()[1]), 0.0F) == markers->shape()[1])
+      continue;
+    notes.push_back(fmt::format(
+        "ONNX keeps nothing between runs, so '{}' starts each from zero, whatever its first marker; to continue a "
+        "sequence, set expose_hidden and feed its last states back",
+        graph.locate(node).layer));
   }
 }
 
@@ -92,6 +107,7 @@ Export::Export(Graph graph, const OnnxOptions& options) : graph_(std::move(graph
   drop_unneeded_inputs(graph_);
   refuse_shared_names(graph_);
   free_ = find_free_axes(graph_, options.dynamic);
+  note_lost_states(graph_, free_.notes);
   mapped_ = graph_;
   separate_decoding(mapped_);
   map_graph(mapped_, free_, network_);

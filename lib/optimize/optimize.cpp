@@ -29,6 +29,7 @@ Optimized optimize(const Model& original, const ShrinkOptions& options, const Sa
   const ModelData& data = internals(original);
   const Session before(original);
   const auto run = [&](const Session& session, const std::vector<Tensor>& inputs, Index sample) {
+    session.reset_state();
     return within({samples.name(sample)}, [&] { return session.run(inputs); });
   };
   run(before, samples.load(0), 0);  // Samples of the wrong kind are refused before any long work.

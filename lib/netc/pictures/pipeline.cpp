@@ -115,7 +115,10 @@ std::vector<Answer> PicturePipeline::answer(const std::vector<PictureEntry>& ent
   if (std::ranges::none_of(answers, &std::string::empty, &Answer::error)) return answers;
 
   std::vector<Tensor> outputs;
-  const auto run_batch = [&] { outputs = session_->run(inputs_with(inputs_, batch)); };
+  const auto run_batch = [&] {
+    session_->reset_state();  // No picture continues another.
+    outputs = session_->run(inputs_with(inputs_, batch));
+  };
   if (preprocessor_.keeps_size()) {
     attempt(answers.front(), run_batch);  // Its size may be one that the net cannot take.
   } else {
