@@ -27,10 +27,15 @@ Transformation read_transformation(const Json& parameters) {
     result.mean_values = block.value("mean_value", result.mean_values);
     result.mean_file = block.value("mean_file", result.mean_file);
     result.scale = block.value("scale", result.scale);
-    result.crops |= block.value("crop_size", 0) > 0 || block.value("crop_h", 0) > 0;
-    result.new_width = block.value("new_width", result.new_width);
-    result.new_height = block.value("new_height", result.new_height);
+    result.crop_width = block.value("crop_w", block.value("crop_size", result.crop_width));
+    result.crop_height = block.value("crop_h", block.value("crop_size", result.crop_height));
+    const Json resizing = block.value("resize_param", Json::object());  // SSD's.
+    result.new_width = resizing.value("width", block.value("new_width", result.new_width));
+    result.new_height = resizing.value("height", block.value("new_height", result.new_height));
+    if (block.value("force_gray", false)) result.channels = 1;
+    if (block.value("force_color", false) || result.mean_values.size() == 3) result.channels = 3;
   }
+  result.reads_picture_files = parameters.contains("image_data_param");
   return result;
 }
 

@@ -14,10 +14,14 @@ struct Transformation {
   std::vector<float> mean_values;
   std::string mean_file;
   float scale = 1;
-  bool crops = false;
+  Index channels = 0;
+  Index crop_width = 0;
+  Index crop_height = 0;
   Index new_width = 0;  // Before cropping.
   Index new_height = 0;
+  bool reads_picture_files = false;  // As they are, and not from a database of prepared ones.
 
+  bool crops() const { return crop_width > 0 && crop_height > 0; }
   bool operator==(const Transformation&) const = default;
 };
 

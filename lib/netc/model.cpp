@@ -13,7 +13,7 @@ auto with_contents(const Model& model, const Store& store) {
   const ModelData& data = internals(model);
   data.require_weights();
   const Provenance made_from = data.provenance();
-  const PictureSettings pictures = data.picture_settings();
+  const PictureSettings& pictures = data.picture_settings();
   // Settings that cannot work are refused now, and not at each run.
   if (preprocesses(data.options().pictures)) preprocessor_for(model, first_picture_input(model.inputs()));
   data.require_unchanged_sources();

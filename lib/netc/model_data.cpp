@@ -1,6 +1,7 @@
 #include "netc/model_data.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "format/json.h"
 #include "netc/caffe_source.h"
@@ -12,8 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Of the files that the options name. The model's own are held.
-std::vector<fs::file_time_type> last_changes(const ModelOptions& options) {
+// Of the files that the options name. The model's own are held, and so are its mean and labels.
+std::vector<fs::file_time_type> last_changes(ModelOptions options) {
+  options.pictures = {};
   std::vector<fs::file_time_type> times;
   std::error_code left_to_the_reader;
   for (const fs::path& path : source_paths({}, options)) times.push_back(fs::last_write_time(path, left_to_the_reader));
@@ -37,6 +39,36 @@ ModelOptions options_to_keep(ModelOptions options) {
   return options;
 }
 
+// If the declared sizes fail, tries those of the hints and the data layers, in colour and then in grey.
+caffe::Import import_at_any_size(const ModelFiles& files, ModelOptions& options, const LoadHints& hints,
+                                 const Paths& rival_weights) {
+  const std::map<std::string, Shape> given = options.input_shapes;
+  const auto resize = [&](Index channels) {
+    const std::map<std::string, Shape> tried = std::exchange(options.input_shapes, given);
+    const auto shapes = [&](const std::vector<InputInfo>& inputs) {
+      const caffe::Options reading = importer_options(options, caffe::WeightsMode::kShapeOnly);
+      return with_data_layer_sizes(hints.fallback_shapes ? hints.fallback_shapes(inputs) : given, inputs,
+                                   caffe::list_layers(importer_files(files), reading), channels);
+    };
+    return add_fallback_shapes(files, options, {.fallback_shapes = shapes}) && options.input_shapes != tried;
+  };
+  try {
+    return import_with_weights(files, options, rival_weights);
+  } catch (const Error&) {
+    require_unchanged(files.held);
+    if (!resize(3)) throw;
+  }
+  try {
+    return import_with_weights(files, options, rival_weights);
+  } catch (const Error&) {
+    try {
+      if (resize(1)) return import_with_weights(files, options, rival_weights);
+    } catch (const Error&) {  // Most nets take colour, so that error is the likelier one to help.
+    }
+    throw;
+  }
+}
+
 }  // namespace
 
 ModelData::ModelData(ModelFiles files, const ModelOptions& options)
@@ -45,23 +77,17 @@ ModelData::ModelData(ModelFiles files, const ModelOptions& options)
 ModelData ModelData::load(ModelFiles files, const ModelOptions& options, const LoadHints& hints) {
   if (!files.netc.empty()) {
     if (!hints.in_place) files.held.try_emplace(files.netc, files.netc);
-    return outline(std::move(files), options);
+    return outline(std::move(files), options, hints.picture_files);
   }
   const Paths rival_weights = find_weights(files, options, hints);
   ModelData model(std::move(files), options);
-  const auto import = [&] { model.adopt(import_with_weights(model.files_, model.options_, rival_weights), options); };
-  try {
-    import();
-  } catch (const Error&) {
-    require_unchanged(model.files_.held);
-    if (!add_fallback_shapes(model.files_, model.options_, hints)) throw;
-    import();
-  }
+  model.adopt(import_at_any_size(model.files_, model.options_, hints, rival_weights), options);
   require_unchanged(model.files_.held);
+  model.read_picture_files(hints.picture_files);
   return model;
 }
 
-ModelData ModelData::outline(ModelFiles files, const ModelOptions& options) {
+ModelData ModelData::outline(ModelFiles files, const ModelOptions& options, const PictureFiles& earlier) {
   ModelData model(std::move(files), options);
   if (model.files_.netc.empty()) {
     model.has_weights_ = false;
@@ -69,20 +95,23 @@ ModelData ModelData::outline(ModelFiles files, const ModelOptions& options) {
   } else {
     model.adopt(load_netc(model.files_.netc, model.files_.held));  // Mapped weights cost nothing to keep.
   }
+  model.read_picture_files(earlier);
   return model;
 }
 
-ModelData ModelData::from_graph(Graph graph, const ModelOptions& options) {
+ModelData ModelData::from_graph(Graph graph, const ModelOptions& options, const PictureFiles& earlier) {
   verify(graph);
   ModelData model({}, options);
   model.built_ = std::make_shared<const Graph>(graph);
   model.adopt({std::move(graph), provenance_of({}, {.fuse = false})});
+  model.read_picture_files(earlier);
   if (options.fuse) model.fuse();
   return model;
 }
 
 ModelData ModelData::reload(const ModelOptions& options) const {
-  return built_ ? from_graph(*built_, options) : load(files_, options);
+  return built_ ? from_graph(*built_, options, picture_files_)
+                : load(files_, options, {.picture_files = picture_files_});
 }
 
 ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
@@ -107,7 +136,7 @@ void ModelData::adopt(StoredModel stored) {
   stored = with_options(std::move(stored), files_.netc, options_);
   graph_ = std::move(stored.graph);
   stored_provenance_ = std::move(stored.provenance);
-  stored_pictures_ = std::move(stored.pictures);
+  pictures_ = std::move(stored.pictures);
 }
 
 void ModelData::adopt(caffe::Import imported, const ModelOptions& listener) {
@@ -121,13 +150,13 @@ void ModelData::fuse() {
   fusion_ = within({files_.main()}, [&] { return netc::fuse(graph_); });
 }
 
-PictureSettings ModelData::picture_settings() const {
-  return gather_picture_settings(graph_, files_, options_.pictures, stored_pictures_);
-}
-
-std::vector<std::string> ModelData::labels() const {
-  const fs::path& file = options_.pictures.labels_file;
-  return file.empty() ? stored_pictures_.labels : read_labels(file, outputs());
+void ModelData::read_picture_files(const PictureFiles& earlier) {
+  picture_files_ = earlier;
+  pictures_ = gather_picture_settings(graph_, files_, options_.pictures, std::move(pictures_), &picture_files_);
+  for (const fs::path& path : {options_.pictures.mean_file, options_.pictures.labels_file}) {
+    const bool is_new = !path.empty() && !earlier.means.contains(path) && !earlier.labels.contains(path);
+    if (is_new) files_.held.try_emplace(path, path);  // For the provenance.
+  }
 }
 
 Provenance ModelData::provenance() const {

@@ -21,10 +21,10 @@ class ModelData {
   static ModelData load(ModelFiles files, const ModelOptions& options = {}, const LoadHints& hints = {});
 
   // The same without reading or needing any weights. The result can be described, but neither saved nor run.
-  static ModelData outline(ModelFiles files, const ModelOptions& options = {});
+  static ModelData outline(ModelFiles files, const ModelOptions& options = {}, const PictureFiles& earlier = {});
 
   // A net that was built in code. It takes the options as a .netc file does, and is fused unless they say otherwise.
-  static ModelData from_graph(Graph graph, const ModelOptions& options = {});
+  static ModelData from_graph(Graph graph, const ModelOptions& options = {}, const PictureFiles& earlier = {});
 
   // The same net under other options.
   ModelData reload(const ModelOptions& options) const;
@@ -43,10 +43,10 @@ class ModelData {
   const ModelFiles& files() const { return files_; }
   const ModelOptions& options() const { return options_; }
 
-  // What is stored, with the options over it and the mean file that the prototxt names. Reads the options' files.
-  PictureSettings picture_settings() const;
-  // The labels of those alone, which a run on tensors needs too.
-  std::vector<std::string> labels() const;
+  // What is stored, with the options over it and the mean file that the prototxt names, all as of loading.
+  const PictureSettings& picture_settings() const { return pictures_; }
+  const std::vector<std::string>& labels() const { return pictures_.labels; }
+  const PictureFiles& picture_files() const { return picture_files_; }
 
   // What saving would record. Reads Caffe's files whole.
   Provenance provenance() const;
@@ -80,6 +80,7 @@ class ModelData {
   ModelData(ModelFiles files, const ModelOptions& options);
   void adopt(StoredModel stored);
   void adopt(caffe::Import imported, const ModelOptions& listener);
+  void read_picture_files(const PictureFiles& earlier);
 
   std::vector<std::filesystem::file_time_type> source_times_;  // Of the options' files, before the load.
   ModelFiles files_;
@@ -87,7 +88,8 @@ class ModelData {
   Graph graph_;
   std::shared_ptr<const Graph> built_;  // In place of files.
   std::optional<Provenance> stored_provenance_;
-  PictureSettings stored_pictures_;
+  PictureSettings pictures_;
+  PictureFiles picture_files_;
   std::optional<FusionReport> fusion_;
   bool has_weights_ = true;
 };

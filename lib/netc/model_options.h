@@ -15,6 +15,12 @@
 
 namespace netc {
 
+// What mean and label files held when they were read, by their paths as the options or the prototxt spell them.
+struct PictureFiles {
+  std::map<std::string, Tensor> means;
+  std::map<std::string, std::vector<std::string>> labels;
+};
+
 // What the programs know besides the options, when they load a model.
 struct LoadHints {
   // A prototxt that comes alone takes its caffemodel from these if there is just one. Default: candidate_weights.
@@ -26,6 +32,9 @@ struct LoadHints {
   // Leaves a .netc file's weights in place, where that is allowed. The caller has to ask require_unchanged_weights()
   // before it gives any result.
   bool in_place = false;
+
+  // Those of an earlier load, which are not read again.
+  PictureFiles picture_files;
 };
 
 // Whether any is set, apart from the labels.

@@ -51,12 +51,14 @@ std::string list_text(const std::vector<float>& values) {
 
 }  // namespace
 
-Preprocessor::Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped)
+Preprocessor::Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped,
+                           bool crops_unscaled)
     : item_(one_item_of(std::move(declared))),
       color_(settings.color.value_or(channels() == 1 ? ColorMode::kGray : ColorMode::kBgr)),
       // A size of one pixel is a placeholder.
       resize_(settings.resize.value_or(size_of(item_).area() == 1 ? ResizeMode::kNone : ResizeMode::kStretch)),
       uncropped_(uncropped && covers(*uncropped, size_of(item_)) ? uncropped : std::nullopt),
+      crops_unscaled_(crops_unscaled),
       mean_(settings.mean.value_or(Tensor::filled({1, 1, 1, 1}, 0))),
       averages_(for_each_channel(averages_of(mean_), channels(), "mean")),
       scales_(for_each_channel(settings.scale.empty() ? std::vector{1.0F} : settings.scale, channels(), "scale")) {
@@ -81,7 +83,9 @@ Shape Preprocessor::shape_for(Size picture) const {
 Zooms Preprocessor::zoom_for(Size picture) const {
   const Size input = input_size(picture);
   if (resize_ != ResizeMode::kCrop) return stretch_zooms(picture, input, input);
-  return uncropped_ ? stretch_zooms(picture, *uncropped_, input) : cover_zooms(picture, input);
+  if (uncropped_) return stretch_zooms(picture, *uncropped_, input);
+  return crops_unscaled_ && covers(picture, input) ? stretch_zooms(picture, picture, input)
+                                                   : cover_zooms(picture, input);
 }
 
 Placement Preprocessor::place(Size picture) const {
@@ -135,8 +139,9 @@ Picture Preprocessor::restore(std::span<const float> planes, Size size) const {
 
 std::string Preprocessor::describe() const {
   const Size size = size_of(item_);
-  std::string sizing = fmt::format("{} to {}x{}", resize_ == ResizeMode::kCrop ? "scaled and cropped" : "stretched",
-                                   size.width, size.height);
+  const char* cropping = crops_unscaled_ ? "cropped" : "scaled and cropped";
+  std::string sizing =
+      fmt::format("{} to {}x{}", resize_ == ResizeMode::kCrop ? cropping : "stretched", size.width, size.height);
   if (keeps_size()) sizing = "at its own size";
   if (resize_ == ResizeMode::kCrop && uncropped_) {
     sizing = fmt::format("stretched to {}x{} and cropped to {}x{}", uncropped_->width, uncropped_->height, size.width,

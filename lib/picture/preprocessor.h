@@ -24,7 +24,9 @@ class Preprocessor {
  public:
   // `declared` is N x C x H x W, or N x C x T x H x W for clips. Throws if the settings do not suit it.
   // With `uncropped`, cropping stretches to that size before it takes the centre, as Caffe's data layers do.
-  Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped = {});
+  // Failing that, with `crops_unscaled`, it takes the centre of a large enough picture as it is.
+  Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped = {},
+               bool crops_unscaled = false);
 
   // What a picture must have.
   Index channels() const { return item_[1]; }
@@ -57,6 +59,7 @@ class Preprocessor {
   ColorMode color_;
   ResizeMode resize_;
   std::optional<Size> uncropped_;
+  bool crops_unscaled_;
   Tensor mean_;
   std::vector<float> averages_;  // Of the mean. These two have a value for each channel.
   std::vector<float> scales_;

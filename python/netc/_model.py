@@ -68,6 +68,10 @@ class Model:
         """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep."""
         return dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
 
+    def reset_state(self) -> None:
+        """This thread's next run starts each LSTM and RNN from zero, where it would carry on from its last."""
+        self._session.reset_state()
+
     def profile(self, inputs: Inputs, runs: int = 10) -> list[LayerTime]:
         """Each layer's median time over so many runs, in the order in which they run."""
         if runs < 1:
@@ -102,7 +106,7 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._recipe is not None:
-            return _load_files, (self._model.files, self._recipe, self._placement)
+            return _load_files, (self._model.files, self._recipe, self._placement, *self._model.picture_files)
         return _load_contents, (self._model.to_memory(), self._placement), {"notes": self.notes}
 
     def __repr__(self) -> str:
@@ -196,9 +200,11 @@ def _numbers(values: Any, name: str) -> list[float] | None:  # noqa: ANN401
     return None if values is None else list(as_floats(values, name).ravel().tolist())
 
 
-def _load_files(files: _core.Files, options: dict[str, Any], placement: Placement) -> Model:
+def _load_files(
+    files: _core.Files, options: dict[str, Any], placement: Placement, *picture_files: dict[Any, Any]
+) -> Model:
     makers = {name: for_library(layer_type) for name, layer_type in options.get("custom_layers", {}).items()}
-    loaded, notes = _core.load(files, options | {"custom_layers": makers})
+    loaded, notes = _core.load(files, options | {"custom_layers": makers}, *picture_files)
     model = Model(loaded, *placement)
     model.notes = tuple(notes)
     if makers:

@@ -10,6 +10,8 @@ namespace netc::python {
 namespace {
 
 using Released = nb::call_guard<ReleasedGil>;
+using Means = decltype(PictureFiles::means);
+using Labels = decltype(PictureFiles::labels);
 
 // For each of a list, what `row_of` gives.
 template <class Item, class RowOf>
@@ -76,12 +78,13 @@ void bind_files(nb::module_& module) {
       });
 }
 
-std::pair<Model, std::vector<std::string>> load_with_notes(const ModelFiles& files, const nb::dict& keywords) {
+std::pair<Model, std::vector<std::string>> load_with_notes(const ModelFiles& files, const nb::dict& keywords,
+                                                           const Means& means, const Labels& labels) {
   std::vector<std::string> notes;
   ModelOptions options = model_options(keywords);
   options.on_note = [&](const std::string& note) { notes.push_back(note); };
   const ReleasedGil released;
-  const Model model = load_model(files, options);
+  const Model model = load_model(files, options, {.picture_files = {means, labels}});
   return {model, notes};
 }
 
@@ -109,6 +112,12 @@ void bind_model(nb::module_& module) {
                    })
       .def_prop_ro("layers", [](const Model& model) { return layer_rows(model.layers()); })
       .def_prop_ro("files", [](const Model& model) { return internals(model).files(); })
+      .def_prop_ro("picture_files",
+                   [](const Model& model) {
+                     auto [means, labels] = internals(model).picture_files();
+                     for (auto& [path, mean] : means) mean = copy_of(mean);  // Python may write into its arrays.
+                     return std::pair(means, labels);
+                   })
       .def("labels", &Model::labels, Released())
       .def("blobs", &Model::blobs, Released())
       .def("save", &Model::save, Released())
@@ -119,7 +128,8 @@ void bind_model(nb::module_& module) {
             return model.export_onnx(path, {dynamic, raw_detections});
           },
           Released());
-  module.def("load", load_with_notes);
+  module.def("load", load_with_notes, nb::arg("files"), nb::arg("options"), nb::arg("means") = nb::dict(),
+             nb::arg("labels") = nb::dict());
 }
 
 }  // namespace netc::python

@@ -61,6 +61,35 @@ TEST_CASE("transform_param gives the defaults, and its mean file is found beside
   CHECK(output_of(here, "net.netc grey.png") == Values{23 - 3, 28 - 4});
 }
 
+TEST_CASE("a data layer's crop_size is the size of its input") {
+  const Workspace here;
+  const std::string copy = layer("out", "Dropout", {"data"});
+  here.write("grey.png", encode_png(picture_of({4, 4}, {0, 0, 0, 0, 0, 50, 60, 0, 0, 70, 80, 0, 0, 0, 0, 0})));
+  here.write("mean.binaryproto", stored_blob(ramp({1, 1, 4, 4})));
+  here.write("net.prototxt", layer("data", "Data", {},
+                                   "transform_param { crop_size: 2 mean_file: 'mean.binaryproto' force_gray: true }") +
+                                 copy);
+  here.succeed("netc convert net.prototxt");
+  CHECK(output_of(here, "net.prototxt grey.png") == Values{50 - 5, 60 - 6, 70 - 9, 80 - 10});
+  CHECK(output_of(here, "net.netc grey.png") == Values{50 - 5, 60 - 6, 70 - 9, 80 - 10});
+  here.write(
+      "net.prototxt",
+      layer("data", "ImageData", {}, "transform_param { crop_size: 2 } image_data_param { is_color: false }") + copy);
+  CHECK(output_of(here, "net.prototxt grey.png") == Values{50, 60, 70, 80});
+}
+
+TEST_CASE("a recurrent net gives the same however often it is timed, and for each picture of a folder") {
+  const Workspace here;
+  const std::string ones = "dummy_data_param { shape { dim: [1, 1] } data_filler { value: 1 } }";
+  here.write("net.prototxt", input("data", {1, 1, 2, 2}) + layer("markers", "DummyData", {}, ones) +
+                                 layer("out", "LSTM", {"data", "markers"}, "recurrent_param { num_output: 2 }"));
+  for (const char* name : {"in/a.png", "in/b.png"}) here.write(name, encode_png(plain_picture({2, 2}, {1})));
+  const std::string net = "net.prototxt --random-weights --threads=1 ";
+  CHECK(output_of(here, net + "in/a.png --warmup=2 --repeat=3 --verify") == output_of(here, net + "in/a.png"));
+  const Json results = here.succeed("netrun --json --batch=1 " + net + "in").json()["results"];
+  CHECK(results[0]["outputs"] == results[1]["outputs"]);
+}
+
 TEST_CASE("labels are the same however their file was saved, and a wrong count is refused") {
   const Workspace here;
   write_colour_net(here);

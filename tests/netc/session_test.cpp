@@ -35,8 +35,16 @@ TEST_CASE("a model is not saved under the hashes of files that changed after it 
   const Workspace here;
   write_small_net(here);
   const auto labels = here.write("labels.txt", "a\nb\nc\n");
-  const Model model = Model::load(here / "model.prototxt", {.pictures = {.labels_file = labels}});
-  last_write_time(labels, last_write_time(labels) + std::chrono::seconds(5));
+  const Model labelled = Model::load(here / "model.prototxt", {.pictures = {.labels_file = labels}});
+  const std::string as_loaded = labelled.to_memory();
+  here.write("labels.txt", "x\ny\nz\n");
+  CHECK((labelled.to_memory() == as_loaded));
+  CHECK((labelled.reload(labelled.options()).to_memory() == as_loaded));
+
+  const auto proto =
+      here.write("fork.proto", "syntax = 'proto2'; package caffe; message NetParameter {} message LayerParameter {}");
+  const Model model = Model::load(here / "model.prototxt", {.proto = proto});
+  last_write_time(proto, last_write_time(proto) + std::chrono::seconds(5));
   CHECK_THAT(error_of([&] { model.save(here / "model.netc"); }), mentions("changed"));
 }
 

@@ -183,3 +183,56 @@ def test_bad_arguments_are_named(kind, words, keywords):
 def test_bad_inputs_are_named(words, inputs):
     with pytest.raises(netc.InputError, match=words):
         netc.load(DIGITS).run(inputs)
+
+
+class Same:
+    def __init__(self, layer):
+        pass
+
+    def shapes(self, bottoms):
+        return bottoms
+
+    forward = shapes
+
+
+@pytest.mark.parametrize("layer_type", ["Power", "Same"])
+def test_mean_and_label_files_are_read_by_load(tmp_path, monkeypatch, layer_type):
+    monkeypatch.chdir(tmp_path)
+    np.save("mean.npy", np.float32([10]))
+    Path("labels.txt").write_text("only\n")
+    text = f"""input: "x" input_shape {{ dim: [1, 1, 1, 1] }}
+        layer {{ name: "y" type: "{layer_type}" bottom: "x" top: "y" }}""".encode()
+    keywords = {
+        "mean": "mean.npy",
+        "labels": "labels.txt",
+        "custom_layers": {"Same": Same} if "Same" in layer_type else {},
+    }
+    model = netc.load(text, **keywords)
+    np.save("mean.npy", np.float32([100]))
+    Path("labels.txt").unlink()
+    for each in (model, pickle.loads(pickle.dumps(model))):
+        assert each.preprocess(np.zeros((1, 1), np.uint8)) == -10
+        assert each.labels == ("only",)
+    with pytest.raises(netc.FileError, match="labels"):
+        netc.load(text, **keywords)
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_data_layer_gives_its_crop_size_and_the_weights_its_channels(channels):
+    text = b"""layer { name: "data" type: "Data" top: "data" transform_param { crop_size: 4 } }
+        layer { name: "fc" type: "InnerProduct" bottom: "data" top: "fc" inner_product_param { num_output: 1 } }"""
+    model = netc.load(text, blobs={"fc": [np.ones((1, channels * 16)), np.ones(1)]})
+    assert model.inputs[0].shape == (1, channels, 4, 4)
+
+
+def test_an_input_does_not_take_the_mean_file_of_another(tmp_path):
+    np.save(tmp_path / "mean.npy", np.float32([10]))
+    shape = "input_param { shape { dim: [1, 1, 1, 1] } }"
+    (tmp_path / "net.prototxt").write_text(f"""
+        layer {{ name: "a" type: "Input" top: "a" {shape} transform_param {{ mean_file: "mean.npy" }} }}
+        layer {{ name: "b" type: "Input" top: "b" {shape} transform_param {{ mean_value: 3 }} }}
+        layer {{ name: "sum" type: "Eltwise" bottom: "a" bottom: "b" top: "sum" }}""")
+    for mean, expected in ((None, [-10, -3]), (7, [-7, -7])):
+        model = netc.load(tmp_path / "net.prototxt", mean=mean)
+        for each in (model, pickle.loads(pickle.dumps(model))):
+            assert [each.preprocess(np.zeros((1, 1), np.uint8), input=name).item() for name in "ab"] == expected

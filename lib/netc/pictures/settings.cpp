@@ -20,19 +20,30 @@ Tensor read_mean(const fs::path& path) {
 }
 
 // The path is mostly one of the author's machine, and the file has come along with the prototxt.
-std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files) {
+std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files, PictureFiles& known) {
   if (!files.netc.empty() || graph.inputs.empty()) return std::nullopt;
   const fs::path folder = files.main().parent_path();
   try {
     const std::string& input = graph.inputs[first_picture_input(describe_inputs(graph))].name;
     const fs::path named = caffe::transformation_of(graph.layers, input).mean_file;
+    if (known.means.contains(named)) return known.means[named];
     for (const fs::path& path : {folder / named, folder / named.filename(), named}) {
-      if (std::error_code absent; fs::is_regular_file(path, absent)) return read_mean(path);
+      if (std::error_code absent; fs::is_regular_file(path, absent)) return known.means[named] = read_mean(path);
     }
   } catch (const Error&) {
     return std::nullopt;  // Tensors need no mean, and a picture will be refused for want of it.
   }
   return std::nullopt;
+}
+
+// Whether the model's mean is the file that the first picture input's data layer names, and this one's does not.
+bool has_mean_of_another_input(const Model& model, const caffe::Transformation& own) {
+  const std::string& first = model.inputs()[first_picture_input(model.inputs())].name;
+  const std::string named = caffe::transformation_of(model.layers(), first).mean_file;
+  if (named.empty() || named == own.mean_file) return false;
+  const ModelData& data = internals(model);
+  const std::vector<std::string> options = data.is_stored() ? data.provenance().options : spell_options(data.options());
+  return std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("--mean="); });
 }
 
 void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings) {
@@ -45,7 +56,7 @@ void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings
     settings.mean = as_mean(Tensor({std::ssize(defaults.mean_values)}, defaults.mean_values));
   }
   if (settings.scale.empty()) settings.scale = {defaults.scale};
-  if (!settings.resize && defaults.crops) settings.resize = ResizeMode::kCrop;
+  if (!settings.resize && defaults.crops()) settings.resize = ResizeMode::kCrop;
 }
 
 // A mean file has the size of the pictures that the net was trained on, before they were cropped.
@@ -55,8 +66,7 @@ std::optional<Size> size_before_crop(const caffe::Transformation& defaults, cons
   return std::nullopt;
 }
 
-}  // namespace
-
+// One name a line, or SSD's label map. Throws unless one of the outputs has so many classes.
 std::vector<std::string> read_labels(const fs::path& path, const std::vector<OutputInfo>& outputs) {
   std::vector<std::string> labels;
   if (caffe::is_label_map(path)) {
@@ -76,27 +86,55 @@ std::vector<std::string> read_labels(const fs::path& path, const std::vector<Out
               {path});
 }
 
+}  // namespace
+
 PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
-                                        PictureSettings stored) {
+                                        PictureSettings stored, PictureFiles* earlier) {
+  PictureFiles none;
+  PictureFiles& known = earlier != nullptr ? *earlier : none;
   Preprocessing& result = stored.preprocessing;
   if (options.color) result.color = options.color;
   if (options.resize) result.resize = options.resize;
   if (!options.scale.empty()) result.scale = options.scale;
   if (!options.mean.empty()) result.mean = as_mean(Tensor({std::ssize(options.mean)}, options.mean));
-  if (!options.mean_file.empty()) result.mean = read_mean(options.mean_file);
-  if (!result.mean) result.mean = find_named_mean(graph, files);
-  if (!options.labels_file.empty()) stored.labels = read_labels(options.labels_file, describe_outputs(graph));
+  if (const fs::path& path = options.mean_file; !path.empty()) {
+    if (!known.means.contains(path)) known.means[path] = read_mean(path);
+    result.mean = known.means[path];
+  }
+  if (!result.mean) result.mean = find_named_mean(graph, files, known);
+  if (const fs::path& path = options.labels_file; !path.empty()) {
+    if (!known.labels.contains(path)) known.labels[path] = read_labels(path, describe_outputs(graph));
+    stored.labels = known.labels[path];
+  }
   return stored;
+}
+
+std::map<std::string, Shape> with_data_layer_sizes(std::map<std::string, Shape> shapes,
+                                                   const std::vector<InputInfo>& inputs,
+                                                   const std::vector<SourceLayer>& layers, Index channels) {
+  for (const InputInfo& input : inputs) {
+    if (!input.needed || element_count(input.shape) > 0) continue;
+    const caffe::Transformation stated = caffe::transformation_of(layers, input.name);
+    const Size size =
+        stated.crops() ? Size{stated.crop_width, stated.crop_height} : Size{stated.new_width, stated.new_height};
+    if (size.width < 1 || size.height < 1) continue;
+    Shape& shape = shapes.try_emplace(input.name, Shape{1, channels, 0, 0}).first->second;
+    if (shape.size() == 4)
+      shape = {shape[0], stated.channels > 0 ? stated.channels : shape[1], size.height, size.width};
+  }
+  return shapes;
 }
 
 Preprocessor preprocessor_for(const Model& model, std::size_t input) {
   const InputInfo port = model.inputs()[input];
   Preprocessing settings = internals(model).picture_settings().preprocessing;
   const caffe::Transformation defaults = caffe::transformation_of(model.layers(), port.name);
+  if (has_mean_of_another_input(model, defaults)) settings.mean.reset();
   try {
     const bool resizes_as_trained = !settings.resize;
     add_defaults(defaults, settings);
-    return {settings, port.shape, resizes_as_trained ? size_before_crop(defaults, settings.mean) : std::nullopt};
+    if (!resizes_as_trained) return {settings, port.shape};
+    return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_picture_files};
   } catch (const Error& error) {
     fail(error.kind(), "the input '{}' cannot take a picture: {}", port.name, error.cause());
   }

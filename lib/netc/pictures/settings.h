@@ -10,12 +10,16 @@
 // Where a model's preprocessing and labels come from: the options, then the .netc file, then the prototxt.
 namespace netc {
 
-// One name a line, or SSD's label map. Throws unless one of the outputs has so many classes.
-std::vector<std::string> read_labels(const std::filesystem::path& path, const std::vector<OutputInfo>& outputs);
-
 // What a .netc file stores. It keeps the layers too, so of transform_param this holds only the mean file's values.
+// It reads the files that `earlier` lacks, and adds them there.
 PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
-                                        PictureSettings stored = {});
+                                        PictureSettings stored = {}, PictureFiles* earlier = nullptr);
+
+// Gives each input that declares no size the height and width to which its data layer crops or resizes. Only the data
+// set knows the channels, so unless the layer or `shapes` tells, it has `channels`.
+std::map<std::string, Shape> with_data_layer_sizes(std::map<std::string, Shape> shapes,
+                                                   const std::vector<InputInfo>& inputs,
+                                                   const std::vector<SourceLayer>& layers, Index channels);
 
 // For the input at this position. Throws if it cannot take pictures so.
 Preprocessor preprocessor_for(const Model& model, std::size_t input);
