@@ -3,7 +3,11 @@
 import re
 
 
-class Error(Exception):
+class _ReplaceableBaseError(Exception):
+    """netc.cv2 puts OpenCV's error in its place. Python would not let that replace Exception itself."""
+
+
+class Error(_ReplaceableBaseError):
     """netc refused something. `file`, `line` and `layer` say where, or are None."""
 
     file: str | None = None

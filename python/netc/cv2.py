@@ -27,8 +27,18 @@ class _Dnn(ModuleType):
 
 dnn = sys.modules[f"{__name__}.dnn"] = _Dnn(f"{__name__}.dnn")
 dnn_Net = _ours.Net
-error = (_opencv.error, _ours.error)
-"""For `except cv2.error`."""
+error = _opencv.error
+
+
+class _OpenCvError(_opencv.error):  # type: ignore[misc]
+    # OpenCV keeps its last error's details in its class, from which ours would inherit them.
+    msg = err = property(str)
+    code = _opencv.Error.StsError
+    func = ""
+
+
+# An `except` clause goes by the real bases alone, and netc must not import OpenCV for those who do not ask for it.
+_ours.error.__bases__ = (_OpenCvError,)
 
 
 def dnn_registerLayer(layer_type: str, layer_class: Any) -> None:  # noqa: ANN401

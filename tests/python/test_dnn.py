@@ -1,6 +1,7 @@
 """netc.dnn's Net against OpenCV 4's."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
@@ -136,6 +137,17 @@ def test_an_input_takes_a_scale_and_a_mean():
     for net in (ours, theirs):
         net.setInput(np.abs(BLOB).astype(np.uint8), "data", 0.5, (10, 20, 30))
     assert_close(ours.forward("conv1"), theirs.forward("conv1"))
+
+
+def test_a_thread_gets_its_own_input_or_else_the_latest():
+    net = dnn.readNetFromCaffe(b'input: "x" layer { name: "y" type: "Power" bottom: "x" top: "y" }')
+    with ThreadPoolExecutor(1) as setter, ThreadPoolExecutor(1) as reader:
+        net.setInput([[1]])
+        assert reader.submit(net.forward).result() == 1
+        setter.submit(net.setInput, [[2]]).result()
+        assert net.forward() == 1
+        assert setter.submit(net.forward).result() == 2
+        assert reader.submit(net.forward).result() == 2
 
 
 def test_inputs_are_set_by_name():

@@ -48,7 +48,10 @@ def test_other_formats_stay_opencvs(tmp_path):
 
 
 def test_one_clause_catches_the_errors_of_both():
-    with pytest.raises(netc.cv2.error, match="absent"):
+    assert netc.cv2.error is cv2.error
+    with pytest.raises((netc.cv2.error, KeyError), match="absent") as caught:
         netc.cv2.dnn.readNetFromCaffe("absent.prototxt")
+    assert isinstance(caught.value, netc.FileError)
+    assert "absent" in caught.value.msg
     with pytest.raises(netc.cv2.error):
         netc.cv2.resize(None, (1, 1))

@@ -1,6 +1,8 @@
 """Custom layers in OpenCV's form."""
 
 import contextlib
+import copy
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, Protocol, TypeAlias
@@ -43,16 +45,19 @@ class _Adapter:
     def __init__(self, layer_class: LayerClass, definition: LayerDefinition) -> None:
         self._layer = layer_class(_parameters(definition.fields), tuple(map(as_mat, definition.blobs)))
         self._last_shapes: list[Shape] = []
+        self._lock = threading.RLock()  # OpenCV's layers are written for one caller.
 
     def shapes(self, bottoms: list[Shape]) -> Sequence[Sequence[int]]:
-        self._last_shapes = bottoms
-        return self._layer.getMemoryShapes(bottoms)
+        with self._lock:
+            self._last_shapes = bottoms
+            return self._layer.getMemoryShapes(bottoms)
 
     def forward(self, bottoms: list[Floats]) -> Sequence[ArrayLike]:
         # Such layers keep what getMemoryShapes worked out, but we do not ask again when an input size comes back.
-        if (shapes := [bottom.shape for bottom in bottoms]) != self._last_shapes:
-            self.shapes(shapes)
-        return self._layer.forward(tuple(bottoms))
+        with self._lock:
+            if (shapes := [bottom.shape for bottom in bottoms]) != self._last_shapes:
+                self.shapes(shapes)
+            return copy.deepcopy(self._layer.forward(tuple(bottoms)))  # It may reuse its arrays.
 
 
 def _parameters(fields: dict[str, list[str]]) -> dict[str, Any]:

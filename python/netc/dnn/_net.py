@@ -1,8 +1,9 @@
 """OpenCV's Net."""
 
+import threading
 from collections.abc import Sequence
 from time import perf_counter_ns
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,6 +21,20 @@ _MOST_PROGRAMS = 32
 _MOST_WEIGHT_BYTES = 1 << 29
 
 
+class _Caller(threading.local):
+    """What one thread has done with a net."""
+
+    def __init__(self) -> None:
+        self.inputs: dict[str, Floats] = {}
+        self.last_run: _Run | None = None
+
+
+class _Run(NamedTuple):
+    program: Program
+    inputs: dict[str, Floats]
+    ticks: int
+
+
 class Net:
     """It is compiled when it first runs, since only then are its outputs, sizes and weights known."""
 
@@ -27,12 +42,19 @@ class Net:
         self._files = files
         self._layers = Layers(files)
         self._input_names = list(self._layers.inputs)
-        self._inputs: dict[str, Floats] = {}
+        self._latest_inputs: dict[str, Floats] = {}  # Of any thread.
         self._target = DNN_TARGET_CPU
         self._fuse = True
-        self._programs: dict[tuple[tuple[str, ...], bool], Program] = {}  # The most recently used last.
-        self._edition = 0  # Of the weights in them.
-        self._last_run: tuple[Program, int] | None = None
+        self._start()
+
+    def _start(self) -> None:
+        """Makes what a pickle leaves out."""
+        self._lock = threading.RLock()  # For the programs.
+        self._programs: dict[tuple[object, ...], Program] = {}  # The most recently used last.
+        self._settings: tuple[object, ...] = ()  # That they were compiled with.
+        self._state = _core.RecurrentState()
+        self._caller = _Caller()
+        self._latest_run: _Run | None = None
 
     def empty(self) -> bool:
         return len(self._layers.by_id) == 1
@@ -48,14 +70,10 @@ class Net:
             if numbers.ndim < 2 or numbers.shape[1] > 4:
                 raise InputError(f"a mean needs a blob of at most four channels, but this one is {numbers.shape}")
             numbers = numbers - np.array(means[: numbers.shape[1]], np.float32).reshape(-1, *[1] * (numbers.ndim - 2))
-        array = self._inputs.get(name)
-        if array is None or array.shape != numbers.shape:
-            if array is None or array.ndim != numbers.ndim:
-                self._programs.clear()
-            array = self._inputs[name] = np.empty(numbers.shape, np.float32)
-        array[...] = numbers
+        array = np.array(numbers, np.float32, order="C")  # A new one, since another thread may be reading the last.
         if scalefactor != 1:
             array *= np.float32(scalefactor)
+        self._caller.inputs[name] = self._latest_inputs[name] = array
 
     @overload
     def forward(self, outputName: str | None = None) -> Floats: ...
@@ -82,10 +100,10 @@ class Net:
 
     def getPerfProfile(self) -> tuple[int, NDArray[np.float64]]:
         """The last forward's time and each layer's part of it, in nanoseconds, which are OpenCV's ticks on Linux."""
-        if self._last_run is None:
+        run = self._caller.last_run or self._latest_run
+        if run is None:
             return 0, np.zeros(len(self._layers.by_id) - 1)
-        program, ticks = self._last_run
-        return ticks, program.shares(self._inputs) * ticks
+        return run.ticks, run.program.shares(run.inputs) * run.ticks
 
     def getLayerNames(self) -> tuple[str, ...]:
         return tuple(layer.name for layer in self._layers.by_id[1:])
@@ -122,20 +140,21 @@ class Net:
 
     def setPreferableTarget(self, targetId: int) -> None:
         """The OpenCL and CUDA targets take a GPU through OpenCL, if there is one. All others take the CPU."""
-        if targetId != self._target:
-            self._target = targetId
-            self._programs.clear()
+        self._target = targetId
 
     def enableFusion(self, fusion: bool) -> None:
-        if bool(fusion) != self._fuse:
-            self._fuse = bool(fusion)
-            self._programs.clear()
+        self._fuse = bool(fusion)
 
     def enableWinograd(self, useWinograd: bool) -> None:
         """Changes nothing: each layer takes its quickest algorithm."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_programs": {}, "_last_run": None}
+        left_out = dict.fromkeys(("_lock", "_programs", "_state", "_caller", "_latest_run"))
+        return self.__dict__ | left_out | {"_latest_inputs": self._latest_inputs | self._caller.inputs}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._start()
 
     def _blobs_with(self, layer: int | str, number: int) -> tuple[Floats, ...]:
         blobs = self.getLayer(layer).blobs
@@ -144,33 +163,40 @@ class Net:
         return blobs
 
     def _run(self, names: tuple[str, ...], all_tops: bool) -> list[Floats]:
-        if self._edition != self._layers.weights.edition:
-            self._edition = self._layers.weights.edition
-            self._programs.clear()
-        key = (names, all_tops)
-        program = self._programs.pop(key) if key in self._programs else self._compile(names, all_tops)
-        self._programs[key] = program
+        inputs = self._latest_inputs | self._caller.inputs
+        program = self._program(names, all_tops, inputs)
         start = perf_counter_ns()
-        results = program.run(self._inputs)
-        self._last_run = program, perf_counter_ns() - start
+        results = program.run(inputs)
+        self._caller.last_run = self._latest_run = _Run(program, inputs, perf_counter_ns() - start)
         return results
 
-    def _compile(self, names: tuple[str, ...], all_tops: bool) -> Program:
+    def _program(self, names: tuple[str, ...], all_tops: bool, inputs: dict[str, Floats]) -> Program:
+        key = (names, all_tops, *[array.ndim for array in inputs.values()])
+        with self._lock:
+            settings = (self._layers.weights.edition, self._target, self._fuse)
+            if settings != self._settings:
+                self._settings = settings
+                self._programs.clear()
+            program = self._programs.pop(key, None) or self._compile(names, all_tops, inputs)
+            self._programs[key] = program
+            return program
+
+    def _compile(self, names: tuple[str, ...], all_tops: bool, inputs: dict[str, Floats]) -> Program:
         if self._files is None or self.empty():
             raise UsageError("the net is empty; give a prototxt to readNetFromCaffe")
         tops = [top for name in names for top in self._layers.tops(name)[: None if all_tops else 1]]
-        if self._input_names and not self._inputs:
+        if self._input_names and not inputs:
             raise InputError("the net has no input yet; call setInput first")
         if len(self._programs) >= min(max(_MOST_WEIGHT_BYTES // self._files.size, 2), _MOST_PROGRAMS):
             del self._programs[next(iter(self._programs))]
         try:
-            return Program(self._files, self._layers, tops, self._inputs, self._target, self._fuse)
+            return Program(self._files, self._layers, tops, inputs, self._target, self._fuse, self._state)
         except ModelError as error:
             cause, _, remedy = str(error).rpartition("; ")
             if "input_shapes" not in remedy:
                 raise
             # That keyword is netc.load's. Here the sizes come from the blobs.
-            shapes = {name: array.shape for name, array in self._inputs.items()}
+            shapes = {name: array.shape for name, array in inputs.items()}
             remedy = f"setInput got {shapes}, so check those sizes; blobFromImage makes a picture N x C x H x W"
             error.args = (f"{cause}; {remedy}",)
             raise

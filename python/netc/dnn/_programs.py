@@ -38,6 +38,7 @@ class Program:
         inputs: dict[str, Floats],
         target: int,
         fuse: bool,
+        state: _core.RecurrentState,
     ) -> None:
         values = list(dict.fromkeys(top.value for top in tops))
         options = {
@@ -50,6 +51,7 @@ class Program:
         }
         self._model, _ = _core.load(files, options)
         self._target = target
+        self._state = state
         self._layers = layers
         self._input_names = [name for name, _, _ in self._model.inputs]
         self._results = [(values.index(top.value), _rows_for_an_image(top)) for top in tops]
@@ -76,14 +78,18 @@ class Program:
         return self._shares[1]
 
     def _open(self) -> None:
-        self._threads = _threads
+        threads = _threads
+        session = self._new_session(threads)
+        session.share_state(self._state)
+        self._session, self._threads = session, threads
+
+    def _new_session(self, threads: int) -> _core.Session:
         if self._target in _GPU_PRECISIONS:
             try:
-                self._session = _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
-                return
+                return _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
             except DeviceError as error:
-                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=6)
-        self._session = _core.Session(self._model, "cpu", _threads, "fp32", False)
+                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=8)
+        return _core.Session(self._model, "cpu", threads, "fp32", False)
 
 
 def _rows_for_an_image(top: Top) -> int | None:
