@@ -16,6 +16,12 @@
 
 namespace netc {
 
+// What mean and label files held when they were read, by their paths as the options or the prototxt spell them.
+struct PictureFiles {
+  std::map<std::string, Tensor> means;
+  std::map<std::string, std::vector<std::string>> labels;
+};
+
 // What the programs know besides the options, when they load a model.
 struct LoadHints {
   // For a prototxt that comes alone, in place of a search of its folder.
@@ -27,6 +33,9 @@ struct LoadHints {
   // Leaves a .netc file's weights in place, where that is allowed. The caller has to ask require_unchanged_weights()
   // before it gives any result.
   bool in_place = false;
+
+  // Those of an earlier load, which are not read again.
+  PictureFiles picture_files;
 };
 
 // Whether any is set, apart from the labels.

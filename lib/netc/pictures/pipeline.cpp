@@ -142,6 +142,7 @@ std::vector<Answer> PicturePipeline::answer(std::span<const PictureEntry> entrie
   if (std::ranges::any_of(answers, &std::string::empty, &Answer::error)) {
     attempt(whole, [&] {
       if (!session_) throw std::bad_alloc();  // It could not be renewed.
+      session_->reset_state();                // No picture continues another.
       outputs = session_->run(inputs_with(inputs_, batch));
     });
   }
