@@ -1,7 +1,7 @@
 // Winograd's transforms. A patch of SPAN x SPAN inputs gives SIDE x SIDE outputs from one product in each of
 // SPAN x SPAN planes, which lie in the address space PLANES. The host defines the two matrices. Their points are 0,
 // pairs +p and -p, and infinity, so a pair's rows differ only in the sign of their odd terms.
-// One more plane finds the patches with outliers (see lib/planning/winograd.h), which are convolved directly. Its
+// One more plane finds the patches with outliers (see lib/engine/planning/winograd.h), which are convolved directly. Its
 // inputs are each channel's excess of energy, and its weights are ones.
 #include "finish.cl"
 

@@ -1,11 +1,15 @@
 # Makes the current folder of lib/ the target netc::<name>, from every source file below it.
 # Its headers are reached as "<name>/..." through a link that only its dependents have on their
 # include path, so an include that points the wrong way does not compile.
+# A COLD one has no hot loop, and compiles much faster for being optimised less.
 function(netc_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "PUBLIC;PRIVATE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg COLD "" "PUBLIC;PRIVATE")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(netc_${name} STATIC ${sources})
   add_library(netc::${name} ALIAS netc_${name})
+  if(arg_COLD)
+    target_compile_options(netc_${name} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0>)
+  endif()
   set(include_root ${CMAKE_CURRENT_BINARY_DIR}/include)
   file(MAKE_DIRECTORY ${include_root})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${include_root}/${name} SYMBOLIC)

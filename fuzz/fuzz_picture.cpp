@@ -1,6 +1,6 @@
 #include "exercise.h"
-#include "picture/picture_file.h"
-#include "picture/preprocessor.h"
+#include "image/picture_file.h"
+#include "image/preprocessor.h"
 
 namespace netc::fuzz {
 

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
+#include "api/model_options.h"
+#include "api/tensor_files.h"
 #include "common/option_values.h"
-#include "netc/model_options.h"
-#include "netc/tensor_files.h"
 
 namespace netc::app {
 

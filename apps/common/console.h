@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/printable.h"
 #include "base/shape.h"
-#include "netc/printable.h"
 
 namespace netc::app {
 

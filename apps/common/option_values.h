@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "netc/model_options.h"
-#include "picture/picture.h"
+#include "api/model_options.h"
+#include "image/picture.h"
 
 // Each reads one value of an option into `options`, and throws if it is malformed or names something twice.
 namespace netc::app {

@@ -4,9 +4,9 @@
 
 #include <utility>
 
+#include "api/file_kind.h"
 #include "base/descriptor.h"
 #include "common/console.h"
-#include "netc/file_kind.h"
 
 namespace netc::app {
 namespace {

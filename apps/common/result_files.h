@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "netc/model_files.h"
+#include "api/model_files.h"
 
 namespace netc::app {
 

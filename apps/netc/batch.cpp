@@ -1,4 +1,4 @@
-#include "netc/batch.h"
+#include "convert/batch.h"
 
 #include <algorithm>
 

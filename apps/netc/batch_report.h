@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "netc/batch_plan.h"
+#include "convert/find_models.h"
 
 namespace netc::app {
 

@@ -1,4 +1,4 @@
-#include "netc/check.h"
+#include "api/check.h"
 
 #include "commands.h"
 #include "common/console.h"

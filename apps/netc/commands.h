@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "netc/model_data.h"
-#include "netc/model_files.h"
-#include "netc/model_options.h"
-#include "netc/tensor_files.h"
+#include "api/model_data.h"
+#include "api/model_files.h"
+#include "api/model_options.h"
+#include "api/tensor_files.h"
 #include "optimize/shrink.h"
 
 // Each command prints its result, and returns whether all went well.

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
+#include "api/file_kind.h"
+#include "api/model_data.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
 #include "describe.h"
-#include "netc/file_kind.h"
-#include "netc/model_data.h"
 
 namespace netc::app {
 namespace {

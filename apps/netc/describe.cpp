@@ -1,8 +1,8 @@
 #include "describe.h"
 
+#include "api/image_settings.h"
 #include "common/console.h"
 #include "common/table.h"
-#include "netc/pictures/settings.h"
 
 namespace netc::app {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "netc/model_data.h"
+#include "api/model_data.h"
 
 // What several commands say of a model.
 namespace netc::app {

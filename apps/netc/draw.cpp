@@ -1,10 +1,10 @@
+#include "api/file_kind.h"
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
-#include "netc/file_kind.h"
-#include "netc/inspect/diagram.h"
-#include "netc/inspect/graphviz.h"
+#include "inspect/diagram.h"
+#include "inspect/graphviz.h"
 
 namespace netc::app {
 

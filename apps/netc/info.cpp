@@ -5,7 +5,7 @@
 #include "common/json.h"
 #include "common/table.h"
 #include "describe.h"
-#include "netc/inspect/facts.h"
+#include "inspect/facts.h"
 
 namespace netc::app {
 namespace {

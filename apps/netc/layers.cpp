@@ -1,8 +1,8 @@
+#include "api/check.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/table.h"
-#include "netc/check.h"
 
 namespace netc::app {
 

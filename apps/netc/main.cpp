@@ -1,7 +1,7 @@
+#include "api/device.h"
 #include "commands.h"
 #include "common/command_line.h"
 #include "common/option_values.h"
-#include "netc/device.h"
 
 namespace netc::app {
 namespace {

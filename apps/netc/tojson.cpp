@@ -1,8 +1,8 @@
+#include "api/model_data.h"
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
-#include "netc/model_data.h"
 
 namespace netc::app {
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "api/model_data.h"
 #include "base/file_set.h"
+#include "benchmark/roofline.h"
 #include "benchmark_report.h"
 #include "common/console.h"
-#include "netc/benchmark/roofline.h"
-#include "netc/model_data.h"
 
 namespace netc::app {
 

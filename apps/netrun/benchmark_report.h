@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "benchmark/benchmark.h"
 #include "common/json.h"
-#include "netc/benchmark/benchmark.h"
 
 namespace netc::app {
 

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "api/device.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/table.h"
-#include "netc/device.h"
 
 namespace netc::app {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "api/assignment.h"
+#include "api/file_kind.h"
 #include "common/console.h"
-#include "netc/assignment.h"
-#include "netc/file_kind.h"
-#include "netc/pictures/sources.h"
+#include "jobs/sources.h"
 
 namespace netc::app {
 

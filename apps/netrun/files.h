@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "netc/model_files.h"
-#include "netc/ports.h"
+#include "api/model_files.h"
+#include "api/ports.h"
 
 // Which file of the command line is what.
 namespace netc::app {

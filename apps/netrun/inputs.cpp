@@ -1,8 +1,8 @@
 #include "inputs.h"
 
-#include "netc/file_kind.h"
-#include "netc/pictures/settings.h"
-#include "picture/picture_file.h"
+#include "api/file_kind.h"
+#include "api/image_settings.h"
+#include "image/picture_file.h"
 
 namespace netc::app {
 

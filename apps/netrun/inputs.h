@@ -3,9 +3,9 @@
 #include <map>
 #include <optional>
 
+#include "api/tensor_files.h"
+#include "image/preprocessor.h"
 #include "netc/session.h"
-#include "netc/tensor_files.h"
-#include "picture/preprocessor.h"
 #include "report.h"
 
 namespace netc::app {

@@ -1,8 +1,8 @@
+#include "api/device.h"
+#include "api/file_kind.h"
 #include "common/command_line.h"
 #include "common/option_values.h"
 #include "devices.h"
-#include "netc/device.h"
-#include "netc/file_kind.h"
 #include "run.h"
 
 namespace netc::app {

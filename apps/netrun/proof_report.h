@@ -3,7 +3,7 @@
 #include <string>
 
 #include "common/json.h"
-#include "netc/proof/proof.h"
+#include "verify/proof.h"
 
 namespace netc::app {
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "netc/benchmark/benchmark.h"
-#include "netc/proof/proof.h"
+#include "api/summary.h"
+#include "api/timing.h"
+#include "benchmark/benchmark.h"
 #include "netc/session.h"
-#include "netc/summary.h"
-#include "netc/timing.h"
+#include "verify/proof.h"
 
 namespace netc::app {
 

@@ -1,6 +1,6 @@
 #include "benchmark_report.h"
 #include "common/json.h"
-#include "netc/summary_json.h"
+#include "jobs/summary_json.h"
 #include "proof_report.h"
 #include "report.h"
 

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "netc/layer_times.h"
-#include "netc/model_files.h"
-#include "netc/model_options.h"
-#include "netc/proof/proof.h"
-#include "netc/summary.h"
-#include "netc/tensor_files.h"
-#include "picture/raw_video.h"
+#include "api/layer_times.h"
+#include "api/model_files.h"
+#include "api/model_options.h"
+#include "api/summary.h"
+#include "api/tensor_files.h"
+#include "image/raw_video.h"
 #include "runtime/device_options.h"
+#include "verify/proof.h"
 
 namespace netc::app {
 

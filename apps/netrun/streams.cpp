@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <chrono>
 
+#include "api/file_kind.h"
+#include "api/image_settings.h"
 #include "common/console.h"
 #include "common/json.h"
 #include "common/result_files.h"
-#include "netc/file_kind.h"
-#include "netc/pictures/folder_job.h"
-#include "netc/pictures/results_file.h"
-#include "netc/pictures/settings.h"
-#include "netc/pictures/sources.h"
-#include "netc/pictures/video.h"
+#include "jobs/folder_job.h"
+#include "jobs/results_file.h"
+#include "jobs/sources.h"
+#include "jobs/video.h"
 #include "summary_text.h"
 
 namespace netc::app {

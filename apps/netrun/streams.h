@@ -1,6 +1,6 @@
 #pragma once
 
-#include "netc/model_data.h"
+#include "api/model_data.h"
 #include "run.h"
 
 // The runs that give a line for each picture or frame. Each says whether all went well.

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "netc/pictures/answer.h"
-#include "netc/summary.h"
+#include "api/summary.h"
+#include "jobs/answer.h"
 
 namespace netc::app {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "netc/assignment.h"
-#include "netc/gradients.h"
-#include "netc/model_data.h"
+#include "api/assignment.h"
+#include "api/gradients.h"
+#include "api/model_data.h"
 
 namespace netc::app {
 namespace {

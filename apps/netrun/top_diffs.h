@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "api/tensor_files.h"
 #include "netc/model.h"
-#include "netc/tensor_files.h"
 
 namespace netc::app {
 

@@ -1,6 +1,6 @@
+#include "api/device.h"
 #include "binding.h"
-#include "netc/device.h"
-#include "netc/pictures/ledger.h"
+#include "jobs/ledger.h"
 
 // The two halves of netrun's folder job, which netc.cluster runs on different machines.
 namespace netc::python {

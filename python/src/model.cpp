@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "api/caffe_source.h"
+#include "api/model_data.h"
 #include "binding.h"
-#include "netc/caffe_source.h"
-#include "netc/model_data.h"
 
 namespace netc::python {
 namespace {

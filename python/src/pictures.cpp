@@ -1,6 +1,6 @@
 #include "binding.h"
+#include "image/resample.h"
 #include "netc/picture_input.h"
-#include "picture/resample.h"
 
 namespace netc::python {
 namespace {

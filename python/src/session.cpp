@@ -1,9 +1,9 @@
 #include "netc/session.h"
 
+#include "api/device.h"
+#include "api/engine.h"
+#include "api/recurrent_state.h"
 #include "binding.h"
-#include "netc/device.h"
-#include "netc/engine.h"
-#include "netc/recurrent_state.h"
 
 namespace netc::python {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "apps/workspace.h"
 #include "caffe/nets.h"
-#include "picture/picture_file.h"
+#include "image/picture_file.h"
 #include "support/pictures.h"
 
 namespace netc::test {

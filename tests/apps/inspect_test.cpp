@@ -2,7 +2,7 @@
 
 #include "apps/small_net.h"
 #include "caffe/nets.h"
-#include "picture/picture_file.h"
+#include "image/picture_file.h"
 
 namespace netc::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "apps/colour_net.h"
 #include "apps/small_net.h"
 #include "data/npy.h"
-#include "picture/canvas.h"
+#include "image/canvas.h"
 
 namespace netc::test {
 namespace {

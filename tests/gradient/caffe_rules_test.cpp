@@ -1,6 +1,6 @@
+#include "api/gradients.h"
 #include "caffe/nets.h"
 #include "gradient/differences.h"
-#include "netc/gradients.h"
 #include "reference/evaluate.h"
 
 // Where Caffe's backward pass makes a choice that finite differences cannot show.

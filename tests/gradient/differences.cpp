@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
+#include "api/gradients.h"
 #include "caffe/nets.h"
 #include "cpu/backend.h"
-#include "netc/gradients.h"
 #include "reference/evaluate.h"
 #include "runtime/runner.h"
 

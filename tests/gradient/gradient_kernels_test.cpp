@@ -1,7 +1,7 @@
+#include "api/gradients.h"
 #include "caffe/nets.h"
 #include "cpu/harness.h"
 #include "gradient/differences.h"
-#include "netc/gradients.h"
 #include "opencl/harness.h"
 
 namespace netc::test {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "picture/picture.h"
+#include "image/picture.h"
 
 // Pictures, and files of the kinds that the product only reads.
 namespace netc::test {

@@ -1,0 +1,101 @@
+#include "api/device.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "cpu/backend.h"
+#include "opencl/backend.h"
+#include "runtime/reference_backend.h"
+
+namespace netc {
+namespace {
+
+// A driver's threads do not survive a fork, and it would wait for them for ever.
+std::vector<OpenClDevice> own_opencl_devices() {
+  static const pid_t loader = getpid();
+  if (loader != getpid()) {
+    fail(ErrorKind::kDevice,
+         "OpenCL cannot work in a process that was forked after it was first used; fork earlier, start the process "
+         "afresh, or use the CPU");
+  }
+  return opencl_devices();
+}
+
+void require_opencl_device(const DeviceOptions& options) {
+  const std::vector<OpenClDevice> devices = own_opencl_devices();
+  const bool wants_gpu = options.device == Device::kGpu;
+  if (options.number < (wants_gpu ? std::ranges::count_if(devices, &OpenClDevice::is_gpu) : std::ssize(devices)))
+    return;
+  std::string listed = "cpu, reference";
+  for (std::size_t i = 0; i < devices.size(); ++i) listed += fmt::format(", opencl:{} = {}", i, devices[i].description);
+  fail(ErrorKind::kDevice,
+       "--device={}{} names no {} that OpenCL finds here. The devices are {}. Those older than OpenCL 1.2 are left "
+       "out. Drivers are found through the .icd files "
+       "in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names; in an NVIDIA container, try "
+       "OCL_ICD_VENDORS=libnvidia-opencl.so.1",
+       wants_gpu ? "gpu" : "opencl", options.number > 0 ? fmt::format(":{}", options.number) : "",
+       wants_gpu ? "GPU" : "device", listed);
+}
+
+std::shared_ptr<Backend> open_backend(const DeviceOptions& options, const cpu::Machine& machine,
+                                      const char* opencl_method) {
+  if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
+    require_opencl_device(options);
+    return make_opencl_backend(options, [=](opencl::Traits& traits) { traits.preferred_method = opencl_method; });
+  }
+  if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
+  return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options, machine);
+}
+
+}  // namespace
+
+void parse_device(std::string_view name, DeviceOptions& options) {
+  const std::size_t colon = name.find(':');
+  const std::string_view family = name.substr(0, colon);
+  const std::string_view digits = colon == std::string_view::npos ? "0" : name.substr(colon + 1);
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), options.number);
+  const bool has_number = error == std::errc() && end == digits.data() + digits.size() && options.number >= 0;
+  if (name == "cpu" || name == "reference") {
+    options.device = name == "cpu" ? Device::kCpu : Device::kReference;
+  } else if (has_number && (family == "gpu" || family == "opencl")) {
+    options.device = family == "gpu" ? Device::kGpu : Device::kOpenCl;
+  } else {
+    fail(ErrorKind::kUsage, "there is no device '{}'; the devices are cpu, gpu[:N], opencl[:N] and reference", name);
+  }
+}
+
+std::vector<ListedDevice> list_devices() {
+  std::vector<ListedDevice> list{{{"cpu"}, make_cpu_backend(0)->description()},
+                                 {{"reference"}, "the plain, slow code that the others are tested against"}};
+  int number = 0;
+  for (const OpenClDevice& device : own_opencl_devices()) {
+    list.push_back({{fmt::format("opencl:{}", number)}, device.description});
+    if (device.is_gpu) list.back().names.push_back(fmt::format("gpu:{}", number));
+    ++number;
+  }
+  return list;
+}
+
+Precision parse_precision(std::string_view name) {
+  if (name == "fp32") return Precision::kFp32;
+  if (name == "fp16") return Precision::kFp16;
+  fail(ErrorKind::kUsage, "there is no precision '{}'; the precisions are fp32 and fp16", name);
+}
+
+int most_threads() { return kMostThreads; }
+
+std::shared_ptr<Backend> open_device(const DeviceOptions& options) {
+  return open_backend(options, cpu::current_machine(), "");
+}
+
+std::shared_ptr<Backend> open_device_for_layers(const DeviceOptions& options, AlgorithmFamily family) {
+  cpu::Machine machine = cpu::current_machine();
+  machine.splits_batches = false;
+  if (family == AlgorithmFamily::kAny) return open_backend(options, machine, "");
+  machine.wants_winograd = family == AlgorithmFamily::kWinograd;
+  return open_backend(options, machine, family == AlgorithmFamily::kWinograd ? "winograd" : "direct");
+}
+
+}  // namespace netc

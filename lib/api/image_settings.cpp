@@ -1,0 +1,181 @@
+#include "api/image_settings.h"
+
+#include <algorithm>
+
+#include "api/summary.h"
+#include "base/file.h"
+#include "caffe/companions.h"
+#include "data/npy.h"
+#include "data/text_lines.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+Tensor read_mean(const fs::path& path) {
+  return within({path}, [&] {
+    return as_mean(is_npy(FileBytes::start_of(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path));
+  });
+}
+
+// The path is mostly one of the author's machine, and the file has come along with the prototxt.
+std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files, PictureFiles& known) {
+  if (!files.netc.empty() || graph.inputs.empty()) return std::nullopt;
+  const fs::path folder = files.main().parent_path();
+  try {
+    const std::string& input = graph.inputs[first_picture_input(describe_inputs(graph))].name;
+    const fs::path named = caffe::transformation_of(graph.layers, input).mean_file;
+    if (known.means.contains(named)) return known.means[named];
+    for (const fs::path& path : {folder / named, folder / named.filename(), named}) {
+      if (std::error_code absent; fs::is_regular_file(path, absent)) return known.means[named] = read_mean(path);
+    }
+  } catch (const Error&) {
+    return std::nullopt;  // Tensors need no mean, and a picture will be refused for want of it.
+  }
+  return std::nullopt;
+}
+
+// Whether the model's mean is the file that the first picture input's data layer names, and this one's does not.
+bool has_mean_of_another_input(const Model& model, const caffe::Transformation& own) {
+  const std::string& first = model.inputs()[first_picture_input(model.inputs())].name;
+  const std::string named = caffe::transformation_of(model.layers(), first).mean_file;
+  if (named.empty() || named == own.mean_file) return false;
+  const ModelData& data = internals(model);
+  const std::vector<std::string> options = data.is_stored() ? data.provenance().options : spell_options(data.options());
+  return std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("--mean="); });
+}
+
+void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings) {
+  if (!settings.mean && !defaults.mean_file.empty()) {
+    fail(ErrorKind::kInput,
+         "the net subtracts the mean in {}, which is missing or unreadable; give the file or its values with --mean",
+         defaults.mean_file);
+  }
+  if (!settings.mean && !defaults.mean_values.empty()) {
+    settings.mean = as_mean(Tensor({std::ssize(defaults.mean_values)}, defaults.mean_values));
+  }
+  if (settings.scale.empty()) settings.scale = {defaults.scale};
+  if (!settings.resize && defaults.crops()) settings.resize = ResizeMode::kCrop;
+}
+
+// A mean file has the size of the pictures that the net was trained on, before they were cropped.
+std::optional<Size> size_before_crop(const caffe::Transformation& defaults, const std::optional<Tensor>& mean) {
+  if (defaults.new_width > 0 && defaults.new_height > 0) return Size{defaults.new_width, defaults.new_height};
+  if (mean) return Size{mean->shape()[3], mean->shape()[2]};
+  return std::nullopt;
+}
+
+// One name a line, or SSD's label map. Throws unless one of the outputs has so many classes.
+std::vector<std::string> read_labels(const fs::path& path, const std::vector<OutputInfo>& outputs) {
+  std::vector<std::string> labels;
+  if (caffe::is_label_map(path)) {
+    labels = caffe::read_label_map(path);
+  } else {
+    TextLines lines(path);
+    while (std::optional<std::string> line = lines.next()) labels.push_back(std::move(*line));
+  }
+  std::vector<std::string> counts;
+  for (const OutputInfo& output : outputs) {
+    if (labels_fit(output, labels)) return labels;
+    counts.push_back(fmt::format("'{}' has {}", output.name, output.classes));
+  }
+  throw Error(ErrorKind::kInput,
+              fmt::format("it names {} classes, but the output {}; give one name a line, in the order of the classes",
+                          labels.size(), fmt::join(counts, ", and ")),
+              {path});
+}
+
+}  // namespace
+
+PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
+                                        PictureSettings stored, PictureFiles* earlier) {
+  PictureFiles none;
+  PictureFiles& known = earlier != nullptr ? *earlier : none;
+  Preprocessing& result = stored.preprocessing;
+  if (options.color) result.color = options.color;
+  if (options.resize) result.resize = options.resize;
+  if (!options.scale.empty()) result.scale = options.scale;
+  if (!options.mean.empty()) result.mean = as_mean(Tensor({std::ssize(options.mean)}, options.mean));
+  if (const fs::path& path = options.mean_file; !path.empty()) {
+    if (!known.means.contains(path)) known.means[path] = read_mean(path);
+    result.mean = known.means[path];
+  }
+  if (!result.mean) result.mean = find_named_mean(graph, files, known);
+  if (const fs::path& path = options.labels_file; !path.empty()) {
+    if (!known.labels.contains(path)) known.labels[path] = read_labels(path, describe_outputs(graph));
+    stored.labels = known.labels[path];
+  }
+  return stored;
+}
+
+std::map<std::string, Shape> with_data_layer_sizes(std::map<std::string, Shape> shapes,
+                                                   const std::vector<InputInfo>& inputs,
+                                                   const std::vector<SourceLayer>& layers, Index channels) {
+  for (const InputInfo& input : inputs) {
+    if (!input.needed || element_count(input.shape) > 0) continue;
+    const caffe::Transformation stated = caffe::transformation_of(layers, input.name);
+    const Size size =
+        stated.crops() ? Size{stated.crop_width, stated.crop_height} : Size{stated.new_width, stated.new_height};
+    if (size.width < 1 || size.height < 1) continue;
+    Shape& shape = shapes.try_emplace(input.name, Shape{1, channels, 0, 0}).first->second;
+    if (shape.size() == 4)
+      shape = {shape[0], stated.channels > 0 ? stated.channels : shape[1], size.height, size.width};
+  }
+  return shapes;
+}
+
+Preprocessor preprocessor_for(const Model& model, std::size_t input) {
+  const InputInfo port = model.inputs()[input];
+  Preprocessing settings = internals(model).picture_settings().preprocessing;
+  const caffe::Transformation defaults = caffe::transformation_of(model.layers(), port.name);
+  if (has_mean_of_another_input(model, defaults)) settings.mean.reset();
+  try {
+    const bool resizes_as_trained = !settings.resize;
+    add_defaults(defaults, settings);
+    if (!resizes_as_trained) return {settings, port.shape};
+    return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_picture_files};
+  } catch (const Error& error) {
+    fail(error.kind(), "the input '{}' cannot take a picture: {}", port.name, error.cause());
+  }
+}
+
+Tensor tensor_for(const Preprocessor& preprocessor, const Picture& picture) {
+  Tensor tensor = Tensor::uninitialized(preprocessor.shape_for(picture.size));
+  preprocessor.write(picture, tensor.writable());
+  return tensor;
+}
+
+std::size_t first_picture_input(const std::vector<InputInfo>& inputs) {
+  if (inputs.empty()) fail(ErrorKind::kInput, "the net has no input, so it cannot take a picture");
+  auto found =
+      std::ranges::find_if(inputs, [](const InputInfo& input) { return input.needed && input.shape.size() >= 4; });
+  if (found == inputs.end()) found = std::ranges::find(inputs, true, &InputInfo::needed);
+  return found == inputs.end() ? 0 : found - inputs.begin();
+}
+
+std::size_t only_picture_input(const std::vector<InputInfo>& inputs) {
+  const std::size_t index = first_picture_input(inputs);
+  for (const InputInfo& other : inputs) {
+    if (!other.needed || &other == &inputs[index]) continue;
+    fail(ErrorKind::kInput,
+         "the net needs the input '{}' besides the pictures; choose outputs that do not, with --output-blob",
+         other.name);
+  }
+  return index;
+}
+
+void require_stills(const Preprocessor& preprocessor) {
+  if (preprocessor.frames() == 1) return;
+  fail(ErrorKind::kInput, "the net takes clips of {} frames, not pictures; give it a video with --video",
+       preprocessor.frames());
+}
+
+std::vector<Tensor> inputs_with(const std::vector<InputInfo>& inputs, const Tensor& tensor) {
+  std::vector<Tensor> tensors;
+  tensors.reserve(inputs.size());
+  for (const InputInfo& input : inputs) tensors.push_back(input.needed ? tensor : Tensor::shape_only(input.shape));
+  return tensors;
+}
+
+}  // namespace netc

@@ -1,0 +1,62 @@
+#include "api/netc_source.h"
+
+#include <map>
+#include <set>
+
+#include "api/ports.h"
+#include "graph/uses.h"
+
+namespace netc {
+namespace {
+
+constexpr std::string_view kUseCaffeFiles = "give the prototxt and caffemodel instead";
+
+void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
+  std::map<std::string_view, const Port*> outputs;
+  for (const Port& output : graph.outputs) outputs.emplace(output.name, &output);
+  std::vector<Port> chosen;
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    const auto output = outputs.find(name);
+    if (output == outputs.end()) {
+      fail(ErrorKind::kModel, "--output-blob names '{}', but a .netc file keeps only its outputs ({}); {}", name,
+           list_names(describe_outputs(graph)), kUseCaffeFiles);
+    }
+    if (seen.insert(name).second) chosen.push_back(*output->second);
+  }
+  graph.outputs = std::move(chosen);
+  remove_unused(graph);
+}
+
+void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
+  const std::vector<InputInfo> inputs = describe_inputs(graph);
+  std::vector<Shape> shapes = declared_shapes(inputs);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto given = wanted.extract(inputs[i].name)) shapes[i] = given.mapped();
+  }
+  if (!wanted.empty()) input_index(inputs, wanted.begin()->first);  // Throws.
+  resize_inputs(graph, shapes);
+}
+
+}  // namespace
+
+StoredModel with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options) {
+  try {
+    if (const std::vector<std::string> words = spell_caffe_options(options); !words.empty()) {
+      fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", words.front(),
+           kUseCaffeFiles);
+    }
+    if (!options.fuse && model.provenance.fused) {
+      fail(ErrorKind::kModel, "--no-fuse cannot undo the fusion of a .netc file; {}", kUseCaffeFiles);
+    }
+    if (!options.outputs.empty()) choose_outputs(model.graph, options.outputs);
+    if (!options.input_shapes.empty()) set_input_shapes(model.graph, options.input_shapes);
+  } catch (const Error& error) {
+    // A layer's line is one of the prototxt, and would mislead beside this file's name.
+    throw Error(error.kind(), error.cause(), {.file = path, .layer = error.location().layer});
+  }
+  for (std::string& word : spell_options(options)) model.provenance.options.push_back(std::move(word));
+  return model;
+}
+
+}  // namespace netc

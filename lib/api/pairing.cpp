@@ -1,0 +1,64 @@
+#include "api/pairing.h"
+
+#include <algorithm>
+#include <set>
+
+#include "api/file_kind.h"
+#include "api/model_files.h"
+#include "base/error.h"
+#include "caffe/import.h"
+
+namespace netc {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool claims_weights(const fs::path& path) {
+  try {
+    return role_in_folder(path) == TextRole::kNet;
+  } catch (const Error&) {  // Its weights are no other's just because it cannot be read.
+    return true;
+  }
+}
+
+}  // namespace
+
+FolderWeights::FolderWeights(const fs::path& folder) {
+  const Paths files = files_in(folder);
+  for (const fs::path& path : files) {
+    if (kind_by_name(path) == FileKind::kCaffemodel) by_stem_[model_stem(path)].push_back(path);
+  }
+  std::set<std::string> claimed;
+  for (const fs::path& path : files) {
+    if (by_stem_.contains(model_stem(path)) && claims_weights(path)) claimed.insert(model_stem(path));
+  }
+  for (const auto& [stem, paths] : by_stem_) {
+    if (!claimed.contains(stem)) unclaimed_.insert(unclaimed_.end(), paths.begin(), paths.end());
+  }
+  std::ranges::sort(unclaimed_);
+}
+
+Pairing FolderWeights::pair(const fs::path& prototxt) const {
+  const auto own = by_stem_.find(model_stem(prototxt));
+  const Paths& candidates = own == by_stem_.end() ? unclaimed_ : own->second;
+  if (candidates.size() == 1) return {.caffemodel = candidates.front()};
+  if (by_stem_.empty()) return {};
+  if (candidates.empty()) {
+    return {.doubt = fmt::format("each caffemodel beside it, such as {}, belongs to the prototxt of that name",
+                                 list_names(by_stem_.begin()->second))};
+  }
+  return {.doubt = fmt::format("{} caffemodels lie beside it ({}), and it is unclear which holds its weights",
+                               candidates.size(), list_names(candidates))};
+}
+
+TextRole role_in_folder(const fs::path& path) {
+  const bool is_named = kind_by_name(path) == FileKind::kPrototxt;
+  const std::string extension = lower_extension(path);
+  if (!is_named && extension != ".pt" && extension != ".pbtxt") return TextRole::kNone;
+  const caffe::FileKind contents = caffe::identify_file(path);
+  if (contents == caffe::FileKind::kSolver) return TextRole::kSolver;
+  if (contents == caffe::FileKind::kLabelMap) return TextRole::kLabelMap;
+  return is_named || contents == caffe::FileKind::kPrototxt ? TextRole::kNet : TextRole::kNone;
+}
+
+}  // namespace netc

@@ -1,1 +1,0 @@
-netc_library(c PUBLIC netc::netc)

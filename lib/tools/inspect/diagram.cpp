@@ -1,0 +1,165 @@
+#include "inspect/diagram.h"
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "base/file.h"
+#include "base/printable.h"
+
+namespace netc {
+namespace {
+
+// A line of a label. Graphviz reads backslashes and entities even within quotes.
+std::string escaped(std::string_view text) {
+  constexpr std::size_t kLongest = 60;
+  const std::string shown = xml_safe(text);
+  std::string result;
+  std::size_t letters = 0;
+  for (const char letter : shown) {
+    const bool continues_letter = (letter & 0xC0) == 0x80;
+    if (!continues_letter && ++letters > kLongest) return result + "...";
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += letter;
+    if (letter == '&') result += "amp;";
+  }
+  return result;
+}
+
+std::string_view type_color(const std::string& type, const LayerFacts& layer) {
+  if (layer.multiply_adds > 0) return "#bcd7f5";
+  if (type == "Pooling") return "#c9e8c0";
+  return layer.parameters > 0 ? "#e3d5f2" : "#eeeeee";
+}
+
+class DotWriter {
+ public:
+  DotWriter(const ModelFacts& facts, const DiagramOptions& options)
+      : graph_(internals(facts.model).graph()), layers_(facts.layers), options_(options) {
+    for (const auto& [name, ms] : options.times) {
+      total_ms_ += ms;
+      longest_ms_ = std::max(longest_ms_, ms);
+    }
+  }
+
+  std::string write() {
+    text_ = fmt::format(
+        "digraph net {{\n  rankdir={}; ranksep=0.3; nodesep=0.25;\n"
+        "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica, fontsize=11, color=\"#555555\"];\n"
+        "  edge [color=\"#555555\", arrowsize=0.7];\n",
+        options_.across ? "LR" : "TB");
+    for (std::size_t i = 0; i < graph_.inputs.size(); ++i) add_port(fmt::format("in{}", i), graph_.inputs[i]);
+    const std::vector<std::string> writers = options_.fused ? add_operations() : add_layers();
+    for (std::size_t i = 0; i < graph_.outputs.size(); ++i) {
+      add_port(fmt::format("out{}", i), graph_.outputs[i]);
+      add_edge(writers[i], fmt::format("out{}", i));
+    }
+    if (!options_.times.empty() && !has_time_) {
+      fail(ErrorKind::kInput, "the profile names no layer of this net; make one with netrun MODEL --trace=FILE");
+    }
+    return text_ + "}\n";
+  }
+
+ private:
+  static std::string box_of(LayerId layer) { return fmt::format("layer{}", layer); }
+
+  // These two give the box that writes each of the net's outputs.
+  std::vector<std::string> add_layers() {
+    std::map<std::string, std::string> writers;
+    for (std::size_t i = 0; i < graph_.inputs.size(); ++i) writers[graph_.inputs[i].name] = fmt::format("in{}", i);
+    for (LayerId id = 0; id < std::ssize(layers_); ++id) {
+      const SourceLayer& layer = graph_.layers[id];
+      if (layer.inputs.empty() && !layer.outputs.empty() && writers.contains(layer.outputs.front())) continue;
+      add_box(id, {});
+      for (const std::string& blob : layer.inputs) add_edge(writers[blob], box_of(id));
+      for (const std::string& blob : layer.outputs) writers[blob] = box_of(id);
+    }
+    std::vector<std::string> result;
+    for (const Port& output : graph_.outputs) result.push_back(writers[output.name]);
+    return result;
+  }
+
+  std::vector<std::string> add_operations() {
+    std::map<LayerId, std::set<LayerId>> companions;
+    std::vector<std::string> writers(graph_.values.size());
+    for (std::size_t i = 0; i < graph_.inputs.size(); ++i) writers[graph_.inputs[i].value] = fmt::format("in{}", i);
+    for (const Node& node : graph_.nodes) {
+      if (node.layers.empty()) continue;
+      companions[node.layers.front()].insert(node.layers.begin() + 1, node.layers.end());
+      for (const ValueId value : node.inputs) add_edge(writers[value], box_of(node.layers.front()));
+      for (const ValueId value : node.outputs) writers[value] = box_of(node.layers.front());
+    }
+    for (const auto& [layer, others] : companions) add_box(layer, others);
+    std::vector<std::string> result;
+    for (const Port& output : graph_.outputs) result.push_back(writers[output.value]);
+    return result;
+  }
+
+  void add_port(const std::string& box, const Port& port) {
+    const Shape& shape = graph_.shape(port.value);
+    text_ += fmt::format("  {} [label=\"{}\\n{}\", shape=box, style=filled, fillcolor=white];\n", box,
+                         escaped(port.name), element_count(shape) > 0 ? to_string(shape) : "");
+  }
+
+  void add_box(LayerId id, const std::set<LayerId>& companions) {
+    const SourceLayer& layer = graph_.layers[id];
+    std::vector<std::string> lines{escaped(layer.name), escaped(layer.type)};
+    std::vector<std::string_view> names;
+    names.reserve(companions.size());
+    for (const LayerId other : companions) names.push_back(graph_.layers[other].name);
+    if (!names.empty()) lines.push_back(escaped(fmt::format("+ {}", fmt::join(names, ", "))));
+    if (!layers_[id].shapes.empty()) lines.push_back(to_string(layers_[id].shapes.front()));
+
+    std::string color(options_.times.empty() ? type_color(layer.type, layers_[id]) : "#eeeeee");
+    if (const auto time = options_.times.find(valid_utf8(layer.name)); time != options_.times.end() && total_ms_ > 0) {
+      has_time_ = true;
+      lines.push_back(fmt::format("{:.3g} ms, {:.1f}%", time->second, 100 * time->second / total_ms_));
+      color = fmt::format("0.04 {:.2f} 1", 0.04 + 0.66 * time->second / longest_ms_);  // From white to red.
+    }
+    text_ += fmt::format("  {} [label=\"{}\", fillcolor=\"{}\"];\n", box_of(id), fmt::join(lines, "\\n"), color);
+  }
+
+  void add_edge(const std::string& from, const std::string& to) {
+    if (!from.empty() && from != to && edges_.emplace(from, to).second) text_ += fmt::format("  {} -> {};\n", from, to);
+  }
+
+  const Graph& graph_;
+  const std::vector<LayerFacts>& layers_;
+  const DiagramOptions& options_;
+  double total_ms_ = 0;
+  double longest_ms_ = 0;
+  bool has_time_ = false;
+  std::set<std::pair<std::string, std::string>> edges_;
+  std::string text_;
+};
+
+}  // namespace
+
+LayerMilliseconds read_profile(const std::filesystem::path& path) {
+  using Json = nlohmann::ordered_json;
+  LayerMilliseconds times;
+  FileBytes::start_of(path, 0);  // Says why if it cannot be read.
+  try {
+    const Json profile = Json::parse(std::ifstream(path));
+    const bool is_trace = profile.contains("traceEvents");
+    for (const Json& row : profile.at(is_trace ? "traceEvents" : "layers")) {
+      if (is_trace && row.value("cat", "") != "layer") continue;
+      times[row.at("name")] +=
+          std::max(0.0, is_trace ? row.at("dur").get<double>() / 1000 : row.at("ms").get<double>());
+    }
+  } catch (const Json::exception&) {
+    times.clear();
+  }
+  if (times.empty()) {
+    throw Error(ErrorKind::kFile, "it is no profile; make one with netrun MODEL --trace=FILE, or with --profile --json",
+                {path});
+  }
+  return times;
+}
+
+std::string diagram_dot(const ModelFacts& facts, const DiagramOptions& options) {
+  return DotWriter(facts, options).write();
+}
+
+}  // namespace netc

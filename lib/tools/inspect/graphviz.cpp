@@ -1,0 +1,64 @@
+#include "inspect/graphviz.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "base/descriptor.h"
+
+namespace netc {
+namespace {
+
+// In memory, so that a full or read-only /tmp does not matter.
+Descriptor temporary_with(std::string_view text) {
+  const int file = memfd_create("graphviz", MFD_CLOEXEC);
+  if (file < 0 || pwrite(file, text.data(), text.size(), 0) != std::ssize(text)) {
+    const Descriptor closed(file);
+    fail(ErrorKind::kFile, "cannot hand the graph to Graphviz; write a .dot file");
+  }
+  return Descriptor(file);
+}
+
+std::string contents_of(const Descriptor& file) {
+  std::string text(lseek(file.get(), 0, SEEK_END), '\0');
+  if (pread(file.get(), text.data(), text.size(), 0) != std::ssize(text)) {
+    fail(ErrorKind::kFile, "cannot read what Graphviz wrote");
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string run_graphviz(std::string_view dot, const std::string& format) {
+  const std::array<Descriptor, 3> streams = {temporary_with(dot), temporary_with(""), temporary_with("")};
+  std::string program = "dot";
+  std::string format_option = "-T" + format;
+  const std::array<char*, 3> arguments = {program.data(), format_option.data(), nullptr};
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i < std::ssize(streams); ++i) posix_spawn_file_actions_adddup2(&actions, streams[i].get(), i);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    fail(ErrorKind::kFile, "cannot run Graphviz's dot ({}); install the graphviz package, or write a .dot file",
+         std::generic_category().message(error));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) {
+    const std::string message = contents_of(streams[STDERR_FILENO]);
+    fail(ErrorKind::kFile, "Graphviz's dot failed ({}); try --fused, or write a .dot file",
+         message.substr(0, message.find('\n')));
+  }
+  return contents_of(streams[STDOUT_FILENO]);
+}
+
+}  // namespace netc

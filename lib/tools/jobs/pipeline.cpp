@@ -1,0 +1,196 @@
+#include "jobs/pipeline.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+
+#include "api/image_settings.h"
+#include "api/on_threads.h"
+#include "base/available_memory.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "cpu/core_count.h"
+#include "image/picture_file.h"
+#include "jobs/batching.h"
+#include "jobs/relay.h"
+#include "jobs/summary_json.h"
+
+namespace netc {
+namespace {
+
+// The last, since a net with auxiliary classifiers ends in its main one.
+std::optional<std::size_t> find_classifier(const std::vector<OutputInfo>& outputs) {
+  std::optional<std::size_t> found;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const OutputKind kind = outputs[i].kind;
+    const bool is_best =
+        kind == OutputKind::kProbabilities || (kind == OutputKind::kValues && (!found || outputs[*found].kind == kind));
+    if (is_best && has_score_rows(outputs[i].shape)) found = i;
+  }
+  return found;
+}
+
+// Ties go to the lower class, as in a summary. A score that is NaN comes last.
+Index rank_of(Index truth, std::span<const float> scores) {
+  if (truth < 0 || truth >= std::ssize(scores)) {
+    fail(ErrorKind::kInput, "its label is {}, but the net's classes are 0 to {}", truth, scores.size() - 1);
+  }
+  const float own = scores[truth];
+  if (std::isnan(own)) return std::numeric_limits<std::int32_t>::max();
+  return 1 + std::ranges::count(scores.first(truth), own) +
+         std::ranges::count_if(scores, [&](float score) { return score > own; });
+}
+
+Tensor item_of(const Tensor& batch, Index item) {
+  Shape shape = batch.shape();
+  shape.front() = 1;
+  return Tensor::view(shape, batch.data() + item * element_count(shape));
+}
+
+// What goes wrong with one picture stops no other.
+void attempt(Answer& answer, const std::function<void()>& work) {
+  try {
+    work();
+    return;
+  } catch (const Error& error) {
+    answer.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+    answer.is_postponed = error.kind() == ErrorKind::kDevice;
+  } catch (const std::bad_alloc&) {
+    answer.error = "out of memory";
+    answer.is_postponed = true;
+  }
+  answer.outputs.clear();
+  answer.rank.reset();
+}
+
+}  // namespace
+
+SummaryOptions options_for_answers(const Model& model, SummaryOptions asked) {
+  asked.labels = model.labels();
+  asked.values = kMaxElements;
+  return asked;
+}
+
+PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
+    : model_(model),
+      session_options_(options.session),
+      inputs_(model.inputs()),
+      outputs_(model.outputs()),
+      input_(only_picture_input(inputs_)),
+      preprocessor_(preprocessor_for(model, input_)),
+      summary_(options.summary),
+      classifier_(find_classifier(outputs_)),
+      threads_(options.session.threads > 0 ? options.session.threads : usable_cores()) {
+  require_stills(preprocessor_);
+  count = std::max<Index>(count, 1);
+  session_options_.threads = static_cast<int>(std::max<Index>(threads_ / count, 1));
+  threads_ = std::min(threads_, count);
+
+  const Index wanted =
+      options.batch > 0 ? options.batch : worthwhile_batch(internals(model).graph(), options.session.device);
+  const Index batch = std::min(wanted, ceil_div(count, threads_));
+  if (batch > 1 && !preprocessor_.keeps_size() && items_stay_apart(internals(model).graph(), input_, batch))
+    batch_ = batch;
+
+  session_.emplace(model, session_options_);
+  if (preprocessor_.keeps_size()) return;
+  std::vector<Shape> shapes = declared_shapes(inputs_);
+  shapes[input_].front() = batch_;
+  session_->prepare(shapes);
+}
+
+std::string PicturePipeline::describe() const {
+  return fmt::format("threads: {}; each runs on {}; batch: {}", threads_, session_->device(), batch_);
+}
+
+void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take,
+                          std::string_view setup) const {
+  Relay relay(source, take, batch_, threads_);
+  on_threads(threads_, [&] {
+    Tensor batch;
+    relay.serve([&](const std::vector<PictureEntry>& entries) {
+      std::shared_lock beside_others(running_);
+      std::vector<Answer> answers = answer(entries, batch, threads_, setup);
+      beside_others.unlock();
+      for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (answers[i].is_postponed) answers[i] = answer_alone(entries[i], batch, setup);
+      }
+      return answers;
+    });
+  });
+}
+
+Answer PicturePipeline::answer_alone(const PictureEntry& entry, Tensor& batch, std::string_view setup) const {
+  const std::unique_lock alone(running_);
+  session_.emplace(model_, session_options_);  // The old one holds the plans of every thread.
+  return std::move(answer({&entry, 1}, batch, 1, setup).front());
+}
+
+// A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.
+std::vector<Answer> PicturePipeline::answer(std::span<const PictureEntry> entries, Tensor& batch, Index threads,
+                                            std::string_view setup) const {
+  std::vector<Answer> answers;
+  answers.reserve(entries.size());
+  for (const PictureEntry& entry : entries) {
+    const Index item = std::ssize(answers);
+    answers.push_back({.file = entry.name, .error = entry.error, .id = entry.id, .truth = entry.truth});
+    if (entry.error.empty()) attempt(answers.back(), [&] { load(entry, item, batch, threads, answers.back()); });
+  }
+
+  std::vector<Tensor> outputs;
+  Answer whole;
+  if (std::ranges::any_of(answers, &std::string::empty, &Answer::error)) {
+    attempt(whole, [&] {
+      if (!session_) throw std::bad_alloc();  // It could not be renewed.
+      session_->reset_state();                // No picture continues another.
+      outputs = session_->run(inputs_with(inputs_, batch));
+    });
+  }
+  // At its own size, a picture may be one that the net cannot take. At the net's, all would fail alike.
+  if (preprocessor_.keeps_size()) {
+    batch = Tensor();
+  } else if (!whole.error.empty() && !whole.is_postponed) {
+    throw Error(ErrorKind::kModel, whole.error);
+  }
+  for (Index item = 0; item < std::ssize(answers); ++item) {
+    Answer& own = answers[item];
+    if (own.error.empty()) {
+      own.error = whole.error;
+      own.is_postponed = whole.is_postponed;
+    }
+    if (own.error.empty()) attempt(own, [&] { read_outputs(outputs, item, own); });
+    if (!setup.empty() && !own.is_postponed) attempt(own, [&] { own.line = answer_json(own, setup) + '\n'; });
+  }
+  return answers;
+}
+
+void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Index threads, Answer& answer) const {
+  const FileBytes file = open_picture(entry.path);
+  const Picture picture = decode_picture(file.bytes(), preprocessor_.channels());
+  answer.size = picture.size;
+  answer.bytes = std::ssize(file.bytes());
+  answer.hash = hash_bytes(file.bytes());
+  Shape shape = preprocessor_.shape_for(picture.size);
+  const Index item_size = element_count(shape);
+  shape.front() = batch_;
+  if (batch.shape() != shape) {
+    require_memory(threads * batch_ * item_size * Index{sizeof(float)}, "the net's inputs");
+    batch = Tensor::filled(shape, 0);
+  }
+  preprocessor_.write(picture, batch.writable().subspan(item * item_size, item_size));
+}
+
+void PicturePipeline::read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor own = batch_ > 1 ? item_of(outputs[i], item) : outputs[i];
+    answer.outputs.push_back(summarize(outputs_[i], own, summary_, preprocessor_.place(answer.size)));
+    if (!answer.truth || i != classifier_) continue;
+    if (!has_score_rows(own.shape()) || own.shape().front() != 1) {
+      fail(ErrorKind::kInput, "it has a label, but '{}' is {}, not one score for each class", outputs_[i].name,
+           to_string(own.shape()));
+    }
+    answer.rank = rank_of(*answer.truth, own.values());
+  }
+}
+
+}  // namespace netc

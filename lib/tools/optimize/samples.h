@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/tensor_files.h"
+#include "netc/model.h"
+
+namespace netc {
+
+// The inputs on which two forms of a model are compared.
+class Samples {
+ public:
+  // Each argument is FILE or NAME=FILE: a tensor, a picture, or a folder or list of pictures. Those without a name go
+  // to the first input that is needed. The n-th file of each input makes the n-th sample. Without any, they are random.
+  Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order = {});
+
+  bool are_random() const { return files().empty(); }
+  Index size() const { return size_; }
+  Paths files() const;
+
+  // A tensor for each input.
+  std::vector<Tensor> load(Index sample) const;
+  // For messages.
+  std::string name(Index sample) const;
+
+ private:
+  Model model_;
+  AxisOrder order_;
+  std::vector<Paths> files_;  // By input.
+  Paths lists_;
+  Index size_ = 0;
+};
+
+}  // namespace netc

@@ -1,0 +1,1 @@
+netc_library(verify COLD PUBLIC netc::api PRIVATE netc::reference)
