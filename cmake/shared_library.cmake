@@ -9,6 +9,7 @@ target_include_directories(netc_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_features(netc_shared INTERFACE cxx_std_20)
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
-target_link_options(netc_shared PRIVATE LINKER:--version-script=${exports})
+target_link_options(netc_shared PRIVATE LINKER:--version-script=${exports}
+  LINKER:-z,nodelete)  # The pool's threads outlive a dlclose.
 set_target_properties(netc_shared PROPERTIES OUTPUT_NAME netc LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} LINK_DEPENDS ${exports})

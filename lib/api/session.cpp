@@ -71,7 +71,7 @@ auto blaming_shapes(const Model& model, std::span<const Tensor> inputs, const Wo
 
 Session::Session(Model model, const SessionOptions& options)
     : model_(std::move(model)), engine_(Engine::of(model_, options)), threads_(options.threads) {
-  device_ = Engine::backend_of(*this)->description();
+  device_ = Engine::backend_of(*this)->description(threads_);
   if (std::ranges::any_of(internals(model_).graph().nodes, carries_state)) state_ = std::make_shared<RecurrentState>();
 }
 
@@ -83,7 +83,7 @@ std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
     if (!ports[i].needed) used[i] = ports[i].shape;
   }
   std::vector<Shape> outputs = output_shapes_at(model_, used);
-  Engine::Lease(*engine_, threads_).runner().prepare(used);
+  Engine::Use(*engine_).runner().prepare(used, threads_);
   return outputs;
 }
 
@@ -98,7 +98,7 @@ std::vector<Tensor> Session::run(const std::vector<Tensor>& inputs,
   std::optional<RecurrentState::Run> recurrence;
   if (state_) recurrence.emplace(*state_);
   std::vector<Tensor> outputs =
-      blaming_shapes(model_, used, [&] { return Engine::Lease(*engine_, threads_).runner().deliver(used, buffers); });
+      blaming_shapes(model_, used, [&] { return Engine::Use(*engine_).runner().deliver(used, buffers, threads_); });
   if (recurrence) recurrence->commit();
   return outputs;
 }
@@ -113,9 +113,10 @@ std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int r
   const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
   std::optional<RecurrentState::Run> recurrence;
   if (state_) recurrence.emplace(*state_);
-  const Engine::Lease lease(*engine_, threads_);
+  const Engine::Use use(*engine_);
+  const int threads = use.runner().backend()->threads_for(threads_);  // The same plan for all runs.
   const Profile rows = median_profile(
-      runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { lease.runner().run(used, &each); }); });
+      runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { use.runner().time(used, each, threads); }); });
   return times_by_layer(rows, model_.layers());
 }
 

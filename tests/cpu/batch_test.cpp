@@ -1,6 +1,7 @@
 #include "cpu/backend.h"
 #include "cpu/harness.h"
 #include "cpu/planning/batch_split.h"
+#include "runtime/runner.h"
 #include "support/catch.h"
 
 namespace netc::test {
@@ -51,9 +52,9 @@ TEST_CASE("a plan for a batch in groups does not keep its inputs alive") {
   const Graph graph = net.finish({pooled(net, front_layers(net, 8, 24))});
   REQUIRE(split(graph));
   const std::shared_ptr<Backend> backend = make_cpu_backend(2, {cpu::simd::current_target(), 12 << 10, 8 << 10});
-  const std::unique_ptr<Plan> plan = backend->plan(graph);
+  Runner runner(graph, backend);
   const auto input = std::make_shared<Tensor>(Tensor::filled({8, 2, 24, 24}, 1));
-  plan->run(std::vector{Tensor::view(input->shape(), input->data(), input)}, nullptr);
+  runner.run(std::vector{Tensor::view(input->shape(), input->data(), input)}, nullptr);
   CHECK(input.use_count() == 1);
 }
 

@@ -117,7 +117,7 @@ TEST_CASE("every size of Winograd patch gives the convolution, however much of i
     return cpu::Image{{1, shape[2], shape[3], 1, of.size(), shape[3], 1}, const_cast<float*>(of.data())};
   };
   on_every_target([&] {
-    cpu::Resources resources(cpu::current_machine(), 1);
+    cpu::Resources resources{cpu::current_machine()};
     const Tensor y = Tensor::filled(expected.shape(), 0);
     const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
         {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);

@@ -4,6 +4,7 @@
 
 #include "cpu/backend.h"
 #include "reference/evaluate.h"
+#include "runtime/runner.h"
 #include "support/catch.h"
 #include "support/random_graph.h"
 #include "support/scratch_cache.h"
@@ -23,9 +24,8 @@ Graph two_convolutions(Index inputs = 96) {
 // Checks the results, and gives the kernels that made them.
 Kernels run(const Graph& graph, DeviceOptions options = {}) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
-  const std::shared_ptr<Backend> backend = make_cpu_backend(options);
   Profile profile;
-  check_close(backend->plan(graph)->run(inputs, &profile), reference::run(graph, inputs));
+  check_close(Runner(graph, make_cpu_backend(options)).run(inputs, &profile), reference::run(graph, inputs));
   Kernels kernels;
   for (const ProfileRow& row : profile) {
     if (row.multiply_adds > 0) kernels.push_back(row.kernel);
@@ -63,7 +63,7 @@ TEST_CASE("a workspace limit shrinks Winograd's blocks, and then rules out what 
   const ScratchCache cache;
   const Graph graph = two_convolutions();
   const auto bytes_with = [&](Index limit) {
-    return make_cpu_backend({.threads = 1, .workspace_limit = limit})->plan(graph)->memory_bytes();
+    return make_cpu_backend({.threads = 1, .workspace_limit = limit})->plan(graph, {})->memory_bytes();
   };
   CHECK(run(graph, {.workspace_limit = 300'000}).back().starts_with("winograd"));
   CHECK(bytes_with(300'000) < bytes_with(100'000'000));

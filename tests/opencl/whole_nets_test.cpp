@@ -147,7 +147,7 @@ TEST_CASE("the plans for all sizes share one copy of a table on the device") {
   const Graph graph = net.finish({net.build.node(op::Gather{0}, {net.weights({1000, 100}), net.input({1})})});
   const std::shared_ptr<Backend> backend =
       Rig{.adjust = [](opencl::Traits& traits) { traits.memory_bytes = 500'000; }}.backend();
-  const std::unique_ptr<Plan> first = backend->plan(graph);
+  const std::unique_ptr<Plan> first = backend->plan(graph, {});
   const std::vector inputs{Tensor({2}, {999, 3})};
   check_close(Runner(graph, backend).run(inputs), reference::run(graph, inputs));
 }

@@ -84,10 +84,11 @@ TEST_CASE("packed weights go with the last plan that uses them") {
                           net.weights({8})};
     return net.finish({net.build.node(op::ConvTranspose{{{2, 2}, {0, 0}, {1, 1}}}, operands)});
   };
-  std::unique_ptr<Plan> plan = backend->plan(doubling_net());
+  std::unique_ptr<Plan> plan = backend->plan(doubling_net(), {});
   backend->free_unused_weights();
   const std::vector inputs{ramp({1, 8, 5, 5})};
-  check_close(plan->run(inputs, nullptr), reference::run(doubling_net(), inputs));
+  Arena arena;
+  check_close(plan->run({inputs, arena}), reference::run(doubling_net(), inputs));
   plan = nullptr;
   CHECK(weights.use_count() > 1);
   Runner(graph_of(op::Softmax{}, inputs), backend).run(inputs);

@@ -25,10 +25,10 @@ class Broken : public Backend {
   Broken(std::string layer, float factor, bool in_chains = false, std::shared_ptr<Backend> cpu = make_cpu_backend(1))
       : cpu_(std::move(cpu)), layer_(std::move(layer)), factor_(factor), in_chains_(in_chains) {}
 
-  std::string description() const override { return "broken"; }
+  std::string description(std::optional<int> /*threads*/) const override { return "broken"; }
   void adapt(Graph& graph) const override { cpu_->adapt(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override {
+  std::unique_ptr<Plan> plan(Graph graph, const Team& team) override {
     for (Node& node : std::exchange(graph.nodes, {})) {
       const bool is_hidden = std::ranges::count(graph.outputs, node.inputs[0], &Port::value) == 0;
       if (graph.locate(node).layer == layer_ && (is_hidden || !in_chains_)) {
@@ -38,7 +38,7 @@ class Broken : public Backend {
       }
       graph.nodes.push_back(std::move(node));
     }
-    return cpu_->plan(std::move(graph));
+    return cpu_->plan(std::move(graph), team);
   }
 
  private:

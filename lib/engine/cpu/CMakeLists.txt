@@ -1,10 +1,5 @@
 find_package(hwy REQUIRED)
-find_package(Threads REQUIRED)
-# Debian's CMake package for cpuinfo names files that do not exist.
-find_library(CPUINFO_LIBRARY cpuinfo REQUIRED)
-find_path(CPUINFO_INCLUDE_DIR cpuinfo.h REQUIRED)
-netc_library(cpu PUBLIC netc::planning PRIVATE netc::passes netc::reference hwy::hwy ${CPUINFO_LIBRARY} Threads::Threads)
-target_include_directories(netc_cpu SYSTEM PRIVATE ${CPUINFO_INCLUDE_DIR})
+netc_library(cpu PUBLIC netc::planning PRIVATE netc::passes netc::reference hwy::hwy)
 
 # The kernels keep arrays of vectors, which the sizeless ones of SVE and RVV cannot be.
 target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES

@@ -1,49 +1,59 @@
 #include "cpu/backend.h"
 
 #include "cpu/batch_plan.h"
-#include "cpu/core_count.h"
 #include "cpu/tuning.h"
+#include "executor/pool.h"
+#include "executor/topology.h"
 #include "passes/save_work.h"
 
 namespace netc {
 namespace {
 
-int threads_for(int asked, const cpu::Machine& machine) {
-  if (asked < 0 || asked > kMostThreads) {
-    fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", asked, kMostThreads);
-  }
-  // More than the processors would only wait for each other.
-  return std::min({asked == 0 ? usable_cores() : asked, kMostThreads, machine.processors});
-}
-
 class CpuBackend : public Backend {
  public:
   CpuBackend(const cpu::Machine& machine, int threads, bool tunes)
-      : resources_(machine, threads_for(threads, machine), tunes) {}
-
-  std::string description() const override {
-    const Index threads = resources_.pool.size();
-    return fmt::format("cpu ({}, {} thread{})", resources_.machine.name, threads, threads == 1 ? "" : "s");
+      : machine_(machine), threads_(threads), tuning_(tunes ? std::make_unique<cpu::Tuning>() : nullptr) {
+    most_threads_for(threads);
   }
 
-  std::shared_ptr<Backend> sibling(int threads) const override {
-    auto other = std::make_shared<CpuBackend>(resources_.machine, threads, resources_.tunes);
-    other->resources_.weights = resources_.weights;
-    return other;
+  // Tuning has to make one choice for all.
+  int threads_for(std::optional<int> asked) const override {
+    const int most = most_threads_for(asked);
+    return asked.value_or(threads_) == 0 && !tuning_ ? fair_share(most) : most;
+  }
+
+  std::string description(std::optional<int> asked) const override {
+    const int threads = most_threads_for(asked);
+    return fmt::format("cpu ({}, {} thread{})", machine_.name, threads, threads == 1 ? "" : "s");
   }
 
   void adapt(Graph& graph) const override { save_work(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override {
-    if (std::optional<cpu::BatchSplit> split = cpu::split_batch(graph, resources_.machine))
-      return cpu::make_batch_plan(std::move(*split), resources_);
-    return cpu::plan_with_best_algorithms(std::move(graph), resources_);
+  std::unique_ptr<Plan> plan(Graph graph, const Team& team) override {
+    cpu::Resources resources{machine_, team.size(), team, weights_};
+    if (std::optional<cpu::BatchSplit> split = cpu::split_batch(graph, machine_))
+      return cpu::make_batch_plan(std::move(*split), resources, tuning_.get());
+    return cpu::plan_with_best_algorithms(std::move(graph), resources, tuning_.get());
   }
 
-  void free_unused_weights() override { resources_.weights.free_unused(); }
+  void free_unused_weights() override { weights_.free_unused(); }
 
  private:
-  cpu::Resources resources_;
+  int most_threads_for(std::optional<int> asked) const {
+    const int threads = asked.value_or(threads_);
+    if (threads < 0 || threads > kMostThreads) {
+      fail(ErrorKind::kUsage, "the number of threads is {}, and must be from 1 to {}", threads, kMostThreads);
+    }
+    if (threads == 0 && cores_ == 0) cores_ = std::min(usable_cores(), kMostThreads);
+    // More than the processors would only wait for each other.
+    return std::min(threads == 0 ? cores_.load() : threads, machine_.processors);
+  }
+
+  cpu::Machine machine_;
+  int threads_;
+  mutable std::atomic<int> cores_ = 0;  // Counting them reads many files, so it waits until they are asked for.
+  std::unique_ptr<cpu::Tuning> tuning_;
+  WeightCache<> weights_;
 };
 
 }  // namespace

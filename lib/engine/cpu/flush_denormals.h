@@ -12,12 +12,18 @@ namespace netc::cpu {
 // each.
 class FlushDenormals {
  public:
-  FlushDenormals() : saved_(mode()) { set_mode(saved_ | kFlushBits); }
+  FlushDenormals() : saved_(mode()) {
+    if (changes()) set_mode(saved_ | kFlushBits);
+  }
   FlushDenormals(const FlushDenormals&) = delete;
   FlushDenormals& operator=(const FlushDenormals&) = delete;
-  ~FlushDenormals() { set_mode(saved_); }
+  ~FlushDenormals() {
+    if (changes()) set_mode(saved_);
+  }
 
  private:
+  bool changes() const { return (saved_ & kFlushBits) != kFlushBits; }
+
 #if defined(__x86_64__)
   static constexpr std::uint64_t kFlushBits = 0x8040;  // MXCSR's flush-to-zero and denormals-are-zero.
   static std::uint64_t mode() { return _mm_getcsr(); }

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "cpu/core_count.h"
+#include "executor/topology.h"
 
 namespace netc::cpu {
 

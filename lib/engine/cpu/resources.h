@@ -1,27 +1,17 @@
 #pragma once
 
-#include <list>
-#include <map>
-#include <string>
-
 #include "cpu/machine.h"
-#include "cpu/planning/algorithm.h"
-#include "cpu/thread_pool.h"
+#include "executor/team.h"
 #include "planning/weight_cache.h"
 
 namespace netc::cpu {
 
-// What the plans of one back end share.
+// What a plan is made with.
 struct Resources {
-  Resources(const Machine& fitted_to, Index threads, bool tuning = false)
-      : machine(fitted_to), tunes(tuning), pool(threads) {}
-
   Machine machine;
-  bool tunes;
-  ThreadPool pool;
+  Index threads = 1;  // That will run it.
+  Team team;          // That packs the weights.
   WeightCache<> weights;
-  std::map<std::string, std::vector<Algorithm>> tuned;  // By the key that they have in the user's cache.
-  std::map<Index, std::list<Resources>> lanes;  // By their number. They divide the threads, and share the weights.
 };
 
 }  // namespace netc::cpu

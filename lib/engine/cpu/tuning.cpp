@@ -33,16 +33,18 @@ std::string cache_key(const Graph& graph, const Machine& machine) {
 }
 
 // For each convolution, the least time that its calls take in a few runs.
-std::vector<double> time_choices(Program program, Resources& resources, std::span<const Tensor> inputs) {
+std::vector<double> time_choices(Program program, const Resources& resources, std::span<const Tensor> inputs) {
   constexpr int kLeastRuns = 4;
   constexpr double kLeastSeconds = 0.1;
   const std::vector<Choice> choices = program.choices;
-  const std::unique_ptr<Plan> plan = make_plan(std::move(program), resources);
+  const CpuPlan plan(std::move(program), resources);
+  Arena arena;
   std::vector<double> least(choices.size(), std::numeric_limits<double>::infinity());
   double elapsed = 0;
   for (int run = 0; run < kLeastRuns || elapsed < kLeastSeconds; ++run) {
     Profile rows;
-    elapsed += seconds_of([&] { plan->run(inputs, &rows); });
+    arena.rewind();
+    elapsed += seconds_of([&] { plan.run({inputs, arena, &rows, {}, resources.team}); });
     for (std::size_t i = 0; i < choices.size(); ++i) {
       double seconds = 0;
       for (Index call = choices[i].calls.begin; call < choices[i].calls.end; ++call) seconds += rows[call].seconds;
@@ -60,7 +62,8 @@ std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std:
   std::vector<double> best_seconds;
   std::vector<Algorithm> trying;
   for (std::size_t rank = 0, ranks = 1; rank < ranks; ++rank) {
-    Resources own(resources.machine, resources.pool.size());  // So that the losers' packed weights are freed.
+    Resources own{resources.machine, resources.threads,
+                  resources.team};  // So that the losers' packed weights are freed.
     Program program = lower(graph, own, trying);
     const std::vector<Choice> choices = program.choices;
     if (std::ranges::all_of(choices, [](const Choice& choice) { return choice.algorithms.size() == 1; })) return {};
@@ -82,31 +85,34 @@ std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std:
 
 class TuningPlan : public Plan {
  public:
-  TuningPlan(Graph graph, Resources& resources) : graph_(std::move(graph)), resources_(resources) {}
+  TuningPlan(Graph graph, Resources resources, Tuning& tuning)
+      : graph_(std::move(graph)), resources_(std::move(resources)), tuning_(tuning) {}
 
-  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
+  std::vector<Tensor> run(const Run& run) const override {
+    std::unique_lock lock(tuning_.mutex);
     if (!tuned_) {
+      Resources resources = resources_;
+      resources.team = run.team;
       // Plans that differ only in their outputs, as those that check a run do, make the same choices.
-      const std::string key = cache_key(graph_, resources_.machine);
-      if (!resources_.tuned.contains(key)) {
-        const std::vector<Algorithm>& best = resources_.tuned[key] = tune(graph_, resources_, inputs);
-        if (!best.empty()) store_algorithms(graph_, resources_.machine, best);
+      const std::string key = cache_key(graph_, resources.machine);
+      if (!tuning_.choices.contains(key)) {
+        const std::vector<Algorithm>& best = tuning_.choices[key] = tune(graph_, resources, run.inputs);
+        if (!best.empty()) store_algorithms(graph_, resources.machine, best);
       }
-      tuned_ = make_plan(lower(graph_, resources_, resources_.tuned[key]), resources_);
+      bytes_ = tuned_.emplace(lower(graph_, resources, tuning_.choices[key]), resources).memory_bytes();
     }
-    return tuned_->run(inputs, profile);
+    lock.unlock();
+    return tuned_->run(run);
   }
 
-  void aim_outputs(std::span<float* const> places) override {
-    if (tuned_) tuned_->aim_outputs(places);
-  }
-
-  Index memory_bytes() const override { return tuned_ ? tuned_->memory_bytes() : 0; }
+  Index memory_bytes() const override { return bytes_; }
 
  private:
   Graph graph_;
-  Resources& resources_;
-  std::unique_ptr<Plan> tuned_;
+  Resources resources_;
+  Tuning& tuning_;
+  mutable std::optional<CpuPlan> tuned_;
+  mutable std::atomic<Index> bytes_ = 0;
 };
 
 }  // namespace
@@ -115,17 +121,13 @@ void store_algorithms(const Graph& graph, const Machine& machine, std::span<cons
   UserCache(kCacheSection).store(cache_key(graph, machine), bytes_of(algorithms));
 }
 
-Program lower_as_stored(const Graph& graph, Resources& resources) {
+std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources, Tuning* tuning) {
+  if (tuning != nullptr) return std::make_unique<TuningPlan>(std::move(graph), resources, *tuning);
   std::vector<Algorithm> stored;
   for (const char letter : UserCache(kCacheSection).find(cache_key(graph, resources.machine)).value_or("")) {
     stored.push_back(static_cast<Algorithm>(letter));
   }
-  return lower(graph, resources, stored);
-}
-
-std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources) {
-  if (resources.tunes) return std::make_unique<TuningPlan>(std::move(graph), resources);
-  return make_plan(lower_as_stored(graph, resources), resources);
+  return std::make_unique<CpuPlan>(lower(graph, resources, stored), resources);
 }
 
 }  // namespace netc::cpu

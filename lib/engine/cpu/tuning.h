@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "cpu/planning/program.h"
 #include "cpu/resources.h"
@@ -11,10 +13,14 @@ namespace netc::cpu {
 // Keeps one for each convolution in the user's cache.
 void store_algorithms(const Graph& graph, const Machine& machine, std::span<const Algorithm> algorithms);
 
-// With the algorithms that an earlier tuning chose for this graph and machine, or else the estimated best.
-Program lower_as_stored(const Graph& graph, Resources& resources);
+// What a device that tunes has chosen, by the key in the user's cache.
+struct Tuning {
+  std::mutex mutex;
+  std::map<std::string, std::vector<Algorithm>> choices;
+};
 
-// A plan of that or, if the resources tune, one whose first run tries them all on its inputs, and stores the quickest.
-std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources);
+// With the algorithms that an earlier tuning chose for this graph and machine, or else the estimated best. With
+// `tuning`, the plan's first run tries them all on its inputs, and stores the quickest.
+std::unique_ptr<Plan> plan_with_best_algorithms(Graph graph, Resources& resources, Tuning* tuning);
 
 }  // namespace netc::cpu

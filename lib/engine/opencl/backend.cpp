@@ -21,9 +21,10 @@ class OpenClPlan : public Plan {
     resources.context.programs().settle([&] { executable_.rehearse(); });
   }
 
-  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
-    if (!executable_.run(inputs, profile)) {
-      reference::run(graph_, inputs);  // A kernel can only raise a flag. This finds the layer and the value.
+  std::vector<Tensor> run(const Run& run) const override {
+    executable_.aim_outputs(run.places);
+    if (!executable_.run(run.inputs, run.profile)) {
+      reference::run(graph_, run.inputs);  // A kernel can only raise a flag. This finds the layer and the value.
       fail(ErrorKind::kInput, "an index that the net computed on the device lies outside the blob that it is for");
     }
     const std::span<Tensor> outputs = executable_.outputs();
@@ -34,17 +35,15 @@ class OpenClPlan : public Plan {
         outputs[i] = Tensor::view({std::find(first, first + list.shape[0], -1.0F) - first}, first);
       }
     }
-    return outputs;
+    return {outputs.begin(), outputs.end()};
   }
-
-  void aim_outputs(std::span<float* const> places) override { executable_.aim_outputs(places); }
 
   Index memory_bytes() const override { return executable_.memory_bytes(); }
 
  private:
   Graph graph_;
   Program program_;
-  Executable executable_;
+  mutable Executable executable_;
 };
 
 class OpenClBackend : public Backend {
@@ -55,11 +54,13 @@ class OpenClBackend : public Backend {
         context_(device, traits),
         resources_{context_, traits, options, context_.programs().identity()} {}
 
-  std::string description() const override { return description_; }
+  std::string description(std::optional<int> /*threads*/) const override { return description_; }
+
+  bool runs_in_turn() const override { return true; }
 
   void adapt(Graph& graph) const override { save_work(graph); }
 
-  std::unique_ptr<Plan> plan(Graph graph) override {
+  std::unique_ptr<Plan> plan(Graph graph, const Team& /*team*/) override {
     while (true) {
       try {
         return std::make_unique<OpenClPlan>(graph, lower(graph, resources_), resources_);

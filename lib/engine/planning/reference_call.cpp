@@ -6,7 +6,7 @@
 namespace netc {
 
 Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes) {
-  return [op, shapes](std::span<const Tensor> inputs, std::span<float* const> starts) {
+  return [op, shapes](std::span<const Tensor> inputs, std::span<float* const> starts, const Team&) {
     std::vector<Tensor> outputs;
     for (std::size_t i = 0; i < shapes.size(); ++i) outputs.push_back(Tensor::view(shapes[i], starts[i]));
     reference::run_custom(op, inputs, outputs);
@@ -24,7 +24,7 @@ std::vector<BufferId> ReferenceCall::buffers() const {
 }
 
 void ReferenceCall::run(const std::function<float*(BufferId)>& address, std::span<const View> places,
-                        std::span<Tensor> results) const {
+                        std::span<Tensor> results, const Team& team) const {
   const auto start_of = [&](const View& plain) { return address(plain.buffer) + plain.offset; };
   std::vector<Tensor> arguments;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -34,7 +34,7 @@ void ReferenceCall::run(const std::function<float*(BufferId)>& address, std::spa
   std::vector<float*> starts(outputs.size());
   std::ranges::transform(outputs, starts.begin(), start_of);
   const std::vector<Tensor> made =
-      within(location, [&] { return routine ? routine(arguments, starts) : reference::evaluate(op, arguments); });
+      within(location, [&] { return routine ? routine(arguments, starts, team) : reference::evaluate(op, arguments); });
   for (std::size_t i = 0; i < made.size(); ++i) {
     std::ranges::copy(made[i].values(), starts[i]);
     if (!has_counted_outputs(op)) continue;

@@ -11,7 +11,8 @@ namespace netc {
 
 // A back end's own code for a whole node. It gets where each view starts, and may throw. It either writes the outputs,
 // or returns them as the reference does.
-using Routine = std::function<std::vector<Tensor>(std::span<const Tensor> inputs, std::span<float* const> outputs)>;
+using Routine = std::function<std::vector<Tensor>(std::span<const Tensor> inputs, std::span<float* const> outputs,
+                                                  const Team& team)>;
 
 // Lets a custom layer write straight into plain views of these shapes.
 Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes);
@@ -30,8 +31,8 @@ struct ReferenceCall {
   std::vector<BufferId> buffers() const;
   // Runs on the host, where address(buffer) is the start of each buffer. A counted result changes the shape of those
   // among `results`, which stand for `places`, that it is.
-  void run(const std::function<float*(BufferId)>& address, std::span<const View> places,
-           std::span<Tensor> results) const;
+  void run(const std::function<float*(BufferId)>& address, std::span<const View> places, std::span<Tensor> results,
+           const Team& team) const;
 };
 
 }  // namespace netc

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -20,18 +21,22 @@ class WeightCache {
   template <class Make>
   Packed get(const Tensor& source, std::string form, const Make& make) {
     Key key{TensorStorage::identity(source), source.shape(), std::move(form)};
-    const std::scoped_lock lock(shared_->mutex);
-    auto entry = shared_->entries.find(key);
-    if (entry == shared_->entries.end()) {
-      source.data();  // Expands it here, where that may throw, and not on one of make()'s threads.
-      entry = shared_->entries.emplace(std::move(key), std::make_shared<const Entry>(Entry{source, make()})).first;
+    std::unique_lock listing(shared_->mutex);
+    std::shared_ptr<Entry>& known = shared_->entries[std::move(key)];
+    if (!known) known = std::make_shared<Entry>(source);
+    const std::shared_ptr<Entry> entry = known;
+    listing.unlock();
+    const std::scoped_lock making(entry->making);
+    if (!entry->result) {
+      source.data();  // Expands it once, and not on each of make()'s threads.
+      entry->result = make();
       TensorStorage::put_aside(source);
     }
-    const Packed& result = entry->second->result;
+    const Packed& result = *entry->result;
     if constexpr (std::is_same_v<Packed, Tensor>) {
-      return Tensor::view(result.shape(), result.data(), entry->second);
+      return Tensor::view(result.shape(), result.data(), entry);
     } else {
-      return Packed(entry->second, result.get());
+      return Packed(entry, result.get());
     }
   }
 
@@ -45,12 +50,15 @@ class WeightCache {
  private:
   using Key = std::tuple<const void*, Shape, std::string>;
   struct Entry {
+    explicit Entry(Tensor from) : source(std::move(from)) {}
+
     Tensor source;  // Keeps its address from being used again.
-    Packed result;
+    std::mutex making;
+    std::optional<Packed> result;
   };
   struct Shared {
-    std::recursive_mutex mutex;  // One form may be made from another.
-    std::map<Key, std::shared_ptr<const Entry>> entries;
+    std::mutex mutex;
+    std::map<Key, std::shared_ptr<Entry>> entries;
   };
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
 };

@@ -1,1 +1,1 @@
-netc_library(runtime PUBLIC netc::graph PRIVATE netc::passes netc::reference)
+netc_library(runtime PUBLIC netc::executor netc::graph PRIVATE netc::passes netc::reference)

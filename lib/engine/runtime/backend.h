@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "executor/team.h"
 #include "graph/graph.h"
+#include "runtime/arena.h"
 
 namespace netc {
 
@@ -32,40 +34,49 @@ struct Builds {
   double seconds = 0;
 };
 
-// A graph made ready for one set of input shapes on one device. One thread at a time may run it.
+// All that differs between the runs of one plan.
+struct Run {
+  std::span<const Tensor> inputs;
+  Arena& arena;
+  Profile* profile = nullptr;      // If not null, it gains a row for each kernel.
+  std::span<float* const> places;  // Empty, or where each output should go if the plan can put it there; or null.
+  Team team;
+};
+
+// A graph made ready for one set of input shapes and one size of team, on one device.
 class Plan {
  public:
   virtual ~Plan() = default;
 
-  // Gives the graph's outputs, which stay valid until the next run. Appends to `profile` unless it is null.
-  virtual std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) = 0;
+  // Gives the graph's outputs, which may lie in the arena or in the plan.
+  virtual std::vector<Tensor> run(const Run& run) const = 0;
 
-  // From now on, each output that the plan can put there is written to its place, unless that is null.
-  virtual void aim_outputs(std::span<float* const> /*places*/) {}
-
-  // What it holds between runs, apart from weights.
+  // What a run takes, apart from weights.
   virtual Index memory_bytes() const = 0;
 };
 
-// A device, with what its plans share: threads and packed weights.
+// A device, with the packed weights that its plans share.
 class Backend {
  public:
   virtual ~Backend() = default;
 
-  // For people, such as "cpu (AVX2, 4 threads)".
-  virtual std::string description() const = 0;
+  // The size of the team for a run that starts now. `asked` replaces the `threads` that the device was opened with.
+  virtual int threads_for(std::optional<int> /*asked*/) const { return 1; }
 
-  // Another like it, for another caller, with the same packed weights and with threads of its own. It may be asked for
-  // while this one runs. Null where running two at once gains nothing.
-  virtual std::shared_ptr<Backend> sibling(int /*threads*/) const { return nullptr; }
+  // For people, such as "cpu (AVX2, 4 threads)".
+  virtual std::string description(std::optional<int> threads = {}) const = 0;
+
+  // Whether its plans hold their own memory, so that one thread at a time may make or run them.
+  virtual bool runs_in_turn() const { return false; }
 
   // Rewrites the graph to suit the device, in ways that hold at every input size.
   virtual void adapt(Graph& /*graph*/) const {}
 
-  // The graph has its final shapes, and no node reads a counted output. The plan must not outlive the back end.
-  virtual std::unique_ptr<Plan> plan(Graph graph) = 0;
+  // The graph has its final shapes, and no node reads a counted output. The team helps to pack the weights.
+  // The plan must not outlive the back end.
+  virtual std::unique_ptr<Plan> plan(Graph graph, const Team& team) = 0;
 
-  // Frees the packed weights that no plan uses, of this back end or of a sibling.
+  // Frees the packed weights that no plan uses.
   virtual void free_unused_weights() {}
 
   // So far. Nothing for a device whose kernels are part of this program.

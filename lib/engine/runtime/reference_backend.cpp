@@ -20,38 +20,34 @@ class ReferencePlan : public Plan {
     require_memory(held * Index{sizeof(float)}, "the net's inputs and outputs at this size");
   }
 
-  std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile) override {
+  std::vector<Tensor> run(const Run& run) const override {
     auto last_finish = std::chrono::steady_clock::now();
-    outputs_ = reference::run(graph_, inputs, [&](const Node& node) {
-      if (profile == nullptr) return;
+    std::vector<Tensor> outputs = reference::run(graph_, run.inputs, [&](const Node& node) {
+      if (run.profile == nullptr) return;
       const auto start = std::exchange(last_finish, std::chrono::steady_clock::now());
-      profile->push_back({node.layers, "reference", graph_.shape(node.outputs[0]), multiply_adds(graph_, node),
-                          std::chrono::duration<double>(last_finish - start).count()});
+      run.profile->push_back({node.layers, "reference", graph_.shape(node.outputs[0]), multiply_adds(graph_, node),
+                              std::chrono::duration<double>(last_finish - start).count()});
     });
     std::unordered_set<const float*> callers;  // The caller may change or free its inputs.
-    for (const Tensor& input : inputs) callers.insert(input.data());
-    for (Tensor& output : outputs_) {
+    for (const Tensor& input : run.inputs) callers.insert(input.data());
+    for (Tensor& output : outputs) {
       if (callers.contains(output.data())) output = copy_of(output);
     }
-    return outputs_;
+    return outputs;
   }
 
-  Index memory_bytes() const override {
-    Index bytes = 0;
-    for (const Tensor& output : outputs_) bytes += static_cast<Index>(output.values().size_bytes());
-    return bytes;
-  }
+  Index memory_bytes() const override { return 0; }
 
  private:
   Graph graph_;
-  std::vector<Tensor> outputs_;
 };
 
 class ReferenceBackend : public Backend {
  public:
-  std::string description() const override { return "reference"; }
-  std::shared_ptr<Backend> sibling(int /*threads*/) const override { return make_reference_backend(); }
-  std::unique_ptr<Plan> plan(Graph graph) override { return std::make_unique<ReferencePlan>(std::move(graph)); }
+  std::string description(std::optional<int> /*threads*/) const override { return "reference"; }
+  std::unique_ptr<Plan> plan(Graph graph, const Team& /*team*/) override {
+    return std::make_unique<ReferencePlan>(std::move(graph));
+  }
 };
 
 }  // namespace

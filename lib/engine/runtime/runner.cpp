@@ -4,13 +4,15 @@
 #include <map>
 #include <memory_resource>
 
+#include "executor/pool.h"
 #include "graph/uses.h"
 #include "passes/fold_constants.h"
 
 namespace netc {
 namespace {
 
-// Plans for other sizes are kept, within these bounds, since an image pyramid comes back to each.
+// Plans for other sizes are kept, within these bounds, since an image pyramid comes back to each. The bytes are
+// those of their runs, which a device's plans hold, and which bound the tables of the CPU's.
 constexpr std::size_t kMostIdlePlans = 31;
 constexpr Index kMostIdleBytes = 256 << 20;
 
@@ -54,123 +56,145 @@ Tensor place_in(std::span<float> buffer, std::size_t output, const Shape& shape,
 
 }  // namespace
 
-Runner::Runner(Graph graph, std::shared_ptr<Backend> backend)
-    : backend_(std::move(backend)), net_(adapt(std::move(graph), *backend_)) {}
-
-Runner::Runner(const Runner& other, std::shared_ptr<Backend> backend)
-    : backend_(std::move(backend)), net_(other.net_) {}
-
-std::shared_ptr<const Runner::Net> Runner::adapt(Graph graph, const Backend& backend) {
+Runner::Runner(Graph graph, std::shared_ptr<Backend> backend) : backend_(std::move(backend)) {
   fold_constants(graph);
   remove_unused(graph);
-  auto net = std::make_shared<Net>();
-  net->value_count = graph.values.size();
-  for (const Port& output : graph.outputs) net->output_ids.push_back(output.value);
+  std::vector<Source> sources(graph.values.size());
   for (Stage& split : split_into_stages(graph)) {
-    AdaptedStage& stage = net->stages.emplace_back(AdaptedStage{std::move(split)});
+    AdaptedStage& stage = stages_.emplace_back(AdaptedStage{std::move(split)});
     stage.adapted = stage.graph;
-    backend.adapt(stage.adapted);
-    for (std::size_t i = 0; i < net->output_ids.size(); ++i) {
-      const auto [first, last] = std::equal_range(stage.outputs.begin(), stage.outputs.end(), net->output_ids[i]);
-      if (first != last) stage.ports.emplace_back(i, first - stage.outputs.begin());
-    }
+    backend_->adapt(stage.adapted);
+    for (const ValueId input : stage.inputs) stage.sources.push_back(sources[input]);
+    for (std::size_t i = 0; i < stage.outputs.size(); ++i) sources[stage.outputs[i]] = {stages_.size() - 1, i};
   }
-  return net;
+  for (const Port& output : graph.outputs) output_sources_.push_back(sources[output.value]);
 }
 
-void Runner::prepare(std::span<const Shape> shapes) {
+void Runner::prepare(std::span<const Shape> shapes, std::optional<int> threads) const {
   std::vector<Tensor> inputs(shapes.size());
   std::ranges::transform(shapes, inputs.begin(), Tensor::shape_only);
-  plan_for(0, inputs);
+  const std::unique_lock turn = take_turn();
+  plan_for(stages_[0], inputs, Lease(backend_->threads_for(threads)).team());
 }
 
-std::span<const Tensor> Runner::run(std::span<const Tensor> inputs, Profile* profile) {
-  run_stages(inputs, profile, [](std::size_t, const Shape&) { return nullptr; });
-  for (std::size_t i = 0; i < outputs_.size(); ++i) outputs_[i] = values_[net_->output_ids[i]];
-  return outputs_;
-}
-
-std::vector<Tensor> Runner::deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers) {
-  std::vector<Tensor> results(outputs_.size());
+std::vector<Tensor> Runner::deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers,
+                                    std::optional<int> threads) const {
+  std::vector<Tensor> outputs(output_sources_.size());
   Extents read;
   Extents written;
   for (const Tensor& input : inputs) {
     if (!buffers.empty() && input.has_values()) read.add(input.values());
   }
   const auto place = [&](std::size_t i, const Shape& shape) {
-    results[i] = buffers.empty() ? Tensor::uninitialized(shape) : place_in(buffers[i], i, shape, written);
-    return read.overlaps(results[i].values()) ? nullptr : results[i].writable().data();
+    outputs[i] = buffers.empty() ? Tensor::uninitialized(shape) : place_in(buffers[i], i, shape, written);
+    return read.overlaps(outputs[i].values()) ? nullptr : outputs[i].writable().data();
   };
-  run_stages(inputs, nullptr, std::ref(place));
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    const Tensor& made = values_[net_->output_ids[i]];
-    Tensor& result = results[i];
-    if (made.data() != result.data()) std::ranges::copy(made.values(), result.writable().begin());
-    if (made.shape() != result.shape())
-      result = Tensor::view(made.shape(), result.data(), std::make_shared<Tensor>(result));
+  const std::unique_lock turn = take_turn();
+  ArenaPool::Loan loan(arenas_);
+  const Results results = run_stages({inputs, loan.arena()}, threads, std::ref(place));
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor& made = results.at(output_sources_[i]);
+    Tensor& output = outputs[i];
+    if (made.data() != output.data()) std::ranges::copy(made.values(), output.writable().begin());
+    if (made.shape() != output.shape())
+      output = Tensor::view(made.shape(), output.data(), std::make_shared<Tensor>(output));
+  }
+  return outputs;
+}
+
+void Runner::time(std::span<const Tensor> inputs, Profile& profile, std::optional<int> threads) const {
+  const std::unique_lock turn = take_turn();
+  run_stages({inputs, ArenaPool::Loan(arenas_).arena(), &profile}, threads, nullptr);
+}
+
+std::span<const Tensor> Runner::run(std::span<const Tensor> inputs, Profile* profile) {
+  own_arena_.rewind();
+  results_ = {};
+  results_ = run_stages({inputs, own_arena_, profile}, {}, nullptr);
+  outputs_.resize(output_sources_.size());
+  std::ranges::transform(output_sources_, outputs_.begin(), [&](Source source) { return results_.at(source); });
+  return outputs_;
+}
+
+std::unique_lock<std::mutex> Runner::take_turn() const {
+  return backend_->runs_in_turn() ? std::unique_lock(turn_) : std::unique_lock<std::mutex>();
+}
+
+Runner::Results Runner::run_stages(Run run, std::optional<int> threads, const Placing& place) const {
+  const Lease lease(backend_->threads_for(threads));
+  run.team = lease.team();
+  Results results;
+  std::vector<Tensor> arguments;
+  std::vector<float*> places;
+  for (const AdaptedStage& stage : stages_) {
+    if (!results.plans.empty()) {
+      arguments.clear();
+      for (const Source source : stage.sources) arguments.push_back(results.at(source));
+      run.inputs = arguments;
+    }
+    const SizedPlan& sized = *results.plans.emplace_back(plan_for(stage, run.inputs, run.team));
+    places.assign(stage.outputs.size(), nullptr);
+    for (std::size_t i = 0; place && i < output_sources_.size(); ++i) {
+      const auto [from, own] = output_sources_[i];
+      if (from == results.outputs.size()) places[own] = place(i, sized.output_shapes[own]);
+    }
+    run.places = places;
+    results.outputs.push_back(sized.plan->run(run));
   }
   return results;
 }
 
-void Runner::run_stages(std::span<const Tensor> inputs, Profile* profile, const Placing& place) {
-  for (std::size_t index = 0; index < plans_.size(); ++index) {
-    const AdaptedStage& stage = net_->stages[index];
-    if (index > 0) {
-      arguments_.resize(stage.inputs.size());
-      for (std::size_t i = 0; i < stage.inputs.size(); ++i) arguments_[i] = values_[stage.inputs[i]];
-      inputs = arguments_;
-    }
-    const SizedPlan& sized = plan_for(index, inputs);
-    places_.assign(stage.outputs.size(), nullptr);
-    for (const auto& [output, own] : stage.ports) places_[own] = place(output, sized.output_shapes[own]);
-    sized.plan->aim_outputs(places_);
-    const std::span<const Tensor> results = sized.plan->run(inputs, profile);
-    for (std::size_t i = 0; i < results.size(); ++i) values_[stage.outputs[i]] = results[i];
-  }
-}
-
-Runner::SizedPlan& Runner::plan_for(std::size_t index, std::span<const Tensor> inputs) {
-  const AdaptedStage& stage = net_->stages[index];
+Runner::SharedPlan Runner::plan_for(const AdaptedStage& stage, std::span<const Tensor> inputs, const Team& team) const {
   if (inputs.size() != stage.inputs.size()) {
     fail(ErrorKind::kInput, "the net takes {} inputs, but got {}", stage.inputs.size(), inputs.size());
   }
-  std::list<SizedPlan>& plans = plans_[index];
-  const auto fits = [&](const SizedPlan& each) {
-    return std::ranges::equal(each.shapes, inputs, {}, {}, &Tensor::shape);
-  };
-  if (const auto known = std::ranges::find_if(plans, fits); known != plans.end()) {
-    plans.splice(plans.begin(), plans, known);
+  const auto find = [&]() -> SharedPlan {
+    const std::scoped_lock lock(listing_);
+    const auto known = std::ranges::find_if(stage.plans, [&](const SharedPlan& each) {
+      return each->threads == team.size() && std::ranges::equal(each->shapes, inputs, {}, {}, &Tensor::shape);
+    });
+    if (known == stage.plans.end()) return nullptr;
+    stage.plans.splice(stage.plans.begin(), stage.plans, known);
     return *known;
-  }
+  };
+  if (SharedPlan known = find()) return known;
+  const std::scoped_lock planning(planning_);
+  if (SharedPlan known = find()) return known;
 
-  Index idle_bytes = 0;
-  std::size_t idle_plans = 0;
-  plans.remove_if([&](const SizedPlan& each) {
-    idle_bytes += each.plan->memory_bytes();
-    return ++idle_plans > kMostIdlePlans || idle_bytes > kMostIdleBytes;
-  });
+  const auto evict = [&](const AdaptedStage& from, std::size_t most_plans) {
+    const std::scoped_lock lock(listing_);
+    Index bytes = 0;
+    std::size_t count = 0;
+    from.plans.remove_if([&](const SharedPlan& each) {
+      return ++count > most_plans || (bytes += each->plan->memory_bytes()) > kMostIdleBytes;
+    });
+  };
+  evict(stage, kMostIdlePlans);
   std::vector<Shape> shapes(inputs.size());
   std::ranges::transform(inputs, shapes.begin(), &Tensor::shape);
   shapes_at(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
+  SharedPlan made;
   try {
-    plans.push_front(make_plan(stage.adapted, shapes));
+    made = make_plan(stage.adapted, shapes, team);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::kDevice) throw;
-    // Other sizes may have taken the memory. Only the plans of earlier stages are in use.
-    for (std::list<SizedPlan>& idle : std::span(plans_).subspan(index)) idle.clear();
+    for (const AdaptedStage& each : stages_) evict(each, 0);  // Other sizes may have taken the memory.
+    arenas_.clear();
     backend_->free_unused_weights();
-    plans.push_front(make_plan(stage.adapted, shapes));
+    made = make_plan(stage.adapted, shapes, team);
   }
   backend_->free_unused_weights();  // Only now, so that the new plan could take over those of the evicted.
-  return plans.front();
+  const std::scoped_lock lock(listing_);
+  return stage.plans.emplace_front(std::move(made));
 }
 
-Runner::SizedPlan Runner::make_plan(Graph graph, const std::vector<Shape>& shapes) const {
+Runner::SharedPlan Runner::make_plan(Graph graph, const std::vector<Shape>& shapes, const Team& team) const {
   resize_inputs(graph, shapes);
   fold_sized_constants(graph);
-  std::vector<Shape> output_shapes;
-  for (const Port& output : graph.outputs) output_shapes.push_back(graph.shape(output.value));
-  return {shapes, std::move(output_shapes), backend_->plan(std::move(graph))};
+  SizedPlan sized{shapes, team.size()};
+  for (const Port& output : graph.outputs) sized.output_shapes.push_back(graph.shape(output.value));
+  sized.plan = backend_->plan(std::move(graph), team);
+  return std::make_shared<const SizedPlan>(std::move(sized));
 }
 
 }  // namespace netc

@@ -3,6 +3,7 @@
 #include <functional>
 #include <list>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -11,60 +12,77 @@
 
 namespace netc {
 
-// Runs one graph on one back end, at whatever input shapes come. One thread at a time may use it.
+// Runs one graph on one back end, at whatever input shapes come. Any number of threads may call its const functions at
+// once. They share the plans, and each run borrows an arena and a team. `threads` is as Backend::threads_for takes it.
 class Runner {
  public:
   Runner(Graph graph, std::shared_ptr<Backend> backend);
-  // For a sibling of the other's back end. It shares the constants, and has no plan yet. The other may be in use.
-  Runner(const Runner& other, std::shared_ptr<Backend> backend);
+
+  const std::shared_ptr<Backend>& backend() const { return backend_; }
 
   // Plans ahead for these input shapes, so that the first run does not have to.
-  void prepare(std::span<const Shape> shapes);
+  void prepare(std::span<const Shape> shapes, std::optional<int> threads = {}) const;
 
-  // Takes the graph's inputs and gives its outputs, in order. They stay valid until the next run.
+  // Takes the graph's inputs, and gives its outputs: new tensors or, if there is a buffer for each, views of those.
   // An input that no output needs is not read, and may be shape-only.
-  // Appends a row for each kernel to `profile` unless it is null.
+  std::vector<Tensor> deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers,
+                              std::optional<int> threads = {}) const;
+
+  // Appends a row for each kernel of a run to `profile`.
+  void time(std::span<const Tensor> inputs, Profile& profile, std::optional<int> threads = {}) const;
+
+  // For a lone caller: the outputs stay in the runner's memory until its next run. `profile` may be null.
   std::span<const Tensor> run(std::span<const Tensor> inputs, Profile* profile = nullptr);
-  // The same, but the outputs are the caller's: new tensors or, if there is a buffer for each, views of those.
-  std::vector<Tensor> deliver(std::span<const Tensor> inputs, std::span<const std::span<float>> buffers);
 
  private:
   struct SizedPlan {
     std::vector<Shape> shapes;
+    Index threads = 0;
     std::vector<Shape> output_shapes;
-    std::unique_ptr<Plan> plan;
+    std::unique_ptr<const Plan> plan;
+  };
+  using SharedPlan = std::shared_ptr<const SizedPlan>;
+
+  // Where a value comes from: a stage, and a position among its outputs.
+  struct Source {
+    std::size_t stage = 0;
+    std::size_t output = 0;
   };
 
   struct AdaptedStage : Stage {
-    Graph adapted;  // As the back end prefers it.
-    // For each of the whole graph's outputs that it gives: its position among those, and among the stage's.
-    std::vector<std::pair<std::size_t, std::size_t>> ports;
+    Graph adapted;                        // As the back end prefers it.
+    std::vector<Source> sources;          // Of its inputs, unless it is the first.
+    mutable std::list<SharedPlan> plans;  // The most recently used first.
   };
 
-  // What siblings share.
-  struct Net {
-    std::vector<AdaptedStage> stages;
-    std::vector<ValueId> output_ids;
-    std::size_t value_count = 0;
+  // By stage. The outputs may lie in the plans.
+  struct Results {
+    std::vector<SharedPlan> plans;
+    std::vector<std::vector<Tensor>> outputs;
+
+    const Tensor& at(Source source) const { return outputs[source.stage][source.output]; }
   };
 
   // Gives the place for one of the whole graph's outputs, or null.
   using Placing = std::function<float*(std::size_t output, const Shape& shape)>;
 
-  static std::shared_ptr<const Net> adapt(Graph graph, const Backend& backend);
-  SizedPlan& plan_for(std::size_t index, std::span<const Tensor> inputs);
-  SizedPlan make_plan(Graph graph, const std::vector<Shape>& shapes) const;
-  void run_stages(std::span<const Tensor> inputs, Profile* profile, const Placing& place);
+  std::unique_lock<std::mutex> take_turn() const;
+  Results run_stages(Run run, std::optional<int> threads, const Placing& place) const;
+  SharedPlan plan_for(const AdaptedStage& stage, std::span<const Tensor> inputs, const Team& team) const;
+  SharedPlan make_plan(Graph graph, const std::vector<Shape>& shapes, const Team& team) const;
 
   std::shared_ptr<Backend> backend_;
-  std::shared_ptr<const Net> net_;
-  // By stage, with the most recently used first.
-  std::vector<std::list<SizedPlan>> plans_{net_->stages.size()};
-  // Those that stages give, by the whole graph's ids.
-  std::vector<Tensor> values_{net_->value_count};
-  std::vector<Tensor> arguments_;
-  std::vector<float*> places_;
-  std::vector<Tensor> outputs_{net_->output_ids.size()};
+  std::vector<AdaptedStage> stages_;
+  std::vector<Source> output_sources_;
+  mutable std::mutex turn_;      // For a back end whose plans hold their own memory.
+  mutable std::mutex planning_;  // So that callers who need the same plan make it once.
+  mutable std::mutex listing_;   // Guards each stage's plans.
+  mutable ArenaPool arenas_;
+
+  // These three serve run().
+  Arena own_arena_;
+  Results results_;
+  std::vector<Tensor> outputs_;
 };
 
 }  // namespace netc

@@ -1,1 +1,1 @@
-netc_library(convert COLD PUBLIC netc::api PRIVATE netc::cpu)
+netc_library(convert COLD PUBLIC netc::api)

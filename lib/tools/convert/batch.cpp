@@ -7,11 +7,11 @@
 
 #include "api/caffe_source.h"
 #include "api/image_settings.h"
-#include "api/on_threads.h"
 #include "base/available_memory.h"
 #include "base/file.h"
 #include "convert/memory_budget.h"
-#include "cpu/core_count.h"
+#include "executor/pool.h"
+#include "executor/topology.h"
 #include "runtime/stopwatch.h"
 
 namespace netc {

@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-netc_library(jobs PUBLIC netc::api PRIVATE netc::cpu nlohmann_json::nlohmann_json)
+netc_library(jobs PUBLIC netc::api PRIVATE nlohmann_json::nlohmann_json)

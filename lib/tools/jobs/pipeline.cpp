@@ -5,11 +5,11 @@
 #include <mutex>
 
 #include "api/image_settings.h"
-#include "api/on_threads.h"
 #include "base/available_memory.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "cpu/core_count.h"
+#include "executor/pool.h"
+#include "executor/topology.h"
 #include "image/picture_file.h"
 #include "jobs/batching.h"
 #include "jobs/relay.h"

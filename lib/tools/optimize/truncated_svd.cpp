@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "cpu/backend.h"
-#include "cpu/core_count.h"
 #include "cpu/simd/plane.h"
+#include "executor/topology.h"
 #include "graph/random_weights.h"
 #include "optimize/decompositions.h"
 #include "optimize/measures.h"

@@ -54,7 +54,7 @@ class ColumnWinograd : public Kernel {
         direct_(conv_, panels_, kColumnSide, resources.weights) {
     harmless_energy_ = harmless_energy(conv_.biases(), mean_square(conv_.weights.values()));
     weights_ = resources.weights.get(conv_.weights, "column winograd",
-                                     [&] { return pack_panels(transformed(conv_), panels_, resources.pool); });
+                                     [&] { return pack_panels(transformed(conv_), panels_, resources.team); });
     const Estimate estimate = estimate_column_winograd(conv_, resources.machine).value_or(Estimate{});
     traits_ = {.name = "column winograd F(4,3)",
                .cycles = estimate.cycles,

@@ -32,7 +32,7 @@ class DirectConvolution : public Kernel {
     }
     const std::string form = fmt::format("panels {} {} {}", conv_.groups, panels_.size(), method_.paired);
     weights_ = resources.weights.get(conv_.weights, form, [&] {
-      return (method_.paired ? pack_paired_panels : pack_panels)(conv_, panels_, resources.pool);
+      return (method_.paired ? pack_paired_panels : pack_panels)(conv_, panels_, resources.team);
     });
     const Estimate estimate = estimate_direct(conv_, may_skip, machine_);
     traits_ = {.name = fmt::format("{}{} {}x{}", conv_.groups > 1 ? "grouped " : "",

@@ -51,10 +51,10 @@ void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float
   }
 }
 
-Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool) {
+Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team) {
   const Index depth = conv.taps() * conv.group_inputs();
   Tensor packed = Tensor::uninitialized({depth * total_width(panels)});
-  pool.for_each(std::ssize(panels), [&](Index i) {
+  team.for_each(std::ssize(panels), [&](Index i) {
     pack_panel(conv, panels[i], {0, conv.group_inputs()}, packed.writable().data() + depth * panels[i].start);
   });
   return packed;
@@ -66,8 +66,8 @@ std::vector<Panel> cut_into_paired_panels(const Convolution& conv, const Machine
   return cut_into_panels(conv, machine.paired_vectors, halved);
 }
 
-Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool) {
-  const Tensor packed = pack_panels(conv, panels, pool);
+Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team) {
+  const Tensor packed = pack_panels(conv, panels, team);
   Tensor paired = Tensor::uninitialized(packed.shape());
   const float* from = packed.data();
   float* to = paired.writable().data();

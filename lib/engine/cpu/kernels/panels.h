@@ -25,10 +25,10 @@ inline Index total_width(const std::vector<Panel>& panels) { return panels.back(
 void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float* packed);
 
 // Every panel, one after another.
-Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool);
+Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team);
 
 // For a paired product, whose vectors hold half as many columns.
 std::vector<Panel> cut_into_paired_panels(const Convolution& conv, const Machine& machine);
-Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, ThreadPool& pool);
+Tensor pack_paired_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team);
 
 }  // namespace netc::cpu

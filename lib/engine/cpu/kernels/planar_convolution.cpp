@@ -12,7 +12,7 @@ class PlanarConvolution : public Kernel {
   PlanarConvolution(Convolution convolution, Resources& resources)
       : conv_(std::move(convolution)), panels_(cut_into_panels(conv_, 1, resources.machine)) {
     weights_ =
-        resources.weights.get(conv_.weights, "planar", [&] { return pack_panels(conv_, panels_, resources.pool); });
+        resources.weights.get(conv_.weights, "planar", [&] { return pack_panels(conv_, panels_, resources.team); });
     const Index channels = conv_.input.channels;
     for (Index y = 0; y < conv_.y.taps; ++y) {
       for (Index c = 0; c < channels; ++c) {

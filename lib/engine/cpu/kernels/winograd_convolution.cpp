@@ -35,7 +35,7 @@ class WinogradConvolution : public Kernel {
     std::iota(taps_.begin(), taps_.end(), 0);
     weights_ =
         resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
-                              [&] { return transform_weights(resources.pool); });
+                              [&] { return transform_weights(resources.team); });
     harmless_energy_ = harmless_energy(conv_.biases(), weights_.values().back());
     traits_ = {.name = fmt::format("winograd F({},{})", side_, conv_.y.taps),
                .cycles = estimate.cycles,
@@ -144,12 +144,12 @@ class WinogradConvolution : public Kernel {
   }
 
   // Their mean square follows them.
-  Tensor transform_weights(ThreadPool& pool) const {
+  Tensor transform_weights(const Team& team) const {
     constexpr Index kInputsAtOnce = 16;
     const auto kernel = static_cast<int>(conv_.y.taps);
     const std::vector<float> matrix = winograd_weight_matrix(span_, kernel);
     Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_) + 1});
-    pool.for_each(std::ssize(panels_), [&](Index i) {
+    team.for_each(std::ssize(panels_), [&](Index i) {
       const Panel& panel = panels_[i];
       std::vector<float> taps(conv_.taps() * kInputsAtOnce * panel.width);
       for (Index first = 0; first < depth_; first += kInputsAtOnce) {

@@ -48,7 +48,7 @@ std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& res
   const Machine& machine = resources.machine;
   const Index vectors = machine.vectors(conv.group_outputs());
   const Index even = round_up(ceil_div(vectors, machine.strip_vectors), 2);
-  const bool shared = resources.pool.size() > 1 && conv.groups == 1 && vectors >= 3 * even;
+  const bool shared = resources.threads > 1 && conv.groups == 1 && vectors >= 3 * even;
   return cut_into_panels(conv, machine.strip_vectors, machine, shared ? even : 1);
 }
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "cpu/flush_denormals.h"
 #include "cpu/planning/lowering.h"
 #include "cpu/simd/plane.h"
 #include "reference/evaluate.h"
@@ -14,9 +15,9 @@ struct Recurrence {
   Layout state;
   Layout gates;
   Index tasks;
-  ThreadPool& pool;
 
-  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs) const {
+  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs,
+                                 const Team& team) const {
     const Index states = cell == op::Cell::kLstm ? 2 : 1;
     const Index size = state.channels;
     const Index floats = state.images * size;
@@ -38,7 +39,8 @@ struct Recurrence {
       const std::array<Image, 2> operands = {
           Image{state, hidden.data},
           Image{gates, const_cast<float*>(inputs[0].data()) + gates.offset(step * state.images, 0, 0)}};
-      pool.run(tasks, [&, scratch = &outputs[2 + states]](Index task) {
+      team.run(tasks, [this, &operands, &sums, scratch = &outputs[2 + states]](Index task) {
+        const FlushDenormals flush;
         product->run(operands, sums, {{0, state.images}, {0, 1}, Range{0, product->traits().parts}.piece(task, tasks)},
                      Scratch(reinterpret_cast<std::byte*>(scratch[task])));
       });
@@ -79,10 +81,9 @@ bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
       .finish = {.bias = std::vector<float>(weights->shape()[0] + kAlignmentFloats), .residual = true}};
   KernelPtr product = planner.make_product(conv);
   const Index scratch_bytes = product->prepare(streams, 1);
-  ThreadPool& pool = planner.resources().pool;
   const double worthwhile = product->traits().cycles / (2 * planner.machine().hand_over_cycles + 1);
   const auto tasks = static_cast<Index>(
-      std::clamp(worthwhile, 1.0, static_cast<double>(std::min(pool.size(), product->traits().parts))));
+      std::clamp(worthwhile, 1.0, static_cast<double>(std::min(planner.resources().threads, product->traits().parts))));
 
   std::vector<View> inputs;
   std::vector<View> outputs;
@@ -91,7 +92,7 @@ bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
   outputs.push_back(planner.new_plain({streams, conv.output.channels}));
   for (Index task = 0; task < tasks; ++task) outputs.push_back(planner.new_plain({scratch_bytes / kFloatBytes + 1}));
   planner.emit_routine(node, "recurrence", inputs, outputs,
-                       Recurrence{op.cell, std::move(product), conv.input, conv.output, tasks, pool});
+                       Recurrence{op.cell, std::move(product), conv.input, conv.output, tasks});
   return true;
 }
 

@@ -14,9 +14,8 @@ bool emit_selection(Planner& planner, const Node& node, const Op& op) {
   for (const ValueId input : node.inputs) inputs.push_back(planner.plain(input));
   for (const ValueId output : node.outputs) outputs.push_back(planner.plain_output(output));
   planner.emit_routine(node, "select boxes", inputs, outputs,
-                       [op, scans = simd::box_scans()](std::span<const Tensor> values, std::span<float* const>) {
-                         return reference::select(op, values, scans);
-                       });
+                       [op, scans = simd::box_scans()](std::span<const Tensor> values, std::span<float* const>,
+                                                       const Team&) { return reference::select(op, values, scans); });
   return true;
 }
 
@@ -25,14 +24,14 @@ struct Unpool {
   Layout x;
   Layout mask;
   Layout output;
-  ThreadPool& pool;
 
-  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs) const {
+  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs,
+                                 const Team& team) const {
     // Any pixel may land anywhere in its plane, so threads share the channels, in whole cache lines.
     const Index blocks = ceil_div(x.channels, kAlignmentFloats);
-    const Index shares = std::min(blocks, pool.size());
+    const Index shares = std::min(blocks, team.size());
     std::vector<std::optional<float>> strays(x.images * shares);
-    pool.for_each(x.images * shares, [&](Index task) {
+    team.for_each(x.images * shares, [&](Index task) {
       const Range own = Range{0, blocks}.piece(task % shares, shares);
       const Range channels{own.begin * kAlignmentFloats, std::min(own.end * kAlignmentFloats, x.channels)};
       const auto start = [&](const Layout& layout) { return layout.offset(task / shares, 0, 0) + channels.begin; };
@@ -77,13 +76,13 @@ struct PoolRegions {
   op::RoiPool op;
   Layout x;
   Layout output;
-  ThreadPool& pool;
 
-  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs) const {
+  std::vector<Tensor> operator()(std::span<const Tensor> inputs, std::span<float* const> outputs,
+                                 const Team& team) const {
     const auto region = [&](Index i) { return inputs[1].data() + 5 * i; };
     std::vector<Index> items(output.images);
     for (Index i = 0; i < output.images; ++i) items[i] = reference::region_item(region(i), x.images);
-    pool.for_each(output.images, [&](Index i) {
+    team.for_each(output.images, [&](Index i) {
       for (Index bin = 0; bin < output.height * output.width; ++bin) {
         const reference::Bin pixels = reference::region_bin(op, region(i), bin, inputs[0].shape());
         const Index area = pixels.height * pixels.width;
@@ -129,9 +128,8 @@ bool lower(Planner& planner, const Node& node, const op::Scatter& /*op*/) {
   const View x = planner.channels_last(node.inputs[0]);
   const View mask = planner.channels_last(node.inputs[1]);
   const View output = planner.channels_last_output(node.outputs[0]);
-  planner.emit_routine(
-      node, "unpool", {x, mask}, {output},
-      Unpool{as_images(x).layout, as_images(mask).layout, as_images(output).layout, planner.resources().pool});
+  planner.emit_routine(node, "unpool", {x, mask}, {output},
+                       Unpool{as_images(x).layout, as_images(mask).layout, as_images(output).layout});
   return true;
 }
 
@@ -142,7 +140,7 @@ bool lower(Planner& planner, const Node& node, const op::RoiPool& op) {
   const View regions = planner.plain(node.inputs[1]);
   const View output = planner.channels_last_output(node.outputs[0]);
   planner.emit_routine(node, "pool regions", {x, regions}, {output},
-                       PoolRegions{op, as_images(x).layout, as_images(output).layout, planner.resources().pool});
+                       PoolRegions{op, as_images(x).layout, as_images(output).layout});
   return true;
 }
 

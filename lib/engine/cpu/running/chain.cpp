@@ -3,6 +3,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "cpu/flush_denormals.h"
 #include "runtime/stopwatch.h"
 
 namespace netc::cpu {
@@ -133,9 +134,10 @@ Chain::Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index
       Scratch::bytes<Image>(most_inputs_) + Scratch::bytes<Task::Held>(std::ssize(held_floats_)) + kernel_bytes;
 }
 
-void Chain::run(const Addresses& addresses, ThreadPool& pool, Profile* profile) const {
+void Chain::run(const Addresses& addresses, const Team& team, Profile* profile) const {
   const auto run_tasks = [&](double* seconds) {
-    pool.run_catching(tasks(), [&addresses, seconds, this](Index index) {
+    team.run(tasks(), [&addresses, seconds, this](Index index) {
+      const FlushDenormals flush;
       Task(*this, addresses, index, index == 0 ? seconds : nullptr).run();
     });
   };

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "cpu/running/schedule.h"
-#include "cpu/thread_pool.h"
+#include "executor/team.h"
 
 namespace netc::cpu {
 
@@ -19,9 +19,10 @@ class Chain {
   Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index threads);
 
   Index tasks() const { return schedule_.tasks(); }
+  double cycles() const { return schedule_.cycles; }
   Index scratch_bytes() const { return scratch_bytes_; }
 
-  void run(const Addresses& addresses, ThreadPool& pool, Profile* profile) const;
+  void run(const Addresses& addresses, const Team& team, Profile* profile) const;
 
  private:
   class Task;

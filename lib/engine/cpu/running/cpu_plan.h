@@ -1,19 +1,34 @@
 #pragma once
 
-#include <list>
-#include <memory>
+#include <variant>
 #include <vector>
 
-#include "cpu/planning/program.h"
 #include "cpu/resources.h"
+#include "cpu/running/chain.h"
+#include "runtime/memory_plan.h"
 
 namespace netc::cpu {
 
-// Gives the program its threads and its memory.
-std::unique_ptr<Plan> make_plan(Program program, Resources& resources);
+// A program, cut into chains for a number of threads, with a place in the arena for each buffer.
+class CpuPlan : public Plan {
+ public:
+  CpuPlan(Program program, const Resources& resources);
 
-// One for each lane, with memory of its own. The lanes have equally many threads, and may run at once. The program must
-// have no routines, since those keep to the threads that they were planned for.
-std::vector<std::unique_ptr<Plan>> make_plans(Program program, std::list<Resources>& lanes);
+  std::vector<Tensor> run(const Run& run) const override;
+  Index memory_bytes() const override { return arena_floats() * kFloatBytes; }
+
+  // What the cost model expects of the chains' slowest threads, added up.
+  double estimated_cycles() const;
+
+ private:
+  Index arena_floats() const { return layout_.size + tasks_ * scratch_floats_; }
+  Addresses addresses_for(const Run& run) const;
+
+  Program program_;
+  std::vector<std::variant<Chain, const ReferenceCall*>> steps_;
+  Index tasks_ = 1;
+  Index scratch_floats_ = 0;  // For each task.
+  MemoryPlan layout_;
+};
 
 }  // namespace netc::cpu

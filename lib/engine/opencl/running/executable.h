@@ -21,7 +21,7 @@ class Executable {
   // False if a kernel met an index that is out of range.
   bool run(std::span<const Tensor> inputs, Profile* profile);
   std::span<Tensor> outputs() { return outputs_; }
-  // As Plan::aim_outputs.
+  // From now on, outputs go to these places, as in Run.
   void aim_outputs(std::span<float* const> places);
 
   // Launches the kernels on made-up values, and gives the device's seconds from the first one's start to the last's

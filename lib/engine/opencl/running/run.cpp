@@ -75,7 +75,7 @@ bool Executable::run_commands(const cl::CommandQueue& queue, Profile* profile) {
       enqueue(queue, *transfer, event_for({{}, name, transfer->plain.shape}));
     } else if (const auto* call = std::get_if<const ReferenceCall*>(&command)) {
       const auto address = [&](BufferId buffer) { return const_cast<float*>(on_host_[buffer].data()); };
-      const double seconds = seconds_of([&] { (*call)->run(address, memory_.outputs, outputs_); });
+      const double seconds = seconds_of([&] { (*call)->run(address, memory_.outputs, outputs_, {}); });
       if (profile != nullptr) profile->emplace_back((*call)->row).seconds = seconds;
     } else {
       cl_int fault = 0;

@@ -1,4 +1,4 @@
-#include "cpu/core_count.h"
+#include "executor/topology.h"
 
 #include <cpuinfo.h>
 #include <sched.h>
@@ -60,6 +60,13 @@ int cores_in_quota() {
 int allowed_processors() {
   const cpu_set_t allowed = affinity();
   return CPU_COUNT(&allowed);
+}
+
+int cores_sharing_cache() {
+  const cpuinfo_cache* cache = cpuinfo_initialize() ? cpuinfo_get_l3_cache(0) : nullptr;
+  if (cache == nullptr) return INT_MAX;
+  return static_cast<int>(cache->processor_count /
+                          cpuinfo_get_processor(cache->processor_start)->core->processor_count);
 }
 
 int usable_cores() { return std::max(1, std::min(cores_in_affinity(), cores_in_quota())); }

@@ -1,4 +1,4 @@
-#include "cpu/running/arena.h"
+#include "cpu/running/arena_layout.h"
 
 #include <numeric>
 #include <utility>
