@@ -1,6 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(tinyxml2 REQUIRED)
 
 add_compile_options(-O1)  # Nothing here is hot, and the header-only libraries compile much faster so.
@@ -8,7 +7,7 @@ add_compile_options(-O1)  # Nothing here is hot, and the header-only libraries c
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(apps_common STATIC ${sources})
 target_include_directories(apps_common PUBLIC .)
-target_link_libraries(apps_common PUBLIC netc::api netc::jobs netc::verify CLI11::CLI11 nlohmann_json::nlohmann_json PRIVATE spdlog::spdlog)
+target_link_libraries(apps_common PUBLIC netc::api netc::jobs netc::verify CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 foreach(program netc netrun)
   file(GLOB sources CONFIGURE_DEPENDS ${program}/*.cpp)

@@ -1,5 +1,5 @@
 // Adds up the splits of a product, which are the images of x, and finishes the sums. The grid is vectors x pixels.
-#include "finish.cl"
+#include "post_ops.cl"
 
 KERNEL add_splits(OPERAND(x), SINK_PARAMETERS, const Grid grid) {
   FOR_EACH(grid, unused, pixel, vector) {

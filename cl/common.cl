@@ -38,9 +38,9 @@ INLINE int ceil_div(int a, int b) { return (a - 1) / b + 1; }
 // How an output position reaches into the input along one axis.
 typedef struct {
   int taps, stride, pad, dilation;
-} Reach;
+} WindowAxis;
 
-INLINE int reach_start(Reach reach, int output) { return output * reach.stride - reach.pad; }
+INLINE int reach_start(WindowAxis reach, int output) { return output * reach.stride - reach.pad; }
 INLINE bool is_within(int position, int size) { return (uint)position < (uint)size; }
 
 // The positions that a launch works on, with the innermost axis first, and the size of one work-item's block.

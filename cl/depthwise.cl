@@ -1,12 +1,12 @@
 // A convolution of each channel by itself. The grid is vectors x runs of RUN pixels x rows. STRIDE is 1 or 2 for an
 // undilated 3x3 kernel, whose outputs share the inputs that they read, and 0 for any other.
 // The weights lie as taps x channels, in whole vectors.
-#include "finish.cl"
+#include "post_ops.cl"
 
 #define SPAN ((RUN - 1) * STRIDE + 3)
 
 INLINE void add_row(Vector sums[RUN], Layout x, Pointer row, int left, int count, Pointer taps, int tap_stride,
-                    Reach across, bool is_inside) {
+                    WindowAxis across, bool is_inside) {
 #if STRIDE > 0
   Vector inputs[SPAN];
   UNROLLED for (int i = 0; i < SPAN; ++i) {
@@ -29,7 +29,7 @@ INLINE void add_row(Vector sums[RUN], Layout x, Pointer row, int left, int count
 #endif
 }
 
-KERNEL depthwise(OPERAND(x), global const float* weights, const Reach down, const Reach across, SINK_PARAMETERS,
+KERNEL depthwise(OPERAND(x), global const float* weights, const WindowAxis down, const WindowAxis across, SINK_PARAMETERS,
                  const Grid grid) {
   FOR_EACH(grid, row, run, vector) {
     const int channel = vector * LANES;

@@ -5,7 +5,7 @@
 // The innermost axis comes first.
 typedef struct {
   int inputs, outputs;
-  Reach reach;
+  WindowAxis reach;
 } Axis;
 
 // The position in x that a tap ties to this one in y, or -1.

@@ -6,7 +6,7 @@
 #define EACH_ROW UNROLLED for (int r = 0; r < ROWS; ++r)
 #define EACH_VECTOR UNROLLED for (int v = 0; v < VECTORS; ++v)
 
-KERNEL filter_gradient(OPERAND(x), OPERAND(dy), const Reach down, const Reach across, const int slice_rows, OPERAND(y),
+KERNEL filter_gradient(OPERAND(x), OPERAND(dy), const WindowAxis down, const WindowAxis across, const int slice_rows, OPERAND(y),
                        const Grid grid) {
   const int taps = down.taps * across.taps;
   FOR_EACH(grid, matrix, tile_down, tile_across) {

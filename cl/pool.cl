@@ -9,12 +9,12 @@ typedef struct {
   int padded;      // Its size with the declared padding, but not the overhang that comes from rounding up.
 } Side;
 
-INLINE Side side_of(Reach reach, int output, int size) {
+INLINE Side side_of(WindowAxis reach, int output, int size) {
   const int start = reach_start(reach, output);
   return (Side){max(start, 0), min(start + reach.taps, size), min(reach.taps, size + reach.pad - start)};
 }
 
-KERNEL pool(OPERAND(x), const Reach down, const Reach across, OPERAND(y), OPERAND(mask), const Grid grid) {
+KERNEL pool(OPERAND(x), const WindowAxis down, const WindowAxis across, OPERAND(y), OPERAND(mask), const Grid grid) {
   FOR_EACH(grid, row, pixel, vector) {
     const int channel = vector * LANES;
     const int count = y.channels - channel;

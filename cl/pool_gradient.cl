@@ -2,19 +2,19 @@
 // that it is. The grid is vectors x pixels x rows.
 #include "memory.cl"
 
-INLINE int first_window(Reach reach, int at) {
+INLINE int first_window(WindowAxis reach, int at) {
   const int start = at + reach.pad - reach.taps + 1;
   return start > 0 ? ceil_div(start, reach.stride) : 0;
 }
 
-INLINE int end_window(Reach reach, int at, int windows) { return min((at + reach.pad) / reach.stride + 1, windows); }
+INLINE int end_window(WindowAxis reach, int at, int windows) { return min((at + reach.pad) / reach.stride + 1, windows); }
 
 // With the declared padding, but not the overhang that comes from rounding up.
-INLINE float counted_taps(Reach reach, int window, int size) {
+INLINE float counted_taps(WindowAxis reach, int window, int size) {
   return min(reach.taps, size + reach.pad - reach_start(reach, window));
 }
 
-KERNEL pool_gradient(OPERAND(dy), OPERAND(mask), const Reach down, const Reach across, OPERAND(dx), const Grid grid) {
+KERNEL pool_gradient(OPERAND(dy), OPERAND(mask), const WindowAxis down, const WindowAxis across, OPERAND(dx), const Grid grid) {
   FOR_EACH(grid, row, pixel, vector) {
     const int channel = vector * LANES, count = dx.channels - channel;
     const int image = row / dx.height, y = row % dx.height;

@@ -1,6 +1,6 @@
 // A convolution as a matrix product: each output pixel is a row, and each output channel a column. The depth runs over
 // the taps, and within each over the group's input channels. POINTWISE is 1 if a row is simply one input pixel.
-#include "finish.cl"
+#include "post_ops.cl"
 
 // The weights lie as groups x panels x depth x the columns of a panel, padded with zeros.
 typedef struct {
@@ -8,7 +8,7 @@ typedef struct {
   int inputs, outputs, panels;  // In one group.
   int depth;                    // With its padding.
   int split_depth;              // What one of the work-items that share a sum adds up.
-  Reach down, across;
+  WindowAxis down, across;
 } Product;
 
 #define PRODUCT_PARAMETERS OPERAND(x), global float *weights, const Product product

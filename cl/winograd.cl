@@ -3,7 +3,7 @@
 // pairs +p and -p, and infinity, so a pair's rows differ only in the sign of their odd terms.
 // One more plane finds the patches with outliers (see lib/engine/planning/winograd.h), which are convolved directly. Its
 // inputs are each channel's excess of energy, and its weights are ones.
-#include "finish.cl"
+#include "post_ops.cl"
 
 constant float kInputMatrix[SPAN][SPAN] = {INPUT_MATRIX};
 constant float kOutputMatrix[SIDE][SPAN] = {OUTPUT_MATRIX};
@@ -20,7 +20,7 @@ typedef struct {
 // With a dilation, patches interleave.
 typedef struct {
   int down, across;  // In one image.
-  Reach rows, columns;
+  WindowAxis rows, columns;
   int pads_widely;
 } Patches;
 
@@ -122,7 +122,7 @@ INLINE void transform_output(PLANES const float* planes, int plane_stride, Layou
 // `inputs` points to the group's first channel, and `weights` to the first of the vector's.
 INLINE void convolve_patch(Pointer inputs, Layout x, global const float* weights, Filters filters, Layout y, Patches patches,
                            Corner corner, Outlet outlet) {
-  const Reach down = patches.rows, across = patches.columns;
+  const WindowAxis down = patches.rows, across = patches.columns;
   ROLLED for (int i = 0; i < SIDE * SIDE; ++i) {
     const int row = corner.y + i / SIDE * down.dilation, column = corner.x + i % SIDE * across.dilation;
     if (row >= y.height || column >= y.width) continue;

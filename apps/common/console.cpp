@@ -1,7 +1,5 @@
 #include "common/console.h"
 
-#include <spdlog/sinks/stdout_sinks.h>
-#include <spdlog/spdlog.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,12 +7,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <utility>
 
 #include "base/error.h"
 
 namespace netc::app {
 namespace {
 
+std::string program_name;
+Verbosity chosen_verbosity = Verbosity::kNormal;
 bool progress_is_shown = false;
 bool prints_notes = false;
 
@@ -26,32 +27,29 @@ std::string styled(const std::string& text, std::string_view style, int stream) 
   return wanted && isatty(stream) != 0 ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : text;
 }
 
-void log(spdlog::level::level_enum level, std::string_view prefix, std::string_view text) {
-  if (!spdlog::should_log(level)) return;
+void log(std::string_view prefix, std::string_view text) {
   clear_progress();
-  spdlog::log(level, "{}{}", prefix, printable(text));
+  std::fputs(fmt::format("{}: {}{}\n", program_name, prefix, printable(text)).c_str(), stderr);
 }
 
 }  // namespace
 
-void start_log(const std::string& program) {
-  spdlog::set_default_logger(spdlog::stderr_logger_mt(program));
-  spdlog::set_pattern("%n: %v");
+void start_log(const std::string& program) { program_name = program; }
+
+void set_verbosity(Verbosity verbosity) { chosen_verbosity = verbosity; }
+
+void log_detail(std::string_view text) {
+  if (chosen_verbosity == Verbosity::kVerbose) log("", text);
 }
 
-void set_verbosity(Verbosity verbosity) {
-  if (verbosity == Verbosity::kQuiet) spdlog::set_level(spdlog::level::err);
-  if (verbosity == Verbosity::kVerbose) spdlog::set_level(spdlog::level::debug);
+void log_note(std::string_view text) {
+  if (chosen_verbosity != Verbosity::kQuiet) log("", text);
 }
 
-void log_detail(std::string_view text) { log(spdlog::level::debug, "", text); }
-
-void log_note(std::string_view text) { log(spdlog::level::info, "", text); }
-
-void log_error(std::string_view text) { log(spdlog::level::err, styled("error: ", "1;31", STDERR_FILENO), text); }
+void log_error(std::string_view text) { log(styled("error: ", "1;31", STDERR_FILENO), text); }
 
 void show_progress(Index done, Index total, std::string_view remark) {
-  if (isatty(STDERR_FILENO) == 0 || !spdlog::should_log(spdlog::level::info)) return;
+  if (isatty(STDERR_FILENO) == 0 || chosen_verbosity == Verbosity::kQuiet) return;
   constexpr Index kWidth = 30;
   const std::string bar(std::min(done, total) * kWidth / std::max<Index>(total, 1), '#');
   std::fputs(fmt::format("\r\x1b[K[{:<{}}] {}/{}  {}", bar, kWidth, done, total, remark).c_str(), stderr);
@@ -68,7 +66,7 @@ void print_to_standard_error() { prints_notes = true; }
 
 void print(std::string_view text) {
   if (prints_notes) {
-    if (spdlog::should_log(spdlog::level::info)) std::fwrite(text.data(), 1, text.size(), stderr);
+    if (chosen_verbosity != Verbosity::kQuiet) std::fwrite(text.data(), 1, text.size(), stderr);
     return;
   }
   if (progress_is_shown && isatty(STDOUT_FILENO) != 0) clear_progress();

@@ -21,6 +21,10 @@ constexpr std::string_view kMagic = "\x93NUMPY";
 
 template <class Stored>
 void convert(const char* bytes, bool big_endian, std::span<float> values) {
+  if (std::is_same_v<Stored, float> && !big_endian) {
+    std::copy_n(bytes, values.size_bytes(), reinterpret_cast<char*>(values.data()));
+    return;
+  }
   for (float& value : values) {
     auto item = read_unaligned<std::array<char, sizeof(Stored)>>(bytes);
     if (big_endian) std::ranges::reverse(item);

@@ -11,8 +11,8 @@ namespace netc::test {
 
 std::shared_ptr<Backend> Rig::backend() const {
   return make_opencl_backend(options, [&](opencl::Traits& traits) {
-    traits.is_wide = is_wide;
-    traits.compute_units = is_wide ? 16 : 2;  // So that the same methods are chosen everywhere.
+    traits.gpu_form = gpu_form;
+    traits.compute_units = gpu_form ? 16 : 2;  // So that the same methods are chosen everywhere.
     traits.preferred_method = method;
     if (adjust) adjust(traits);
   });
@@ -25,7 +25,7 @@ std::string Rig::check(const Graph& graph, const std::vector<Tensor>& inputs, fl
   const std::span<const Tensor> results = runner.run(values, &profile);
   std::string ran;
   for (const ProfileRow& row : profile) ran += row.kernel + "; ";
-  INFO((is_wide ? "for a GPU: " : "for a CPU: ") << ran);
+  INFO((gpu_form ? "for a GPU: " : "for a CPU: ") << ran);
   check_close(results, reference::run(graph, values), tolerance);
   if (!tries_bad_values) return ran;
   const auto seed = static_cast<std::uint32_t>(values[0].size() + graph.nodes.size());

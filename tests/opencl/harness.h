@@ -11,7 +11,7 @@ namespace netc::test {
 
 // The first OpenCL device, made to take the kernels for a GPU or those for a CPU, whichever it is.
 struct Rig {
-  bool is_wide = false;
+  bool gpu_form = false;
   std::string method;  // Taken wherever a convolution has one with this in its name.
   DeviceOptions options;
   std::function<void(opencl::Traits&)> adjust;

@@ -37,7 +37,7 @@ TEST_CASE("every tile for a CPU gives the convolution") {
 
 TEST_CASE("OpenCL convolutions of any geometry agree with the reference", "[kernels]") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "32x32x4" : "10x32";
+  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
   rig.check(convolution({2, 12, 3, 5}, 20, {1, 1}, filter(1, 0)));
   rig.check(convolution({1, 3, 9, 8}, 7, {3, 3}, filter(2, 1)));
   for (std::uint32_t seed = 0; seed < 12; ++seed) {
@@ -68,21 +68,21 @@ TEST_CASE("a GPU with many compute units splits a deep layer by itself, within t
 }
 
 TEST_CASE("Winograd's algorithm on OpenCL gives the convolution", "[kernels]") {
-  const auto [is_wide, kernel, method] = GENERATE(table<bool, Index, std::string>({{true, 3, "F(2,3) in planes"},
-                                                                                   {true, 3, "F(4,3) in planes"},
-                                                                                   {true, 5, "F(4,5) in planes"},
-                                                                                   {false, 3, "F(2,3) in planes"},
-                                                                                   {false, 3, "F(4,3) in blocks"}}));
-  const Rig rig{.is_wide = is_wide, .method = method, .tries_bad_values = true};
-  const Graph graph = is_wide ? convolution({1, 8, 7, 6}, 4, {kernel, kernel}, filter(1, 2))
-                              : convolution({2, 10, 7, 9}, 6, {kernel, kernel}, filter(1, 2, 2, 2));
+  const auto [gpu_form, kernel, method] = GENERATE(table<bool, Index, std::string>({{true, 3, "F(2,3) in planes"},
+                                                                                    {true, 3, "F(4,3) in planes"},
+                                                                                    {true, 5, "F(4,5) in planes"},
+                                                                                    {false, 3, "F(2,3) in planes"},
+                                                                                    {false, 3, "F(4,3) in blocks"}}));
+  const Rig rig{.gpu_form = gpu_form, .method = method, .tries_bad_values = true};
+  const Graph graph = gpu_form ? convolution({1, 8, 7, 6}, 4, {kernel, kernel}, filter(1, 2))
+                               : convolution({2, 10, 7, 9}, 6, {kernel, kernel}, filter(1, 2, 2, 2));
   CHECK_THAT(rig.check(graph), mentions(method));
 }
 
 TEST_CASE("Winograd's algorithm on OpenCL takes many patches, panels and groups") {
-  const auto [is_wide, method] = GENERATE(
+  const auto [gpu_form, method] = GENERATE(
       table<bool, std::string>({{true, "F(4,3) in planes"}, {false, "F(6,3) in planes"}, {false, "F(4,3) in blocks"}}));
-  const Rig rig{.is_wide = is_wide, .method = method, .tries_bad_values = true};
+  const Rig rig{.gpu_form = gpu_form, .method = method, .tries_bad_values = true};
   CHECK_THAT(rig.check(convolution({2, 42, 41, 38}, 150, {3, 3}, filter(1, 3, 2, 2))), mentions(method));
 }
 
@@ -99,7 +99,7 @@ TEST_CASE("depthwise convolutions on OpenCL agree with the reference", "[kernels
 
 TEST_CASE("matrix products on OpenCL agree with the reference at any batch", "[kernels]") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "vector product, split 4" : "vector product";
+  rig.method = rig.gpu_form ? "vector product, split 4" : "vector product";
   for (const Index batch : {1, 2, 3}) {
     Sketch net(batch);
     const Index outputs = batch == 1 ? 261 : 9;
@@ -111,7 +111,7 @@ TEST_CASE("matrix products on OpenCL agree with the reference at any batch", "[k
 
 TEST_CASE("transposed convolutions and volumes run on OpenCL's tuned kernels") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "32x32x4" : "10x32";
+  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
   Sketch net(1);
   const ValueId x = net.input({2, 6, 5, 4});
   const ValueId up =

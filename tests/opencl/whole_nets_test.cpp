@@ -30,7 +30,7 @@ TEST_CASE("random nets stay on the OpenCL device, and agree with the reference")
   constexpr std::uint32_t kQuickCount = 25;  // These keep to one tile, since each other is a program to build.
   for (std::uint32_t seed = 0; seed < random_graph_count(kQuickCount); ++seed) {
     INFO("seed " << seed);
-    rig.method = seed >= kQuickCount ? "" : rig.is_wide ? "32x32x4" : "10x32";
+    rig.method = seed >= kQuickCount ? "" : rig.gpu_form ? "32x32x4" : "10x32";
     Graph graph = random_graph(seed);
     if (seed % 2 != 0) fuse(graph);
     const std::string ran = rig.check(graph);
@@ -57,7 +57,7 @@ TEST_CASE("a node without an OpenCL kernel runs on the host, in the middle of a 
 
 TEST_CASE("fp16 stores halves and sums floats", "[kernels]") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "32x32x4" : "10x32";
+  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
   rig.options.precision = Precision::kFp16;
   Sketch net(1);
   const ValueId x = net.relu(net.convolve(net.input({1, 3, 6, 6}), 12, 3));
@@ -92,7 +92,7 @@ TEST_CASE("every half survives a trip through float, and others round to the nea
 
 TEST_CASE("more layers and other input sizes need no more OpenCL programs") {
   Rig rig = each_form();
-  rig.method = rig.is_wide ? "32x32x4" : "10x32";
+  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
   const std::shared_ptr<Backend> backend = rig.backend();
   const auto programs_after = [&](Index layers, const Shape& shape) {
     Runner(chain_of(layers), backend).prepare(std::span(&shape, 1));

@@ -9,5 +9,5 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Without this, a prefetch for writing is one for reading. Processors that lack it ignore it.
   target_compile_options(netc_cpu PRIVATE -mprfchw)
   # Generic tuning parks integers in vector registers and pads each bit scan, which slows the zero-skipping loops.
-  set_source_files_properties(simd/sparse_product.cpp PROPERTIES COMPILE_OPTIONS -mtune=znver3)
+  set_source_files_properties(simd/zero_skipping_product.cpp PROPERTIES COMPILE_OPTIONS -mtune=znver3)
 endif()

@@ -10,7 +10,7 @@ namespace netc::opencl {
 struct Traits {
   // Whether kernels take the form that suits a GPU: many small work-items, which share tiles in local memory. In the
   // other form, a work-group is one work-item that loops over wide vectors.
-  bool is_wide = false;
+  bool gpu_form = false;
   Index lanes = 4;  // Floats in a vector: 4, 8 or 16.
   Index compute_units = 1;
   Index largest_group = 1;

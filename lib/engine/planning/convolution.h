@@ -11,7 +11,7 @@
 namespace netc {
 
 // What is added to and done with each sum.
-struct Finish {
+struct PostOps {
   std::vector<float> bias;    // By channel, with slack for a whole vector to be read at any of them.
   std::vector<float> slopes;  // Likewise, or empty.
   float lower = -std::numeric_limits<float>::infinity();
@@ -22,16 +22,16 @@ struct Finish {
 struct Convolution {
   Layout input;
   Layout output;
-  Reach y;
-  Reach x;
+  WindowAxis y;
+  WindowAxis x;
   Index groups = 1;
   Tensor weights;  // Outputs x inputs per group x taps or, if there are only two axes, inputs x outputs.
-  Finish finish;
+  PostOps post_ops;
   bool expects_zeros = false;  // In the input.
   // If set, tells the kernel's own taps from the zeros that fill it up. Those would spread a NaN.
   std::function<bool(Index y, Index x, Index input)> has_tap;
 
-  std::span<const float> biases() const { return std::span(finish.bias).first(output.channels); }
+  std::span<const float> biases() const { return std::span(post_ops.bias).first(output.channels); }
   bool pads_widely() const {
     return y.pads_widely(output.height, input.height) || x.pads_widely(output.width, input.width);
   }

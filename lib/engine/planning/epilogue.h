@@ -9,7 +9,7 @@ namespace netc {
 
 // A node's bias and epilogue, split into what its kernel does in registers and what has to follow.
 struct Epilogue {
-  Finish finish;
+  PostOps post_ops;
   std::optional<ValueId> residual;
   Steps rest;
   std::span<const ValueId> rest_operands;

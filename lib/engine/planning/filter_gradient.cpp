@@ -32,7 +32,7 @@ bool lower_filter_gradient(Placer& placer, const Node& node, const op::FilterGra
   if (axes > 3) return false;
   const auto reach = [&](Index from_end) {
     const Index axis = axes - from_end;
-    return axis < 0 ? Reach{} : Reach{op.kernel[axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
+    return axis < 0 ? WindowAxis{} : WindowAxis{op.kernel[axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
   };
   const auto emit_images = [&](const View& wide, const View& narrow) {
     return emit({wide, narrow, reach(2), reach(1), op.groups, placer.expects_zeros(node.inputs[0]),
@@ -48,11 +48,11 @@ bool lower_filter_gradient(Placer& placer, const Node& node, const op::FilterGra
 
   const View wide = as_items_of_volumes(placer, node.inputs[0], axes);
   const View narrow = as_items_of_volumes(placer, node.inputs[1], axes);
-  const Reach deep = reach(3);
+  const WindowAxis deep = reach(3);
   const Shape tap_shape{shape[0] * shape[1], 1, reach(2).taps * reach(1).taps};
   const auto emit_tap = [&](Index tap) {
     const Index shift = tap * deep.dilation - deep.pad;
-    const Range depths = Reach{narrow.shape[2], 1, -shift, deep.stride}.taps_inside(0, wide.shape[2]);
+    const Range depths = WindowAxis{narrow.shape[2], 1, -shift, deep.stride}.taps_inside(0, wide.shape[2]);
     if (depths.size() <= 0) return placer.add_constant(Tensor::filled(tap_shape, 0));
     const View x =
         depths_as_images(placer, wide.sliced(2, shift + depths.begin * deep.stride, depths.size(), deep.stride));

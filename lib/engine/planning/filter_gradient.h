@@ -10,8 +10,8 @@ namespace netc {
 struct FilterGradient {
   View wide;    // The convolution's input, which may lie in any way.
   View narrow;  // The gradient of its output, with its channels last.
-  Reach y;
-  Reach x;
+  WindowAxis y;
+  WindowAxis x;
   Index groups = 1;
   bool wide_has_zeros = false;  // Whether a ReLU may have left some, as is the next.
   bool narrow_has_zeros = false;

@@ -42,7 +42,7 @@ struct Layout {
 };
 
 // How an output position reaches into the input along one axis.
-struct Reach {
+struct WindowAxis {
   Index taps = 1;
   Index stride = 1;
   Index pad = 0;  // Before the start.

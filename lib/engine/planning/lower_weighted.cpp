@@ -14,7 +14,7 @@ bool has_constant_weights(const Graph& graph, const Node& node) {
 
 Convolution describe(const Placer& placer, const Node& node, const Epilogue& epilogue) {
   return {.weights = TensorStorage::for_packing(*placer.graph().constant(node.inputs[kWeightsInput])),
-          .finish = epilogue.finish,
+          .post_ops = epilogue.post_ops,
           .expects_zeros = placer.expects_zeros(node.inputs[0])};
 }
 
@@ -30,7 +30,7 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
   const auto reach = [&](Index from_end) {
     const Index axis = axes - from_end;
-    return axis < 0 ? Reach{} : Reach{weights[2 + axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
+    return axis < 0 ? WindowAxis{} : WindowAxis{weights[2 + axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
   };
   if (transposed && (reach(1).stride * reach(2).stride > kMostPhases ||
                      reach(1).stride * reach(2).stride * reach(3).stride > kMostPhases)) {

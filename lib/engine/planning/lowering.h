@@ -9,12 +9,13 @@ namespace netc {
 // Offers each node to `try_kernels`, and runs those that it declines on the reference. The graph has its final shapes.
 void lower_nodes(Placer& placer, const std::function<bool(const Node&)>& try_kernels);
 
-// The same with the overloads of lower(), below and in the back end's namespace.
-template <class Planner>
+// The same with the overloads of lower(), below and in the back end's namespace. Every operator needs one, unless it is
+// named among `OnReference`.
+template <class... OnReference, class Planner>
 void lower_nodes(Planner& planner) {
   lower_nodes(planner, [&](const Node& node) {
-    const auto try_kernels = [&](const auto& op) {
-      if constexpr (requires { lower(planner, node, op); }) return lower(planner, node, op);
+    const auto try_kernels = [&]<class Op>(const Op& op) {
+      if constexpr (!(std::is_same_v<Op, OnReference> || ...)) return lower(planner, node, op);
       return false;
     };
     return std::visit(try_kernels, node.op);

@@ -27,7 +27,7 @@ Tensor phase_weights(const Tensor& weights, Index groups, const StridePhase& y, 
 
 }  // namespace
 
-StridePhase phase_of(const Reach& transposed, Index size, Index first) {
+StridePhase phase_of(const WindowAxis& transposed, Index size, Index first) {
   const auto [kernel, stride, pad, dilation] = transposed;
   StridePhase phase{.reach = {.dilation = dilation / std::gcd(stride, dilation)},
                     .outputs = ceil_div(size - first, stride)};

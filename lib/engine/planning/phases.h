@@ -12,13 +12,13 @@ inline constexpr Index kMostPhases = 4096;
 
 // The outputs first, first + stride, ... of a transposed convolution are an ordinary one's, with some of the taps.
 struct StridePhase {
-  Reach reach;
+  WindowAxis reach;
   Index outputs = 0;
   std::vector<Index> taps;  // For each of the ordinary convolution's, the transposed one's, or -1.
 };
 
 // Along an axis with `size` outputs.
-StridePhase phase_of(const Reach& transposed, Index size, Index first);
+StridePhase phase_of(const WindowAxis& transposed, Index size, Index first);
 
 // Leaves the layouts as they are.
 Convolution phase_convolution(Convolution transposed, const StridePhase& down, const StridePhase& across,

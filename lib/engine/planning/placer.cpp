@@ -130,7 +130,7 @@ void Placer::emit_transposed(const Convolution& conv, const ConvolutionViews& vi
   }
 }
 
-ReferenceCall Placer::whole_call(const Node& node, std::string kernel) const {
+HostCall Placer::whole_call(const Node& node, std::string kernel) const {
   return {.op = node.op,
           .location = graph_.locate(node),
           .shapes = graph_.shapes(node.inputs),
@@ -139,13 +139,13 @@ ReferenceCall Placer::whole_call(const Node& node, std::string kernel) const {
 
 void Placer::run_on_reference(const Node& node) {
   const auto* custom = std::get_if<op::Custom>(&node.op);
-  ReferenceCall call = whole_call(node, custom != nullptr ? "custom" : "reference");
+  HostCall call = whole_call(node, custom != nullptr ? "custom" : "reference");
   if (custom != nullptr) call.routine = custom_routine(*custom, graph_.shapes(node.outputs));
   for (Index i = 0; i < std::ssize(node.inputs); ++i) {
     call.inputs.push_back(reads_shape_only(node.op, i) ? std::nullopt : std::optional(plain(node.inputs[i])));
   }
   for (const ValueId output : node.outputs) call.outputs.push_back(plain_output(output));
-  emit_reference(std::move(call));
+  emit_host_call(std::move(call));
 }
 
 }  // namespace netc

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "planning/convolution.h"
+#include "planning/host_call.h"
 #include "planning/memory.h"
-#include "planning/reference_call.h"
 #include "planning/weight_cache.h"
 
 namespace netc {
@@ -66,12 +66,12 @@ class Placer {
  protected:
   // Between any strides.
   virtual void emit_copy(const Operand& input, const Operand& output) = 0;
-  virtual void emit_reference(ReferenceCall call) = 0;
+  virtual void emit_host_call(HostCall call) = 0;
   // The distance between pixels of so many channels.
   virtual Index pixel_stride(Index channels) const = 0;
 
   // The present node, as a call without views.
-  ReferenceCall whole_call(const Node& node, std::string kernel) const;
+  HostCall whole_call(const Node& node, std::string kernel) const;
 
   const Memory& memory() const { return memory_; }
 

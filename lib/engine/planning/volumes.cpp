@@ -37,7 +37,7 @@ View new_volumes(Placer& placer, const Shape& shape) {
 }
 
 // For each of `depths` outputs, an image whose channels run over groups, then taps, then the group's own channels.
-View stack_depths(Placer& placer, const View& x, const Reach& reach, Index depths, Index groups) {
+View stack_depths(Placer& placer, const View& x, const WindowAxis& reach, Index depths, Index groups) {
   if (reach.taps == 1 && reach.stride == 1 && reach.pad == 0 && depths == x.shape[2]) {
     if (const std::optional<View> images = slices_of(x)) return *images;
   }

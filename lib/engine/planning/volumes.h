@@ -7,7 +7,7 @@ namespace netc {
 // What a convolution has besides its last two axes. With fewer than three, the missing ones have one position.
 struct Volume {
   Index channel_axis = 1;
-  Reach depth;
+  WindowAxis depth;
   bool transposed = false;
   Shape output;
 };

@@ -81,8 +81,8 @@ class ColumnWinograd : public Kernel {
               .line_stride = lines_.stride,
               .weights = weights_.data() + kColumnSpan * conv_.x.taps * conv_.input.channels * panel.start,
               .channels = panel.columns,
-              .bias = conv_.finish.bias.data() + panel.first,
-              .activation = activation_of(conv_.finish).from_channel(panel.first),
+              .bias = conv_.post_ops.bias.data() + panel.first,
+              .activation = activation_of(conv_.post_ops).from_channel(panel.first),
               .output = {.data = output.at(image, y) + panel.first,
                          .row_stride = output.row_stride,
                          .pixel_stride = output.pixel_stride,
@@ -155,8 +155,10 @@ KernelPtr make_column_winograd(Convolution conv, Resources& resources) {
 }
 
 std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const Machine& machine) {
-  const auto suits = [](const Reach& reach) { return reach.taps == 3 && reach.stride == 1 && reach.dilation == 1; };
-  if (conv.groups > 1 || conv.finish.residual || conv.input.channels > simd::kMostColumnInputs ||
+  const auto suits = [](const WindowAxis& reach) {
+    return reach.taps == 3 && reach.stride == 1 && reach.dilation == 1;
+  };
+  if (conv.groups > 1 || conv.post_ops.residual || conv.input.channels > simd::kMostColumnInputs ||
       (conv.input.pixel_stride != 1 && conv.input.channel_stride != 1) || !suits(conv.y) || !suits(conv.x) ||
       conv.output.width < simd::kLeastColumnPixels || Lines(conv).floats() * kFloatBytes > machine.workspace_bytes) {
     return {};

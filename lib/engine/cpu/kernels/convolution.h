@@ -11,8 +11,8 @@
 // The output and the residual have their channels last, and one stride between all their pixels.
 namespace netc::cpu {
 
-inline simd::Activation activation_of(const Finish& finish) {
-  return {finish.slopes.empty() ? nullptr : finish.slopes.data(), finish.lower, finish.upper};
+inline simd::Activation activation_of(const PostOps& post_ops) {
+  return {post_ops.slopes.empty() ? nullptr : post_ops.slopes.data(), post_ops.lower, post_ops.upper};
 }
 
 // The cost of a way to convolve.

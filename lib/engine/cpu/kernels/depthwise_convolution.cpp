@@ -9,7 +9,7 @@ namespace {
 // With a dilation, the outputs along an axis fall into interleaved sets, each an undilated convolution of its own.
 class Sets {
  public:
-  explicit Sets(const Reach& reach) : reach_(reach) {}
+  explicit Sets(const WindowAxis& reach) : reach_(reach) {}
 
   // Within a set. 0 if the axis does not suit the sliding kernel.
   Index stride() const {
@@ -35,7 +35,7 @@ class Sets {
   }
 
  private:
-  Reach reach_;
+  WindowAxis reach_;
 };
 
 class DepthwiseConvolution : public Kernel {
@@ -49,7 +49,7 @@ class DepthwiseConvolution : public Kernel {
       pack_panel(conv_, {.columns = conv_.groups, .width = tap_stride_}, {0, 1}, packed.writable().data());
       return packed;
     });
-    const Reach& x = conv_.x;
+    const WindowAxis& x = conv_.x;
     slides_ = Sets(x).stride() > 0 && Sets(x).stride() == Sets(conv_.y).stride();
     const Index vectors = conv_.output.pixels() * resources.machine.vectors(conv_.groups);
     traits_ = {.name = fmt::format("depthwise {}x{}", conv_.y.taps, x.taps),
@@ -88,8 +88,8 @@ class DepthwiseConvolution : public Kernel {
              .output_step = across.count() * output.pixel_stride,
              .weights = weights_.data(),
              .weight_stride = tap_stride_,
-             .bias = conv_.finish.bias.data(),
-             .activation = activation_of(conv_.finish)});
+             .bias = conv_.post_ops.bias.data(),
+             .activation = activation_of(conv_.post_ops)});
       }
     }
   }
@@ -98,8 +98,8 @@ class DepthwiseConvolution : public Kernel {
     simd::WindowRun run{.method = simd::WindowMethod::kWeighted,
                         .weight_row_stride = conv_.x.taps * tap_stride_,
                         .weight_column_stride = tap_stride_,
-                        .bias = conv_.finish.bias.data(),
-                        .activation = activation_of(conv_.finish)};
+                        .bias = conv_.post_ops.bias.data(),
+                        .activation = activation_of(conv_.post_ops)};
     runs_.for_each(input, output, image, y, run, [&](Index /*column*/, Range rows, Range columns) {
       run.weights = weights_.data() + rows.begin * run.weight_row_stride + columns.begin * tap_stride_;
       simd::reduce_windows(run);

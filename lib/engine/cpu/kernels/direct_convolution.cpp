@@ -44,7 +44,7 @@ class DirectConvolution : public Kernel {
                .step_pieces = ceil_div(conv_.output.width, piece_pixels_),
                .least_pixels = estimate.weight_bytes > machine_.l2_bytes / 2 ? 192 : 48,
                .rows = conv_.y,
-               .overwritable = conv_.finish.residual ? 1 : -1};
+               .overwritable = conv_.post_ops.residual ? 1 : -1};
   }
 
   Index prepare(Index images, Index rows) override {
@@ -73,8 +73,8 @@ class DirectConvolution : public Kernel {
                        tile.images.size() * tile.rows.size() * traits_.step_pieces - tile.pieces_after};
     const Range input_rows = conv_.y.inputs(tile.rows, input.height);
     Work work{.output = output.at(tile.images.begin, tile.rows.begin),
-              .residual = conv_.finish.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
-              .residual_stride = conv_.finish.residual ? inputs[1].pixel_stride : 0,
+              .residual = conv_.post_ops.residual ? inputs[1].at(tile.images.begin, tile.rows.begin) : nullptr,
+              .residual_stride = conv_.post_ops.residual ? inputs[1].pixel_stride : 0,
               .partial_sums = scratch.take<float>(partial_floats()),
               .masks = scratch.take<std::uint64_t>(0) + mask_margin(),
               .direction = tile.backwards ? -1 : 1,
@@ -90,7 +90,7 @@ class DirectConvolution : public Kernel {
         const Range block_pixels = pixels_of(pieces.piece(tile.in_turn(block, blocks), blocks));
         for (Index i = first; i < end; ++i) {
           if (method_.skips) {
-            multiply_sparse(work, panels_[i], block_pixels);
+            multiply_skipping(work, panels_[i], block_pixels);
           } else if (method_.paired) {
             multiply_paired(work, panels_[i], block_pixels);
           } else {
@@ -158,7 +158,7 @@ class DirectConvolution : public Kernel {
     float* partial = work.partial_sums + columns.begin;
     simd::Sums result{columns.size(), partial, panel.width, partial, panel.width};
     if (depths.begin == 0) {
-      result.start = conv_.finish.bias.data() + channel;
+      result.start = conv_.post_ops.bias.data() + channel;
       result.start_stride = 0;
     }
     if (depths.end < depth()) {
@@ -169,7 +169,7 @@ class DirectConvolution : public Kernel {
     result.output_stride = work.direction * conv_.output.pixel_stride;
     if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + channel;
     result.residual_stride = work.direction * work.residual_stride;
-    result.activation = activation_of(conv_.finish).from_channel(channel);
+    result.activation = activation_of(conv_.post_ops).from_channel(channel);
     return result;
   }
 
@@ -213,16 +213,17 @@ class DirectConvolution : public Kernel {
     simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
   }
 
-  void multiply_sparse(const Work& work, const Panel& panel, Range pixels) const {
+  void multiply_skipping(const Work& work, const Panel& panel, Range pixels) const {
     constexpr Index kLeastPixelsToPrefetch = 4;  // Fewer leave so many weights unread that fetching all would lose.
     const Index first = work.first_of(pixels);
-    simd::SparseProduct product{.lines = &lines_[first / conv_.output.width],
-                                .step = {conv_.x.stride * conv_.input.pixel_stride, conv_.x.stride * pixel_masks_},
-                                .line_rows = conv_.output.width,
-                                .first_row = first % conv_.output.width,
-                                .rows = pixels.size(),
-                                .direction = work.direction,
-                                .claimed_stride = work.direction * conv_.output.pixel_stride};
+    simd::ZeroSkippingProduct product{
+        .lines = &lines_[first / conv_.output.width],
+        .step = {conv_.x.stride * conv_.input.pixel_stride, conv_.x.stride * pixel_masks_},
+        .line_rows = conv_.output.width,
+        .first_row = first % conv_.output.width,
+        .rows = pixels.size(),
+        .direction = work.direction,
+        .claimed_stride = work.direction * conv_.output.pixel_stride};
     Range depths;
     for (Index tap = 0; tap < conv_.taps(); ++tap) {
       const Index pixel =
@@ -252,7 +253,7 @@ class DirectConvolution : public Kernel {
   std::vector<Panel> panels_;
   std::vector<Index> taps_;             // For each depth, where it lies in a window.
   std::vector<Index> windows_;          // For each pixel of a tile, where its window starts; then the same backwards.
-  std::vector<simd::SparseRow> lines_;  // Or the same for each row, where zeros are skipped.
+  std::vector<simd::MaskedRow> lines_;  // Or the same for each row, where zeros are skipped.
   Tensor weights_;
 };
 

@@ -22,11 +22,11 @@ class DirectGradient : public GradientKernel {
         group_stride_(job.group_inputs() * first.channel_stride),
         zeros_(block_width_) {
     const Index fitting = machine.l1_bytes * 3 / 4 / (simd::kMaskBits * machine.lanes * kFloatBytes);
-    const Index sparse_vectors = std::clamp<Index>(fitting, 1, machine.sparse_vectors);
+    const Index skipping_vectors = std::clamp<Index>(fitting, 1, machine.skipping_vectors);
     const Index narrowest = machine.vectors(sizes_.columns) / ceil_div(sizes_.columns, block_width_);
     skips_ = is_pointwise_ && (swapped ? job.narrow_has_zeros : job.wide_has_zeros) && job.pixels() > kDensePixels &&
-             narrowest / ceil_div(machine.vectors(block_width_), sparse_vectors) >= simd::kLeastSparseVectors;
-    panel_vectors_ = skips_ ? sparse_vectors : machine.strip_vectors;
+             narrowest / ceil_div(machine.vectors(block_width_), skipping_vectors) >= simd::kLeastSkippingVectors;
+    panel_vectors_ = skips_ ? skipping_vectors : machine.strip_vectors;
     step_pixels_ = std::min(skips_ ? simd::kMaskBits : kDensePixels, job.pixels());
 
     for (Index row = 0; row < sizes_.rows; ++row) {
@@ -134,7 +134,7 @@ class DirectGradient : public GradientKernel {
         step.sums.output_stride = sizes_.columns;
       }
       if (skips_) {
-        multiply_sparse(step, inputs[0].pixel_stride, lines, masks);
+        multiply_skipping(step, inputs[0].pixel_stride, lines, masks);
       } else {
         multiply_dense(step);
       }
@@ -165,7 +165,7 @@ class DirectGradient : public GradientKernel {
   }
 
   // Each channel's pixels become a line, whose zeros are then skipped.
-  void multiply_sparse(const Step& step, Index pixel_stride, float* lines, std::uint64_t* masks) const {
+  void multiply_skipping(const Step& step, Index pixel_stride, float* lines, std::uint64_t* masks) const {
     const Index all_rows = step.block.rows.size();
     const Index depth = step.pixels.size();
     simd::copy_plane({step.first + step.pixels.begin * pixel_stride + step.block.rows.begin, 1, pixel_stride},
@@ -178,16 +178,16 @@ class DirectGradient : public GradientKernel {
     for_each_panel(step.block, [&](Range columns, Index /*width*/, Index index, Index count) {
       for (Index half = 0; half < halves; ++half) {
         const Range rows = Range{0, all_rows}.piece(half, halves);
-        const simd::SparseRow line{rows.begin * simd::kMaskBits, rows.begin};
-        simd::multiply(simd::SparseProduct{.input = lines,
-                                           .masks = masks,
-                                           .lines = &line,
-                                           .step = {simd::kMaskBits, 1},
-                                           .line_rows = rows.size(),
-                                           .rows = rows.size(),
-                                           .depth = depth,
-                                           .weights = step.panels + columns.begin * depth,
-                                           .lookahead = share_of(step.ahead[half], index, count)},
+        const simd::MaskedRow line{rows.begin * simd::kMaskBits, rows.begin};
+        simd::multiply(simd::ZeroSkippingProduct{.input = lines,
+                                                 .masks = masks,
+                                                 .lines = &line,
+                                                 .step = {simd::kMaskBits, 1},
+                                                 .line_rows = rows.size(),
+                                                 .rows = rows.size(),
+                                                 .depth = depth,
+                                                 .weights = step.panels + columns.begin * depth,
+                                                 .lookahead = share_of(step.ahead[half], index, count)},
                        part_of(step.sums, rows.begin, columns));
       }
     });

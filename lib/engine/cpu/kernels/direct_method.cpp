@@ -30,10 +30,10 @@ DirectMethod choose_direct_method(const Convolution& conv, bool may_skip, const 
   // The segments come out nearly equal, and one of them has to stay in the first-level cache.
   const Index segment = std::min(inputs, machine.whole_vectors(ceil_div(inputs, ceil_div(inputs, simd::kMaskBits))));
   const Index fitting = machine.l1_bytes * 7 / 8 / (simd::kMaskBits * machine.lanes * kFloatBytes);
-  const Index most = std::clamp<Index>(fitting, 1, machine.sparse_vectors);
+  const Index most = std::clamp<Index>(fitting, 1, machine.skipping_vectors);
   const Index narrowest = vectors / ceil_div(vectors, most);
   const Index mask_bytes = conv.input.pixels() * ceil_div(inputs, segment) * Index{sizeof(std::uint64_t)};
-  if (narrowest < simd::kLeastSparseVectors || sums_bytes(most) + mask_bytes > machine.workspace_bytes) return method;
+  if (narrowest < simd::kLeastSkippingVectors || sums_bytes(most) + mask_bytes > machine.workspace_bytes) return method;
   // Cycles for a pair of pixels, of which a ReLU leaves about half.
   const auto depth = static_cast<double>(segment);
   const auto sums = static_cast<double>(narrowest);

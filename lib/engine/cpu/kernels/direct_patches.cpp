@@ -62,12 +62,12 @@ void DirectPatches::convolve(std::span<const Image> inputs, const Image& output,
                            .weights = weights_.data() + std::ssize(taps_) * panel.start,
                            .weight_stride = panel.width},
         {.columns = panel.columns,
-         .start = conv_.finish.bias.data() + panel.first,
+         .start = conv_.post_ops.bias.data() + panel.first,
          .output = output.at(image, y, x) + panel.first,
          .output_stride = output.pixel_stride * across,
-         .residual = conv_.finish.residual ? residual.at(image, y, x) + panel.first : nullptr,
+         .residual = conv_.post_ops.residual ? residual.at(image, y, x) + panel.first : nullptr,
          .residual_stride = residual.pixel_stride * across,
-         .activation = activation_of(conv_.finish).from_channel(panel.first)});
+         .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
   }
 }
 

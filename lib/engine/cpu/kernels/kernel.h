@@ -48,7 +48,7 @@ struct Traits {
   Index step_pieces = 1;      // Into which a row step can be cut, from left to right.
   double last_step_work = 1;  // Of an image's last row step, against the others.
   Index least_pixels = 1;     // Smaller tiles are slower.
-  Reach rows;                 // Into the first input. The others are read at the output's own positions.
+  WindowAxis rows;            // Into the first input. The others are read at the output's own positions.
   bool scatters = false;      // It writes elsewhere than its output's layout says, and so cannot feed a chain.
   Index overwritable = -1;    // An input that may be the output too.
 };

@@ -9,7 +9,7 @@ namespace {
 
 class Pad : public Kernel {
  public:
-  Pad(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine) : y_(y), x_(x) {
+  Pad(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output, const Machine& machine) : y_(y), x_(x) {
     for (Index tap = 0; tap < x.taps; ++tap) {
       const auto reaching = [&](Index column) {
         return std::min(ceil_div(std::max<Index>(column + x.pad - tap, 0), x.stride), output.width);
@@ -83,14 +83,14 @@ class Pad : public Kernel {
     }
   }
 
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   std::vector<Range> columns_inside_;  // For each tap, the output columns at which it is inside the input.
 };
 
 }  // namespace
 
-KernelPtr make_pad(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine) {
+KernelPtr make_pad(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output, const Machine& machine) {
   return std::make_unique<Pad>(y, x, input, output, machine);
 }
 

@@ -54,8 +54,10 @@ void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float
 Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team) {
   const Index depth = conv.taps() * conv.group_inputs();
   Tensor packed = Tensor::uninitialized({depth * total_width(panels)});
-  team.for_each(std::ssize(panels), [&](Index i) {
-    pack_panel(conv, panels[i], {0, conv.group_inputs()}, packed.writable().data() + depth * panels[i].start);
+  constexpr Index kInputsInPiece = 256;
+  const Index piece = conv.taps() == 1 ? kInputsInPiece : conv.group_inputs();  // Other panels lie tap by tap.
+  for_each_piece(conv, panels, piece, team, [&](const Panel& panel, Range inputs) {
+    pack_panel(conv, panel, inputs, packed.writable().data() + depth * panel.start + inputs.begin * panel.width);
   });
   return packed;
 }

@@ -24,6 +24,17 @@ inline Index total_width(const std::vector<Panel>& panels) { return panels.back(
 // Writes taps x inputs x panel.width weights, for some of the group's inputs.
 void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float* packed);
 
+// Shares out pack(panel, inputs) among the team, for so many inputs of each panel at a time.
+template <class Pack>
+void for_each_piece(const Convolution& conv, const std::vector<Panel>& panels, Index inputs, const Team& team,
+                    const Pack& pack) {
+  const Index pieces = ceil_div(conv.group_inputs(), inputs);
+  team.for_each(std::ssize(panels) * pieces, [&](Index i) {
+    const Index first = i % pieces * inputs;
+    pack(panels[i / pieces], Range{first, std::min(first + inputs, conv.group_inputs())});
+  });
+}
+
 // Every panel, one after another.
 Tensor pack_panels(const Convolution& conv, const std::vector<Panel>& panels, const Team& team);
 

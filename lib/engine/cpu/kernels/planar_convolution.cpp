@@ -43,10 +43,10 @@ class PlanarConvolution : public Kernel {
       for (const Panel& panel : panels_) {
         product.weights = weights_.data() + conv_.taps() * input.channels * panel.start;
         simd::multiply(product, {.columns = panel.columns,
-                                 .start = conv_.finish.bias.data() + panel.first,
+                                 .start = conv_.post_ops.bias.data() + panel.first,
                                  .output = output.at(image, y) + panel.first,
                                  .output_stride = output.pixel_stride,
-                                 .activation = activation_of(conv_.finish).from_channel(panel.first)});
+                                 .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
       }
     });
   }
@@ -65,8 +65,8 @@ KernelPtr make_planar_convolution(Convolution conv, Resources& resources) {
 }
 
 std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& machine) {
-  const Reach& x = conv.x;
-  if (conv.groups > 1 || conv.finish.residual || conv.input.pixel_stride != 1 || x.taps != simd::kPlanarTaps ||
+  const WindowAxis& x = conv.x;
+  if (conv.groups > 1 || conv.post_ops.residual || conv.input.pixel_stride != 1 || x.taps != simd::kPlanarTaps ||
       x.dilation > 1 || x.stride > 2 || x.pad < 0 || x.pad > 1 || conv.output.width < simd::kLeastPlanarPixels ||
       x.first(conv.output.width - 1) + x.taps > conv.input.width + 1) {
     return {};

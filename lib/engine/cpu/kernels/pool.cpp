@@ -8,7 +8,8 @@ namespace {
 
 class Pool : public Kernel {
  public:
-  Pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
+  Pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+       const Machine& machine)
       : is_max_(method == op::Pooling::kMax), y_(y), x_(x), runs_(y, x, input.width, output.width) {
     slides_ = is_max_ && (machine.fills_cache_lines() || x.stride == 1) && y.taps == 3 && x.taps == 3 &&
               y.stride == x.stride && x.stride <= 2 && y.pad < y.taps && y.first(output.height - 1) < input.height;
@@ -53,14 +54,14 @@ class Pool : public Kernel {
  private:
   bool is_max_;
   bool slides_ = false;
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   WindowRuns runs_;
 };
 
 }  // namespace
 
-KernelPtr make_pool(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output,
+KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
                     const Machine& machine) {
   return std::make_unique<Pool>(method, y, x, input, output, machine);
 }

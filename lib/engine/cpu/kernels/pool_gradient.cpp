@@ -10,7 +10,7 @@ namespace {
 
 // One axis of a pooling, as its input sees it.
 struct Coverage {
-  Coverage(const Reach& reach, Index size, Index outputs) {
+  Coverage(const WindowAxis& reach, Index size, Index outputs) {
     for (Index at = 0; at < size; ++at) {
       const Index end = std::min((at + reach.pad) / reach.stride + 1, outputs);
       windows.push_back(
@@ -27,7 +27,8 @@ struct Coverage {
 // Each pixel gathers from the windows that hold it, so threads never write to the same place.
 class PoolGradient : public Kernel {
  public:
-  PoolGradient(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
+  PoolGradient(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+               const Machine& machine)
       : down_(y, output.height, input.height), across_(x, output.width, input.width) {
     const Index windows = ceil_div(y.taps, y.stride) * ceil_div(x.taps, x.stride);
     traits_ = {
@@ -62,7 +63,7 @@ class PoolGradient : public Kernel {
 
 }  // namespace
 
-KernelPtr make_pool_gradient(op::Pooling method, Reach y, Reach x, const Layout& input, const Layout& output,
+KernelPtr make_pool_gradient(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
                              const Machine& machine) {
   return std::make_unique<PoolGradient>(method, y, x, input, output, machine);
 }

@@ -86,7 +86,7 @@ class PrunedProduct : public Kernel {
         const Index segments = std::min(most_segments_, tile.parts.end - segment);
         const Index first = segment * kSegmentColumns;
         const Index columns = std::min(segments * kSegmentColumns, output.channels - first);
-        simd::copy_plane({conv_.finish.bias.data() + first, 1, 0}, {sums, rows_}, {columns, rows_});
+        simd::copy_plane({conv_.post_ops.bias.data() + first, 1, 0}, {sums, rows_}, {columns, rows_});
         accumulate_({TensorStorage::compact(conv_.weights), depth, traits_.parts, segment, segments,
                      rows_ > 1 ? transposed : inputs[0].at(0, y), reinterpret_cast<const std::uint8_t*>(masks_.data()),
                      sums, line});
@@ -96,8 +96,8 @@ class PrunedProduct : public Kernel {
           simd::finish_row({.columns = columns,
                             .start = rows_ > 1 ? line : sums,
                             .output = output.at(0, y + row) + first,
-                            .residual = conv_.finish.residual ? inputs[1].at(0, y + row) + first : nullptr,
-                            .activation = activation_of(conv_.finish).from_channel(first)});
+                            .residual = conv_.post_ops.residual ? inputs[1].at(0, y + row) + first : nullptr,
+                            .activation = activation_of(conv_.post_ops).from_channel(first)});
         }
       }
     }

@@ -84,7 +84,7 @@ class TopK : public Kernel {
 
 class MaskedPool : public Kernel {
  public:
-  MaskedPool(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine)
+  MaskedPool(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output, const Machine& machine)
       : y_(y), x_(x), runs_(y, x, input.width, output.width) {
     const auto vectors = static_cast<double>(output.pixels() * machine.vectors(input.channels));
     traits_ = {.name = fmt::format("masked max pool {}x{}", y.taps, x.taps),
@@ -105,8 +105,8 @@ class MaskedPool : public Kernel {
   }
 
  private:
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   WindowRuns runs_;
 };
 
@@ -120,7 +120,8 @@ KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine) {
   return std::make_unique<TopK>(k, input, machine);
 }
 
-KernelPtr make_masked_pool(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine) {
+KernelPtr make_masked_pool(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+                           const Machine& machine) {
   return std::make_unique<MaskedPool>(y, x, input, output, machine);
 }
 

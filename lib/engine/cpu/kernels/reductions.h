@@ -13,6 +13,7 @@ KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& ma
 KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine);
 
 // Channels last. The output has the maxima as its first channels, and their positions as its last.
-KernelPtr make_masked_pool(Reach y, Reach x, const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_masked_pool(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+                           const Machine& machine);
 
 }  // namespace netc::cpu

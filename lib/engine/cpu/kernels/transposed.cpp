@@ -59,7 +59,7 @@ class TransposedDepthwise : public Kernel {
 
 class DepthToSpace : public Kernel {
  public:
-  DepthToSpace(Reach y, Reach x, const Layout& input, const Layout& destination, const Machine& machine)
+  DepthToSpace(WindowAxis y, WindowAxis x, const Layout& input, const Layout& destination, const Machine& machine)
       : y_(y), x_(x), destination_(destination) {
     const Index pieces = is_dense() ? input.pixels() * y.stride * machine.vectors(x.stride * destination.channels)
                                     : destination.pixels() * machine.vectors(destination.channels);
@@ -95,8 +95,8 @@ class DepthToSpace : public Kernel {
  private:
   bool is_dense() const { return destination_.pixel_stride == destination_.channels; }
 
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   Layout destination_;
 };
 
@@ -106,7 +106,7 @@ KernelPtr make_transposed_depthwise(const Convolution& conv, Resources& resource
   return std::make_unique<TransposedDepthwise>(conv, resources);
 }
 
-KernelPtr make_depth_to_space(Reach y, Reach x, const Layout& input, const Layout& destination,
+KernelPtr make_depth_to_space(WindowAxis y, WindowAxis x, const Layout& input, const Layout& destination,
                               const Machine& machine) {
   return std::make_unique<DepthToSpace>(y, x, input, destination, machine);
 }

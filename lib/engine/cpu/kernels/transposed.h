@@ -10,6 +10,7 @@ KernelPtr make_transposed_depthwise(const Convolution& conv, Resources& resource
 
 // Spreads each input pixel over y.stride x x.stride pixels of `destination`, less the pads at the top and the left, and
 // whatever lies past its end. The kernel's own output has the input's shape, and only tells where that starts.
-KernelPtr make_depth_to_space(Reach y, Reach x, const Layout& input, const Layout& destination, const Machine& machine);
+KernelPtr make_depth_to_space(WindowAxis y, WindowAxis x, const Layout& input, const Layout& destination,
+                              const Machine& machine);
 
 }  // namespace netc::cpu

@@ -29,10 +29,10 @@ class VectorProduct : public Kernel {
             output.channels,
             partial_sums};
         simd::multiply(product, {.columns = std::min(end - first, kMostColumns),
-                                 .start = conv_.finish.bias.data() + first,
+                                 .start = conv_.post_ops.bias.data() + first,
                                  .output = output.at(image, y) + first,
-                                 .residual = conv_.finish.residual ? inputs[1].at(image, y) + first : nullptr,
-                                 .activation = activation_of(conv_.finish).from_channel(first)});
+                                 .residual = conv_.post_ops.residual ? inputs[1].at(image, y) + first : nullptr,
+                                 .activation = activation_of(conv_.post_ops).from_channel(first)});
       }
     });
   }

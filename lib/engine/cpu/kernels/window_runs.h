@@ -10,7 +10,7 @@ namespace netc::cpu {
 // Cuts the rows of a sliding window's output into runs of pixels whose windows are clipped alike.
 class WindowRuns {
  public:
-  WindowRuns(Reach y, Reach x, Index input_width, Index output_width) : y_(y), x_(x) {
+  WindowRuns(WindowAxis y, WindowAxis x, Index input_width, Index output_width) : y_(y), x_(x) {
     for (Index column = 0; column < output_width; ++column) {
       const Range taps = x.taps_inside(column, input_width);
       const bool whole = taps.size() == x.taps;
@@ -51,8 +51,8 @@ class WindowRuns {
     Range taps;
   };
 
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   std::vector<Run> runs_;
 };
 

@@ -46,7 +46,7 @@ class WinogradConvolution : public Kernel {
                .last_step_work = static_cast<double>(down_.short_planes()) / span,
                .least_pixels = blocking.least_patches * side_ * side_,
                .rows = conv_.y,
-               .overwritable = conv_.finish.residual ? 1 : -1};
+               .overwritable = conv_.post_ops.residual ? 1 : -1};
   }
 
   Index prepare(Index images, Index rows) override {
@@ -87,7 +87,7 @@ class WinogradConvolution : public Kernel {
           transform_patches(inputs[0], panel.group, patches, transformed);
         }
         multiply(transformed, panel, patches, whole, outputs, products);
-        transform_back(products, panel, patches, conv_.finish.residual ? &inputs[1] : nullptr, output);
+        transform_back(products, panel, patches, conv_.post_ops.residual ? &inputs[1] : nullptr, output);
         for (const Place& place : patches) {
           if (place.has_outlier) direct_.convolve(inputs, output, place.image, place.y, place.x, panel, direct_scratch);
         }
@@ -149,25 +149,20 @@ class WinogradConvolution : public Kernel {
     const auto kernel = static_cast<int>(conv_.y.taps);
     const std::vector<float> matrix = winograd_weight_matrix(span_, kernel);
     Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_) + 1});
-    team.for_each(std::ssize(panels_), [&](Index i) {
-      const Panel& panel = panels_[i];
-      std::vector<float> taps(conv_.taps() * kInputsAtOnce * panel.width);
-      for (Index first = 0; first < depth_; first += kInputsAtOnce) {
-        const Range inputs{first, std::min(first + kInputsAtOnce, depth_)};
-        const Index count = inputs.size() * panel.width;
-        pack_panel(conv_, panel, inputs, taps.data());
-        float* planes = result.writable().data() + planes_ * depth_ * panel.start + first * panel.width;
-        simd::transform_weights(
-            {span_, kernel, matrix.data(), count, taps.data(), count, planes, depth_ * panel.width});
-      }
+    for_each_piece(conv_, panels_, kInputsAtOnce, team, [&](const Panel& panel, Range inputs) {
+      const Index count = inputs.size() * panel.width;
+      const auto taps = std::make_unique_for_overwrite<float[]>(conv_.taps() * count);
+      pack_panel(conv_, panel, inputs, taps.get());
+      float* planes = result.writable().data() + planes_ * depth_ * panel.start + inputs.begin * panel.width;
+      simd::transform_weights({span_, kernel, matrix.data(), count, taps.get(), count, planes, depth_ * panel.width});
     });
     result.writable().back() = mean_square(conv_.weights.values());
     return result;
   }
 
   void transform_patches(const Image& input, Index group, std::span<Place> patches, float* transformed) const {
-    const Reach down{span_, 1, conv_.y.pad, conv_.y.dilation};
-    const Reach across{span_, 1, conv_.x.pad, conv_.x.dilation};
+    const WindowAxis down{span_, 1, conv_.y.pad, conv_.y.dilation};
+    const WindowAxis across{span_, 1, conv_.x.pad, conv_.x.dilation};
     const Index stride = plane_stride(std::ssize(patches), depth_stride_);
     for (Place& place : patches) {
       const auto patch = patch_inside(input, place.image, group * depth_, {down, place.y, rows_read(conv_)},
@@ -236,15 +231,15 @@ class WinogradConvolution : public Kernel {
 
   void transform_back(const float* products, const Panel& panel, std::span<const Place> patches, const Image* residual,
                       const Image& output) const {
-    const Reach down{side_, 1, 0, conv_.y.dilation};
-    const Reach across{side_, 1, 0, conv_.x.dilation};
+    const WindowAxis down{side_, 1, 0, conv_.y.dilation};
+    const WindowAxis across{side_, 1, 0, conv_.x.dilation};
     simd::WinogradOutput job{.span = span_,
                              .side = side_,
                              .channels = panel.columns,
                              .planes = products,
                              .plane_stride = plane_stride(std::ssize(patches), panel.width),
-                             .bias = conv_.finish.bias.data() + panel.first,
-                             .activation = activation_of(conv_.finish).from_channel(panel.first)};
+                             .bias = conv_.post_ops.bias.data() + panel.first,
+                             .activation = activation_of(conv_.post_ops).from_channel(panel.first)};
     for (const Place& place : patches) {
       job.output = {.data = output.at(place.image, place.y, place.x) + panel.first,
                     .row_stride = output.row_stride * down.dilation,

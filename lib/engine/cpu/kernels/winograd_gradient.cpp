@@ -14,7 +14,7 @@ constexpr Index kBlockSide = 64;
 Index patch_side(const FilterGradient& job, int span) { return span + 1 - job.y.taps; }
 
 Index count_patches(const FilterGradient& job, int span) {
-  const auto along = [&](Index axis, const Reach& reach) {
+  const auto along = [&](Index axis, const WindowAxis& reach) {
     return std::ssize(patch_starts(job.narrow.shape[axis], patch_side(job, span), reach.dilation));
   };
   return job.narrow.shape[0] * along(2, job.y) * along(3, job.x);
@@ -68,8 +68,8 @@ class WinogradGradient : public GradientKernel {
   Index sums_stride() const { return block_rows_ * block_width_ + kAlignmentFloats; }
 
   simd::Patch<const float> patch_of(const Image& image, Index patch, Index side, bool is_padded, Index channel) const {
-    const Reach down{side, 1, is_padded ? y_.pad : 0, y_.dilation};
-    const Reach across{side, 1, is_padded ? x_.pad : 0, x_.dilation};
+    const WindowAxis down{side, 1, is_padded ? y_.pad : 0, y_.dilation};
+    const WindowAxis across{side, 1, is_padded ? x_.pad : 0, x_.dilation};
     const Index line = patch / std::ssize(across_);
     const Index y = down_[line % std::ssize(down_)];
     const Index x = across_[patch % std::ssize(across_)];
@@ -181,8 +181,8 @@ class WinogradGradient : public GradientKernel {
   }
 
   Machine machine_;
-  Reach y_;
-  Reach x_;
+  WindowAxis y_;
+  WindowAxis x_;
   int span_;
   Index side_;  // Of a patch of the narrow side.
   Index planes_;

@@ -21,7 +21,7 @@ std::vector<float> recurrence_for(int span, int planes) {
 
 }  // namespace
 
-PatchAxis::PatchAxis(const Reach& reach, Index size, int span)
+PatchAxis::PatchAxis(const WindowAxis& reach, Index size, int span)
     : span_(span),
       starts_(patch_starts(size, span + 1 - reach.taps, reach.dilation)),
       first_short_(size - (span - reach.taps) * reach.dilation),

@@ -11,7 +11,7 @@ namespace netc::cpu {
 // The patches along one axis of the output. Those that hang over its end need fewer planes.
 class PatchAxis {
  public:
-  PatchAxis(const Reach& reach, Index size, int span);
+  PatchAxis(const WindowAxis& reach, Index size, int span);
 
   const std::vector<Index>& starts() const { return starts_; }
   bool is_short(Index start) const { return start >= first_short_; }
@@ -30,7 +30,7 @@ class PatchAxis {
 
 // Where a patch lies along one axis of an image, of which so many pixels may be read.
 struct PatchSide {
-  const Reach& reach;
+  const WindowAxis& reach;
   Index start;
   Index size;
 };

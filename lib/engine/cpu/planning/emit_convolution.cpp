@@ -22,7 +22,7 @@ double total_cycles(const Estimate& estimate, double weight_bytes_per_cycle) {
 
 // The input that the convolution reads, padding included, with each stride x stride pixels as one.
 Layout blocked_input(const Convolution& conv, Index block) {
-  const auto side = [&](const Reach& reach, Index outputs) {
+  const auto side = [&](const WindowAxis& reach, Index outputs) {
     return ceil_div((outputs - 1) * reach.stride + reach.extent(), block);
   };
   return {conv.input.images, side(conv.y, conv.output.height), side(conv.x, conv.output.width),

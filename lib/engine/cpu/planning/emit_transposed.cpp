@@ -9,15 +9,15 @@ namespace netc::cpu {
 namespace {
 
 struct MergedAxis {
-  MergedAxis(const Reach& transposed, Index size) {
+  MergedAxis(const WindowAxis& transposed, Index size) {
     const Index taps = ceil_div(transposed.taps, transposed.stride);
     reach = {.taps = taps, .pad = taps - 1 - transposed.pad / transposed.stride};
     spread = {transposed.stride, transposed.stride, transposed.pad % transposed.stride};
     outputs = ceil_div(size + spread.pad, transposed.stride);
   }
 
-  Reach reach;
-  Reach spread;  // Of each output over the result.
+  WindowAxis reach;
+  WindowAxis spread;  // Of each output over the result.
   Index outputs;
 };
 
@@ -82,8 +82,8 @@ void Planner::emit_transposed(const Convolution& transposed, const ConvolutionVi
                                [&] { return merged_weights(conv, down, across); });
   conv.y = down.reach;
   conv.x = across.reach;
-  repeat(conv.finish.bias, conv.output.channels, phases);
-  repeat(conv.finish.slopes, conv.output.channels, phases);
+  repeat(conv.post_ops.bias, conv.output.channels, phases);
+  repeat(conv.post_ops.slopes, conv.output.channels, phases);
   const View merged = new_channels_last(shape);
   emit_convolution(std::move(conv), {views.x, merged}, multiply_adds);
   const Operand from = as_images(merged);

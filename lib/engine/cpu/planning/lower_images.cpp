@@ -24,7 +24,7 @@ bool emit_on_images(Planner& planner, const Node& node, const Make& make) {
   return emit_kernel(planner, input, as_images(planner.channels_last_output(node.outputs[0])), make);
 }
 
-bool emit_masked_pool(Planner& planner, const Node& node, Reach y, Reach x) {
+bool emit_masked_pool(Planner& planner, const Node& node, WindowAxis y, WindowAxis x) {
   Shape shape = planner.graph().shape(node.outputs[0]);
   const Index channels = shape[1];
   shape[1] *= 2;
@@ -36,7 +36,7 @@ bool emit_masked_pool(Planner& planner, const Node& node, Reach y, Reach x) {
 }
 
 // Large windows that overlap share work if their rows are pooled first.
-bool pools_by_axis(Reach y, Reach x, Index input_height, Index output_height) {
+bool pools_by_axis(WindowAxis y, WindowAxis x, Index input_height, Index output_height) {
   constexpr Index kTapsPerPass = 4;
   return input_height * (x.taps + kTapsPerPass) / output_height < y.taps * (x.taps - 1);
 }
@@ -46,10 +46,10 @@ bool pools_by_axis(Reach y, Reach x, Index input_height, Index output_height) {
 bool lower(Planner& planner, const Node& node, const op::Pool& op) {
   const Shape& shape = planner.graph().shape(node.outputs[0]);
   const op::Pool pool = resolve_window(op, planner.graph().shape(node.inputs[0]));
-  const Reach y{pool.kernel[0], pool.strides[0], pool.pads[0]};
-  Reach x{pool.kernel[1], pool.strides[1], pool.pads[1]};
+  const WindowAxis y{pool.kernel[0], pool.strides[0], pool.pads[0]};
+  WindowAxis x{pool.kernel[1], pool.strides[1], pool.pads[1]};
   if (op.mask) return emit_masked_pool(planner, node, y, x);
-  const auto emit_pool = [&](Reach down, Reach across, const View& from, const View& to) {
+  const auto emit_pool = [&](WindowAxis down, WindowAxis across, const View& from, const View& to) {
     return emit_kernel(planner, as_images(from), as_images(to),
                        [&](const auto&... rest) { return make_pool(op.method, down, across, rest...); });
   };

@@ -78,7 +78,7 @@ bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
                                        [&] {
                                          return reference::evaluate(op::Transpose{{1, 0}}, {weights, 1})[0];
                                        }),
-      .finish = {.bias = std::vector<float>(weights->shape()[0] + kAlignmentFloats), .residual = true}};
+      .post_ops = {.bias = std::vector<float>(weights->shape()[0] + kAlignmentFloats), .residual = true}};
   KernelPtr product = planner.make_product(conv);
   const Index scratch_bytes = product->prepare(streams, 1);
   const double worthwhile = product->traits().cycles / (2 * planner.machine().hand_over_cycles + 1);

@@ -29,7 +29,7 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& op) {
 Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
   const FlushDenormals flush;  // As the other threads that pack weights do.
   Planner planner(graph, resources, wanted);
-  lower_nodes(planner);
+  lower_nodes<op::Custom, op::Gather, op::NonZero, op::Positions, op::PriorBox>(planner);
   return std::move(planner).finish();
 }
 

@@ -54,11 +54,11 @@ void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand&
 
 void Planner::emit_routine(const Node& node, std::string name, const std::vector<View>& inputs,
                            std::vector<View> outputs, Routine routine) {
-  ReferenceCall call = whole_call(node, std::move(name));
+  HostCall call = whole_call(node, std::move(name));
   call.inputs.assign(inputs.begin(), inputs.end());
   call.outputs = std::move(outputs);
   call.routine = std::move(routine);
-  emit_reference(std::move(call));
+  emit_host_call(std::move(call));
 }
 
 void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) {

@@ -29,7 +29,7 @@ class Planner final : public Placer {
 
  private:
   void emit_copy(const Operand& input, const Operand& output) override;
-  void emit_reference(ReferenceCall call) override { calls_.emplace_back(std::move(call)); }
+  void emit_host_call(HostCall call) override { calls_.emplace_back(std::move(call)); }
   Index pixel_stride(Index channels) const override;
 
   Resources& resources_;

@@ -4,7 +4,7 @@ namespace netc::cpu {
 
 std::vector<BufferId> buffers_of(const Call& call) {
   const auto* kernel = std::get_if<KernelCall>(&call);
-  if (kernel == nullptr) return std::get<ReferenceCall>(call).buffers();
+  if (kernel == nullptr) return std::get<HostCall>(call).buffers();
   std::vector<BufferId> buffers;
   for (const Operand& input : kernel->inputs) buffers.push_back(input.buffer);
   buffers.push_back(kernel->output.buffer);

@@ -5,8 +5,8 @@
 
 #include "cpu/kernels/kernel.h"
 #include "cpu/planning/algorithm.h"
+#include "planning/host_call.h"
 #include "planning/memory.h"
-#include "planning/reference_call.h"
 
 namespace netc::cpu {
 
@@ -17,7 +17,7 @@ struct KernelCall {
   ProfileRow row;
 };
 
-using Call = std::variant<KernelCall, ReferenceCall>;
+using Call = std::variant<KernelCall, HostCall>;
 
 // Once for each operand.
 std::vector<BufferId> buffers_of(const Call& call);

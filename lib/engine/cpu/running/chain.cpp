@@ -134,6 +134,15 @@ Chain::Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index
       Scratch::bytes<Image>(most_inputs_) + Scratch::bytes<Task::Held>(std::ssize(held_floats_)) + kernel_bytes;
 }
 
+void Chain::add_to(Workload& workload) const {
+  const auto [rows, parts] = largest_shares(*calls_.back(), schedule_);
+  for (const KernelCall* call : calls_) {
+    workload.arithmetic += call->kernel->traits().cycles;
+    workload.busiest += call->kernel->traits().cycles * rows * (call == calls_.back() ? parts : 1);
+  }
+  workload.elapsed += schedule_.cycles;
+}
+
 void Chain::run(const Addresses& addresses, const Team& team, Profile* profile) const {
   const auto run_tasks = [&](double* seconds) {
     team.run(tasks(), [&addresses, seconds, this](Index index) {

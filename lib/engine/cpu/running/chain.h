@@ -13,15 +13,22 @@ struct Addresses {
   std::vector<std::byte*> scratch;  // By task.
 };
 
+// What the cost model expects, in cycles.
+struct Workload {
+  double arithmetic = 0;
+  double busiest = 0;  // The part of that which falls to each chain's busiest thread.
+  double elapsed = 0;  // With the fetching of data, and the hand-overs between threads.
+};
+
 // Runs calls as their Schedule says. The values between them live in each task's scratch memory.
 class Chain {
  public:
   Chain(std::vector<const KernelCall*> calls, const Machine& machine, Index threads);
 
   Index tasks() const { return schedule_.tasks(); }
-  double cycles() const { return schedule_.cycles; }
   Index scratch_bytes() const { return scratch_bytes_; }
 
+  void add_to(Workload& workload) const;
   void run(const Addresses& addresses, const Team& team, Profile* profile) const;
 
  private:

@@ -10,7 +10,7 @@ namespace netc::cpu {
 CpuPlan::CpuPlan(Program program, const Resources& resources) : program_(std::move(program)) {
   const std::vector<Range> runs = find_chains(program_, resources.machine, resources.threads);
   for (const Range& run : runs) {
-    if (const auto* call = std::get_if<ReferenceCall>(&program_.calls[run.begin])) {
+    if (const auto* call = std::get_if<HostCall>(&program_.calls[run.begin])) {
       steps_.emplace_back(call);
       continue;
     }
@@ -56,19 +56,19 @@ std::vector<Tensor> CpuPlan::run(const Run& run) const {
       chain->run(addresses, run.team, run.profile);
       continue;
     }
-    const ReferenceCall& call = *std::get<const ReferenceCall*>(step);
+    const HostCall& call = *std::get<const HostCall*>(step);
     const double seconds = seconds_of([&] { call.run(address, program_.outputs, outputs, run.team); });
     if (run.profile != nullptr) run.profile->emplace_back(call.row).seconds = seconds;
   }
   return outputs;
 }
 
-double CpuPlan::estimated_cycles() const {
-  double cycles = 0;
+Workload CpuPlan::workload() const {
+  Workload workload;
   for (const auto& step : steps_) {
-    if (const auto* chain = std::get_if<Chain>(&step)) cycles += chain->cycles();
+    if (const auto* chain = std::get_if<Chain>(&step)) chain->add_to(workload);
   }
-  return cycles;
+  return workload;
 }
 
 }  // namespace netc::cpu

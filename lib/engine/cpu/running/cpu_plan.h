@@ -16,16 +16,14 @@ class CpuPlan : public Plan {
 
   std::vector<Tensor> run(const Run& run) const override;
   Index memory_bytes() const override { return arena_floats() * kFloatBytes; }
-
-  // What the cost model expects of the chains' slowest threads, added up.
-  double estimated_cycles() const;
+  Workload workload() const;
 
  private:
   Index arena_floats() const { return layout_.size + tasks_ * scratch_floats_; }
   Addresses addresses_for(const Run& run) const;
 
   Program program_;
-  std::vector<std::variant<Chain, const ReferenceCall*>> steps_;
+  std::vector<std::variant<Chain, const HostCall*>> steps_;
   Index tasks_ = 1;
   Index scratch_floats_ = 0;  // For each task.
   MemoryPlan layout_;

@@ -42,10 +42,7 @@ double estimate_task(Calls calls, const Machine& machine, const Schedule& schedu
   const Index step = last.kernel->traits().row_step;
   const Index image_steps = ceil_div(output.height, step);
   const Index steps = ceil_div(output.images * image_steps, schedule.row_shares);
-  const Index pieces = output.images * image_steps * last.kernel->traits().step_pieces;
-  const double share = ratio(ceil_div(pieces, schedule.row_shares), pieces);
-  const Index parts = last.kernel->traits().parts;
-  const double part_share = ratio(ceil_div(parts, schedule.part_shares), parts);
+  const auto [share, part_share] = largest_shares(last, schedule);
   const double bands = std::ceil(ratio(steps * step, schedule.band_images * schedule.band_rows));
   // A share that ends inside an image makes the earlier calls give rows that the next task needs as well.
   const std::vector<Range> needed = rows_needed(calls, {0, std::min(steps * step, output.height)});
@@ -100,6 +97,14 @@ bool feeds_alone(const KernelCall& writer, const KernelCall& reader, const std::
 
 }  // namespace
 
+std::pair<double, double> largest_shares(const KernelCall& last, const Schedule& schedule) {
+  const Traits& traits = last.kernel->traits();
+  const Layout& output = last.output.layout;
+  const Index pieces = output.images * ceil_div(output.height, traits.row_step) * traits.step_pieces;
+  return {ratio(ceil_div(pieces, schedule.row_shares), pieces),
+          ratio(ceil_div(traits.parts, schedule.part_shares), traits.parts)};
+}
+
 Range share_of_pieces(const KernelCall& call, Index index, Index count) {
   const Traits& traits = call.kernel->traits();
   const Layout& output = call.output.layout;
@@ -147,7 +152,7 @@ std::vector<Index> rows_in_flight(Calls calls, const Schedule& schedule) {
   for (Index i = std::ssize(calls) - 1; i >= 0; --i) {
     const Index height = calls[i]->output.layout.height;
     most[i] = schedule.band_images > 1 ? height : std::min(rows, height);
-    const Reach& reach = calls[i]->kernel->traits().rows;
+    const WindowAxis& reach = calls[i]->kernel->traits().rows;
     if (i > 0) rows = (most[i] - 1) * reach.stride + reach.extent() + 2 * (calls[i - 1]->kernel->traits().row_step - 1);
   }
   return most;

@@ -21,6 +21,9 @@ struct Schedule {
 
 Schedule schedule_chain(std::span<const KernelCall* const> calls, const Machine& machine, Index threads);
 
+// Of the rows, and of the last call's parts, that any one task has.
+std::pair<double, double> largest_shares(const KernelCall& last, const Schedule& schedule);
+
 // One of `count` runs of nearly equal work, counted in pieces of row steps through all images.
 Range share_of_pieces(const KernelCall& call, Index index, Index count);
 

@@ -39,8 +39,8 @@ HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe
 }
 
 // Spreads the claims over the tiles, since the processor drops a burst of them.
-struct Claimer {
-  Claims left;
+struct WritePrefetcher {
+  WritePrefetch left;
   std::size_t per_tile;
 
   template <Index kFloats>
@@ -54,7 +54,7 @@ struct Claimer {
 
 template <int kRows, int kVectors, bool kPaired>
 HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index repeat, Index first_row,
-                                 Index tiles, Prefetcher& prefetcher, Claimer& claimer) {
+                                 Index tiles, Prefetcher& prefetcher, WritePrefetcher& claimer) {
   Prefetcher ahead = prefetcher;
   DenseProduct job = product;
   job.input += repeat * job.repeats.input;
@@ -106,8 +106,8 @@ void multiply_strip(const DenseProduct& product, const Sums& sums) {
   const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
                               product.repeats.count * tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
   Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
-  Claimer claimer{product.claims,
-                  static_cast<std::size_t>(ceil_div(std::ssize(product.claims.places), product.repeats.count * tiles))};
+  WritePrefetcher claimer{product.claims, static_cast<std::size_t>(ceil_div(std::ssize(product.claims.places),
+                                                                            product.repeats.count * tiles))};
   for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
     in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
       with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {

@@ -10,7 +10,7 @@ namespace netc::cpu::simd {
 
 inline constexpr Index kMaskBits = 64;
 inline constexpr Index kMasksReadAhead = 2;
-inline constexpr Index kLeastSparseVectors = 4;  // Fewer sums cannot hide the latency of a multiply-add.
+inline constexpr Index kLeastSkippingVectors = 4;  // Fewer sums cannot hide the latency of a multiply-add.
 
 // Each row of sums starts at `start`, gains the residual, is activated and lands in `output`.
 struct Sums {
@@ -32,7 +32,7 @@ struct Lookahead {
 
 // Places that are written after the product, each as wide as it. Another core may hold them, and a store that waits for
 // that holds up all others, so they are claimed meanwhile.
-struct Claims {
+struct WritePrefetch {
   std::span<float* const> places;
   Index offset = 0;
 };
@@ -45,7 +45,7 @@ struct DenseProduct {
   const float* weights = nullptr;  // A row of whole vectors for each tap.
   Index weight_stride = 0;
   Lookahead lookahead;
-  Claims claims;
+  WritePrefetch claims;
   // Each tap stands for two adjacent inputs, and each column has two adjacent weights for them. That fills the vectors
   // of a narrow product. It sums the even and the odd depths apart, and takes at most Target::paired_vectors.
   bool paired = false;
@@ -63,7 +63,7 @@ struct DenseProduct {
 void multiply(const DenseProduct& product, const Sums& sums);
 
 // Where a row's inputs and their mask lie, or the distance between two rows'.
-struct SparseRow {
+struct MaskedRow {
   Index input = 0;
   Index mask = 0;
 };
@@ -71,11 +71,11 @@ struct SparseRow {
 // One segment of at most kMaskBits depths. A row's mask says which of its inputs are nonzero.
 // Rows are taken in pairs, which share the loading of weights. A pair's zeros set the order of its sums, so the pairs
 // are fixed: the rows come in evenly spaced lines, and each line pairs its own from its start.
-struct SparseProduct {
+struct ZeroSkippingProduct {
   const float* input = nullptr;
   const std::uint64_t* masks = nullptr;  // Up to kMasksReadAhead steps beyond a line are read, and not used.
-  const SparseRow* lines = nullptr;
-  SparseRow step;
+  const MaskedRow* lines = nullptr;
+  MaskedRow step;
   Index line_rows = 0;
   Index first_row = 0;  // In the first line.
   Index rows = 0;       // They part no pair.
@@ -83,12 +83,12 @@ struct SparseProduct {
   Index depth = 0;
   const float* weights = nullptr;  // For each depth, the columns as whole vectors.
   Lookahead lookahead;
-  const float* claimed = nullptr;  // If not null, as in Claims: one place for each row.
+  const float* claimed = nullptr;  // If not null, as in WritePrefetch: one place for each row.
   Index claimed_stride = 0;
 };
 
-// For kLeastSparseVectors to Target::sparse_vectors vectors of columns.
-void multiply(const SparseProduct& product, const Sums& sums);
+// For kLeastSkippingVectors to Target::skipping_vectors vectors of columns.
+void multiply(const ZeroSkippingProduct& product, const Sums& sums);
 
 // Each row of `depth` values is cut into segments of `segment_depth`, and gets a mask for each.
 struct Marking {

@@ -11,7 +11,7 @@ namespace netc::cpu::simd::HWY_NAMESPACE {
 
 Target describe_target() {
   return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors,
-          kSparseVectors};
+          kSkippingVectors};
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE

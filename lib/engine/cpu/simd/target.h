@@ -10,10 +10,10 @@ namespace netc::cpu::simd {
 
 struct Target {
   std::string_view name;
-  Index lanes = 1;           // Floats in a vector.
-  Index strip_vectors = 1;   // The widest tile of multiply().
-  Index paired_vectors = 0;  // The same with paired depths, in vectors of weights.
-  Index sparse_vectors = 0;  // The same with zeros skipped.
+  Index lanes = 1;             // Floats in a vector.
+  Index strip_vectors = 1;     // The widest tile of multiply().
+  Index paired_vectors = 0;    // The same with paired depths, in vectors of weights.
+  Index skipping_vectors = 0;  // The same with zeros skipped.
 };
 
 Target current_target();

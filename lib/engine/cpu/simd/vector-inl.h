@@ -34,7 +34,7 @@ inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 3
 // The dense product's tile: as many sums as leave registers for one row of weights and one input.
 inline constexpr int kStripVectors = kRegisters == 32 ? 4 : 2;
 inline constexpr int kPairedVectors = kLanes == 1 ? 0 : kStripVectors - 1;
-inline constexpr int kSparseVectors = kRegisters == 32 ? 10 : 6;
+inline constexpr int kSkippingVectors = kRegisters == 32 ? 10 : 6;
 constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
 
 // A long sum goes in stages, since a float that has grown large rounds small terms away.

@@ -80,7 +80,7 @@ std::string describe(const cl::Device& device) {
 Traits traits_of(const cl::Device& device) {
   const std::size_t largest_group =
       std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]);
-  return {.is_wide = !is_host(device),
+  return {.gpu_form = !is_host(device),
           .lanes = std::clamp<Index>(std::bit_floor(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>()), 4, 16),
           .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
           .largest_group = static_cast<Index>(largest_group),
@@ -94,8 +94,8 @@ void limit_groups(Traits& traits, Index largest_group) {
   constexpr Index kLeastWideGroup = 64;  // Less than these two leaves no tile worth having.
   constexpr Index kLeastWideLocalBytes = 16 << 10;
   traits.largest_group = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(largest_group)));
-  if (traits.is_wide) traits.lanes = 4;
-  traits.is_wide = traits.is_wide && largest_group >= kLeastWideGroup && traits.local_bytes >= kLeastWideLocalBytes;
+  if (traits.gpu_form) traits.lanes = 4;
+  traits.gpu_form = traits.gpu_form && largest_group >= kLeastWideGroup && traits.local_bytes >= kLeastWideLocalBytes;
 }
 
 }  // namespace netc::opencl

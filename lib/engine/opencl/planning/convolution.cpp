@@ -6,7 +6,7 @@ namespace {
 void emit_depthwise(Planner& planner, const Job& job) {
   const Convolution& conv = job.conv;
   const bool slides = conv.y.taps == 3 && conv.x.taps == 3 && conv.x.dilation == 1 && conv.x.stride <= 2;
-  const Index run = planner.traits().is_wide ? 2 : 4;
+  const Index run = planner.traits().gpu_form ? 2 : 4;
   Launch launch = planner.start("depthwise");
   const Index width = round_up(conv.output.channels, launch.lanes);
   const PackedWeights weights = packed_once(planner, conv, {1, conv.taps(), width}, "depthwise", false,
@@ -30,7 +30,7 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
   job.multiply_adds = multiply_adds;
   job.conv.input = job.x.layout;
   job.conv.output = job.y.layout;
-  check_reach(job.conv.input, job.conv.y, job.conv.x);
+  check_windows(job.conv.input, job.conv.y, job.conv.x);
   if (depthwise) return emit_depthwise(*this, job);
   emit_method(*this, job, choose_method(*this, job));
 }
@@ -61,14 +61,14 @@ void add_product(Launch& launch, const Job& job, const PackedWeights& weights, I
 }
 
 void add_sink(Planner& planner, Launch& launch, const Job& job) {
-  const Finish& finish = job.conv.finish;
+  const PostOps& post_ops = job.conv.post_ops;
   const Index channels = job.y.layout.channels;
-  const Index slopes = finish.slopes.empty() ? 0 : round_up(channels, 16);
+  const Index slopes = post_ops.slopes.empty() ? 0 : round_up(channels, 16);
   Tensor by_channel = Tensor::filled({slopes + channels}, 0);
-  if (!finish.bias.empty()) std::copy_n(finish.bias.begin(), channels, by_channel.writable().begin());
-  if (slopes > 0) std::copy_n(finish.slopes.begin(), channels, by_channel.writable().begin() + slopes);
+  if (!post_ops.bias.empty()) std::copy_n(post_ops.bias.begin(), channels, by_channel.writable().begin());
+  if (slopes > 0) std::copy_n(post_ops.slopes.begin(), channels, by_channel.writable().begin() + slopes);
   launch.writes("y", job.y, job.storage).reads("residual", job.residual.value_or(job.y));
-  launch.with(planner.upload(by_channel)).with(Words(job.residual ? 1 : 0, slopes, finish.lower, finish.upper));
+  launch.with(planner.upload(by_channel)).with(Words(job.residual ? 1 : 0, slopes, post_ops.lower, post_ops.upper));
 }
 
 }  // namespace netc::opencl

@@ -28,7 +28,7 @@ void emit_in_splits(Planner& planner, const Job& job, const Method& method, Inde
   const Layout& y = job.y.layout;
   const View scratch = planner.new_channels_last({splits * y.images, y.channels, y.height, y.width});
   Job parts{job.conv, job.x, as_images(scratch), {}, job.multiply_adds, Storage::kFloat};
-  parts.conv.finish = {};
+  parts.conv.post_ops = {};
   emit_sums(parts, split_depth, splits);
 
   Launch launch = planner.start("add_splits");
@@ -40,9 +40,9 @@ void emit_in_splits(Planner& planner, const Job& job, const Method& method, Inde
 
 void emit_vector_product(Planner& planner, const Job& whole, const Method& method, const PackedWeights& weights) {
   emit_in_splits(planner, whole, method, weights.packing.depth, [&](const Job& job, Index split_depth, Index splits) {
-    const bool is_wide = planner.traits().is_wide;
+    const bool gpu_form = planner.traits().gpu_form;
     Launch launch = planner.start("vector_product");
-    const Index strip = is_wide ? launch.lanes : method.tile.columns;
+    const Index strip = gpu_form ? launch.lanes : method.tile.columns;
     launch.define("VECTORS", strip / launch.lanes).define("PANEL_WIDTH", method.tile.columns);
     add_product(launch, job, weights, split_depth);
     launch.is_aligned = true;  // The input is read singly.
@@ -104,7 +104,7 @@ void emit_vectors(Planner& planner, const Job& job, const Method& method, const 
 
 void emit_direct(Planner& planner, const Job& job, const Method& method, const PackedWeights& weights,
                  const std::string& name) {
-  if (!planner.traits().is_wide) return emit_vectors(planner, job, method, weights, name);
+  if (!planner.traits().gpu_form) return emit_vectors(planner, job, method, weights, name);
   emit_in_splits(planner, job, method, weights.packing.depth, [&](const Job& part, Index split_depth, Index) {
     emit_tiles(planner, part, method.tile, weights, split_depth, name);
   });

@@ -113,7 +113,7 @@ double estimate(const Convolution& conv, const Method& method, const Traits& tra
 }  // namespace
 
 double estimate_cycles(const Convolution& conv, const Method& method, const Traits& traits) {
-  return traits.is_wide ? gpu::estimate(conv, method, traits) : cpu::estimate(conv, method, traits);
+  return traits.gpu_form ? gpu::estimate(conv, method, traits) : cpu::estimate(conv, method, traits);
 }
 
 }  // namespace netc::opencl

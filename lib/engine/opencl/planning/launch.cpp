@@ -16,7 +16,7 @@ std::int32_t to_int(Index value) {
 
 void Words::add(float value) { words_.push_back(std::bit_cast<std::int32_t>(value)); }
 
-void Words::add(const Reach& reach) { add(Words(reach.taps, reach.stride, reach.pad, reach.dilation)); }
+void Words::add(const WindowAxis& reach) { add(Words(reach.taps, reach.stride, reach.pad, reach.dilation)); }
 
 Tensor Words::as_tensor() const {
   Tensor tensor = Tensor::uninitialized({std::ssize(words_)});

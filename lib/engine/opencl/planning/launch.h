@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "opencl/resources.h"
+#include "planning/host_call.h"
 #include "planning/memory.h"
-#include "planning/reference_call.h"
 
 namespace netc::opencl {
 
@@ -27,7 +27,7 @@ class Words {
   void add(Index value) { words_.push_back(to_int(value)); }
   void add(int value) { words_.push_back(value); }
   void add(float value);
-  void add(const Reach& reach);
+  void add(const WindowAxis& reach);
   void add(const Words& more) { words_.insert(words_.end(), more.words_.begin(), more.words_.end()); }
 
   std::span<const std::int32_t> values() const { return words_; }
@@ -85,7 +85,7 @@ struct Launch {
   std::vector<const NamedOperand*> operands() const;
 };
 
-using Call = std::variant<Launch, ReferenceCall>;
+using Call = std::variant<Launch, HostCall>;
 
 // A graph as calls on buffers that have no memory yet.
 struct Program : Memory {

@@ -17,7 +17,7 @@ View emit_filter_gradient(Planner& planner, const FilterGradient& job) {
   const bool swapped = job.is_pointwise();  // Which gives the weights' own order.
   const Operand wide = as_images(depthwise || swapped ? planner.channels_last(job.wide) : job.wide);
   const Operand narrow = as_images(job.narrow);
-  check_reach(wide.layout, job.y, job.x);
+  check_windows(wide.layout, job.y, job.x);
   const Index groups = depthwise ? 1 : job.groups;
   const Index rows = swapped ? job.group_outputs() : job.group_inputs();
   const Index columns = (swapped ? wide : narrow).layout.channels / groups;

@@ -33,11 +33,11 @@ bool emit_lrn(Planner& planner, const op::Lrn& op, Index stage, const std::array
 
 bool lower(Planner& planner, const Node& node, const op::Pool& op) {
   const op::Pool pool = resolve_window(op, planner.graph().shape(node.inputs[0]));
-  const Reach down{pool.kernel[0], pool.strides[0], pool.pads[0]};
-  const Reach across{pool.kernel[1], pool.strides[1], pool.pads[1]};
+  const WindowAxis down{pool.kernel[0], pool.strides[0], pool.pads[0]};
+  const WindowAxis across{pool.kernel[1], pool.strides[1], pool.pads[1]};
   const Operand x = input_images(planner, node);
   const Operand y = output_images(planner, node);
-  check_reach(x.layout, down, across);
+  check_windows(x.layout, down, across);
   const bool averages = op.method == op::Pooling::kAverage;
   Launch launch = planner.start("pool");
   launch.define("AVERAGE", averages).define("MASK", op.mask);
@@ -53,14 +53,14 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
 }
 
 bool lower(Planner& planner, const Node& node, const op::PoolGradient& op) {
-  const Reach down{op.kernel[0], op.strides[0], op.pads[0]};
-  const Reach across{op.kernel[1], op.strides[1], op.pads[1]};
+  const WindowAxis down{op.kernel[0], op.strides[0], op.pads[0]};
+  const WindowAxis across{op.kernel[1], op.strides[1], op.pads[1]};
   const bool has_mask = node.inputs.size() > 1;
   Launch launch = planner.start("pool_gradient");
   launch.define("MASK", has_mask).reads("dy", input_images(planner, node));
   launch.reads("mask", input_images(planner, node, has_mask ? 1 : 0)).with(Words(down)).with(Words(across));
   const Operand dx = output_images(planner, node);
-  check_reach(dx.layout, down, across);
+  check_windows(dx.layout, down, across);
   return emit_over(planner, launch.writes("dx", dx, Storage::kAsInput), dx,
                    fmt::format("{} pool gradient {}x{}", has_mask ? "max" : "average", down.taps, across.taps));
 }

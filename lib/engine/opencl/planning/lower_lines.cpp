@@ -24,15 +24,15 @@ std::optional<std::array<Operand, 2>> as_lines(const View& x, const View& y) {
 void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool is_softmax, bool is_mean) {
   constexpr Index kLeastSharedLine = 32;
   const Layout& x = operands[0].layout;
-  const bool is_wide = planner.traits().is_wide;
-  Launch launch = planner.start("lines", is_wide ? 1 : 0);
+  const bool gpu_form = planner.traits().gpu_form;
+  Launch launch = planner.start("lines", gpu_form ? 1 : 0);
   // Whichever way reads adjacent values is best, if it has enough of them.
   const bool has_few_lines =
-      is_wide ? x.pixels() < planner.traits().compute_units * launch.group_size : x.width < launch.lanes / 2;
+      gpu_form ? x.pixels() < planner.traits().compute_units * launch.group_size : x.width < launch.lanes / 2;
   const bool along =
-      x.channels >= (is_wide ? kLeastSharedLine : launch.lanes / 2) && (x.channel_stride == 1 || has_few_lines);
+      x.channels >= (gpu_form ? kLeastSharedLine : launch.lanes / 2) && (x.channel_stride == 1 || has_few_lines);
   const Extent grid{along ? x.width : ceil_div(x.width, launch.lanes), x.images * x.height, 1};
-  if (along && is_wide) launch.groups = x.pixels();
+  if (along && gpu_form) launch.groups = x.pixels();
   launch.define("SOFTMAX", is_softmax).define("MEAN", is_mean).define("ALONG", along);
   launch.reads("x", operands[0]).writes("y", operands[1], Storage::kFloat);
   planner.emit(std::move(launch), grid, is_softmax ? "softmax" : "sum");

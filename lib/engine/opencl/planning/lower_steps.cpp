@@ -28,7 +28,7 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
   for (std::span<const Step> rest = steps; !rest.empty(); value = output) {
     std::optional<Function> slow;
     const std::size_t count = launch_length(rest, slow);
-    const Index run = traits().is_wide || slow || output.layout.width < kRun ? 1 : kRun;
+    const Index run = traits().gpu_form || slow || output.layout.width < kRun ? 1 : kRun;
     Launch launch = start("steps");
     int number = 0;
     for (const std::string_view name : names(Function{})) launch.define(fmt::format("FUNCTION_{}", name), number++);

@@ -40,7 +40,7 @@ bool lower_filter(Planner& planner, const Node& node, const op::Filter& op, bool
   const Index first = std::ssize(x) - std::ssize(op.strides);
   Words axes;
   for (Index i = std::ssize(op.strides) - 1; i >= 0; --i) {
-    axes.add(Words(x[first + i], y[first + i], Reach{weights[2 + i], op.strides[i], op.pads[i], op.dilations[i]}));
+    axes.add(Words(x[first + i], y[first + i], WindowAxis{weights[2 + i], op.strides[i], op.pads[i], op.dilations[i]}));
   }
   return emit_filter(planner, node, {{first - 1, first}, {first - 1, first}, axes, op.groups, transposed}, op.epilogue);
 }

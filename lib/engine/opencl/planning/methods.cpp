@@ -11,7 +11,7 @@ namespace {
 constexpr Index kMostSplits = 64;
 
 std::vector<Tile> tiles_for(const Traits& traits) {
-  if (!traits.is_wide) {  // Only AVX-512 is sure to have 32 vector registers.
+  if (!traits.gpu_form) {  // Only AVX-512 is sure to have 32 vector registers.
     const Index lanes = traits.lanes;
     if (lanes == 16) return {{6, 4 * lanes}, {8, 3 * lanes}, {10, 2 * lanes}, {10, lanes}};
     return {{4, 3 * lanes}, {6, 2 * lanes}, {8, lanes}};
@@ -29,7 +29,7 @@ void add_with_splits(Method method, const Convolution& conv, const Traits& trait
                      std::vector<Method>& methods) {
   const Index most = std::min(kMostSplits, conv.taps() * conv.group_inputs() / least_depth);
   methods.push_back(method);
-  if (!traits.is_wide) return;
+  if (!traits.gpu_form) return;
   for (method.splits = 2; method.splits <= most; method.splits *= 2) {
     method.scratch_bytes = method.splits * conv.output.pixels() * round_up(conv.output.channels, 4) * kFloatBytes;
     methods.push_back(method);
@@ -54,7 +54,7 @@ void add_winograd(const Convolution& conv, const Traits& traits, const Tile& til
                        .tile = tile,
                        .span = span,
                        .scratch_bytes = products.input.bytes() + products.output.bytes()});
-    if (traits.is_wide) continue;
+    if (traits.gpu_form) continue;
 
     // Blocks are as large as half the local memory allows, and then evened out over the cores.
     Method blocks{.kind = Method::Kind::kWinogradBlocks, .tile = tile, .span = span, .block_patches = tile.rows};
@@ -89,7 +89,7 @@ std::vector<Method> methods_for(const Convolution& conv, const Resources& resour
     add_winograd(conv, traits, tile, methods);
   }
   if (is_pointwise(conv) && conv.groups == 1 && conv.output.pixels() <= kMostVectorPixels) {
-    const Index columns = traits.is_wide ? 128 : (traits.lanes == 16 ? 16 : 8) * traits.lanes;
+    const Index columns = traits.gpu_form ? 128 : (traits.lanes == 16 ? 16 : 8) * traits.lanes;
     add_with_splits({.kind = Method::Kind::kVectorProduct, .tile = {1, columns}}, conv, traits, 16, methods);
   }
   const Index limit = std::min({resources.options.workspace_limit, traits.largest_buffer_bytes, traits.memory_bytes / 8,
@@ -102,7 +102,7 @@ std::vector<Method> methods_for(const Convolution& conv, const Resources& resour
 
 bool is_pointwise(const Convolution& conv) {
   const Layout& x = conv.input;
-  const auto keeps = [](const Reach& reach, Index inputs, Index outputs) {
+  const auto keeps = [](const WindowAxis& reach, Index inputs, Index outputs) {
     return reach.taps == 1 && reach.stride == 1 && reach.pad == 0 && inputs == outputs;
   };
   return keeps(conv.y, x.height, conv.output.height) && keeps(conv.x, x.width, conv.output.width) &&

@@ -61,7 +61,7 @@ struct Patches {
 Convolution plane_products(const Convolution& conv, int span, Index lanes);
 
 // A GPU's transforms take one channel each, for the sake of more work-items with fewer registers.
-inline Index transform_lanes(const Traits& traits) { return traits.is_wide ? 1 : traits.lanes; }
+inline Index transform_lanes(const Traits& traits) { return traits.gpu_form ? 1 : traits.lanes; }
 
 // The scratch memory of cl/winograd_blocks.cl, in floats.
 struct Blocking {

@@ -28,14 +28,14 @@ Index Planner::pixel_stride(Index channels) const {
   constexpr Index kLineFloats = 16;
   const Index stride = 2 * channels > traits().lanes ? round_up(channels, traits().lanes) : channels;
   // On a CPU, pixels that lie a multiple of many lines apart compete for few cache sets.
-  return !traits().is_wide && stride % (16 * kLineFloats) == 0 ? stride + kLineFloats : stride;
+  return !traits().gpu_form && stride % (16 * kLineFloats) == 0 ? stride + kLineFloats : stride;
 }
 
 Launch Planner::start(std::string kernel, Index lanes) const {
   constexpr Index kWideGroup = 128;
   return {.kernel = std::move(kernel),
           .lanes = lanes > 0 ? lanes : traits().lanes,
-          .group_size = traits().is_wide ? std::min(kWideGroup, traits().largest_group) : 1};
+          .group_size = traits().gpu_form ? std::min(kWideGroup, traits().largest_group) : 1};
 }
 
 void Planner::emit(Launch launch, const Extent& grid, std::string name, Index multiply_adds,
@@ -52,16 +52,16 @@ void Planner::emit(Launch launch, const Extent& grid, std::string name, Index mu
            traits().largest_buffer_bytes);
     }
   }
-  const bool is_wide = traits().is_wide;
-  const Extent sides = is_wide ? Extent{1, 1, 1} : block.value_or(even_block(grid, traits()));
+  const bool gpu_form = traits().gpu_form;
+  const Extent sides = gpu_form ? Extent{1, 1, 1} : block.value_or(even_block(grid, traits()));
   const Index items = ceil_div(grid[0], sides[0]) * ceil_div(grid[1], sides[1]) * ceil_div(grid[2], sides[2]);
   if (launch.groups == 0) launch.groups = ceil_div(items, launch.group_size);
   to_int(launch.groups * launch.group_size);
   launch.with(Words(grid[0], grid[1], grid[2], sides[0], sides[1], sides[2]))
       .define("LANES", launch.lanes)
       .define("GROUP", launch.group_size)
-      .define("LOOPS", !is_wide)
-      .define("ALIGNED", is_wide && launch.lanes > 1 && launch.is_aligned);
+      .define("LOOPS", !gpu_form)
+      .define("ALIGNED", gpu_form && launch.lanes > 1 && launch.is_aligned);
   launch.row = profile_row(std::move(name), multiply_adds);
   program_.calls.emplace_back(std::move(launch));
 }
@@ -76,7 +76,7 @@ void Planner::emit_copy(const Operand& input, const Operand& output) {
   Operand from = input;
   Operand to = output;
   const bool transposes = from.layout.channel_stride != 1 || to.layout.channel_stride != 1;
-  if (transposes && !traits().is_wide && to.layout.channels < to.layout.width) {  // The longer loop goes inside.
+  if (transposes && !traits().gpu_form && to.layout.channels < to.layout.width) {  // The longer loop goes inside.
     for (Layout* layout : {&from.layout, &to.layout}) {
       std::swap(layout->width, layout->channels);
       std::swap(layout->pixel_stride, layout->channel_stride);
@@ -87,14 +87,14 @@ void Planner::emit_copy(const Operand& input, const Operand& output) {
   emit(launch, launch.grid_over(to.layout), transposes ? "transpose" : "copy");
 }
 
-void Planner::emit_reference(ReferenceCall call) {
+void Planner::emit_host_call(HostCall call) {
   call.row.kernel = "reference on the host";
   program_.calls.emplace_back(std::move(call));
 }
 
-void check_reach(const Layout& input, const Reach& down, const Reach& across) {
+void check_windows(const Layout& input, const WindowAxis& down, const WindowAxis& across) {
   constexpr Index kMostOverrun = 10;  // Outputs that a work-item looks at past a row's end.
-  const auto beyond = [&](const Reach& reach, Index size) {
+  const auto beyond = [&](const WindowAxis& reach, Index size) {
     to_int(size + std::abs(reach.pad) + reach.extent() + kMostOverrun * reach.stride);
     return std::abs(reach.pad) + reach.extent() + kMostOverrun * reach.dilation;
   };

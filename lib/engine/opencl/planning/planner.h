@@ -40,13 +40,13 @@ class Planner final : public Placer {
 
  private:
   void emit_copy(const Operand& input, const Operand& output) override;
-  void emit_reference(ReferenceCall call) override;
+  void emit_host_call(HostCall call) override;
 
   Resources& resources_;
   Program program_;
 };
 
 // Throws unless the kernels can index every window of this input.
-void check_reach(const Layout& input, const Reach& down, const Reach& across);
+void check_windows(const Layout& input, const WindowAxis& down, const WindowAxis& across);
 
 }  // namespace netc::opencl

@@ -12,27 +12,27 @@ namespace {
 std::string key_of(const Job& job, const Resources& resources) {
   const Convolution& conv = job.conv;
   const Traits& traits = resources.traits;
-  std::string key = fmt::format("{}{} {} {} {} {}; {} {} {}", resources.identity, traits.is_wide, traits.lanes,
+  std::string key = fmt::format("{}{} {} {} {} {}; {} {} {}", resources.identity, traits.gpu_form, traits.lanes,
                                 traits.compute_units, resources.stores_halves(), resources.options.workspace_limit,
                                 conv.groups, conv.expects_zeros, job.residual.has_value());
   for (const Layout& layout : {conv.input, conv.output}) {
     key += fmt::format("; {} {} {} {} {}", layout.images, layout.height, layout.width, layout.channels,
                        layout.channel_stride);
   }
-  for (const Reach& reach : {conv.y, conv.x}) {
+  for (const WindowAxis& reach : {conv.y, conv.x}) {
     key += fmt::format("; {} {} {} {}", reach.taps, reach.stride, reach.pad, reach.dilation);
   }
   return key;
 }
 
 // The best few by estimate of each algorithm, unless it is far behind.
-std::vector<Method> worth_timing(const std::vector<Method>& methods, bool is_wide) {
+std::vector<Method> worth_timing(const std::vector<Method>& methods, bool gpu_form) {
   constexpr double kMostRatio = 3;
   std::map<std::pair<Method::Kind, int>, int> counts;
   std::vector<Method> chosen;
   for (const Method& method : methods) {
     const int most =
-        is_wide ? (method.span == 0 ? 16 : 3) : 2;  // A GPU's estimates are rougher, and its trials quicker.
+        gpu_form ? (method.span == 0 ? 16 : 3) : 2;  // A GPU's estimates are rougher, and its trials quicker.
     if (method.cycles > kMostRatio * methods[0].cycles) break;
     if (++counts[{method.kind, method.span}] <= most) chosen.push_back(method);
   }
@@ -80,7 +80,7 @@ Method choose_method(Planner& planner, const Job& job) {
     }
   }
   if (!resources.options.tune) return methods[0];
-  const Method best = fastest(planner, job, worth_timing(methods, resources.traits.is_wide));
+  const Method best = fastest(planner, job, worth_timing(methods, resources.traits.gpu_form));
   cache.store(key, best.name(job.conv));
   return best;
 }

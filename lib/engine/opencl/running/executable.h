@@ -40,7 +40,7 @@ class Executable {
     View plain;
   };
   struct Wait {};
-  using Command = std::variant<Kernel, Transfer, Wait, const ReferenceCall*>;
+  using Command = std::variant<Kernel, Transfer, Wait, const HostCall*>;
 
   void allocate();
   void upload_constants(WeightCache<DeviceBuffer>& cache);

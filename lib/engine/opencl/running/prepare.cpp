@@ -100,7 +100,7 @@ void Executable::add_commands(std::span<const Call> calls) {
   std::vector<bool> is_put_off(calls.size());
   std::set<BufferId> needed;
   for (Index i = std::ssize(calls) - 1; i >= 0; --i) {
-    const auto* call = std::get_if<ReferenceCall>(&calls[i]);
+    const auto* call = std::get_if<HostCall>(&calls[i]);
     is_put_off[i] = call != nullptr &&
                     std::ranges::none_of(call->outputs, [&](const View& view) { return needed.contains(view.buffer); });
     if (is_put_off[i]) continue;
@@ -112,7 +112,7 @@ void Executable::add_commands(std::span<const Call> calls) {
   }
   std::vector<Command> last{Wait{}};
   for (std::size_t i = 0; i < calls.size(); ++i) {
-    const auto* call = std::get_if<ReferenceCall>(&calls[i]);
+    const auto* call = std::get_if<HostCall>(&calls[i]);
     if (call == nullptr) {
       commands_.emplace_back(bind(std::get<Launch>(calls[i])));
       continue;

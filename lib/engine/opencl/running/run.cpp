@@ -73,7 +73,7 @@ bool Executable::run_commands(const cl::CommandQueue& queue, Profile* profile) {
     } else if (const auto* transfer = std::get_if<Transfer>(&command)) {
       const char* name = transfer->is_upload ? kUpload : kDownload;
       enqueue(queue, *transfer, event_for({{}, name, transfer->plain.shape}));
-    } else if (const auto* call = std::get_if<const ReferenceCall*>(&command)) {
+    } else if (const auto* call = std::get_if<const HostCall*>(&command)) {
       const auto address = [&](BufferId buffer) { return const_cast<float*>(on_host_[buffer].data()); };
       const double seconds = seconds_of([&] { (*call)->run(address, memory_.outputs, outputs_, {}); });
       if (profile != nullptr) profile->emplace_back((*call)->row).seconds = seconds;

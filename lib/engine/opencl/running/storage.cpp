@@ -29,7 +29,7 @@ void choose_halves(const Memory& memory, std::span<const Call> calls, std::vecto
 
 std::vector<BufferId> buffers_of(const Call& call) {
   const auto* launch = std::get_if<Launch>(&call);
-  if (launch == nullptr) return std::get<ReferenceCall>(call).buffers();
+  if (launch == nullptr) return std::get<HostCall>(call).buffers();
   std::vector<BufferId> buffers;
   for (const NamedOperand* named : launch->operands()) buffers.push_back(named->operand.buffer);
   return buffers;

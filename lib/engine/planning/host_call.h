@@ -18,7 +18,7 @@ using Routine = std::function<std::vector<Tensor>(std::span<const Tensor> inputs
 Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes);
 
 // A node that no kernel takes. Without a routine, its views are plain, and missing for an input that is only a shape.
-struct ReferenceCall {
+struct HostCall {
   Operator op;
   Location location;
   std::vector<Shape> shapes;

@@ -5,7 +5,7 @@
 #include "cpu/simd/product.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "cpu/simd/sparse_product.cpp"
+#define HWY_TARGET_INCLUDE "cpu/simd/zero_skipping_product.cpp"
 #include <hwy/foreach_target.h>
 
 #include "cpu/simd/sums-inl.h"
@@ -68,9 +68,9 @@ HWY_INLINE void multiply_rows(std::uint64_t first, std::uint64_t second, const f
 }
 
 template <int kVectors>
-HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums) {
+HWY_NOINLINE void multiply_lines(const ZeroSkippingProduct& product, const Sums& sums) {
   const bool backwards = product.direction < 0;
-  const SparseRow step{product.direction * product.step.input, product.direction * product.step.mask};
+  const MaskedRow step{product.direction * product.step.input, product.direction * product.step.mask};
   const float* weights = product.weights;
   // Mostly over a quarter of the depths are taken together, and each of those fetches up to a cache line.
   const Index row_floats = ceil_div(product.lookahead.floats, product.rows);
@@ -84,7 +84,7 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
     for (; claimed != nullptr && rows > 0; --rows, claimed += product.claimed_stride) claim<kVectors * kLanes>(claimed);
   };
   SumTile<kVectors> tile(sums, 0);
-  const SparseRow* line = product.lines;
+  const MaskedRow* line = product.lines;
   for (Index left = product.rows, row = product.first_row; left > 0; line += left > 0 ? product.direction : 0) {
     Index rows = std::min(left, backwards ? row + 1 : product.line_rows - row);
     left -= rows;
@@ -118,9 +118,9 @@ HWY_NOINLINE void multiply_lines(const SparseProduct& product, const Sums& sums)
 
 }  // namespace
 
-void multiply_sparse(const SparseProduct& product, const Sums& sums) {
-  constexpr int kUnused = kLeastSparseVectors - 1;
-  with_constant<kSparseVectors - kUnused>(ceil_div(sums.columns, kLanes) - kUnused, [&](auto more) NETC_INLINED {
+void multiply_skipping(const ZeroSkippingProduct& product, const Sums& sums) {
+  constexpr int kUnused = kLeastSkippingVectors - 1;
+  with_constant<kSkippingVectors - kUnused>(ceil_div(sums.columns, kLanes) - kUnused, [&](auto more) NETC_INLINED {
     multiply_lines<more + kUnused>(product, sums);
   });
 }
@@ -160,7 +160,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace netc::cpu::simd {
 
-void multiply(const SparseProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_sparse)(product, sums); }
+void multiply(const ZeroSkippingProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_skipping)(product, sums); }
 
 void mark_nonzeros(const Marking& marking) { NETC_DISPATCH(mark_rows)(marking); }
 

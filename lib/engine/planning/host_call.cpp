@@ -1,4 +1,4 @@
-#include "planning/reference_call.h"
+#include "planning/host_call.h"
 
 #include "reference/custom.h"
 #include "reference/evaluate.h"
@@ -14,7 +14,7 @@ Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes) {
   };
 }
 
-std::vector<BufferId> ReferenceCall::buffers() const {
+std::vector<BufferId> HostCall::buffers() const {
   std::vector<BufferId> used;
   for (const std::optional<View>& input : inputs) {
     if (input) used.push_back(input->buffer);
@@ -23,8 +23,8 @@ std::vector<BufferId> ReferenceCall::buffers() const {
   return used;
 }
 
-void ReferenceCall::run(const std::function<float*(BufferId)>& address, std::span<const View> places,
-                        std::span<Tensor> results, const Team& team) const {
+void HostCall::run(const std::function<float*(BufferId)>& address, std::span<const View> places,
+                   std::span<Tensor> results, const Team& team) const {
   const auto start_of = [&](const View& plain) { return address(plain.buffer) + plain.offset; };
   std::vector<Tensor> arguments;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
