@@ -10,6 +10,7 @@
 #include "base/user_cache.h"
 #include "cpu/planning/lowering.h"
 #include "cpu/running/cpu_plan.h"
+#include "planning/tuning.h"
 #include "runtime/stopwatch.h"
 
 namespace netc::cpu {
@@ -57,30 +58,27 @@ std::vector<double> time_choices(Program program, const Resources& resources, st
 // Runs the whole net with every convolution's first algorithm, then with every second one, and so on. Each is thus
 // timed on real values, with the caches and the threads as they will be.
 std::vector<Algorithm> tune(const Graph& graph, const Resources& resources, std::span<const Tensor> inputs) {
-  constexpr double kClearGain = 0.97;  // Less may be noise.
-  std::vector<Algorithm> best;
-  std::vector<double> best_seconds;
-  std::vector<Algorithm> trying;
+  std::vector<Choice> choices;
+  std::vector<std::vector<double>> seconds;  // By convolution and rank.
+  std::vector<Algorithm> wanted;
   for (std::size_t rank = 0, ranks = 1; rank < ranks; ++rank) {
     Resources own{resources.machine, resources.threads,
                   resources.team};  // So that the losers' packed weights are freed.
-    Program program = lower(graph, own, trying);
-    const std::vector<Choice> choices = program.choices;
-    if (std::ranges::all_of(choices, [](const Choice& choice) { return choice.algorithms.size() == 1; })) return {};
-    const std::vector<double> seconds = time_choices(std::move(program), own, inputs);
-    best.resize(choices.size());
-    best_seconds.resize(choices.size(), std::numeric_limits<double>::infinity());
-    trying.clear();
+    Program program = lower(graph, own, wanted);
+    choices = program.choices;
+    for (const Choice& choice : choices) ranks = std::max(ranks, choice.algorithms.size());
+    if (ranks == 1) return {};
+    const std::vector<double> times = time_choices(std::move(program), own, inputs);
+    seconds.resize(choices.size());
+    wanted.resize(choices.size());
     for (std::size_t i = 0; i < choices.size(); ++i) {
       const std::vector<Algorithm>& algorithms = choices[i].algorithms;
-      ranks = std::max(ranks, algorithms.size());
-      trying.push_back(algorithms[rank + 1 < algorithms.size() ? rank + 1 : 0]);
-      if (rank >= algorithms.size() || seconds[i] >= kClearGain * best_seconds[i]) continue;
-      best[i] = algorithms[rank];
-      best_seconds[i] = seconds[i];
+      if (rank < algorithms.size()) seconds[i].push_back(times[i]);
+      wanted[i] = algorithms[rank + 1 < algorithms.size() ? rank + 1 : 0];
     }
   }
-  return best;
+  for (std::size_t i = 0; i < choices.size(); ++i) wanted[i] = choices[i].algorithms[fastest_rank(seconds[i])];
+  return wanted;
 }
 
 class TuningPlan : public Plan {

@@ -6,14 +6,13 @@
 
 #include "cpu/kernels/direct_method.h"
 #include "cpu/kernels/spatial.h"
+#include "planning/tuning.h"
 #include "planning/winograd.h"
 
 namespace netc::cpu {
 namespace {
 
 constexpr Index kMostPlanarChannels = 4;  // So few planes are read in place, as a net's first layer finds them.
-
-constexpr double kHopelessRatio = 3;  // No estimate is that far out.
 
 double total_cycles(const Estimate& estimate, double weight_bytes_per_cycle) {
   return estimate.unfetching_cycles + overlapped(estimate.cycles - estimate.unfetching_cycles,

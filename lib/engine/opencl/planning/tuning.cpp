@@ -4,6 +4,7 @@
 #include "graph/cost.h"
 #include "opencl/planning/convolution.h"
 #include "opencl/running/stopwatch.h"
+#include "planning/tuning.h"
 
 namespace netc::opencl {
 namespace {
@@ -27,13 +28,12 @@ std::string key_of(const Job& job, const Resources& resources) {
 
 // The best few by estimate of each algorithm, unless it is far behind.
 std::vector<Method> worth_timing(const std::vector<Method>& methods, bool gpu_form) {
-  constexpr double kMostRatio = 3;
   std::map<std::pair<Method::Kind, int>, int> counts;
   std::vector<Method> chosen;
   for (const Method& method : methods) {
     const int most =
         gpu_form ? (method.span == 0 ? 16 : 3) : 2;  // A GPU's estimates are rougher, and its trials quicker.
-    if (method.cycles > kMostRatio * methods[0].cycles) break;
+    if (method.cycles > kHopelessRatio * methods[0].cycles) break;
     if (++counts[{method.kind, method.span}] <= most) chosen.push_back(method);
   }
   return chosen;
@@ -47,7 +47,6 @@ Index bytes_to_evict(const Planner& planner) {
 }
 
 Method fastest(Planner& planner, const Job& job, const std::vector<Method>& methods) {
-  constexpr double kLeastGain = 1.03;  // Less is noise, and the estimate stands.
   if (methods.size() == 1) return methods[0];
   Resources& resources = planner.resources();
   const auto kept = resources.packed;  // The losers' weights are not kept.
@@ -58,8 +57,7 @@ Method fastest(Planner& planner, const Job& job, const std::vector<Method>& meth
     const std::vector<Call> trial = planner.set_aside([&] { emit_method(planner, job, method); });
     seconds.push_back(time_launches(resources, planner.memory(), trial, bytes_to_evict(planner)));
   }
-  seconds[0] /= kLeastGain;
-  return methods[std::ranges::min_element(seconds) - seconds.begin()];
+  return methods[fastest_rank(seconds)];
 }
 
 }  // namespace
