@@ -7,7 +7,7 @@
 #include "api/summary.h"
 #include "jobs/answer.h"
 
-// Results as JSON, each on one line without its newline. docs/pictures.md and docs/folders.md list the fields.
+// Results as JSON, each on one line without its newline. docs/images.md and docs/folders.md list the fields.
 namespace netc {
 
 std::string summary_json(const Summary& summary);

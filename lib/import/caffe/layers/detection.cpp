@@ -111,7 +111,7 @@ Values yolov3_output(Layer& layer) {
   return {layer.node(op, layer.bottoms())};
 }
 
-constexpr std::string_view kPerImage = "Each image of a batch is suppressed apart.";
+constexpr std::string_view kPerImage = "NMS runs on each image of a batch.";
 
 constexpr LayerType kDetectionTypes[] = {
     {"DetectionOutput",
