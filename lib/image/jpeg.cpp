@@ -8,6 +8,7 @@
 #include <array>
 #include <csetjmp>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "base/error.h"
@@ -19,11 +20,16 @@ namespace {
 constexpr int kMostScans = 200;  // Encoders write about ten. Each costs a pass over the picture, however few its bytes.
 constexpr Index kCmykChannels = 4;
 constexpr std::string_view kEndMarker = "\xFF\xD9";
+constexpr std::string_view kScanMarker = "\xFF\xDA";
 constexpr int kLeastHole = 32;  // Zeros in a row. A Huffman table has fewer, and so has what libjpeg reads ahead.
+// A lost disk sector that passes for flat blocks displaces about this many blocks, each of a byte or more.
+constexpr std::size_t kLeastDisplacedBytes = 2048;
 
 [[noreturn]] void refuse_missing_data() {
   fail(ErrorKind::kInput, "this JPEG is cut off, or a part of it is missing; copy or download it again");
 }
+
+bool has_zero_run(std::string_view bytes) { return !std::ranges::search_n(bytes, kLeastHole, '\0').empty(); }
 
 // Adobe's programs, which write nearly all such files, store the inks inverted.
 Picture from_cmyk(const Picture& inks) {
@@ -104,12 +110,29 @@ class JpegReader {
     }
   }
 
-  // Whether the bytes between the last such warning and this one's spare bytes hold a stretch of zeros.
+  // Whether this warning's spare bytes are left over because a stretch of zeros in their scan misled the decoder.
   bool has_read_hole() {
     if (scans_ == nullptr) return false;
     const JOCTET* start = std::exchange(scans_, info_.src->next_input_byte);
-    const JOCTET* end = scans_ - std::min<std::ptrdiff_t>(errors_.msg_parm.i[0], scans_ - start);
-    return std::search_n(start, end, kLeastHole, 0) != end;
+    std::string_view bytes(reinterpret_cast<const char*>(start), std::max(start, scans_) - start);
+    if (const std::size_t scan = bytes.rfind(kScanMarker, bytes.size() - kScanMarker.size() - 1); scan < bytes.size())
+      bytes.remove_prefix(scan);
+    const std::string_view spare =
+        bytes.substr(bytes.size() - std::min<std::size_t>(errors_.msg_parm.i[0], bytes.size()));
+    const bool has_read_zeros = has_zero_run(bytes.substr(0, bytes.size() - spare.size()));
+    if (!zeros_code_flat_blocks()) return has_read_zeros;
+    // Here a hole displaces either flat blocks, which are zeros too, or many bytes of detail.
+    return has_zero_run(spare) || (has_read_zeros && spare.size() >= kLeastDisplacedBytes);
+  }
+
+  // Optimised tables give the code of zeros to the commonest symbols: in a flat image, "as before" and "end of block".
+  bool zeros_code_flat_blocks() const {
+    if (info_.progressive_mode != FALSE || info_.arith_code != FALSE) return false;
+    const auto is_flat = [&](const jpeg_component_info* component) {
+      return info_.dc_huff_tbl_ptrs[component->dc_tbl_no]->huffval[0] == 0 &&
+             info_.ac_huff_tbl_ptrs[component->ac_tbl_no]->huffval[0] == 0;
+    };
+    return std::ranges::all_of(std::span(info_.cur_comp_info).first(info_.comps_in_scan), is_flat);
   }
 
   // A file of several scans may end between two of them without any warning.

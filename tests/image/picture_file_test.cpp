@@ -120,6 +120,23 @@ TEST_CASE("a JPEG that lacks only its end marker is read, and one that lacks dat
   check_refused(but_last_scan + end);
 }
 
+TEST_CASE("a flat JPEG with optimised tables is read despite stray bytes, and refused with a hole") {
+  const bool progressive = GENERATE(false, true);
+  const int detail_row = GENERATE(0, 240, 472);
+  CAPTURE(progressive, detail_row);
+  Picture image = plain_picture({640, 480}, {90});
+  const Picture detail = noise_picture({128, 8}, 1, 4);
+  for (Index y = 0; y < 8; ++y) std::copy_n(detail.at(0, y), 128, image.at(0, detail_row + y));
+  const std::string file = jpeg_file(image, progressive, {}, 0, true);
+  REQUIRE(file.find(std::string(64, '\0')) != std::string::npos);
+  for (const std::size_t stray : {1, 20, 1000})
+    CHECK(decode_picture(std::string(file).insert(file.size() - 2, stray, 'x')).bytes == decode_picture(file).bytes);
+
+  if (progressive) return;
+  const std::size_t in_detail = file.find_first_not_of('\0', file.rfind("\xFF\xDA") + 64) + 100;
+  CHECK_THROWS_AS(decode_picture(std::string(file).replace(in_detail, 512, 512, '\0')), Error);
+}
+
 TEST_CASE("a PNG that tells its gamma gives the grey of linear light") {
   const Picture colours = picture_of({3, 1}, {255, 0, 0, 0, 255, 0, 0, 0, 255});
   // 255 * weight ^ (1 / 2.2). Our own files have an sRGB chunk.

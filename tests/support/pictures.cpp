@@ -34,7 +34,8 @@ std::string exif_with(int orientation) {
   return "MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + static_cast<char>(orientation) + "\0\0\0\0\0\0"s;
 }
 
-std::string jpeg_file(const Picture& picture, bool progressive, const std::string& exif, int restart_rows) {
+std::string jpeg_file(const Picture& picture, bool progressive, const std::string& exif, int restart_rows,
+                      bool optimized) {
   jpeg_compress_struct info{};
   jpeg_error_mgr errors{};
   info.err = jpeg_std_error(&errors);
@@ -49,6 +50,7 @@ std::string jpeg_file(const Picture& picture, bool progressive, const std::strin
   jpeg_set_defaults(&info);
   jpeg_set_quality(&info, 100, TRUE);
   info.restart_in_rows = restart_rows;
+  info.optimize_coding = optimized ? TRUE : FALSE;
   if (progressive) jpeg_simple_progression(&info);
   jpeg_start_compress(&info, TRUE);
   const std::string marker = std::string("Exif\0\0", 6) + exif;

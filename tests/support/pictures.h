@@ -21,7 +21,7 @@ std::string exif_with(int orientation);
 
 // At the best quality. Four channels are CMYK.
 std::string jpeg_file(const Picture& picture, bool progressive = false, const std::string& exif = {},
-                      int restart_rows = 0);
+                      int restart_rows = 0, bool optimized = false);
 
 struct PngContents {
   Size size;
