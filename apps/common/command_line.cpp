@@ -65,7 +65,9 @@ void refuse_empty_values(std::span<char*> arguments) {
   }
 }
 
-void add_verbosity(CLI::App& command, Verbosity& verbosity) {
+void add_general_options(CLI::App& command, Verbosity& verbosity) {
+  start_group(command, kGeneralGroup);
+  command.set_help_flag("-h,--help", "Print this help");  // Anew, so that it comes after the common tasks.
   CLI::Option* quiet = command.add_flag_callback(
       "-q,--quiet", [&] { verbosity = Verbosity::kQuiet; }, "Log only errors");
   command
@@ -99,6 +101,17 @@ int report_failure(const std::string& message, int status, bool json) {
 
 }  // namespace
 
+CLI::Option* add_value(CLI::App& command, const std::string& names, const std::string& value_name,
+                       const std::string& description, const std::function<void(const std::string&)>& take) {
+  return command.add_option_function<std::string>(names, take, description)->option_text(value_name);
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& names, const std::string& value_name,
+                      std::vector<std::string>& values, const std::string& description) {
+  return add_repeatable(command, names, value_name, description,
+                        [&](const std::string& value) { values.push_back(value); });
+}
+
 CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const std::string& value_name,
                             const std::string& description, const std::function<void(const std::string&)>& take) {
   const auto take_all = [take](const std::vector<std::string>& values) { std::ranges::for_each(values, take); };
@@ -127,13 +140,13 @@ CLI::Option* add_size(CLI::App& command, const std::string& name, Index& bytes, 
       fail(ErrorKind::kUsage, "{} takes a whole number of bytes, or one such as 64MB, but got '{}'", name, value);
     }
   };
-  return command.add_option_function<std::string>(name, take, description)->option_text("SIZE");
+  return add_value(command, name, "SIZE", description, take);
 }
 
 CLI::Option* add_result_file(CLI::App& command, const std::string& names, std::filesystem::path& path,
                              const std::string& description) {
   const auto take = [&path](const std::string& value) { path = value == "-" ? kStandardOutput : value; };
-  return command.add_option_function<std::string>(names, take, description)->option_text("FILE");
+  return add_value(command, names, "FILE", description, take);
 }
 
 CLI::Option* add_result_folder(CLI::App& command, const std::string& name, std::filesystem::path& path,
@@ -142,8 +155,10 @@ CLI::Option* add_result_folder(CLI::App& command, const std::string& name, std::
     if (value == "-") fail(ErrorKind::kUsage, "{} writes several files, and so takes a folder, not -", name);
     path = value;
   };
-  return command.add_option_function<std::string>(name, take, description)->option_text("DIR");
+  return add_value(command, name, "DIR", description, take);
 }
+
+void add_json_option(CLI::App& command, bool& json) { command.add_flag("--json", json, "Print one JSON document"); }
 
 void add_layout_option(CLI::App& command, AxisOrder& order) {
   add_choice<AxisOrder>(command, "--layout", order,
@@ -151,52 +166,44 @@ void add_layout_option(CLI::App& command, AxisOrder& order) {
                         "Whether tensor files have their channels first (default) or last");
 }
 
-void add_picture_options(CLI::App& command, PictureOptions& options) {
-  const auto add = [&](const std::string& name, const std::string& value_name, const std::string& description,
-                       void (*take)(const std::string&, PictureOptions&)) {
-    const auto take_value = [take, &options](const std::string& value) { take(value, options); };
-    return command.add_option_function<std::string>(name, take_value, description)->option_text(value_name);
-  };
-  const auto added = {
-      add("--mean", "B,G,R or FILE", "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
-          take_mean),
-      add("--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255", take_scale),
-      add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)"),
-      add_choice(command, "--resize", options.resize,
-                 "Stretch to the input (default), fill it and keep the centre, or run at the picture's size"),
-      command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
-          ->option_text("FILE"),
-  };
-  for (CLI::Option* option : added) option->group("Pictures and labels");
+void add_image_options(CLI::App& command, PictureOptions& options) {
+  start_group(command, kImageGroup);
+  add_value(command, "--mean", "B,G,R or FILE",
+            "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
+            [&](const std::string& value) { take_mean(value, options); });
+  add_value(command, "--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255",
+            [&](const std::string& value) { take_scale(value, options); });
+  add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)");
+  add_choice(command, "--resize", options.resize,
+             "Stretch to the input (default), fill it and keep the centre, or run at the image's size");
+  command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
+      ->option_text("FILE");
 }
 
 void add_model_options(CLI::App& command, ModelOptions& options) {
   options.on_note = log_note;
-  const auto added = {
-      add_repeatable(command, "--output-blob", "NAME", "A blob to give in place of the net's own outputs; repeatable",
-                     [&](const std::string& name) { options.outputs.push_back(name); }),
-      add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
-                     [&](const std::string& value) { take_input_shape(value, options); }),
-      command.add_flag("--random-weights", options.random_weights, "Give seeded values to layers that have no weights"),
-      command.add_flag_callback(
-          "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart"),
-      add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
-                        "The phase that the layers' rules see (default: test)"),
-      add_number(command, "--level", options.level, std::numeric_limits<int>::min(), std::numeric_limits<int>::max(),
-                 "The level that they see (default: 0)"),
-      add_repeatable(command, "--stage", "NAME", "A stage that they see; repeatable",
-                     [&](const std::string& stage) { options.stages.push_back(stage); }),
-      add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
-                     [&](const std::string& value) { take_layer_alias(value, options); }),
-      command.add_option("--proto", options.proto, "A fork's caffe.proto, to show its own layers' parameters")
-          ->type_name("FILE"),
-      add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
-                     [&](const std::string& value) { take_set_weights(value, options); }),
-      add_choice<CropMode>(command, "--crop", options.crop,
-                           {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
-                           "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe"),
-  };
-  for (CLI::Option* option : added) option->group("Reading the model");
+  start_group(command, kModelGroup);
+  add_list(command, "--output-blob", "NAME", options.outputs,
+           "A blob to give in place of the net's own outputs; repeatable");
+  add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
+                 [&](const std::string& value) { take_input_shape(value, options); });
+  command.add_flag("--random-weights", options.random_weights, "Give random weights to layers that have none");
+  command.add_flag_callback(
+      "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart");
+  add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
+                    "The phase that the layers' rules see (default: test)");
+  add_number(command, "--level", options.level, std::numeric_limits<int>::min(), std::numeric_limits<int>::max(),
+             "The level that they see (default: 0)");
+  add_list(command, "--stage", "NAME", options.stages, "A stage that they see; repeatable");
+  add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
+                 [&](const std::string& value) { take_layer_alias(value, options); });
+  command.add_option("--proto", options.proto, "A fork's caffe.proto, to show its own layers' parameters")
+      ->type_name("FILE");
+  add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
+                 [&](const std::string& value) { take_set_weights(value, options); });
+  add_choice<CropMode>(command, "--crop", options.crop,
+                       {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
+                       "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe");
 }
 
 int run_program(CLI::App& program, int argc, char** argv, const std::function<bool()>& work) {
@@ -205,10 +212,10 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   prepare_process();
   start_log(program.get_name());
   allow_mapping([json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
-  program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
-  add_verbosity(program, verbosity);
-  for (CLI::App* command : program.get_subcommands({})) add_verbosity(*command, verbosity);
+  add_general_options(program, verbosity);
+  for (CLI::App* command : program.get_subcommands({})) add_general_options(*command, verbosity);
+  program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   std::optional<Shell> shell;
   add_choice<Shell>(program, "--completion", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}},
                     "Print a script that completes the options in this shell");
@@ -219,9 +226,9 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
     try {
       program.parse(argc, argv);
     } catch (const CLI::Success& request) {  // For help or the version.
-      std::ostringstream answer;
-      program.exit(request, answer);
-      print(answer.str());
+      std::ostringstream reply;
+      program.exit(request, reply);
+      print(reply.str());
       return 0;
     }
     if (shell) {

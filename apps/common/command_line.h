@@ -9,14 +9,27 @@
 
 namespace netc::app {
 
+inline constexpr const char* kImageGroup = "Images and labels";
+inline constexpr const char* kModelGroup = "Reading the model";
+inline constexpr const char* kGeneralGroup = "General";
+
+// The options that are added from now on stand under this heading of --help.
+inline void start_group(CLI::App& command, const std::string& heading) { command.option_defaults()->group(heading); }
+
 // The options that say how a model is read, the same for every command.
 void add_model_options(CLI::App& command, ModelOptions& options);
 
-// The options that say how a picture becomes an input, and what the classes are called.
-void add_picture_options(CLI::App& command, PictureOptions& options);
+// The options that say how an image becomes an input, and what the classes are called.
+void add_image_options(CLI::App& command, PictureOptions& options);
 
 // --layout, which says how tensor files are read.
 void add_layout_option(CLI::App& command, AxisOrder& order);
+
+void add_json_option(CLI::App& command, bool& json);
+
+// An option that calls `take` with its value.
+CLI::Option* add_value(CLI::App& command, const std::string& names, const std::string& value_name,
+                       const std::string& description, const std::function<void(const std::string&)>& take);
 
 // An option that takes one of the words, in any letter case, and calls `take` with its position.
 CLI::Option* add_word(CLI::App& command, const std::string& name, const std::vector<std::string>& words,
@@ -48,7 +61,7 @@ CLI::Option* add_number(CLI::App& command, const std::string& name, Target& targ
   const auto take = [&target, name, least, most](const std::string& value) {
     target = static_cast<int>(parse_whole_number(name, value, least, most));
   };
-  return command.add_option_function<std::string>(name, take, description)->option_text("N");
+  return add_value(command, name, "N", description, take);
 }
 
 // An option that takes a number of bytes, with or without a unit.
@@ -65,6 +78,10 @@ CLI::Option* add_result_folder(CLI::App& command, const std::string& name, std::
 // An option that takes one value each time that it is given, and so leaves the arguments after it alone.
 CLI::Option* add_repeatable(CLI::App& command, const std::string& names, const std::string& value_name,
                             const std::string& description, const std::function<void(const std::string&)>& take);
+
+// The same for one whose values are only gathered.
+CLI::Option* add_list(CLI::App& command, const std::string& names, const std::string& value_name,
+                      std::vector<std::string>& values, const std::string& description);
 
 // Adds the options that every command has, parses the arguments and calls `work`, which says whether all went well.
 // Reports whatever is thrown, also on standard output if --json is given. Returns the exit status: 0 done, 1 refused, 2

@@ -52,7 +52,7 @@ std::string options_of(const CommandWords& command) {
   std::set<std::string> groups;
   for (const OptionWords& first : command.options) {
     if (!groups.insert(first.group).second) continue;
-    if (groups.size() > 1) text += fmt::format(".SS {}\n", roff(first.group));
+    if (first.group != "Options") text += fmt::format(".SS {}\n", roff(first.group));
     for (const OptionWords& option : command.options) {
       if (option.group != first.group) continue;
       text += paragraph(fmt::format("{}", fmt::join(option.names, ", ")), option.value, option.description);

@@ -17,7 +17,7 @@ bool is_binary(std::string_view extension) {
   return extension == ".netc" || extension == ".onnx" || extension == ".png";
 }
 
-// An option whose value was forgotten takes the next argument, such as a picture, for its file.
+// An option whose value was forgotten takes the next argument, such as an image, for its file.
 void refuse_misleading_name(const fs::path& path, std::string_view extension) {
   const std::string given = lower_extension(path);
   const bool is_known = kind_by_name(path) != FileKind::kUnknown || given == ".onnx";

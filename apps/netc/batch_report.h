@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "convert/find_models.h"
+#include "convert/batch.h"
 
 namespace netc::app {
 

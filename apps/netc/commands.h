@@ -3,10 +3,8 @@
 #include <filesystem>
 
 #include "api/model_data.h"
-#include "api/model_files.h"
-#include "api/model_options.h"
-#include "api/tensor_files.h"
-#include "optimize/shrink.h"
+#include "netc/netc.h"
+#include "optimize/optimize.h"
 
 // Each command prints its result, and returns whether all went well.
 namespace netc::app {

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "api/file_kind.h"
-#include "api/model_data.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
@@ -40,6 +39,14 @@ std::filesystem::path output_path(const Arguments& arguments, const std::string&
 }
 
 bool run_convert(const Arguments& arguments) {
+  if (arguments.format != Format::kOnnx && (arguments.onnx.dynamic || arguments.onnx.raw_detections))
+    fail(ErrorKind::kUsage, "--dynamic and --raw-detections need --format=onnx");
+  const PictureOptions& images = arguments.options.pictures;
+  if (arguments.format != Format::kNetc && (preprocesses(images) || !images.labels_file.empty()))
+    fail(ErrorKind::kUsage,
+         "only a .netc file stores preprocessing and labels; leave those out, or leave out --format");
+  if (!arguments.batch.empty()) return run_batch(arguments);
+  if (arguments.model.empty()) fail(ErrorKind::kUsage, "MODEL or --batch is required; see netc convert --help");
   if (arguments.format == Format::kOnnx) return run_toonnx(arguments);
   if (arguments.format == Format::kJson) {
     Arguments to_file = arguments;
@@ -52,7 +59,7 @@ bool run_convert(const Arguments& arguments) {
   const std::filesystem::path output = output_path(arguments, ".netc");
   ResultFiles(internals(model).sources()).claim(output, ".netc");
   model.save(output);
-  print(fmt::format("{}{}{}{}", describe_ports(model), describe_pictures(model), describe_fusion(internals(model)),
+  print(fmt::format("{}{}{}{}", describe_ports(model), describe_images(model), describe_fusion(internals(model)),
                     wrote_line(output)));
   return true;
 }

@@ -34,15 +34,15 @@ std::string describe_preprocessing(const Model& model) {
   try {
     return preprocessor_for(model, first_picture_input(model.inputs())).describe();
   } catch (const Error& error) {
-    const auto takes_pictures = [](const InputInfo& input) { return input.shape.size() == 4 && input.shape[1] <= 3; };
-    return std::ranges::any_of(model.inputs(), takes_pictures) ? error.cause() : "";
+    const auto takes_images = [](const InputInfo& input) { return input.shape.size() == 4 && input.shape[1] <= 3; };
+    return std::ranges::any_of(model.inputs(), takes_images) ? error.cause() : "";
   }
 }
 
-std::string describe_pictures(const Model& model) {
+std::string describe_images(const Model& model) {
   const std::string preprocessing = describe_preprocessing(model);
   const std::vector<std::string> labels = model.labels();
-  std::string text = preprocessing.empty() ? "" : fmt::format("pictures: {}\n", printable(preprocessing));
+  std::string text = preprocessing.empty() ? "" : fmt::format("images: {}\n", printable(preprocessing));
   if (!labels.empty()) {
     text +=
         printable(fmt::format("labels: {}, from '{}' to '{}'", labels.size(), labels.front(), labels.back())) + '\n';

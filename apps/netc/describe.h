@@ -16,10 +16,10 @@ std::string in_units(Index bytes);
 // A line for each input and output.
 std::string describe_ports(const Model& model);
 
-// What netrun would do to a picture, or why it would refuse one. Empty for a net that is not made for pictures.
+// What netrun would do to an image, or why it would refuse one. Empty for a net that is not made for images.
 std::string describe_preprocessing(const Model& model);
 
 // A line for that and one for the labels, as far as there are any.
-std::string describe_pictures(const Model& model);
+std::string describe_images(const Model& model);
 
 }  // namespace netc::app

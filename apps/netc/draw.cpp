@@ -3,8 +3,7 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
-#include "inspect/diagram.h"
-#include "inspect/graphviz.h"
+#include "inspect/inspect.h"
 
 namespace netc::app {
 
@@ -15,11 +14,10 @@ bool run_draw(const Arguments& arguments) {
     fail(ErrorKind::kUsage, "-o takes a .svg, .png, .pdf or .dot file, but got '{}'", output.native());
   }
   const ModelFacts facts = gather_facts(name_model(arguments.model), arguments.options);
-  DiagramOptions options{.fused = arguments.fused, .across = arguments.across};
+  DotOptions options{.fused = arguments.fused, .across = arguments.across};
   if (!arguments.profile.empty()) options.times = read_profile(arguments.profile);
-  const std::string dot = diagram_dot(facts, options);
   ResultFiles(internals(facts.model).sources()).claim(output, extension);
-  write_file(output, extension == ".dot" ? dot : run_graphviz(dot, extension.substr(1)));
+  write_file(output, draw_model(facts, options, extension.substr(1)));
   print(wrote_line(output));
   return true;
 }

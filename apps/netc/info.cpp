@@ -5,7 +5,7 @@
 #include "common/json.h"
 #include "common/table.h"
 #include "describe.h"
-#include "inspect/facts.h"
+#include "inspect/inspect.h"
 
 namespace netc::app {
 namespace {
@@ -53,7 +53,7 @@ std::string info_text(const ModelFacts& facts, const ModelFiles& files) {
   const auto [weights, values] = facts.footprint;
   return fmt::format(
       "{}{}{}\n{}\n{} run as {}\nmemory: at least {}, of which {} weights and {} values between layers\n",
-      origin_text(model, files), describe_ports(model), describe_pictures(model), layers_text(facts),
+      origin_text(model, files), describe_ports(model), describe_images(model), layers_text(facts),
       count_of(std::ssize(model.layers()), "layer"), count_of(std::ssize(internals(model).graph().nodes), "operation"),
       in_units(weights + values), in_units(weights), in_units(values));
 }

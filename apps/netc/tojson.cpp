@@ -1,4 +1,3 @@
-#include "api/model_data.h"
 #include "base/file.h"
 #include "commands.h"
 #include "common/console.h"

@@ -5,16 +5,22 @@
 #include <string>
 #include <vector>
 
-#include "api/layer_times.h"
-#include "api/model_files.h"
-#include "api/model_options.h"
-#include "api/summary.h"
-#include "api/tensor_files.h"
-#include "image/raw_video.h"
-#include "runtime/device_options.h"
-#include "verify/proof.h"
+#include "benchmark/benchmark.h"
+#include "common/command_line.h"
+#include "jobs/jobs.h"
+#include "netc/netc.h"
+#include "verify/verifier.h"
 
 namespace netc::app {
+
+// Headings of --help, besides those that both programs have.
+inline constexpr const char* kDeviceGroup = "Device";
+inline constexpr const char* kTimingGroup = "Timing and profiling";
+inline constexpr const char* kFolderGroup = "Folders and lists of images";
+inline constexpr const char* kVideoGroup = "Video";
+inline constexpr const char* kVerifyGroup = "Verification";
+inline constexpr const char* kBenchmarkGroup = "Layer benchmarks";
+inline constexpr const char* kGradientGroup = "Gradients";
 
 struct Arguments {
   Paths files;                            // The model's, if it is named, then the inputs.
@@ -27,6 +33,7 @@ struct Arguments {
   bool profile = false;
   std::filesystem::path output_dir;
   bool json = false;
+  bool lists_devices = false;
 
   AxisOrder layout{};
   SummaryOptions summary;  // Apart from the labels, which the model has.
@@ -49,14 +56,13 @@ struct Arguments {
   std::optional<PixelFormat> pixel_format;
   std::optional<ColorRange> color_range;
 
-  ProofOptions proof;
+  VerifyOptions checks;
 
   bool wants_benchmark() const { return standalone || backward; }
   bool wants_timing() const { return warmup || repeat || profile || wants_benchmark(); }
-  bool runs_without_input() const { return wants_timing() || proof.any(); }
+  bool runs_without_input() const { return wants_timing() || checks.any(); }
 };
 
-// Loads the model, runs it and prints the result. Says whether all went well.
-bool run(Arguments arguments);
+void add_options(CLI::App& program, Arguments& arguments);
 
 }  // namespace netc::app

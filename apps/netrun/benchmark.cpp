@@ -1,19 +1,25 @@
-#include "benchmark.h"
-
 #include <algorithm>
 
-#include "api/model_data.h"
-#include "base/file_set.h"
-#include "benchmark/roofline.h"
 #include "benchmark_report.h"
 #include "common/console.h"
+#include "steps.h"
 
 namespace netc::app {
+namespace {
 
-void run_benchmark(const Model& model, std::span<const Tensor> inputs, const DeviceOptions& device,
-                   const Arguments& arguments, Report& report) {
-  const ModelData& data = internals(model);
-  const BenchmarkOptions options{.device = device,
+bool run_benchmark(const Request& request) {
+  constexpr int kDefaultRuns = 10;
+  const Arguments& arguments = request.arguments;
+  const InputFiles input_files = open_inputs(request);
+  claim_results(request, input_files);
+  Report report = start_report(request, input_files);
+  report.repeat = std::min(arguments.repeat.value_or(kDefaultRuns), kMaxProfiledRuns);
+  if (report.random_input) log_note(kRandomInputNote);
+  const std::vector<Tensor> inputs = input_files.load();
+  report.load_ms = 1000 * seconds_since(request.start);
+
+  const ModelData& data = internals(request.model);
+  const BenchmarkOptions options{.device = arguments.device_options,
                                  .warmup = report.warmup,
                                  .repeat = report.repeat,
                                  .backward = arguments.backward,
@@ -41,6 +47,16 @@ void run_benchmark(const Model& model, std::span<const Tensor> inputs, const Dev
   report.load_ms += benchmark.planning_ms;
   report.latency_ms = benchmark.latency_ms;
   report.benchmark = std::move(benchmark);
+  print(arguments.json ? report_json(report) : report_text(report));
+  return true;
+}
+
+}  // namespace
+
+Mode benchmark_mode() {
+  return {"--standalone, --layer, --roofline or --backward, which only give times",
+          {"--input", "--repeat", "--warmup", "--profile", "--sort", "--profile-csv", kBenchmarkGroup},
+          run_benchmark};
 }
 
 }  // namespace netc::app

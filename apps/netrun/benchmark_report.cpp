@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/table.h"
-#include "report.h"
+#include "profile_report.h"
 
 namespace netc::app {
 namespace {

@@ -1,5 +1,3 @@
-#include "devices.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -7,6 +5,7 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "common/table.h"
+#include "modes.h"
 
 namespace netc::app {
 

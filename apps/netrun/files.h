@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "api/model_files.h"
-#include "api/ports.h"
+#include "arguments.h"
 
 // Which file of the command line is what.
 namespace netc::app {
@@ -13,6 +12,12 @@ namespace netc::app {
 // How many of the leading files are the model's: 0, 1 or 2. Throws if a model comes after an input.
 // `ends_with_input` settles what a last file of no known kind is meant to be.
 std::size_t count_model_files(const Paths& files, bool ends_with_input);
+
+// Whether the inputs are a folder job's. Several images are one run if the net has an input for each.
+bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Arguments& arguments);
+
+// From its files or, if there are none, the only one here. An input that declares no size takes that of its file.
+Model open_model(std::span<const std::filesystem::path> files, const Paths& given, const Arguments& arguments);
 
 // A file for each input, or an empty path where none was given. `named` holds NAME=FILE; `in_order` go to the other
 // inputs, or to those of them that are needed if there are just so many.

@@ -22,10 +22,10 @@ std::string no_detections(const Summary& summary) {
   return fmt::format("no detections; the best scores {:.4f}, which is below --threshold", *summary.best_dropped);
 }
 
-std::string detections_text(const Summary& summary, bool of_picture) {
+std::string detections_text(const Summary& summary, bool of_image) {
   const std::vector<Detection>& detections = summary.detections;
   if (detections.empty()) return fmt::format("  {}\n", no_detections(summary));
-  if (of_picture) {
+  if (of_image) {
     std::vector<TableRow> rows{{"", "label", "score", "left", "top", "right", "bottom"}};
     for (const Detection& found : detections) {
       rows.push_back({"", name_or_number(found.name, found.label), fmt::format("{:.4f}", found.score)});
@@ -68,12 +68,12 @@ std::string top_text(const Summary& summary) {
   return summary.top.empty() ? "" : text + more(summary.shape[0], summary.top.size(), "item");
 }
 
-std::string values_text(const Summary& summary, bool of_picture) {
+std::string values_text(const Summary& summary, bool of_image) {
   const Index count = element_count(summary.shape);
   if (count == 0) return "  no values\n";
   const bool all_shown = count == std::ssize(summary.first_values);
   std::string text = fmt::format("  values: {:.5g}{}\n", fmt::join(summary.first_values, " "), all_shown ? "" : " ...");
-  if (all_shown) return of_picture ? text + top_text(summary) : text;
+  if (all_shown) return of_image ? text + top_text(summary) : text;
   if (summary.not_finite < count) {
     text += fmt::format("  min {:.5g}, mean {:.5g}, max {:.5g}\n", summary.min, summary.mean, summary.max);
   }
@@ -98,21 +98,20 @@ std::string brief(const Summary& summary) {
 
 }  // namespace
 
-std::string summary_text(const Summary& summary, bool of_picture) {
+std::string summary_text(const Summary& summary, bool of_image) {
   const std::string warning =
       summary.not_finite > 0 ? fmt::format("  {} NaN or infinite\n", count_of(summary.not_finite, "value")) : "";
-  if (summary.kind == OutputKind::kDetections) return detections_text(summary, of_picture) + warning;
-  if (!summary.classifies) return values_text(summary, of_picture) + warning;
+  if (summary.kind == OutputKind::kDetections) return detections_text(summary, of_image) + warning;
+  if (!summary.classifies) return values_text(summary, of_image) + warning;
   const std::vector<ClassScore>& first = summary.top.front();
-  return summary.shape[0] == 1 && (of_picture || !first.front().name.empty()) ? classes_table(first)
-                                                                              : top_text(summary);
+  return summary.shape[0] == 1 && (of_image || !first.front().name.empty()) ? classes_table(first) : top_text(summary);
 }
 
-std::string answer_text(const Answer& answer) {
-  std::string text = bold(answer.frame ? fmt::format("frame {}", *answer.frame) : printable(answer.file)) + ":";
-  if (!answer.error.empty()) return fmt::format("{} error: {}\n", text, printable(answer.error));
-  for (const Summary& summary : answer.outputs) {
-    if (answer.outputs.size() > 1) text += fmt::format("  [{}]", printable(summary.name));
+std::string result_text(const InferenceResult& result) {
+  std::string text = bold(result.frame ? fmt::format("frame {}", *result.frame) : printable(result.file)) + ":";
+  if (!result.error.empty()) return fmt::format("{} error: {}\n", text, printable(result.error));
+  for (const Summary& summary : result.outputs) {
+    if (result.outputs.size() > 1) text += fmt::format("  [{}]", printable(summary.name));
     text += " " + brief(summary);
   }
   return text + '\n';

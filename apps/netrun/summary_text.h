@@ -2,15 +2,14 @@
 
 #include <string>
 
-#include "api/summary.h"
-#include "jobs/answer.h"
+#include "jobs/jobs.h"
 
 namespace netc::app {
 
 // A few indented lines.
-std::string summary_text(const Summary& summary, bool of_picture);
+std::string summary_text(const Summary& summary, bool of_image);
 
 // One line.
-std::string answer_text(const Answer& answer);
+std::string result_text(const InferenceResult& result);
 
 }  // namespace netc::app

@@ -3,13 +3,13 @@
 #include <string>
 
 #include "common/json.h"
-#include "verify/proof.h"
+#include "verify/verifier.h"
 
 namespace netc::app {
 
 // A line for each check that was made.
-std::string proof_text(const Proof& proof);
+std::string verification_text(const VerifyReport& report);
 // A field for each.
-Json proof_json(const Proof& proof);
+Json verification_json(const VerifyReport& report);
 
 }  // namespace netc::app

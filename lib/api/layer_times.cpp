@@ -57,14 +57,24 @@ std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<Sou
   return times;
 }
 
+void TypeTime::add(const LayerTime& layer) {
+  ++layers;
+  multiply_adds += layer.multiply_adds;
+  ms += layer.ms;
+}
+
+TypeTime total_time(const std::vector<LayerTime>& layers) {
+  TypeTime total;
+  for (const LayerTime& layer : layers) total.add(layer);
+  return total;
+}
+
 std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers) {
   std::vector<TypeTime> sums;
   for (const LayerTime& layer : layers) {
     auto sum = std::ranges::find(sums, layer.type, &TypeTime::type);
     if (sum == sums.end()) sum = sums.insert(sum, {layer.type});
-    ++sum->layers;
-    sum->multiply_adds += layer.multiply_adds;
-    sum->ms += layer.ms;
+    sum->add(layer);
   }
   std::ranges::stable_sort(sums, std::greater<>(), &TypeTime::ms);
   return sums;

@@ -22,7 +22,11 @@ struct TypeTime {
   Index layers = 0;
   Index multiply_adds = 0;
   double ms = 0;
+
+  void add(const LayerTime& layer);
 };
+
+TypeTime total_time(const std::vector<LayerTime>& layers);
 
 // The slowest first.
 std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 namespace netc {
@@ -12,5 +13,8 @@ struct TimeSummary {
 
 // Takes at least one sample. A quantile that falls between two samples is interpolated.
 TimeSummary summarize_times(std::vector<double> samples);
+
+// In milliseconds, of `repeat` calls that follow `warmup` untimed ones.
+TimeSummary time_runs(int warmup, int repeat, const std::function<void()>& run);
 
 }  // namespace netc

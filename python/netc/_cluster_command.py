@@ -5,9 +5,10 @@ import logging
 import signal
 import sys
 import time
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
-from ._core import version
+from ._core import describe_totals, version
 from ._errors import Error, UsageError
 from ._model import load
 
@@ -41,20 +42,6 @@ def _show_progress(tally: "Tally") -> None:
         print(f"{tally.done} of {tally.total}", end="\r", file=sys.stderr)
 
 
-def _totals(tally: "Tally", seconds: float) -> str:
-    count = tally.done - tally.resumed
-    text = f"{count} picture{'' if count == 1 else 's'} in {seconds:.2f} s ({count / seconds:.1f} a second)"
-    if tally.resumed:
-        text += f", and {tally.resumed} before"
-    if tally.failed:
-        text += f"; {tally.failed} failed"
-    if tally.postponed:
-        text += f"; {tally.postponed} not done for want of memory"
-    if tally.ranked:
-        text += f"; top-1 {tally.top1 / tally.ranked:.2%} and top-5 {tally.top5 / tally.ranked:.2%} of {tally.ranked}"
-    return text
-
-
 def _interrupt(*_: object) -> None:
     """Dask would log each task and connection that is cut short, and a second Ctrl-C would cut the closing short."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -84,7 +71,7 @@ def main() -> int:
     except KeyboardInterrupt:
         print("netrun-cluster: stopped; add --resume to go on", file=sys.stderr)
         return 130
-    print(_totals(tally, time.monotonic() - start))
+    print(describe_totals(astuple(tally), time.monotonic() - start))
     return 1 if tally.failed or tally.postponed else 0
 
 

@@ -149,6 +149,8 @@ _BlobWriter: TypeAlias = Callable[[NDArray[Any], _Floats, int, bool, bool, Seque
 write_blob_from_bytes: _BlobWriter
 write_blob_from_floats: _BlobWriter
 
+def describe_totals(totals: tuple[int, ...], seconds: float, /) -> str: ...
+
 class PictureSet:
     def __init__(self, places: Sequence[_Path], root: _Path | None, /) -> None: ...
     @property

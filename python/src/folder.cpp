@@ -1,6 +1,6 @@
 #include "api/device.h"
 #include "binding.h"
-#include "jobs/ledger.h"
+#include "jobs/job_state.h"
 
 // The two halves of netrun's folder job, which netc.cluster runs on different machines.
 namespace netc::python {
@@ -8,73 +8,80 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A PictureEntry, with a path that holds in any working folder.
+// A ImageEntry, with a path that holds in any working folder.
 using EntryRow = std::tuple<std::string, std::string, std::optional<Index>, std::string, std::uint64_t>;
-// A line of results, with its picture's name, its error and its rank. A postponed picture's line is empty.
-using AnswerRow = std::tuple<std::string, std::string, std::string, std::optional<Index>>;
+// A line of results, with its image's name, its error and its rank. A postponed image's line is empty.
+using ResultRow = std::tuple<std::string, std::string, std::string, std::optional<Index>>;
+// The counts of JobTotals, in the order of Python's Tally.
+using TotalsRow = std::tuple<Index, Index, Index, Index, Index, Index, Index, Index>;
 
-void open_ledger(Ledger* ledger, const Model& model, const Paths& places, const PictureSet& pictures,
-                 const fs::path& results, bool resume, bool overwrite, const std::string& precision, Index top,
-                 std::optional<float> threshold) {
+void open_state(JobState* state, const Model& model, const Paths& places, const ImageSet& images,
+                const fs::path& results, bool resume, bool overwrite, const std::string& precision, Index top,
+                std::optional<float> threshold) {
   const FolderJob job{.places = places,
                       .pipeline = {.session = {.precision = parse_precision(precision)},
-                                   .summary = options_for_answers(model, {top, threshold})},
+                                   .summary = options_for_results(model, {top, threshold})},
                       .results = results,
                       .resume = resume,
                       .overwrite = overwrite};
-  new (ledger) Ledger(model, job, pictures);
+  new (state) JobState(model, job, images);
 }
 
-void open_pictures(PictureSet* pictures, const Paths& places, const std::optional<fs::path>& root) {
-  new (pictures) PictureSet(places, root.value_or(""));
+void open_images(ImageSet* images, const Paths& places, const std::optional<fs::path>& root) {
+  new (images) ImageSet(places, root.value_or(""));
 }
 
-std::vector<EntryRow> take_shard(Ledger& ledger, Index most) {
+std::vector<EntryRow> take_shard(JobState& state, Index most) {
   std::vector<EntryRow> rows;
   const fs::path here = fs::current_path();
-  for (std::optional<PictureEntry> entry; std::ssize(rows) < most && (entry = ledger.next());) {
+  for (std::optional<ImageEntry> entry; std::ssize(rows) < most && (entry = state.next());) {
     rows.emplace_back(entry->name, entry->path.empty() ? fs::path() : here / entry->path, entry->truth, entry->error,
                       entry->id);
   }
   return rows;
 }
 
-void add_answers(Ledger& ledger, const std::vector<AnswerRow>& rows) {
+void add_results(JobState& state, const std::vector<ResultRow>& rows) {
   for (const auto& [line, name, error, rank] : rows) {
     if (line.empty()) {
-      ledger.postpone();
+      state.postpone();
     } else {
-      ledger.add(line, !error.empty(), rank);
+      state.add(line, !error.empty(), rank);
     }
   }
 }
 
-auto tally_of(const Ledger& ledger) {
-  const Tally& tally = ledger.tally();
-  return std::tuple(tally.total, tally.done, tally.resumed, tally.failed, tally.ranked, tally.top1, tally.top5,
-                    tally.postponed);
+TotalsRow totals_of(const JobState& state) {
+  const JobTotals& totals = state.totals();
+  return {totals.total,  totals.done, totals.resumed, totals.failed,
+          totals.ranked, totals.top1, totals.top5,    totals.postponed};
+}
+
+std::string describe_totals(const TotalsRow& totals, double seconds) {
+  const auto [total, done, resumed, failed, ranked, top1, top5, postponed] = totals;
+  return JobTotals{total, done, resumed, failed, postponed, ranked, top1, top5}.describe(seconds);
 }
 
 // Each run has one thread, since the worker has a thread for each of its cores.
-void open_pipeline(PicturePipeline* pipeline, const Model& model, const std::string& device,
-                   const std::string& precision, bool tune, Index top, std::optional<float> threshold, Index shard) {
+void open_pipeline(ImagePipeline* pipeline, const Model& model, const std::string& device, const std::string& precision,
+                   bool tune, Index top, std::optional<float> threshold, Index shard) {
   PipelineOptions options{.session = {.threads = 1, .precision = parse_precision(precision), .tune = tune},
-                          .summary = options_for_answers(model, {top, threshold})};
+                          .summary = options_for_results(model, {top, threshold})};
   parse_device(device, options.session);
-  new (pipeline) PicturePipeline(model, options, shard);
+  new (pipeline) ImagePipeline(model, options, shard);
 }
 
-std::vector<AnswerRow> run_shard(const PicturePipeline& pipeline, const std::vector<EntryRow>& entries,
+std::vector<ResultRow> run_shard(const ImagePipeline& pipeline, const std::vector<EntryRow>& entries,
                                  const std::string& setup) {
   std::size_t taken = 0;
-  const auto next = [&]() -> std::optional<PictureEntry> {
+  const auto next = [&]() -> std::optional<ImageEntry> {
     if (taken == entries.size()) return std::nullopt;
     const auto& [name, path, truth, error, id] = entries[taken++];
-    return PictureEntry{name, path, truth, error, id};
+    return ImageEntry{name, path, truth, error, id};
   };
-  std::vector<AnswerRow> rows;
-  const auto take = [&](const Answer& answer) {
-    rows.emplace_back(answer.line, answer.file, answer.error, answer.rank);
+  std::vector<ResultRow> rows;
+  const auto take = [&](const InferenceResult& result) {
+    rows.emplace_back(result.line, result.file, result.error, result.rank);
   };
   pipeline.run(next, take, setup);
   return rows;
@@ -84,17 +91,18 @@ std::vector<AnswerRow> run_shard(const PicturePipeline& pipeline, const std::vec
 
 void bind_folder(nb::module_& module) {
   const nb::call_guard<ReleasedGil> released;
-  nb::class_<PictureSet>(module, "PictureSet")
-      .def("__init__", open_pictures, released)
-      .def_prop_ro("passed_over", &PictureSet::passed_over);
-  nb::class_<Ledger>(module, "Ledger")
-      .def("__init__", open_ledger, released)
-      .def_prop_ro("setup", &Ledger::setup)
-      .def("tally", tally_of)
+  module.def("describe_totals", describe_totals);
+  nb::class_<ImageSet>(module, "PictureSet")
+      .def("__init__", open_images, released)
+      .def_prop_ro("passed_over", &ImageSet::passed_over);
+  nb::class_<JobState>(module, "Ledger")
+      .def("__init__", open_state, released)
+      .def_prop_ro("setup", &JobState::setup)
+      .def("tally", totals_of)
       .def("take", take_shard, released)
-      .def("add", add_answers, released)
-      .def("close", &Ledger::close, released);
-  nb::class_<PicturePipeline>(module, "PicturePipeline")
+      .def("add", add_results, released)
+      .def("close", &JobState::close, released);
+  nb::class_<ImagePipeline>(module, "PicturePipeline")
       .def("__init__", open_pipeline, released)
       .def("run", run_shard, released);
 }

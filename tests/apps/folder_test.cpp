@@ -53,7 +53,7 @@ TEST_CASE("a folder gives a line for each picture in order, and a bad one stops 
   CHECK(here.run(run("in --json")).json()["results"].size() == 5);
   CHECK_THAT(here.refuse(run("red.png blue.png --json >/dev/full")), mentions("standard output"));
   CHECK_THAT(here.succeed(run("red.png blue.png --top=1")).out,
-             mentions("red.png: deep red (0.8438)\nblue.png: blue (0.8438)\n2 pictures in"));
+             mentions("red.png: deep red (0.8438)\nblue.png: blue (0.8438)\n2 images in"));
   std::filesystem::create_directory(here / "empty");
   CHECK_THAT(here.refuse(run("empty --results=none.jsonl")), mentions("no JPEG or PNG"));
 }
@@ -123,7 +123,7 @@ TEST_CASE("the option --resume follows pictures that have moved, and is not misl
   here.write("first/1.png", here.read("red.png"));
   here.write("other/1.png", encode_png(plain_picture({64, 64}, {1, 2, 4})));
   here.succeed(run("first --results=out.jsonl"));
-  CHECK_THAT(here.refuse(run("other --results=out.jsonl --resume")), mentions("another picture than other/1.png"));
+  CHECK_THAT(here.refuse(run("other --results=out.jsonl --resume")), mentions("another image than other/1.png"));
   std::filesystem::rename(here / "first", here / "moved");
   here.write("moved/2.png", here.read("blue.png"));
   CHECK(here.succeed(run("moved --results=out.jsonl --resume --json")).json()["resumed"] == 1);
@@ -146,7 +146,7 @@ TEST_CASE("the option --resume notices another picture of the same name and size
   here.write("in/1.png", padded("blue.png"));
   std::filesystem::last_write_time(here / "in/1.png", written);
   REQUIRE(lines_of(before).at(0).at("bytes") == here.read("in/1.png").size());
-  CHECK_THAT(here.refuse(run("in --results=out.jsonl --resume")), mentions("another picture than in/1.png"));
+  CHECK_THAT(here.refuse(run("in --results=out.jsonl --resume")), mentions("another image than in/1.png"));
   CHECK(here.read("out.jsonl") == before);
 }
 

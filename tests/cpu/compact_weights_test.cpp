@@ -1,6 +1,6 @@
 #include "base/compact_values.h"
 #include "cpu/harness.h"
-#include "optimize/halves.h"
+#include "optimize/fp16_weights.h"
 #include "passes/fuse.h"
 #include "support/catch.h"
 #include "support/matrices.h"
@@ -51,7 +51,7 @@ TEST_CASE("every kernel takes filters that are held as halves", "[optimize]") {
   Graph graph = random_graph(GENERATE(range(0, 6)));
   fuse(graph);
   std::vector<std::string> notes;
-  round_to_halves(graph, notes);
+  round_to_fp16(graph, notes);
   check_against_reference(graph);
 }
 

@@ -1,4 +1,4 @@
-#include "verify/verification.h"
+#include "verify/reference_check.h"
 
 #include <algorithm>
 #include <cmath>

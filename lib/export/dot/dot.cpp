@@ -1,11 +1,12 @@
-#include "inspect/diagram.h"
+#include "dot/dot.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "base/file.h"
+#include "base/error.h"
 #include "base/printable.h"
 
 namespace netc {
@@ -27,7 +28,7 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-std::string_view type_color(const std::string& type, const LayerFacts& layer) {
+std::string_view type_color(const std::string& type, const LayerCost& layer) {
   if (layer.multiply_adds > 0) return "#bcd7f5";
   if (type == "Pooling") return "#c9e8c0";
   return layer.parameters > 0 ? "#e3d5f2" : "#eeeeee";
@@ -35,8 +36,8 @@ std::string_view type_color(const std::string& type, const LayerFacts& layer) {
 
 class DotWriter {
  public:
-  DotWriter(const ModelFacts& facts, const DiagramOptions& options)
-      : graph_(internals(facts.model).graph()), layers_(facts.layers), options_(options) {
+  DotWriter(const Graph& graph, std::span<const LayerCost> layers, const DotOptions& options)
+      : graph_(graph), layers_(layers), options_(options) {
     for (const auto& [name, ms] : options.times) {
       total_ms_ += ms;
       longest_ms_ = std::max(longest_ms_, ms);
@@ -125,8 +126,8 @@ class DotWriter {
   }
 
   const Graph& graph_;
-  const std::vector<LayerFacts>& layers_;
-  const DiagramOptions& options_;
+  std::span<const LayerCost> layers_;
+  const DotOptions& options_;
   double total_ms_ = 0;
   double longest_ms_ = 0;
   bool has_time_ = false;
@@ -136,30 +137,8 @@ class DotWriter {
 
 }  // namespace
 
-LayerMilliseconds read_profile(const std::filesystem::path& path) {
-  using Json = nlohmann::ordered_json;
-  LayerMilliseconds times;
-  FileBytes::start_of(path, 0);  // Says why if it cannot be read.
-  try {
-    const Json profile = Json::parse(std::ifstream(path));
-    const bool is_trace = profile.contains("traceEvents");
-    for (const Json& row : profile.at(is_trace ? "traceEvents" : "layers")) {
-      if (is_trace && row.value("cat", "") != "layer") continue;
-      times[row.at("name")] +=
-          std::max(0.0, is_trace ? row.at("dur").get<double>() / 1000 : row.at("ms").get<double>());
-    }
-  } catch (const Json::exception&) {
-    times.clear();
-  }
-  if (times.empty()) {
-    throw Error(ErrorKind::kFile, "it is no profile; make one with netrun MODEL --trace=FILE, or with --profile --json",
-                {path});
-  }
-  return times;
-}
-
-std::string diagram_dot(const ModelFacts& facts, const DiagramOptions& options) {
-  return DotWriter(facts, options).write();
+std::string write_dot(const Graph& graph, std::span<const LayerCost> layers, const DotOptions& options) {
+  return DotWriter(graph, layers, options).write();
 }
 
 }  // namespace netc

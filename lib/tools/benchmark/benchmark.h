@@ -7,6 +7,7 @@
 
 #include "api/layer_times.h"
 #include "api/timing.h"
+#include "benchmark/choices.h"
 #include "benchmark/peaks.h"
 #include "runtime/device_options.h"
 
@@ -64,5 +65,8 @@ Benchmark benchmark_layers(const Graph& graph, std::span<const Tensor> inputs, c
 
 // Times the net forward and backward in one run, and tells each layer's part.
 Benchmark benchmark_training(Graph graph, std::span<const Tensor> inputs, const BenchmarkOptions& options);
+
+// An SVG chart of the layers that ran alone, under the device's peaks.
+std::string roofline_svg(const Benchmark& benchmark);
 
 }  // namespace netc

@@ -1,11 +1,10 @@
-#include "benchmark/roofline.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/printable.h"
+#include "benchmark/benchmark.h"
 
 namespace netc {
 namespace {

@@ -14,9 +14,9 @@ std::optional<LayerId> main_layer(const Node& node) {
 }
 
 ValueId as_a_layer_leaves_it(Builder& build, ValueId x, const Tensor& values, bool is_net_input) {
-  constexpr Index kMostPictureChannels = 4;  // A first layer reads these as the caller gives them.
+  constexpr Index kMostImageChannels = 4;  // A first layer reads these as the caller gives them.
   if (!values.has_values() || values.size() == 0) return x;
-  if (build.rank(x) == 4 && !(is_net_input && build.size(x, 1) <= kMostPictureChannels)) {
+  if (build.rank(x) == 4 && !(is_net_input && build.size(x, 1) <= kMostImageChannels)) {
     x = build.node(op::Pool{op::Pooling::kMax, {1, 1}, {1, 1}, {0, 0}}, {x});
   }
   return !is_net_input && std::ranges::min(values.values()) == 0 ? build.apply(x, Function::kRelu) : x;

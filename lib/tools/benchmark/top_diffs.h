@@ -7,7 +7,7 @@
 
 namespace netc {
 
-// Completes a net's inputs to those of its gradient graph, with seeded values from -1 to 1.
+// Completes a net's inputs to those of its gradient graph, with random values from -1 to 1.
 inline void add_top_diffs(const Graph& gradients, std::vector<Tensor>& inputs) {
   Draws draws(0);
   while (inputs.size() < gradients.inputs.size()) {

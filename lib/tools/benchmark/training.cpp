@@ -67,10 +67,7 @@ Benchmark benchmark_training(Graph graph, std::span<const Tensor> inputs, const 
         runner.emplace(std::move(graph), backend).prepare(shapes_of(all_inputs));
       });
 
-  for (int run = 0; run < options.warmup; ++run) runner->run(all_inputs);
-  std::vector<double> samples(options.repeat);
-  for (double& sample : samples) sample = 1000 * seconds_of([&] { runner->run(all_inputs); });
-  result.latency_ms = summarize_times(std::move(samples));
+  result.latency_ms = time_runs(options.warmup, options.repeat, [&] { runner->run(all_inputs); });
   const Profile rows = median_profile(options.repeat, [&](Profile& each) { runner->run(all_inputs, &each); });
   result.layers = tell_by_layer(rows, std::move(layers));
 

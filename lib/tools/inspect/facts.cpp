@@ -1,10 +1,9 @@
-#include "inspect/facts.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "graph/cost.h"
+#include "inspect/inspect.h"
 
 namespace netc {
 namespace {

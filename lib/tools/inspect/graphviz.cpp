@@ -1,5 +1,3 @@
-#include "inspect/graphviz.h"
-
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -10,6 +8,7 @@
 #include <system_error>
 
 #include "base/descriptor.h"
+#include "inspect/inspect.h"
 
 namespace netc {
 namespace {
@@ -31,8 +30,6 @@ std::string contents_of(const Descriptor& file) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string run_graphviz(std::string_view dot, const std::string& format) {
   const std::array<Descriptor, 3> streams = {temporary_with(dot), temporary_with(""), temporary_with("")};
@@ -59,6 +56,14 @@ std::string run_graphviz(std::string_view dot, const std::string& format) {
          message.substr(0, message.find('\n')));
   }
   return contents_of(streams[STDOUT_FILENO]);
+}
+
+}  // namespace
+
+std::string draw_model(const ModelFacts& facts, const DotOptions& options, const std::string& format) {
+  const std::vector<LayerCost> layers(facts.layers.begin(), facts.layers.end());
+  const std::string dot = write_dot(internals(facts.model).graph(), layers, options);
+  return format == "dot" ? dot : run_graphviz(dot, format);
 }
 
 }  // namespace netc

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "image/canvas.h"
+#include "image/picture_file.h"
 
 namespace netc {
 namespace {
@@ -85,7 +86,7 @@ Picture draw_segments(Canvas canvas, const Placement& seen, const OutputInfo& ou
   return canvas.picture();
 }
 
-// For values that are not in the input's units, such as edges from a colour picture.
+// For values that are not in the input's units, such as edges from a colour image.
 Picture draw_over_range(const Tensor& map, const Summary& summary) {
   const Index channels = map.shape()[1];
   const float range = summary.max > summary.min ? summary.max - summary.min : 1;
@@ -96,18 +97,20 @@ Picture draw_over_range(const Tensor& map, const Summary& summary) {
 
 }  // namespace
 
-Drawing annotate(Picture picture, const Preprocessor& preprocessor, const std::vector<OutputInfo>& outputs,
-                 std::span<const Tensor> tensors, const SummaryOptions& options) {
+Drawing annotate(const std::filesystem::path& file, const Preprocessor& preprocessor,
+                 const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
+                 const SummaryOptions& options) {
+  Picture picture = read_picture(file);
   const Placement seen = preprocessor.place(picture.size);
   std::vector<Summary> summaries;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     summaries.push_back(summarize(outputs[i], tensors[i], options, seen));
     if (outputs[i].kind != OutputKind::kDetections) continue;
-    return {draw_boxes(Canvas(std::move(picture)), summaries.back().detections),
+    return {encode_png(draw_boxes(Canvas(std::move(picture)), summaries.back().detections)),
             fmt::format("the boxes of '{}'", outputs[i].name)};
   }
   if (std::ranges::any_of(summaries, &Summary::classifies)) {
-    return {draw_classes(Canvas(std::move(picture)), summaries), "the best class"};
+    return {encode_png(draw_classes(Canvas(std::move(picture)), summaries)), "the best class"};
   }
   // The last, since side outputs come before the main one.
   for (std::size_t i = outputs.size(); i-- > 0;) {
@@ -120,15 +123,15 @@ Drawing annotate(Picture picture, const Preprocessor& preprocessor, const std::v
       // The grids of YOLO and the like hold box offsets, and are no finer than this.
       const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.shape_for(picture.size).back();
       if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, options.labels)) continue;
-      return {draw_segments(Canvas(std::move(picture)), seen, output, map, options.labels),
+      return {encode_png(draw_segments(Canvas(std::move(picture)), seen, output, map, options.labels)),
               fmt::format("each pixel's class in '{}'", output.name)};
     }
     if (channels != preprocessor.channels()) {
-      return {draw_over_range(map, summaries[i]),
+      return {encode_png(draw_over_range(map, summaries[i])),
               fmt::format("'{}' from its least value to its greatest", output.name)};
     }
-    return {preprocessor.restore(map.values(), size_of_map(map)),
-            fmt::format("'{}' as a picture, with the scale and the mean undone", output.name)};
+    return {encode_png(preprocessor.restore(map.values(), size_of_map(map))),
+            fmt::format("'{}' as an image, with the scale and the mean undone", output.name)};
   }
   fail(ErrorKind::kInput,
        "there is nothing to draw: the outputs ({}) are not boxes, classes or a picture; if one does score classes, "

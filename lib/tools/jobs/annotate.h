@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 
@@ -8,13 +9,14 @@
 namespace netc {
 
 struct Drawing {
-  Picture picture;
+  std::string png;
   std::string subject;  // Such as "the boxes of 'detection_out'".
 };
 
-// Shows what a net made of a picture. Takes the first of these that its outputs have: boxes, classes, and a map of
-// classes or a picture. Throws if they have none.
-Drawing annotate(Picture picture, const Preprocessor& preprocessor, const std::vector<OutputInfo>& outputs,
-                 std::span<const Tensor> tensors, const SummaryOptions& options);
+// Shows what a net made of an image. Takes the first of these that its outputs have: boxes, classes, and a map of
+// classes or an image. Throws if they have none.
+Drawing annotate(const std::filesystem::path& file, const Preprocessor& preprocessor,
+                 const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
+                 const SummaryOptions& options);
 
 }  // namespace netc

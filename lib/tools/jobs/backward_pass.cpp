@@ -1,25 +1,13 @@
-#include "top_diffs.h"
+#include "jobs/backward_pass.h"
 
 #include <algorithm>
 #include <set>
 
-#include "api/assignment.h"
 #include "api/gradients.h"
 #include "api/model_data.h"
 
-namespace netc::app {
+namespace netc {
 namespace {
-
-NamedFile parse_top_diff(const Model& net, const std::string& assignment) {
-  std::vector<std::string> blobs = names_of(net.outputs());
-  for (const SourceLayer& layer : net.layers()) blobs.insert(blobs.end(), layer.outputs.begin(), layer.outputs.end());
-  NamedFile diff = split_assignment(blobs, assignment, "--top-diff takes BLOB=FILE.npy");
-  if (std::ranges::count(blobs, diff.name) == 0) {
-    fail(ErrorKind::kInput, "--top-diff names '{}', which is no blob of the net; its outputs are {}", diff.name,
-         list_names(net.outputs()));
-  }
-  return diff;
-}
 
 Tensor read_top_diff(const std::filesystem::path& path, const InputInfo& blob, AxisOrder order) {
   const Tensor diff = read_input(path, blob, order);
@@ -36,10 +24,9 @@ Tensor read_top_diff(const std::filesystem::path& path, const InputInfo& blob, A
 
 }  // namespace
 
-TopDiffs::TopDiffs(const Model& net, std::span<const std::string> assignments) : net_(net) {
+BackwardPass::BackwardPass(const Model& net, std::span<const NamedFile> top_diffs) : net_(net) {
   std::vector<std::string> outputs = names_of(net.outputs());
-  for (const std::string& assignment : assignments) {
-    const auto [blob, file] = parse_top_diff(net, assignment);
+  for (const auto& [blob, file] : top_diffs) {
     blobs_.push_back(blob);
     paths_.emplace_back(file);
     if (std::ranges::count(outputs, blob) == 0) outputs.push_back(blob);
@@ -47,7 +34,7 @@ TopDiffs::TopDiffs(const Model& net, std::span<const std::string> assignments) :
   if (outputs.size() > net.outputs().size()) net_ = share(internals(net).reload(outputs, false));
 }
 
-Model TopDiffs::with_backward_pass(std::vector<Tensor>& inputs, AxisOrder order, bool fuse) const {
+Model BackwardPass::model_for(std::vector<Tensor>& inputs, AxisOrder order, bool fuse) const {
   Graph graph = internals(net_).graph();
   within({internals(net_).files().main()}, [&] {
     resize_inputs(graph, shapes_of(inputs));
@@ -59,8 +46,9 @@ Model TopDiffs::with_backward_pass(std::vector<Tensor>& inputs, AxisOrder order,
   return share(ModelData::from_graph(std::move(graph), {.fuse = false}));
 }
 
-Paths TopDiffs::add_files(FileSet& files, const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
-                          std::span<const Tensor> tensors, const Paths& sources) const {
+Paths BackwardPass::add_files(FileSet& files, const std::filesystem::path& folder,
+                              const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
+                              const Paths& sources) const {
   std::vector<OutputInfo> gradients(outputs.begin() + std::ssize(net_.outputs()), outputs.end());
   std::set<std::string> names;
   for (OutputInfo& gradient : gradients) {
@@ -76,4 +64,4 @@ Paths TopDiffs::add_files(FileSet& files, const std::filesystem::path& folder, c
   return paths;
 }
 
-}  // namespace netc::app
+}  // namespace netc

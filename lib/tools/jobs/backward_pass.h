@@ -4,21 +4,22 @@
 #include <string>
 #include <vector>
 
+#include "api/assignment.h"
 #include "api/tensor_files.h"
 #include "netc/model.h"
 
-namespace netc::app {
+namespace netc {
 
-// The gradients that --top-diff gives for some blobs, and so the backward pass from them.
-class TopDiffs {
+// The backward pass from the gradients that files give for some blobs.
+class BackwardPass {
  public:
-  // Each assignment is BLOB=FILE. The net is unfused.
-  TopDiffs(const Model& net, std::span<const std::string> assignments);
+  // Each file holds the gradient of the blob that it names. The net is unfused.
+  BackwardPass(const Model& net, std::span<const NamedFile> top_diffs);
 
   const Paths& paths() const { return paths_; }
 
   // A model that runs the net forward and backward on these inputs, to which it adds the files' values.
-  Model with_backward_pass(std::vector<Tensor>& inputs, AxisOrder order, bool fuse) const;
+  Model model_for(std::vector<Tensor>& inputs, AxisOrder order, bool fuse) const;
 
   // Its outputs start with so many of the net's own. The rest are gradients.
   std::size_t net_outputs() const { return net_.outputs().size(); }
@@ -33,4 +34,4 @@ class TopDiffs {
   Paths paths_;
 };
 
-}  // namespace netc::app
+}  // namespace netc

@@ -1,4 +1,4 @@
-#include "jobs/picture_list.h"
+#include "jobs/image_list.h"
 
 #include <algorithm>
 #include <array>
@@ -59,7 +59,7 @@ std::optional<double> cell_number(std::string text) {
   return number;
 }
 
-bool has_picture_name(const std::string& text) { return kind_by_name(text) == FileKind::kPicture; }
+bool has_image_name(const std::string& text) { return kind_by_name(text) == FileKind::kPicture; }
 
 std::string_view without_last_separators(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSeparators) + 1);
@@ -77,14 +77,14 @@ std::vector<std::string> path_and_last_number(std::string_view record) {
   return {unquoted(record)};
 }
 
-// A path may hold any delimiter, so the right one is that which leaves a picture's name or, failing that, a class.
+// A path may hold any delimiter, so the right one is that which leaves an image's name or, failing that, a class.
 std::vector<std::string> cells_without_heading(std::string_view record) {
   std::vector<std::string> best = path_and_last_number(record);
   for (const char delimiter : kDelimiters) {
     std::vector<std::string> cells = split_cells(record, delimiter).texts;
     if (cells.size() < 2) continue;
-    if (has_picture_name(cells[0])) return cells;
-    if (!has_picture_name(best[0]) && cell_number(cells[1]) && cells[0].size() < best[0].size()) best = cells;
+    if (has_image_name(cells[0])) return cells;
+    if (!has_image_name(best[0]) && cell_number(cells[1]) && cells[0].size() < best[0].size()) best = cells;
   }
   return best;
 }
@@ -112,10 +112,10 @@ bool is_table(const std::filesystem::path& path) {
   return lower_extension(path) == ".csv" || lower_extension(path) == ".tsv";
 }
 
-PictureList::PictureList(const std::filesystem::path& path, std::filesystem::path start)
+ImageList::ImageList(const std::filesystem::path& path, std::filesystem::path start)
     : path_(path), start_(std::move(start)), lines_(path), written_(time_written(path)) {}
 
-std::optional<ListRow> PictureList::next() {
+std::optional<ListRow> ImageList::next() {
   while (const std::optional<std::string> record = next_record()) {
     if (record->find_first_not_of(" \t;,\"") == std::string::npos) continue;  // A spreadsheet writes empty rows too.
     if (!has_begun_ && read_heading(*record)) continue;
@@ -126,7 +126,7 @@ std::optional<ListRow> PictureList::next() {
 }
 
 // A line, or several if a quoted cell holds line breaks.
-std::optional<std::string> PictureList::next_record() {
+std::optional<std::string> ImageList::next_record() {
   constexpr std::size_t kLongestRecord = 1 << 16;
   std::optional<std::string> record = lines_.next();
   const Location start = lines_.location();
@@ -144,7 +144,7 @@ std::optional<std::string> PictureList::next_record() {
 }
 
 // Says whether the record is a heading, or a title above one.
-bool PictureList::read_heading(std::string_view record) {
+bool ImageList::read_heading(std::string_view record) {
   Columns columns;
   std::vector<std::string> cells;
   for (const char delimiter : kDelimiters) {
@@ -155,7 +155,7 @@ bool PictureList::read_heading(std::string_view record) {
   }
   const std::optional<std::size_t> path = column_named(cells, kPathHeadings);
   const std::optional<std::size_t> truth = column_named(cells, kClassHeadings);
-  if (std::ranges::any_of(cells, has_picture_name)) return false;
+  if (std::ranges::any_of(cells, has_image_name)) return false;
   if (cells.size() > 1 && (path || truth)) {
     columns.path = path.value_or(truth == 0U ? 1 : 0);
     columns.truth = truth.value_or(columns.path + 1);
@@ -169,7 +169,7 @@ bool PictureList::read_heading(std::string_view record) {
          !std::filesystem::exists(start_ / row[0], absent) && !std::filesystem::exists(row[0], absent);
 }
 
-ListRow PictureList::parse_row(std::string_view record) const {
+ListRow ImageList::parse_row(std::string_view record) const {
   const Columns columns = columns_.value_or(Columns{.names_truth = true});
   std::vector<std::string> cells =
       columns_ ? split_cells(record, columns.delimiter).texts : cells_without_heading(record);

@@ -17,11 +17,11 @@ struct ListRow {
 // Whether it is named as a spreadsheet's text is.
 bool is_table(const std::filesystem::path& path);
 
-// The rows of a list of pictures, as Caffe reads it or as a spreadsheet saves it.
-class PictureList {
+// The rows of a list of images, as Caffe reads it or as a spreadsheet saves it.
+class ImageList {
  public:
   // Its paths start at `start`, or else in the current folder. No row that names a file there passes for a title.
-  PictureList(const std::filesystem::path& path, std::filesystem::path start);
+  ImageList(const std::filesystem::path& path, std::filesystem::path start);
 
   // Throws if a class is no whole number, or if the file has been written since it was opened.
   std::optional<ListRow> next();

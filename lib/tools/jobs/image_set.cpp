@@ -1,4 +1,4 @@
-#include "jobs/sources.h"
+#include "jobs/image_set.h"
 
 #include <algorithm>
 #include <memory>
@@ -10,7 +10,7 @@
 #include "base/hash.h"
 #include "base/printable.h"
 #include "image/picture_file.h"
-#include "jobs/picture_list.h"
+#include "jobs/image_list.h"
 
 namespace netc {
 namespace {
@@ -26,7 +26,7 @@ std::uint64_t hash_of_folder(const fs::path& folder) {
   return hash_bytes((error ? folder.lexically_normal() : real).native());
 }
 
-bool looks_like_picture(const fs::path& path) {
+bool looks_like_image(const fs::path& path) {
   constexpr std::size_t kSignatureBytes = 16;
   if (path.filename().native().starts_with("._")) return false;  // macOS keeps a file's attributes under this name.
   if (const FileKind kind = kind_by_name(path); kind != FileKind::kUnknown) return kind == FileKind::kPicture;
@@ -45,7 +45,7 @@ struct WalkLog {
   bool takes_hidden = false;
 
   void note(const fs::path& path, std::string_view cause) const {
-    if (passed_over != nullptr) passed_over->push_back(fmt::format("{}: {}", picture_name(path.native()), cause));
+    if (passed_over != nullptr) passed_over->push_back(fmt::format("{}: {}", image_name(path.native()), cause));
   }
 };
 
@@ -63,7 +63,7 @@ class FolderWalk {
     return {};
   }
 
-  std::optional<PictureEntry> operator()() {
+  std::optional<ImageEntry> operator()() {
     while (!levels_.empty()) {
       Level& level = levels_.back();
       if (level.names.empty()) read_names(level);
@@ -75,7 +75,7 @@ class FolderWalk {
       level.names.pop_back();
       const std::string error = name.ends_with('/') ? enter(name) : "";
       if (name.ends_with('/') && error.empty()) continue;
-      return PictureEntry{.name = name, .path = folder_ / name, .error = error};
+      return ImageEntry{.name = name, .path = folder_ / name, .error = error};
     }
     return std::nullopt;
   }
@@ -87,7 +87,7 @@ class FolderWalk {
     std::vector<std::string> names;  // The next one last. A folder's ends in a slash.
   };
 
-  static bool holds_a_picture(const fs::path& folder) {
+  static bool holds_an_image(const fs::path& folder) {
     WalkLog log{.takes_hidden = true};
     FolderWalk walk(folder, log);
     return walk.enter("").empty() && walk();
@@ -99,11 +99,11 @@ class FolderWalk {
       const fs::directory_entry& entry = *level.rest;
       const std::string name = entry.path().filename();
       const bool is_folder = entry.is_directory(ignored);
-      if (!is_folder && !looks_like_picture(entry)) {
+      if (!is_folder && !looks_like_image(entry)) {
         if (entry.is_symlink(ignored) && !entry.exists(ignored)) log_->note(entry, "this link leads nowhere");
       } else if (!name.starts_with('.') || log_->takes_hidden) {
         level.names.push_back(is_folder ? name + '/' : name);
-      } else if (log_->passed_over != nullptr && (!is_folder || holds_a_picture(entry))) {
+      } else if (log_->passed_over != nullptr && (!is_folder || holds_an_image(entry))) {
         log_->note(entry, "it is hidden, and so passed over; name it too to run it");
       }
     }
@@ -119,12 +119,12 @@ class ListWalk {
  public:
   ListWalk(fs::path list, fs::path root)
       : list_(std::move(list)),
-        rows_(std::make_shared<PictureList>(list_, root.empty() ? list_.parent_path() : root)),
+        rows_(std::make_shared<ImageList>(list_, root.empty() ? list_.parent_path() : root)),
         root_(std::move(root)) {}
 
-  std::optional<PictureEntry> operator()() {
+  std::optional<ImageEntry> operator()() {
     if (const std::optional<ListRow> row = rows_->next()) {
-      PictureEntry entry{.name = row->path, .truth = row->truth};
+      ImageEntry entry{.name = row->path, .truth = row->truth};
       has_found_any_ |= locate(entry) && !entry.name.empty();
       if (!first_) first_ = entry.path;
       return entry;
@@ -139,7 +139,7 @@ class ListWalk {
 
  private:
   // Says whether there is a file.
-  bool locate(PictureEntry& entry) const {
+  bool locate(ImageEntry& entry) const {
     std::error_code absent;
     // Caffe joins the two as text, so its lists may start each path with a slash.
     entry.path = root_.empty() ? list_.parent_path() / entry.name : root_ / fs::path(entry.name).relative_path();
@@ -154,7 +154,7 @@ class ListWalk {
   }
 
   fs::path list_;
-  std::shared_ptr<PictureList> rows_;
+  std::shared_ptr<ImageList> rows_;
   fs::path root_;
   std::optional<fs::path> first_;
   bool has_found_any_ = false;
@@ -169,17 +169,17 @@ class PlacesWalk {
         std::ranges::any_of(places_, [&](const fs::path& place) { return start_of(place) != start_of(places_[0]); });
   }
 
-  std::optional<PictureEntry> next() {
-    std::optional<PictureEntry> entry = current_ ? current_() : std::nullopt;
+  std::optional<ImageEntry> next() {
+    std::optional<ImageEntry> entry = current_ ? current_() : std::nullopt;
     while (!entry && opened_ < places_.size()) {
       const fs::path& place = places_[opened_++];
       const bool is_repeated = log_.folders.contains(hash_of_folder(place));
       current_ = open_place(place);
       entry = current_();
-      if (!entry && !is_repeated) log_.note(place, "there is no JPEG or PNG picture in it");
+      if (!entry && !is_repeated) log_.note(place, "there is no JPEG or PNG image in it");
     }
     if (!entry) return entry;
-    entry->name = picture_name(names_are_paths_ ? entry->path.native() : entry->name);
+    entry->name = image_name(names_are_paths_ ? entry->path.native() : entry->name);
     if (const fs::path folder = entry->path.parent_path(); folder != last_folder_) {
       last_folder_ = folder;
       last_folder_hash_ = hash_of_folder(folder);
@@ -193,14 +193,14 @@ class PlacesWalk {
   std::uint64_t checksum() const { return checksum_; }
 
  private:
-  // The folder from which the names of its pictures start.
+  // The folder from which the names of its images start.
   fs::path start_of(const fs::path& place) const {
     if (std::error_code absent; fs::is_directory(place, absent)) return place;
-    if (!holds_many_pictures(place)) return {};
+    if (!holds_many_images(place)) return {};
     return root_.empty() ? place.parent_path() : root_;
   }
 
-  PictureSource open_place(const fs::path& place) {
+  ImageSource open_place(const fs::path& place) {
     std::error_code error;
     const fs::file_status status = fs::status(place, error);
     if (error) throw Error(ErrorKind::kFile, "cannot read it: " + error.message(), {place});
@@ -209,8 +209,8 @@ class PlacesWalk {
       if (const std::string cause = walk.enter(""); !cause.empty()) throw Error(ErrorKind::kFile, cause, {place});
       return walk;
     }
-    if (holds_many_pictures(place)) return ListWalk(place, root_);
-    return [entry = std::optional(PictureEntry{place, place})]() mutable { return std::exchange(entry, std::nullopt); };
+    if (holds_many_images(place)) return ListWalk(place, root_);
+    return [entry = std::optional(ImageEntry{place, place})]() mutable { return std::exchange(entry, std::nullopt); };
   }
 
   Paths places_;
@@ -218,7 +218,7 @@ class PlacesWalk {
   WalkLog log_;
   bool names_are_paths_ = false;  // Names that start from different folders could be alike.
   std::size_t opened_ = 0;
-  PictureSource current_;
+  ImageSource current_;
   std::optional<fs::path> last_folder_;
   std::uint64_t last_folder_hash_ = 0;
   std::uint64_t checksum_ = 0;
@@ -226,14 +226,14 @@ class PlacesWalk {
 
 }  // namespace
 
-bool holds_many_pictures(const fs::path& path) {
+bool holds_many_images(const fs::path& path) {
   if (std::error_code absent; fs::is_directory(path, absent)) return true;
   const std::string extension = lower_extension(path);
   return kind_by_name(path) == FileKind::kUnknown &&
          (extension == ".txt" || extension == ".lst" || extension == ".list" || is_table(path));
 }
 
-PictureSet::PictureSet(Paths places, fs::path root) : places_(std::move(places)), root_(std::move(root)) {
+ImageSet::ImageSet(Paths places, fs::path root) : places_(std::move(places)), root_(std::move(root)) {
   if (std::error_code absent; !root_.empty() && !fs::is_directory(root_, absent))
     throw Error(ErrorKind::kFile, "there is no such folder; check --root", {root_});
   PlacesWalk walk(places_, root_, &passed_over_);
@@ -242,16 +242,16 @@ PictureSet::PictureSet(Paths places, fs::path root) : places_(std::move(places))
   if (count_ == 0) fail(ErrorKind::kInput, "{}", passed_over_.front());
 }
 
-PictureSource PictureSet::open() const {
+ImageSource ImageSet::open() const {
   return [walk = std::make_shared<PlacesWalk>(places_, root_), checksum = checksum_, name = list_names(places_)] {
-    std::optional<PictureEntry> entry = walk->next();
+    std::optional<ImageEntry> entry = walk->next();
     if (entry || walk->checksum() == checksum) return entry;
     throw Error(ErrorKind::kFile, "its pictures changed during the run; run again, with --resume if there are results",
                 {name});
   };
 }
 
-std::string picture_name(std::string_view path) {
+std::string image_name(std::string_view path) {
   const auto is_ascii = [](unsigned char byte) { return byte < 0x80; };
   const bool is_utf8 = std::ranges::all_of(path, is_ascii) || valid_utf8(path) == path;
   std::string name;

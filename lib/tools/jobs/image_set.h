@@ -12,7 +12,7 @@
 
 namespace netc {
 
-struct PictureEntry {
+struct ImageEntry {
   std::string name;  // For the results, in UTF-8. No other file of the job has it.
   std::filesystem::path path;
   std::optional<Index> truth;
@@ -21,24 +21,24 @@ struct PictureEntry {
 };
 
 // Gives one after another, and then nothing.
-using PictureSource = std::function<std::optional<PictureEntry>()>;
+using ImageSource = std::function<std::optional<ImageEntry>()>;
 
-// Whether it is a folder, or is named as a list of pictures is.
-bool holds_many_pictures(const std::filesystem::path& path);
+// Whether it is a folder, or is named as a list of images is.
+bool holds_many_images(const std::filesystem::path& path);
 
-// The pictures of a job. Few of their entries are held at a time, however many there are.
-class PictureSet {
+// The images of a job. Few of their entries are held at a time, however many there are.
+class ImageSet {
  public:
-  // Each place is a folder, a list or a picture. A list's paths start at `root` or, if that is empty, beside the list
-  // or else in the current folder. Throws if there is no picture, or if a place or the root is mistyped.
-  PictureSet(Paths places, std::filesystem::path root);
+  // Each place is a folder, a list or an image. A list's paths start at `root` or, if that is empty, beside the list
+  // or else in the current folder. Throws if there is no image, or if a place or the root is mistyped.
+  ImageSet(Paths places, std::filesystem::path root);
 
   Index count() const { return count_; }
-  // A sentence for each thing that may hold pictures and gives none.
+  // A sentence for each thing that may hold images and gives none.
   const std::vector<std::string>& passed_over() const { return passed_over_; }
 
-  // It throws, rather than end, if its pictures were not those that were counted.
-  PictureSource open() const;
+  // It throws, rather than end, if its images were not those that were counted.
+  ImageSource open() const;
 
  private:
   Paths places_;
@@ -49,6 +49,6 @@ class PictureSet {
 };
 
 // Tells all paths apart in UTF-8: one that is not UTF-8 has its bytes past ASCII as \xNN, and "\x" becomes "\x5cx".
-std::string picture_name(std::string_view path);
+std::string image_name(std::string_view path);
 
 }  // namespace netc

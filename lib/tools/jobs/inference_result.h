@@ -9,13 +9,13 @@
 
 namespace netc {
 
-// What a net says of one of many pictures, or of one frame or clip of a video.
-struct Answer {
+// What a net says of one of many images, or of one frame or clip of a video.
+struct InferenceResult {
   std::string file;
   std::optional<Index> frame;  // From 0, in place of the file. A clip has that of its first.
   std::string error;           // Why there are no outputs.
   bool is_postponed = false;   // The error is a want of memory or the device's, so another run may well succeed.
-  std::uint64_t id = 0;        // As in PictureEntry.
+  std::uint64_t id = 0;        // As in ImageEntry.
   Size size;
   std::optional<Index> bytes;  // These two are of the file, and tell it from another of the same name.
   std::optional<std::uint64_t> hash;

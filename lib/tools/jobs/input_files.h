@@ -6,34 +6,37 @@
 #include "api/tensor_files.h"
 #include "image/preprocessor.h"
 #include "netc/session.h"
-#include "report.h"
 
-namespace netc::app {
+namespace netc {
+
+struct ImageInput {
+  std::string input;
+  std::filesystem::path file;
+  Size size;
+  std::string preprocessing;
+};
 
 // The files of one run: a path for each input of the net, which is empty where none was given.
 class InputFiles {
  public:
-  // Reads the pictures among them.
+  // Reads the images among them.
   InputFiles(const Model& model, Paths paths, AxisOrder order);
 
   const Paths& paths() const { return paths_; }
-  std::vector<PictureReport> pictures() const;
+  std::vector<ImageInput> images() const;
 
-  // Of the first picture, which the outputs are taken to be about. Null if there is none.
+  // Of the first image, which the outputs are taken to be about. Null if there is none.
   const Preprocessor* preprocessor() const;
   std::optional<Placement> placement() const;
-
-  // Throws if an input that is needed has no file.
-  void require_all() const;
 
   // Gives the outputs' shapes. It comes before load(), so that a size past the memory at hand is refused before any of
   // it is filled.
   std::vector<Shape> plan(const Session& session) const;
-  // An input that is needed and has no file gets seeded values.
+  // An input that is needed and has no file gets random values.
   std::vector<Tensor> load() const;
 
  private:
-  struct GivenPicture {
+  struct GivenImage {
     Preprocessor preprocessor;
     Picture picture;
   };
@@ -43,11 +46,11 @@ class InputFiles {
   std::vector<InputInfo> inputs_;
   Paths paths_;
   AxisOrder order_;
-  std::map<std::size_t, GivenPicture> pictures_;  // By input.
+  std::map<std::size_t, GivenImage> images_;  // By input.
 };
 
 // The shape that a file suggests for an input at whose declared one the net does not load.
 std::optional<Shape> suggested_shape(const std::filesystem::path& path, const InputInfo& input, AxisOrder order,
                                      std::optional<ColorMode> color);
 
-}  // namespace netc::app
+}  // namespace netc

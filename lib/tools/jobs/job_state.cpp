@@ -1,4 +1,4 @@
-#include "jobs/ledger.h"
+#include "jobs/job_state.h"
 
 #include <fmt/ranges.h>
 
@@ -33,8 +33,8 @@ std::string describe_setup(const Model& model, const PipelineOptions& pipeline) 
 
 }  // namespace
 
-Ledger::Ledger(const Model& model, const FolderJob& job, const PictureSet& pictures)
-    : pictures_(pictures.open()), tally_{.total = pictures.count()} {
+JobState::JobState(const Model& model, const FolderJob& job, const ImageSet& images)
+    : images_(images.open()), totals_{.total = images.count()} {
   if (job.results.empty()) return;
   Paths sources = internals(model).sources();
   sources.insert(sources.end(), job.places.begin(), job.places.end());
@@ -42,41 +42,41 @@ Ledger::Ledger(const Model& model, const FolderJob& job, const PictureSet& pictu
   setup_ = describe_setup(model, job.pipeline);
   ResultsFile& results = results_.emplace(job.results);
   if (job.resume) {
-    resume(results, job, pictures);
+    resume(results, job, images);
   } else {
     results.start_afresh(job.overwrite, "add --resume to go on from them, or --overwrite to replace them");
   }
 }
 
-void Ledger::resume(ResultsFile& results, const FolderJob& job, const PictureSet& pictures) {
-  results.resume([&](const StoredAnswer& answer) {
-    if (answer.setup != setup_) {
+void JobState::resume(ResultsFile& results, const FolderJob& job, const ImageSet& images) {
+  results.resume([&](const StoredResult& result) {
+    if (result.setup != setup_) {
       throw Error(ErrorKind::kFile, "it was made with another model or other options; use those, or another file",
                   {job.results});
     }
-    done_.add(answer);
-    tally_.add(answer.failed, answer.rank);
+    done_.add(result);
+    totals_.add(result.failed, result.rank);
   });
-  tally_.resumed = tally_.done;
+  totals_.resumed = totals_.done;
   // Pictures that have gone since keep their lines.
-  tally_.total += within({job.results}, [&] { return done_.match(pictures); });
+  totals_.total += within({job.results}, [&] { return done_.match(images); });
   results.drop_the_rest();
 }
 
-std::optional<PictureEntry> Ledger::next() {
-  std::optional<PictureEntry> entry = pictures_();
-  while (entry && done_.claim(*entry)) entry = pictures_();
+std::optional<ImageEntry> JobState::next() {
+  std::optional<ImageEntry> entry = images_();
+  while (entry && done_.claim(*entry)) entry = images_();
   if (entry && done_.is_name_taken(*entry))
-    entry->name = picture_name((std::filesystem::current_path() / entry->path).native());
+    entry->name = image_name((std::filesystem::current_path() / entry->path).native());
   return entry;
 }
 
-void Ledger::add(std::string_view line, bool has_failed, std::optional<Index> rank) {
+void JobState::add(std::string_view line, bool has_failed, std::optional<Index> rank) {
   if (results_) results_->append(line);
-  tally_.add(has_failed, rank);
+  totals_.add(has_failed, rank);
 }
 
-void Ledger::close() {
+void JobState::close() {
   if (std::optional<ResultsFile> results = std::exchange(results_, std::nullopt)) results->finish();
 }
 

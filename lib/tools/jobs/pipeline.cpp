@@ -12,8 +12,8 @@
 #include "cpu/core_count.h"
 #include "image/picture_file.h"
 #include "jobs/batching.h"
-#include "jobs/relay.h"
-#include "jobs/summary_json.h"
+#include "jobs/ordered_queue.h"
+#include "jobs/result_json.h"
 
 namespace netc {
 namespace {
@@ -47,31 +47,31 @@ Tensor item_of(const Tensor& batch, Index item) {
   return Tensor::view(shape, batch.data() + item * element_count(shape));
 }
 
-// What goes wrong with one picture stops no other.
-void attempt(Answer& answer, const std::function<void()>& work) {
+// What goes wrong with one image stops no other.
+void attempt(InferenceResult& result, const std::function<void()>& work) {
   try {
     work();
     return;
   } catch (const Error& error) {
-    answer.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
-    answer.is_postponed = error.kind() == ErrorKind::kDevice;
+    result.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+    result.is_postponed = error.kind() == ErrorKind::kDevice;
   } catch (const std::bad_alloc&) {
-    answer.error = "out of memory";
-    answer.is_postponed = true;
+    result.error = "out of memory";
+    result.is_postponed = true;
   }
-  answer.outputs.clear();
-  answer.rank.reset();
+  result.outputs.clear();
+  result.rank.reset();
 }
 
 }  // namespace
 
-SummaryOptions options_for_answers(const Model& model, SummaryOptions asked) {
+SummaryOptions options_for_results(const Model& model, SummaryOptions asked) {
   asked.labels = model.labels();
   asked.values = kMaxElements;
   return asked;
 }
 
-PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& options, Index count)
+ImagePipeline::ImagePipeline(const Model& model, const PipelineOptions& options, Index count)
     : model_(model),
       session_options_(options.session),
       inputs_(model.inputs()),
@@ -99,77 +99,78 @@ PicturePipeline::PicturePipeline(const Model& model, const PipelineOptions& opti
   session_->prepare(shapes);
 }
 
-std::string PicturePipeline::describe() const {
+std::string ImagePipeline::describe() const {
   return fmt::format("threads: {}; each runs on {}; batch: {}", threads_, session_->device(), batch_);
 }
 
-void PicturePipeline::run(const PictureSource& source, const std::function<void(const Answer&)>& take,
-                          std::string_view setup) const {
-  Relay relay(source, take, batch_, threads_);
+void ImagePipeline::run(const ImageSource& source, const std::function<void(const InferenceResult&)>& take,
+                        std::string_view setup) const {
+  OrderedQueue queue(source, take, batch_, threads_);
   on_threads(threads_, [&] {
     Tensor batch;
-    relay.serve([&](const std::vector<PictureEntry>& entries) {
+    queue.serve([&](const std::vector<ImageEntry>& entries) {
       std::shared_lock beside_others(running_);
-      std::vector<Answer> answers = answer(entries, batch, threads_, setup);
+      std::vector<InferenceResult> results = infer(entries, batch, threads_, setup);
       beside_others.unlock();
-      for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (answers[i].is_postponed) answers[i] = answer_alone(entries[i], batch, setup);
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        if (results[i].is_postponed) results[i] = infer_alone(entries[i], batch, setup);
       }
-      return answers;
+      return results;
     });
   });
 }
 
-Answer PicturePipeline::answer_alone(const PictureEntry& entry, Tensor& batch, std::string_view setup) const {
+InferenceResult ImagePipeline::infer_alone(const ImageEntry& entry, Tensor& batch, std::string_view setup) const {
   const std::unique_lock alone(running_);
   session_.emplace(model_, session_options_);  // The old one holds the plans of every thread.
-  return std::move(answer({&entry, 1}, batch, 1, setup).front());
+  return std::move(infer({&entry, 1}, batch, 1, setup).front());
 }
 
-// A batch that is not full runs whole all the same, so that a picture's result never depends on its neighbours.
-std::vector<Answer> PicturePipeline::answer(std::span<const PictureEntry> entries, Tensor& batch, Index threads,
-                                            std::string_view setup) const {
-  std::vector<Answer> answers;
-  answers.reserve(entries.size());
-  for (const PictureEntry& entry : entries) {
-    const Index item = std::ssize(answers);
-    answers.push_back({.file = entry.name, .error = entry.error, .id = entry.id, .truth = entry.truth});
-    if (entry.error.empty()) attempt(answers.back(), [&] { load(entry, item, batch, threads, answers.back()); });
+// A batch that is not full runs whole all the same, so that an image's result never depends on its neighbours.
+std::vector<InferenceResult> ImagePipeline::infer(std::span<const ImageEntry> entries, Tensor& batch, Index threads,
+                                                  std::string_view setup) const {
+  std::vector<InferenceResult> results;
+  results.reserve(entries.size());
+  for (const ImageEntry& entry : entries) {
+    const Index item = std::ssize(results);
+    results.push_back({.file = entry.name, .error = entry.error, .id = entry.id, .truth = entry.truth});
+    if (entry.error.empty()) attempt(results.back(), [&] { load(entry, item, batch, threads, results.back()); });
   }
 
   std::vector<Tensor> outputs;
-  Answer whole;
-  if (std::ranges::any_of(answers, &std::string::empty, &Answer::error)) {
+  InferenceResult whole;
+  if (std::ranges::any_of(results, &std::string::empty, &InferenceResult::error)) {
     attempt(whole, [&] {
       if (!session_) throw std::bad_alloc();  // It could not be renewed.
-      session_->reset_state();                // No picture continues another.
+      session_->reset_state();                // No image continues another.
       outputs = session_->run(inputs_with(inputs_, batch));
     });
   }
-  // At its own size, a picture may be one that the net cannot take. At the net's, all would fail alike.
+  // At its own size, an image may be one that the net cannot take. At the net's, all would fail alike.
   if (preprocessor_.keeps_size()) {
     batch = Tensor();
   } else if (!whole.error.empty() && !whole.is_postponed) {
     throw Error(ErrorKind::kModel, whole.error);
   }
-  for (Index item = 0; item < std::ssize(answers); ++item) {
-    Answer& own = answers[item];
+  for (Index item = 0; item < std::ssize(results); ++item) {
+    InferenceResult& own = results[item];
     if (own.error.empty()) {
       own.error = whole.error;
       own.is_postponed = whole.is_postponed;
     }
     if (own.error.empty()) attempt(own, [&] { read_outputs(outputs, item, own); });
-    if (!setup.empty() && !own.is_postponed) attempt(own, [&] { own.line = answer_json(own, setup) + '\n'; });
+    if (!setup.empty() && !own.is_postponed) attempt(own, [&] { own.line = result_json(own, setup) + '\n'; });
   }
-  return answers;
+  return results;
 }
 
-void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch, Index threads, Answer& answer) const {
+void ImagePipeline::load(const ImageEntry& entry, Index item, Tensor& batch, Index threads,
+                         InferenceResult& result) const {
   const FileBytes file = open_picture(entry.path);
   const Picture picture = decode_picture(file.bytes(), preprocessor_.channels());
-  answer.size = picture.size;
-  answer.bytes = std::ssize(file.bytes());
-  answer.hash = hash_bytes(file.bytes());
+  result.size = picture.size;
+  result.bytes = std::ssize(file.bytes());
+  result.hash = hash_bytes(file.bytes());
   Shape shape = preprocessor_.shape_for(picture.size);
   const Index item_size = element_count(shape);
   shape.front() = batch_;
@@ -180,16 +181,16 @@ void PicturePipeline::load(const PictureEntry& entry, Index item, Tensor& batch,
   preprocessor_.write(picture, batch.writable().subspan(item * item_size, item_size));
 }
 
-void PicturePipeline::read_outputs(std::span<const Tensor> outputs, Index item, Answer& answer) const {
+void ImagePipeline::read_outputs(std::span<const Tensor> outputs, Index item, InferenceResult& result) const {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Tensor own = batch_ > 1 ? item_of(outputs[i], item) : outputs[i];
-    answer.outputs.push_back(summarize(outputs_[i], own, summary_, preprocessor_.place(answer.size)));
-    if (!answer.truth || i != classifier_) continue;
+    result.outputs.push_back(summarize(outputs_[i], own, summary_, preprocessor_.place(result.size)));
+    if (!result.truth || i != classifier_) continue;
     if (!has_score_rows(own.shape()) || own.shape().front() != 1) {
       fail(ErrorKind::kInput, "it has a label, but '{}' is {}, not one score for each class", outputs_[i].name,
            to_string(own.shape()));
     }
-    answer.rank = rank_of(*answer.truth, own.values());
+    result.rank = rank_of(*result.truth, own.values());
   }
 }
 

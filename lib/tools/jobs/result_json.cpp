@@ -1,4 +1,4 @@
-#include "jobs/summary_json.h"
+#include "jobs/result_json.h"
 
 #include <algorithm>
 #include <charconv>
@@ -79,35 +79,35 @@ std::string summary_json(const Summary& summary) {
   return one_line(output);
 }
 
-std::string answer_json(const Answer& answer, std::string_view setup) {
+std::string result_json(const InferenceResult& result, std::string_view setup) {
   Json line = Json::object();
-  if (answer.frame) {
-    line["frame"] = *answer.frame;
+  if (result.frame) {
+    line["frame"] = *result.frame;
   } else {
-    line["file"] = answer.file;
+    line["file"] = result.file;
   }
-  if (answer.error.empty()) {
-    line["width"] = answer.size.width;
-    line["height"] = answer.size.height;
-    if (answer.bytes) line["bytes"] = *answer.bytes;
-    if (answer.hash) line["hash"] = fmt::format("{:016x}", *answer.hash);
+  if (result.error.empty()) {
+    line["width"] = result.size.width;
+    line["height"] = result.size.height;
+    if (result.bytes) line["bytes"] = *result.bytes;
+    if (result.hash) line["hash"] = fmt::format("{:016x}", *result.hash);
   } else {
-    line["error"] = answer.error;
+    line["error"] = result.error;
   }
   std::string text = '{' + inner_text(line);
-  if (answer.error.empty()) {
+  if (result.error.empty()) {
     text += R"(,"outputs":{)";
-    for (const Summary& summary : answer.outputs) {
-      if (&summary != answer.outputs.data()) text += ',';
+    for (const Summary& summary : result.outputs) {
+      if (&summary != result.outputs.data()) text += ',';
       append_output(text, summary);
     }
     text += '}';
   }
   Json rest = Json::object();
-  if (answer.truth) rest["truth"] = *answer.truth;
-  if (answer.rank) rest["rank"] = *answer.rank;
+  if (result.truth) rest["truth"] = *result.truth;
+  if (result.rank) rest["rank"] = *result.rank;
   if (!setup.empty()) {
-    rest["id"] = fmt::format("{:016x}", answer.id);
+    rest["id"] = fmt::format("{:016x}", result.id);
     rest["setup"] = setup;
   }
   if (!rest.empty()) text += ',' + inner_text(rest);
@@ -115,16 +115,16 @@ std::string answer_json(const Answer& answer, std::string_view setup) {
   return text;
 }
 
-std::optional<StoredAnswer> parse_answer(std::string_view line) {
+std::optional<StoredResult> parse_result(std::string_view line) {
   try {
     const Json fields = Json::parse(line, [](int depth, Json::parse_event_t, Json&) { return depth < 2; });
-    StoredAnswer answer{fields.value("file", ""), fields.value("setup", ""), fields.contains("error")};
-    if (fields.contains("file") == fields.contains("frame") || answer.failed == fields.contains("outputs")) return {};
-    if (fields.contains("rank")) answer.rank = fields.at("rank").get<Index>();
-    if (fields.contains("truth")) answer.truth = fields.at("truth").get<Index>();
-    answer.hash = from_hex(fields.value("hash", ""));
-    answer.id = from_hex(fields.value("id", ""));
-    return answer;
+    StoredResult result{fields.value("file", ""), fields.value("setup", ""), fields.contains("error")};
+    if (fields.contains("file") == fields.contains("frame") || result.failed == fields.contains("outputs")) return {};
+    if (fields.contains("rank")) result.rank = fields.at("rank").get<Index>();
+    if (fields.contains("truth")) result.truth = fields.at("truth").get<Index>();
+    result.hash = from_hex(fields.value("hash", ""));
+    result.id = from_hex(fields.value("id", ""));
+    return result;
   } catch (const Json::exception&) {
     return std::nullopt;
   }

@@ -5,18 +5,18 @@
 #include <string_view>
 
 #include "api/summary.h"
-#include "jobs/answer.h"
+#include "jobs/inference_result.h"
 
-// Results as JSON, each on one line without its newline. docs/pictures.md and docs/folders.md list the fields.
+// Results as JSON, each on one line without its newline. The manual lists the fields.
 namespace netc {
 
 std::string summary_json(const Summary& summary);
 
-// `setup` and the picture's id, which resuming needs, go in the line unless `setup` is empty.
-std::string answer_json(const Answer& answer, std::string_view setup = {});
+// `setup` and the image's id, which resuming needs, go in the line unless `setup` is empty.
+std::string result_json(const InferenceResult& result, std::string_view setup = {});
 
-// What a resumed run needs of a line that answer_json wrote.
-struct StoredAnswer {
+// What a resumed run needs of a line that result_json wrote.
+struct StoredResult {
   std::string file;
   std::string setup;
   bool failed = false;
@@ -27,6 +27,6 @@ struct StoredAnswer {
 };
 
 // Nothing for any other text.
-std::optional<StoredAnswer> parse_answer(std::string_view line);
+std::optional<StoredResult> parse_result(std::string_view line);
 
 }  // namespace netc

@@ -11,7 +11,7 @@
 namespace netc {
 namespace {
 
-bool starts_as_answer(std::string_view line) {
+bool starts_as_result(std::string_view line) {
   const auto agrees = [&](std::string_view start) { return start.starts_with(line.substr(0, start.size())); };
   return agrees(R"({"file":)") || agrees(R"({"frame":)");
 }
@@ -30,16 +30,16 @@ ResultsFile::ResultsFile(std::filesystem::path path)
   if (is_regular_) bytes_ = lseek(fileno(file_.get()), 0, SEEK_END);
 }
 
-void ResultsFile::resume(const std::function<void(const StoredAnswer&)>& take) {
+void ResultsFile::resume(const std::function<void(const StoredResult&)>& take) {
   if (!is_regular_) return;
   std::ifstream lines(path_);
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
     // After a power cut, a file may end in zeros.
-    if (lines.eof() && (starts_as_answer(line) || (number > 1 && line.ends_with('\0')))) break;
-    if (const std::optional<StoredAnswer> answer = parse_answer(line)) {
-      take(*answer);
+    if (lines.eof() && (starts_as_result(line) || (number > 1 && line.ends_with('\0')))) break;
+    if (const std::optional<StoredResult> result = parse_result(line)) {
+      take(*result);
     } else if (line.find_first_not_of(" \t\r") != std::string::npos) {
       throw Error(ErrorKind::kFile, "this is no line of netrun's results, so the file is left alone; choose another",
                   {path_, number});
@@ -51,7 +51,7 @@ void ResultsFile::resume(const std::function<void(const StoredAnswer&)>& take) {
 
 void ResultsFile::start_afresh(bool overwrite, std::string_view remedy) {
   Index count = 0;
-  resume([&](const StoredAnswer&) { ++count; });
+  resume([&](const StoredResult&) { ++count; });
   if (!overwrite && (count > 0 || kept_bytes_ < bytes_))
     throw Error(ErrorKind::kFile, fmt::format("it holds results already; {}", remedy), {path_});
   kept_bytes_ = 0;

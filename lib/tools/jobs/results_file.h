@@ -6,19 +6,19 @@
 #include <memory>
 #include <string>
 
-#include "jobs/summary_json.h"
+#include "jobs/result_json.h"
 
 namespace netc {
 
-// A file of answers that grows by whole lines, so that a killed run keeps what it had. It is locked while it is open.
+// A file of results that grows by whole lines, so that a killed run keeps what it had. It is locked while it is open.
 // Writing throws once another program has replaced it or changed its size, since the lines would be lost or mixed.
 class ResultsFile {
  public:
   explicit ResultsFile(std::filesystem::path path);
 
-  // Call one of these two first. Each throws if it holds anything but answers and a last line that is cut.
+  // Call one of these two first. Each throws if it holds anything but results and a last line that is cut.
   // New lines follow the whole ones that it holds, for each of which `take` is called.
-  void resume(const std::function<void(const StoredAnswer&)>& take);
+  void resume(const std::function<void(const StoredResult&)>& take);
   // Throws if it holds any, unless `overwrite` is set. They then stay until there is a line to replace them.
   // `remedy` is for that error.
   void start_afresh(bool overwrite, std::string_view remedy);

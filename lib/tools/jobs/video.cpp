@@ -5,7 +5,7 @@
 namespace netc {
 
 Index run_video(const Session& session, const Preprocessor& preprocessor, RawVideo& video,
-                const SummaryOptions& options, const std::function<void(const Answer&)>& take) {
+                const SummaryOptions& options, const std::function<void(const InferenceResult&)>& take) {
   std::vector<Shape> shapes = declared_shapes(session.model().inputs());
   const Shape& shape = shapes[only_picture_input(session.model().inputs())] = preprocessor.shape_for(video.size());
   session.prepare(shapes);
@@ -16,13 +16,13 @@ Index run_video(const Session& session, const Preprocessor& preprocessor, RawVid
   while (std::optional<Picture> frame = video.next()) {
     preprocessor.write(with_channels(std::move(*frame), preprocessor.channels()), clip.writable(), count % frames);
     if (++count % frames != 0) continue;
-    Answer answer{.frame = count - frames, .size = video.size()};
+    InferenceResult result{.frame = count - frames, .size = video.size()};
     const std::vector<Tensor> outputs = session.run(inputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      answer.outputs.push_back(
+      result.outputs.push_back(
           summarize(session.model().outputs()[i], outputs[i], options, preprocessor.place(video.size())));
     }
-    take(answer);
+    take(result);
   }
   if (count < frames) {
     fail(ErrorKind::kInput, "the video has {} frames, and the net needs at least {}", count, frames);

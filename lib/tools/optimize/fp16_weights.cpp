@@ -1,4 +1,4 @@
-#include "optimize/halves.h"
+#include "optimize/fp16_weights.h"
 
 #include "base/compact_values.h"
 #include "optimize/measures.h"
@@ -6,8 +6,8 @@
 namespace netc {
 namespace {
 
-constexpr float kLargestHalf = 65504;
-constexpr float kSmallestNormalHalf = 0x1p-14F;
+constexpr float kLargestFp16 = 65504;
+constexpr float kSmallestNormalFp16 = 0x1p-14F;
 
 // Which of the operator's inputs holds the bulk of its weights, if any does.
 std::optional<std::size_t> bulk_input(const Operator& op) {
@@ -19,7 +19,7 @@ std::optional<std::size_t> bulk_input(const Operator& op) {
 
 }  // namespace
 
-void round_to_halves(Graph& graph, std::vector<std::string>& notes) {
+void round_to_fp16(Graph& graph, std::vector<std::string>& notes) {
   for (const Node& node : graph.nodes) {
     const std::optional<std::size_t> input = bulk_input(node.op);
     if (!input) continue;
@@ -28,15 +28,15 @@ void round_to_halves(Graph& graph, std::vector<std::string>& notes) {
     const Tensor floats = TensorStorage::for_packing(*value.constant);
     const float largest = largest_magnitude(floats);
     const std::string layer = graph.locate(node).layer;
-    if (largest > kLargestHalf) {
+    if (largest > kLargestFp16) {
       throw Error(ErrorKind::kModel,
                   fmt::format("its weights reach {}, and a half holds at most {}; leave out --weights=fp16", largest,
-                              kLargestHalf),
+                              kLargestFp16),
                   {.layer = layer});
     }
-    if (largest > 0 && largest < kSmallestNormalHalf) {
+    if (largest > 0 && largest < kSmallestNormalFp16) {
       notes.push_back(
-          fmt::format("'{}' stays fp32, as its weights reach only {:.2g}, where halves lose digits", layer, largest));
+          fmt::format("'{}' stays fp32, as its weights reach only {:.2g}, where fp16 loses digits", layer, largest));
       continue;
     }
     value.constant = is_sparse(floats) ? as_sparse(floats, true) : as_halves(floats);

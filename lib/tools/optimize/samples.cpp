@@ -4,7 +4,7 @@
 
 #include "api/assignment.h"
 #include "api/file_kind.h"
-#include "jobs/sources.h"
+#include "jobs/image_set.h"
 #include "netc/picture_input.h"
 
 namespace netc {
@@ -13,10 +13,10 @@ namespace {
 constexpr Index kRandomSamples = 8;
 
 Paths files_at(const std::filesystem::path& place) {
-  if (!holds_many_pictures(place)) return {place};
+  if (!holds_many_images(place)) return {place};
   Paths paths;
-  const PictureSource next = PictureSet({place}, {}).open();
-  while (const std::optional<PictureEntry> entry = next()) {
+  const ImageSource next = ImageSet({place}, {}).open();
+  while (const std::optional<ImageEntry> entry = next()) {
     if (!entry->error.empty()) throw Error(ErrorKind::kInput, entry->error, {place});
     paths.push_back(entry->path);
   }
@@ -53,7 +53,7 @@ Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrd
   const std::vector<InputInfo>& inputs = model_.inputs();
   for (const std::string& argument : arguments) {
     const auto [input, place] = parse_sample(inputs, argument);
-    if (holds_many_pictures(place)) lists_.emplace_back(place);
+    if (holds_many_images(place)) lists_.emplace_back(place);
     std::ranges::copy(files_at(place), std::back_inserter(files_[input]));
     size_ = std::max(size_, std::ssize(files_[input]));
   }

@@ -11,7 +11,7 @@ namespace netc {
 // The inputs on which two forms of a model are compared.
 class Samples {
  public:
-  // Each argument is FILE or NAME=FILE: a tensor, a picture, or a folder or list of pictures. Those without a name go
+  // Each argument is FILE or NAME=FILE: a tensor, an image, or a folder or list of images. Those without a name go
   // to the first input that is needed. The n-th file of each input makes the n-th sample. Without any, they are random.
   Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order = {});
 

@@ -8,7 +8,7 @@
 
 #include "base/compact_values.h"
 #include "graph/uses.h"
-#include "optimize/halves.h"
+#include "optimize/fp16_weights.h"
 #include "optimize/measures.h"
 #include "optimize/truncated_svd.h"
 #include "passes/store_sparse.h"
@@ -124,7 +124,7 @@ ShrinkReport shrink(Graph& graph, const ShrinkOptions& options) {
   // A wrong name is refused before any long work.
   for (const auto& [layer, rank] : options.ranks) find_matrix(graph, layer, rank);
   for (const auto& [layer, share] : options.shares) find_products(graph, layer, false);
-  const bool had_halves = std::ranges::any_of(
+  const bool had_fp16 = std::ranges::any_of(
       graph.values, [](const Value& value) { return value.constant && holds_halves(*value.constant); });
 
   ShrinkReport report;
@@ -137,7 +137,7 @@ ShrinkReport shrink(Graph& graph, const ShrinkOptions& options) {
     if (std::ranges::any_of(find_products(graph, layer, false), runs_sparse)) continue;
     report.notes.push_back(fmt::format("'{}' stays dense, and so is no smaller: {}", layer, kSparseRule));
   }
-  if (options.halves || had_halves) round_to_halves(graph, report.notes);
+  if (options.halves || had_fp16) round_to_fp16(graph, report.notes);
   return report;
 }
 

@@ -11,7 +11,7 @@
 #include "optimize/measures.h"
 #include "runtime/runner.h"
 
-// Subspace iteration from seeded random vectors. Nearly all its arithmetic is in products, which our kernels do.
+// Subspace iteration from random vectors. Nearly all its arithmetic is in products, which our kernels do.
 namespace netc {
 namespace {
 

@@ -1,4 +1,4 @@
-#include "verify/verification.h"
+#include "verify/reference_check.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -23,7 +23,7 @@ constexpr ValueId kNoValue = -1;
 // Runs a graph for these values in place of its outputs. The results last as long as this does.
 class Probe {
  public:
-  Probe(Graph graph, const std::vector<ValueId>& values, const Evidence& run)
+  Probe(Graph graph, const std::vector<ValueId>& values, const ObservedRun& run)
       : runner_(with_outputs(std::move(graph), values), run.backend), results_(runner_.run(run.inputs)) {}
 
   const Tensor& operator[](std::size_t index) const { return results_[index]; }
@@ -49,7 +49,7 @@ bool makes_choices(const Operator& op) {
 
 class Verification {
  public:
-  Verification(Graph plain, bool fused, const Evidence& run, double tolerance)
+  Verification(Graph plain, bool fused, const ObservedRun& run, double tolerance)
       : plain_(std::move(plain)), run_(run), tolerance_(tolerance) {
     fold_constants(plain_);
     expected_.resize(plain_.values.size());
@@ -243,7 +243,7 @@ class Verification {
 
   Graph plain_;
   Graph ran_;
-  const Evidence& run_;
+  const ObservedRun& run_;
   double tolerance_;
   std::vector<Uses> uses_;        // These four are by value of the graph that ran.
   std::vector<ValueId> twins_;    // The plain graph's value that should be equal.
@@ -268,11 +268,11 @@ void require_finite(const Tensor& tensor, std::string_view subject, const Locati
 
 }  // namespace
 
-Agreement verify_run(Graph plain, bool fused, const Evidence& run, double tolerance) {
+Agreement verify_run(Graph plain, bool fused, const ObservedRun& run, double tolerance) {
   return Verification(std::move(plain), fused, run, tolerance).run();
 }
 
-Index check_finite(const Graph& graph, const Evidence& run) {
+Index check_finite(const Graph& graph, const ObservedRun& run) {
   for (std::size_t i = 0; i < run.inputs.size(); ++i)
     require_finite(run.inputs[i], fmt::format("the input '{}' holds", graph.inputs[i].name));
 

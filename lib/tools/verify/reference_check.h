@@ -10,7 +10,7 @@
 namespace netc {
 
 // A run of a net, to be checked.
-struct Evidence {
+struct ObservedRun {
   std::shared_ptr<Backend> backend;
   std::span<const Tensor> inputs;
   std::span<const Tensor> outputs;
@@ -26,10 +26,10 @@ struct Agreement {
 // Compares the run with the reference on `plain`, of which the back end ran the fused form if `fused` says so.
 // Its outputs are compared as they came. A second run on the back end gives every value that fusing leaves.
 // Throws, naming the first layer, if an error exceeds the tolerance (see Difference).
-Agreement verify_run(Graph plain, bool fused, const Evidence& run, double tolerance);
+Agreement verify_run(Graph plain, bool fused, const ObservedRun& run, double tolerance);
 
 // Runs the graph again with all that its layers give in sight. Throws, naming the input or the first layer, if there is
 // a NaN or an infinity there or in the run's outputs. Returns how many blobs it saw.
-Index check_finite(const Graph& graph, const Evidence& run);
+Index check_finite(const Graph& graph, const ObservedRun& run);
 
 }  // namespace netc

@@ -1,4 +1,4 @@
-#include "verify/proof.h"
+#include "verify/verifier.h"
 
 #include <algorithm>
 #include <set>
@@ -13,8 +13,8 @@
 namespace netc {
 namespace {
 
-constexpr double kSingleTolerance = 1e-3;
-constexpr double kHalfTolerance = 2e-2;
+constexpr double kFp32Tolerance = 1e-3;
+constexpr double kFp16Tolerance = 2e-2;
 
 // The blobs that the outputs depend on, and their layers' other tops.
 std::vector<std::string> blob_names(const ModelData& model) {
@@ -46,11 +46,10 @@ bool was_changed_by_fusion(const ModelData& model) {
 
 }  // namespace
 
-Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& device)
+Verifier::Verifier(const Model& model, VerifyOptions options, const SessionOptions& device)
     : model_(internals(model)),
       options_(std::move(options)),
-      tolerance_(
-          options_.tolerance.value_or(device.precision == Precision::kFp32 ? kSingleTolerance : kHalfTolerance)) {
+      tolerance_(options_.tolerance.value_or(device.precision == Precision::kFp32 ? kFp32Tolerance : kFp16Tolerance)) {
   if (options_.tolerance && !options_.verify && options_.expectations.empty())
     fail(ErrorKind::kUsage, "--tolerance needs --verify or --expect");
   if (!(tolerance_ >= 0 && tolerance_ < 1)) {  // At 1, a blob of zeros would pass for any other.
@@ -90,16 +89,16 @@ Prover::Prover(const Model& model, ProofOptions options, const SessionOptions& d
   }
 }
 
-Paths Prover::files() const {
+Paths Verifier::files() const {
   Paths paths(expectations_.size());
   std::ranges::transform(expectations_, paths.begin(), &Expectation::file);
   return paths;
 }
 
-Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
-                    const Paths& sources, FileSet& results) const {
-  const Evidence run{Engine::backend_of(session), inputs, outputs};
-  Proof proof{.tolerance = tolerance_};
+VerifyReport Verifier::check(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                             const Paths& sources, FileSet& results) const {
+  const ObservedRun run{Engine::backend_of(session), inputs, outputs};
+  VerifyReport report{.tolerance = tolerance_};
   if (!options_.dump.empty()) {
     const ModelData exposed = model_.reload(blob_names(model_), model_.fusion().has_value());
     Runner runner(exposed.graph(), run.backend);
@@ -107,26 +106,26 @@ Proof Prover::prove(const Session& session, std::span<const Tensor> inputs, std:
     std::error_code absent;
     const bool is_empty = std::filesystem::is_empty(options_.dump, absent) || absent;
     FileSet at_once;
-    proof.dumped_blobs = std::ssize(
+    report.dumped_blobs = std::ssize(
         add_output_files(is_empty ? at_once : results, options_.dump, exposed.outputs(), runner.run(inputs), sources));
     at_once.commit();
   }
-  if (options_.check_finite) proof.finite_blobs = check_finite(plain_graph(), run);
+  if (options_.check_finite) report.finite_blobs = check_finite(plain_graph(), run);
   if (options_.verify) {
-    proof.agreement = verify_run(plain_graph(), model_.fusion().has_value(), run, tolerance_);
+    report.agreement = verify_run(plain_graph(), model_.fusion().has_value(), run, tolerance_);
     if (model_.is_stored() && model_.provenance().fused) {
-      proof.agreement->notes.emplace_back(
+      report.agreement->notes.emplace_back(
           "this .netc file is fused, and so the reference was too; to check the fusion, give the prototxt and "
           "caffemodel");
     }
   }
-  proof.expectations = check_expectations(run);
-  return proof;
+  report.expectations = check_expectations(run);
+  return report;
 }
 
-Graph Prover::plain_graph() const { return (model_.fusion() ? model_.reload({}, false) : model_).graph(); }
+Graph Verifier::plain_graph() const { return (model_.fusion() ? model_.reload({}, false) : model_).graph(); }
 
-std::vector<MetExpectation> Prover::check_expectations(const Evidence& run) const {
+std::vector<MetExpectation> Verifier::check_expectations(const ObservedRun& run) const {
   if (expectations_.empty()) return {};
   std::vector<OutputInfo> blobs;
   std::vector<Tensor> marks;

@@ -8,11 +8,11 @@
 #include "api/model_data.h"
 #include "base/file_set.h"
 #include "netc/session.h"
-#include "verify/verification.h"
+#include "verify/reference_check.h"
 
 namespace netc {
 
-struct ProofOptions {
+struct VerifyOptions {
   std::filesystem::path dump;  // A folder for every blob.
   bool check_finite = false;
   bool verify = false;
@@ -29,7 +29,7 @@ struct MetExpectation {
 };
 
 // What each option that was given found.
-struct Proof {
+struct VerifyReport {
   double tolerance = 0;
   std::optional<Index> dumped_blobs;
   std::optional<Index> finite_blobs;
@@ -38,10 +38,10 @@ struct Proof {
 };
 
 // Checks runs of one model.
-class Prover {
+class Verifier {
  public:
   // Reads the expected files. Throws if the model cannot serve the options.
-  Prover(const Model& model, ProofOptions options, const SessionOptions& device);
+  Verifier(const Model& model, VerifyOptions options, const SessionOptions& device);
 
   // Those of the expected values, which nothing may overwrite.
   Paths files() const;
@@ -49,8 +49,8 @@ class Prover {
   // `outputs` are what the session, which is of the same model, gave for `inputs`. Throws for the first check that
   // fails. Blobs are dumped first, over none of `sources`: at once into an empty folder, and otherwise as part of
   // `results`.
-  Proof prove(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
-              const Paths& sources, FileSet& results) const;
+  VerifyReport check(const Session& session, std::span<const Tensor> inputs, std::span<const Tensor> outputs,
+                     const Paths& sources, FileSet& results) const;
 
  private:
   struct Expectation {
@@ -60,10 +60,10 @@ class Prover {
   };
 
   Graph plain_graph() const;
-  std::vector<MetExpectation> check_expectations(const Evidence& run) const;
+  std::vector<MetExpectation> check_expectations(const ObservedRun& run) const;
 
   ModelData model_;
-  ProofOptions options_;
+  VerifyOptions options_;
   double tolerance_;
   std::vector<Expectation> expectations_;
 };

@@ -1,7 +1,0 @@
-#pragma once
-
-namespace netc::app {
-
-void print_devices(bool as_json);
-
-}  // namespace netc::app

@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "common/console.h"
+#include "steps.h"
+
+namespace netc::app {
+namespace {
+
+bool run_inference(const Request& request) {
+  const Arguments& arguments = request.arguments;
+  const Model& model = request.model;
+  const InputFiles files = open_inputs(request);
+  std::optional<Verifier> verifier;
+  if (arguments.checks.any()) verifier.emplace(model, arguments.checks, arguments.device_options);
+  const Paths sources = claim_results(request, files, verifier ? verifier->files() : Paths());
+  Report report = start_report(request, files);
+  PreparedRun run(model, arguments.device_options, files);
+  measure(request, files, run, report);
+
+  FileSet results;
+  Drawing drawing;
+  if (!arguments.draw.empty()) {
+    drawing = annotate(report.images.front().file, *files.preprocessor(), model.outputs(), run.outputs(),
+                       summary_options(request));
+    results.add(arguments.draw, drawing.png);
+  }
+  if (!arguments.output_dir.empty())
+    report.files = add_output_files(results, arguments.output_dir, model.outputs(), run.outputs(), sources);
+  if (verifier) {
+    report.checks = verifier->check(run.session(), run.inputs(), run.outputs(), sources, results);
+    std::ranges::for_each(report.checks.agreement.value_or(Agreement{}).notes, log_note);
+  }
+  finish(request, run, results, report);
+  if (!arguments.draw.empty()) log_note(fmt::format("drew {} in {}", drawing.subject, arguments.draw.native()));
+  return true;
+}
+
+}  // namespace
+
+Mode inference_mode() {
+  return {
+      "a run on one set of inputs", {"--input", "--output-dir", "--draw", kTimingGroup, kVerifyGroup}, run_inference};
+}
+
+}  // namespace netc::app

@@ -1,0 +1,1 @@
+netc_library(dot COLD PUBLIC netc::graph)
