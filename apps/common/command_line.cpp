@@ -12,10 +12,9 @@
 #include <sstream>
 
 #include "base/file.h"
-#include "common/completion.h"
 #include "common/console.h"
+#include "common/help.h"
 #include "common/json.h"
-#include "common/manual.h"
 #include "common/result_files.h"
 #include "netc/version.h"
 
@@ -68,29 +67,13 @@ void refuse_empty_values(std::span<char*> arguments) {
 void add_general_options(CLI::App& command, Verbosity& verbosity) {
   start_group(command, kGeneralGroup);
   command.set_help_flag("-h,--help", "Print this help");  // Anew, so that it comes after the common tasks.
-  CLI::Option* quiet = command.add_flag_callback(
+  command.formatter(std::make_shared<HelpFormatter>());
+  command.add_flag_callback(
       "-q,--quiet", [&] { verbosity = Verbosity::kQuiet; }, "Log only errors");
   command
       .add_flag_callback(
           "-v,--verbose", [&] { verbosity = Verbosity::kVerbose; }, "Log what is done, too")
-      ->excludes(quiet)
-      ->option_text(" ");
-  quiet->option_text(" ");
-}
-
-OptionWords words_of(const CLI::Option& option) {
-  OptionWords words{{}, option.get_option_text(), option.get_description(), option.get_group()};
-  for (const std::string& name : option.get_snames()) words.names.push_back("-" + name);
-  for (const std::string& name : option.get_lnames()) words.names.push_back("--" + name);
-  if (words.value.empty() && option.get_items_expected_max() > 0) words.value = option.get_type_name();
-  return words;
-}
-
-CommandWords words_of(const CLI::App& command) {
-  CommandWords words{command.get_name(), command.get_description(), command.get_footer()};
-  for (const CLI::Option* option : command.get_options()) words.options.push_back(words_of(*option));
-  for (const CLI::App* child : command.get_subcommands({})) words.commands.push_back(words_of(*child));
-  return words;
+      ->excludes("--quiet");
 }
 
 int report_failure(const std::string& message, int status, bool json) {
@@ -166,46 +149,6 @@ void add_layout_option(CLI::App& command, AxisOrder& order) {
                         "Whether tensor files have their channels first (default) or last");
 }
 
-void add_image_options(CLI::App& command, PictureOptions& options) {
-  start_group(command, kImageGroup);
-  add_value(command, "--mean", "B,G,R or FILE",
-            "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
-            [&](const std::string& value) { take_mean(value, options); });
-  add_value(command, "--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255",
-            [&](const std::string& value) { take_scale(value, options); });
-  add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)");
-  add_choice(command, "--resize", options.resize,
-             "Stretch to the input (default), fill it and keep the centre, or run at the image's size");
-  command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
-      ->option_text("FILE");
-}
-
-void add_model_options(CLI::App& command, ModelOptions& options) {
-  options.on_note = log_note;
-  start_group(command, kModelGroup);
-  add_list(command, "--output-blob", "NAME", options.outputs,
-           "A blob to give in place of the net's own outputs; repeatable");
-  add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
-                 [&](const std::string& value) { take_input_shape(value, options); });
-  command.add_flag("--random-weights", options.random_weights, "Give random weights to layers that have none");
-  command.add_flag_callback(
-      "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart");
-  add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
-                    "The phase that the layers' rules see (default: test)");
-  add_number(command, "--level", options.level, std::numeric_limits<int>::min(), std::numeric_limits<int>::max(),
-             "The level that they see (default: 0)");
-  add_list(command, "--stage", "NAME", options.stages, "A stage that they see; repeatable");
-  add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
-                 [&](const std::string& value) { take_layer_alias(value, options); });
-  command.add_option("--proto", options.proto, "A fork's caffe.proto, to show its own layers' parameters")
-      ->type_name("FILE");
-  add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
-                 [&](const std::string& value) { take_set_weights(value, options); });
-  add_choice<CropMode>(command, "--crop", options.crop,
-                       {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
-                       "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe");
-}
-
 int run_program(CLI::App& program, int argc, char** argv, const std::function<bool()>& work) {
   const std::span arguments(argv + 1, argv + argc);
   const bool json = std::ranges::count(arguments, std::string_view("--json")) > 0;  // Parsing may fail before it.
@@ -232,11 +175,11 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
       return 0;
     }
     if (shell) {
-      print(completion_script(words_of(program), *shell));
+      print(completion_script(program, *shell));
       return 0;
     }
     if (!manual.empty()) {
-      write_manual_pages(words_of(program), manual);
+      write_manual_pages(program, manual);
       return 0;
     }
     set_verbosity(verbosity);

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/printable.h"
 #include "base/shape.h"
@@ -35,5 +36,10 @@ void print_to_standard_error();
 
 // "1 layer", "2 layers".
 std::string count_of(Index count, std::string_view noun);
+
+using TableRow = std::vector<std::string>;
+
+// One line a row, in columns as wide as their cells. `alignment` has a '<' or a '>' for each column.
+std::string format_table(std::vector<TableRow> rows, std::string_view alignment);
 
 }  // namespace netc::app

@@ -1,12 +1,10 @@
-#include "common/manual.h"
-
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <sstream>
 
 #include "base/file.h"
+#include "common/help.h"
 #include "netc/version.h"
 
 namespace netc::app {
@@ -38,31 +36,28 @@ std::string paragraph(std::string_view bold, std::string_view italic, std::strin
                      roff(description));
 }
 
-std::string synopsis_of(const CommandWords& command, const std::string& typed) {
+std::string synopsis_of(const CLI::App& command, const std::string& typed) {
   std::string text =
-      fmt::format(".SH SYNOPSIS\n\\fB{}\\fR{} [OPTIONS]", typed, command.commands.empty() ? "" : " COMMAND");
-  for (const OptionWords& option : command.options) {
-    if (option.names.empty()) text += " " + roff(option.value);
-  }
+      fmt::format(".SH SYNOPSIS\n\\fB{}\\fR{} [OPTIONS]", typed, command.get_subcommands({}).empty() ? "" : " COMMAND");
+  for (const CLI::Option* option : command.get_options(&CLI::Option::get_positional))
+    text += " " + roff(option->get_option_text());
   return text + '\n';
 }
 
-std::string options_of(const CommandWords& command) {
+std::string options_of(const CLI::App& command) {
   std::string text = ".SH OPTIONS\n";
-  std::set<std::string> groups;
-  for (const OptionWords& first : command.options) {
-    if (!groups.insert(first.group).second) continue;
-    if (first.group != "Options") text += fmt::format(".SS {}\n", roff(first.group));
-    for (const OptionWords& option : command.options) {
-      if (option.group != first.group) continue;
-      text += paragraph(fmt::format("{}", fmt::join(option.names, ", ")), option.value, option.description);
-    }
+  std::string group;
+  for (const CLI::Option* option : command.get_options()) {
+    const std::string names = option->nonpositional() ? option->get_name(false, true) : "";
+    if (!names.empty() && group != option->get_group())
+      text += fmt::format(".SS {}\n", roff(group = option->get_group()));
+    text += paragraph(names, option->get_option_text(), option->get_description());
   }
   return text;
 }
 
-std::string examples_of(const CommandWords& command) {
-  std::istringstream lines(command.footer);
+std::string examples_of(const CLI::App& command) {
+  std::istringstream lines(command.get_footer());
   std::string line;
   if (!std::getline(lines, line)) return {};
   std::string text = ".SH EXAMPLES\n.nf\n";
@@ -70,15 +65,16 @@ std::string examples_of(const CommandWords& command) {
   return text + ".fi\n";
 }
 
-void write_page(const CommandWords& command, const std::string& typed, const std::filesystem::path& folder) {
+void write_page(const CLI::App& command, const std::string& typed, const std::filesystem::path& folder) {
   std::string name = typed;
   std::ranges::replace(name, ' ', '-');
   std::string text = fmt::format(".TH {} 1 \"\" \"netc {}\"\n.nh\n.ad l\n.SH NAME\n{} \\- {}\n{}", name, version(),
-                                 name, roff(command.description), synopsis_of(command, typed));
-  if (!command.commands.empty()) text += ".SH COMMANDS\n";
-  for (const CommandWords& child : command.commands) {
-    text += paragraph(child.name, "", fmt::format("{}. See {}-{}(1).", child.description, name, child.name));
-    write_page(child, fmt::format("{} {}", typed, child.name), folder);
+                                 name, roff(command.get_description()), synopsis_of(command, typed));
+  if (!command.get_subcommands({}).empty()) text += ".SH COMMANDS\n";
+  for (const CLI::App* child : command.get_subcommands({})) {
+    text += paragraph(child->get_name(), "",
+                      fmt::format("{}. See {}-{}(1).", child->get_description(), name, child->get_name()));
+    write_page(*child, fmt::format("{} {}", typed, child->get_name()), folder);
   }
   write_file(folder / (name + ".1"),
              fmt::format("{}{}{}{}", text, options_of(command), kExitStatus, examples_of(command)));
@@ -86,9 +82,9 @@ void write_page(const CommandWords& command, const std::string& typed, const std
 
 }  // namespace
 
-void write_manual_pages(const CommandWords& program, const std::filesystem::path& folder) {
+void write_manual_pages(const CLI::App& program, const std::filesystem::path& folder) {
   make_folders(folder);
-  write_page(program, program.name, folder);
+  write_page(program, program.get_name(), folder);
 }
 
 }  // namespace netc::app

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <sstream>
 
+#include "common/command_line.h"
+#include "common/console.h"
+
 namespace netc::app {
 namespace {
 
@@ -73,8 +76,7 @@ std::vector<float> parse_numbers(const std::string& text) {
   return numbers;
 }
 
-}  // namespace
-
+// The sizes may have the "x" that shapes are printed with.
 void take_input_shape(const std::string& value, ModelOptions& options) {
   const Assignment assignment("--input-shape", "data=1,3,224,224", value, value.rfind('='), ",x");
   Shape shape;
@@ -92,21 +94,7 @@ void take_set_weights(const std::string& value, ModelOptions& options) {
   assignment.store(options.set_weights, Paths(assignment.parts().begin(), assignment.parts().end()));
 }
 
-void take_rank(const std::string& value, std::map<std::string, Index>& ranks) {
-  const Assignment assignment("--low-rank", "fc6=1024", value, value.rfind('='), "");
-  assignment.store(ranks, assignment.size_in(assignment.parts().front()));
-}
-
-void take_share(const std::string& value, std::map<std::string, double>& shares) {
-  const Assignment assignment("--prune", "fc6=0.9 or fc6=90%, above 0 and below 1", value, value.rfind('='), "");
-  std::string_view number = assignment.parts().front();
-  const bool percent = number.ends_with('%');
-  number.remove_suffix(percent ? 1 : 0);
-  const double share = number_in<double>(number).value_or(0) / (percent ? 100 : 1);
-  if (!(share > 0 && share < 1)) assignment.refuse();
-  assignment.store(shares, share);
-}
-
+// One number or three, or else a file.
 void take_mean(const std::string& value, PictureOptions& options) {
   const std::vector<float> numbers = parse_numbers(value);
   if (numbers.size() == 1 || numbers.size() == 3) {
@@ -123,6 +111,63 @@ void take_scale(const std::string& value, PictureOptions& options) {
   if ((numbers.size() != 1 && numbers.size() != 3) || std::ranges::count(numbers, 0.0F) > 0) {
     fail(ErrorKind::kUsage, "--scale takes one number or three, such as 0.017 or 1/255 but not 0, and got '{}'", value);
   }
+}
+
+}  // namespace
+
+void add_image_options(CLI::App& command, PictureOptions& options) {
+  start_group(command, kImageGroup);
+  add_value(command, "--mean", "B,G,R or FILE",
+            "Subtracted first: values in the net's order, or a .binaryproto or .npy file",
+            [&](const std::string& value) { take_mean(value, options); });
+  add_value(command, "--scale", "X or X,X,X", "What then multiplies each value, such as 0.017 or 1/255",
+            [&](const std::string& value) { take_scale(value, options); });
+  add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)");
+  add_choice(command, "--resize", options.resize,
+             "Stretch to the input (default), fill it and keep the centre, or run at the image's size");
+  command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
+      ->option_text("FILE");
+}
+
+void add_model_options(CLI::App& command, ModelOptions& options) {
+  options.on_note = log_note;
+  start_group(command, kModelGroup);
+  add_list(command, "--output-blob", "NAME", options.outputs,
+           "A blob to give in place of the net's own outputs; repeatable");
+  add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
+                 [&](const std::string& value) { take_input_shape(value, options); });
+  command.add_flag("--random-weights", options.random_weights, "Give random weights to layers that have none");
+  command.add_flag_callback(
+      "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart");
+  add_choice<Phase>(command, "--phase", options.phase, {{"test", Phase::kTest}, {"train", Phase::kTrain}},
+                    "The phase that the layers' rules see (default: test)");
+  add_number(command, "--level", options.level, std::numeric_limits<int>::min(), std::numeric_limits<int>::max(),
+             "The level that they see (default: 0)");
+  add_list(command, "--stage", "NAME", options.stages, "A stage that they see; repeatable");
+  add_repeatable(command, "--layer-alias", "THEIRS=OURS", "Read a fork's layer type as a supported one; repeatable",
+                 [&](const std::string& value) { take_layer_alias(value, options); });
+  command.add_option("--proto", options.proto, "A fork's caffe.proto, to show its own layers' parameters")
+      ->option_text("FILE");
+  add_repeatable(command, "--set-weights", "LAYER=FILE.npy[,FILE.npy]", "A layer's weights; repeatable",
+                 [&](const std::string& value) { take_set_weights(value, options); });
+  add_choice<CropMode>(command, "--crop", options.crop,
+                       {{"aligned", CropMode::kAligned}, {"corner", CropMode::kCorner}},
+                       "What a Crop without parameters takes: aligned as in HED, or the corner as in BVLC Caffe");
+}
+
+void take_rank(const std::string& value, std::map<std::string, Index>& ranks) {
+  const Assignment assignment("--low-rank", "fc6=1024", value, value.rfind('='), "");
+  assignment.store(ranks, assignment.size_in(assignment.parts().front()));
+}
+
+void take_share(const std::string& value, std::map<std::string, double>& shares) {
+  const Assignment assignment("--prune", "fc6=0.9 or fc6=90%, above 0 and below 1", value, value.rfind('='), "");
+  std::string_view number = assignment.parts().front();
+  const bool percent = number.ends_with('%');
+  number.remove_suffix(percent ? 1 : 0);
+  const double share = number_in<double>(number).value_or(0) / (percent ? 100 : 1);
+  if (!(share > 0 && share < 1)) assignment.refuse();
+  assignment.store(shares, share);
 }
 
 Index parse_whole_number(std::string_view option, std::string_view value, Index least, Index most) {

@@ -1,4 +1,3 @@
-#include "common/table.h"
 
 #include <fmt/core.h>
 

@@ -4,10 +4,10 @@
 
 #include "base/file.h"
 #include "base/file_set.h"
-#include "batch_report.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
+#include "describe.h"
 #include "onnx/export.h"
 
 namespace netc::app {

@@ -1,4 +1,4 @@
-#include "batch_report.h"
+#include "describe.h"
 
 #include <fmt/core.h>
 #include <tinyxml2.h>

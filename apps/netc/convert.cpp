@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "api/file_kind.h"
 #include "commands.h"
 #include "common/console.h"

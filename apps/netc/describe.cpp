@@ -2,7 +2,6 @@
 
 #include "api/image_settings.h"
 #include "common/console.h"
-#include "common/table.h"
 
 namespace netc::app {
 

@@ -3,8 +3,9 @@
 #include <string>
 
 #include "api/model_data.h"
+#include "convert/batch.h"
 
-// What several commands say of a model.
+// What the commands say of a model, or of a batch.
 namespace netc::app {
 
 // "1,234,567", and nothing for 0.
@@ -21,5 +22,10 @@ std::string describe_preprocessing(const Model& model);
 
 // A line for that and one for the labels, as far as there are any.
 std::string describe_images(const Model& model);
+
+std::string batch_json(const std::vector<BatchEntry>& entries);
+
+// A test case for each model, in the XML that CI servers show.
+std::string batch_junit(const std::vector<BatchEntry>& entries);
 
 }  // namespace netc::app

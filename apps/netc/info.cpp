@@ -3,7 +3,6 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
-#include "common/table.h"
 #include "describe.h"
 #include "inspect/inspect.h"
 

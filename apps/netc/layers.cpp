@@ -2,7 +2,6 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
-#include "common/table.h"
 
 namespace netc::app {
 

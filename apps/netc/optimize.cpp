@@ -6,7 +6,6 @@
 #include "common/console.h"
 #include "common/json.h"
 #include "common/result_files.h"
-#include "common/table.h"
 #include "describe.h"
 
 namespace netc::app {
@@ -20,10 +19,10 @@ TableRow cost_row(const std::string& what, Index before, Index after, std::strin
 }
 
 TableRow change_row(const OutputChange& change) {
-  const char* answers = change.output.kind == OutputKind::kDetections ? "boxes" : "top classes";
+  const char* noun = change.output.kind == OutputKind::kDetections ? "boxes" : "top classes";
   const std::string remark =
       change.other_shapes > 0 ? fmt::format("another shape in {}", count_of(change.other_shapes, "sample"))
-      : change.answers > 0    ? fmt::format("{} of {} {} agree", change.same_answers, change.answers, answers)
+      : change.answers > 0    ? fmt::format("{} of {} {} agree", change.same_answers, change.answers, noun)
       : change.output.kind == OutputKind::kDetections ? "no boxes to compare"
                                                       : "";
   return {change.output.name, fmt::format("{:.3g}", change.deviation.largest()),

@@ -5,7 +5,6 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
-#include "common/table.h"
 #include "onnx/export.h"
 
 namespace netc::app {

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "benchmark_report.h"
 #include "common/console.h"
 #include "steps.h"
 

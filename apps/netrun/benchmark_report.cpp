@@ -1,10 +1,9 @@
-#include "benchmark_report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/table.h"
-#include "profile_report.h"
+#include "common/console.h"
+#include "report.h"
 
 namespace netc::app {
 namespace {

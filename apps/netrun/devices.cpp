@@ -4,7 +4,6 @@
 #include "api/device.h"
 #include "common/console.h"
 #include "common/json.h"
-#include "common/table.h"
 #include "modes.h"
 
 namespace netc::app {

@@ -16,9 +16,6 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input);
 // Whether the inputs are a folder job's. Several images are one run if the net has an input for each.
 bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Arguments& arguments);
 
-// From its files or, if there are none, the only one here. An input that declares no size takes that of its file.
-Model open_model(std::span<const std::filesystem::path> files, const Paths& given, const Arguments& arguments);
-
 // A file for each input, or an empty path where none was given. `named` holds NAME=FILE; `in_order` go to the other
 // inputs, or to those of them that are needed if there are just so many.
 Paths assign_inputs(const std::vector<InputInfo>& inputs, std::span<const std::filesystem::path> in_order,

@@ -21,7 +21,7 @@ bool run_inference(const Request& request) {
   Drawing drawing;
   if (!arguments.draw.empty()) {
     drawing = annotate(report.images.front().file, *files.preprocessor(), model.outputs(), run.outputs(),
-                       summary_options(request));
+                       report.outputs, model.labels());
     results.add(arguments.draw, drawing.png);
   }
   if (!arguments.output_dir.empty())

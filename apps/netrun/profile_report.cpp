@@ -1,11 +1,10 @@
-#include "profile_report.h"
+#include "report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "benchmark/benchmark.h"
 #include "common/console.h"
-#include "common/table.h"
 
 namespace netc::app {
 namespace {

@@ -1,10 +1,6 @@
 #include "report.h"
 
-#include "benchmark_report.h"
 #include "common/console.h"
-#include "profile_report.h"
-#include "summary_text.h"
-#include "verification_report.h"
 
 namespace netc::app {
 namespace {

@@ -6,7 +6,6 @@
 #include "common/console.h"
 #include "common/result_files.h"
 #include "files.h"
-#include "profile_report.h"
 
 namespace netc::app {
 namespace {
@@ -68,12 +67,6 @@ Report start_report(const Request& request, const InputFiles& files) {
           .images = files.images()};
 }
 
-SummaryOptions summary_options(const Request& request) {
-  SummaryOptions options = request.arguments.summary;
-  options.labels = request.model.labels();
-  return options;
-}
-
 void measure(const Request& request, const InputFiles& files, PreparedRun& run, Report& report) {
   if (report.random_input) log_note(kRandomInputNote);
   std::ranges::for_each(unapplied_choices(request.model.layers()), log_note);
@@ -85,7 +78,8 @@ void measure(const Request& request, const InputFiles& files, PreparedRun& run, 
 
   report.latency_ms = run.time(report.warmup, report.repeat);
   internals(request.model).require_unchanged_weights();
-  const SummaryOptions options = summary_options(request);
+  SummaryOptions options = request.arguments.summary;
+  options.labels = request.model.labels();
   for (std::size_t i = 0; i < run.outputs().size(); ++i)
     report.outputs.push_back(
         summarize(run.session().model().outputs()[i], run.outputs()[i], options, files.placement()));

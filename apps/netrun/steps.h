@@ -18,8 +18,6 @@ Paths claim_results(const Request& request, const InputFiles& files, Paths other
 // Throws if an input has no file, unless the net may run on random values.
 Report start_report(const Request& request, const InputFiles& files);
 
-SummaryOptions summary_options(const Request& request);
-
 // Times the run, and summarises its outputs.
 void measure(const Request& request, const InputFiles& files, PreparedRun& run, Report& report);
 

@@ -1,4 +1,4 @@
-#include "summary_text.h"
+#include "report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "common/console.h"
-#include "common/table.h"
 
 namespace netc::app {
 namespace {

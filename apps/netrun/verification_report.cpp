@@ -1,4 +1,4 @@
-#include "verification_report.h"
+#include "report.h"
 
 #include "common/console.h"
 

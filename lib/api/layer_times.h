@@ -10,6 +10,18 @@
 
 namespace netc {
 
+struct TimeSummary {
+  double median = 0;
+  double min = 0;
+  double p90 = 0;
+};
+
+// Takes at least one sample. A quantile that falls between two samples is interpolated.
+TimeSummary summarize_times(std::vector<double> samples);
+
+// In milliseconds, of `repeat` calls that follow `warmup` untimed ones.
+TimeSummary time_runs(int warmup, int repeat, const std::function<void()>& run);
+
 // Each kernel's median time over so many calls of `run`, which appends the rows of one run on the same inputs.
 Profile median_profile(int runs, const std::function<void(Profile&)>& run);
 

@@ -1,6 +1,6 @@
 #include "base/compact_values.h"
 #include "cpu/harness.h"
-#include "optimize/fp16_weights.h"
+#include "optimize/shrink.h"
 #include "passes/fuse.h"
 #include "support/catch.h"
 #include "support/matrices.h"

@@ -2,7 +2,6 @@
 
 #include "api/layer_times.h"
 #include "api/model_data.h"
-#include "api/timing.h"
 #include "apps/small_net.h"
 #include "support/tensors.h"
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "api/layer_times.h"
-#include "api/timing.h"
 #include "benchmark/choices.h"
 #include "benchmark/peaks.h"
 #include "runtime/device_options.h"

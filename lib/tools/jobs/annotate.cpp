@@ -99,14 +99,12 @@ Picture draw_over_range(const Tensor& map, const Summary& summary) {
 
 Drawing annotate(const std::filesystem::path& file, const Preprocessor& preprocessor,
                  const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
-                 const SummaryOptions& options) {
+                 const std::vector<Summary>& summaries, const std::vector<std::string>& labels) {
   Picture picture = read_picture(file);
   const Placement seen = preprocessor.place(picture.size);
-  std::vector<Summary> summaries;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    summaries.push_back(summarize(outputs[i], tensors[i], options, seen));
     if (outputs[i].kind != OutputKind::kDetections) continue;
-    return {encode_png(draw_boxes(Canvas(std::move(picture)), summaries.back().detections)),
+    return {encode_png(draw_boxes(Canvas(std::move(picture)), summaries[i].detections)),
             fmt::format("the boxes of '{}'", outputs[i].name)};
   }
   if (std::ranges::any_of(summaries, &Summary::classifies)) {
@@ -118,12 +116,12 @@ Drawing annotate(const std::filesystem::path& file, const Preprocessor& preproce
     const Tensor& map = tensors[i];
     if (map.shape().size() != 4 || map.size() == 0 || size_of_map(map).area() == 1) continue;
     const Index channels = map.shape()[1];
-    const bool is_picture = channels == 1 || (channels == 3 && !labels_fit(output, options.labels));
+    const bool is_picture = channels == 1 || (channels == 3 && !labels_fit(output, labels));
     if (output.kind != OutputKind::kValues || !is_picture) {
       // The grids of YOLO and the like hold box offsets, and are no finer than this.
       const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.shape_for(picture.size).back();
-      if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, options.labels)) continue;
-      return {encode_png(draw_segments(Canvas(std::move(picture)), seen, output, map, options.labels)),
+      if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, labels)) continue;
+      return {encode_png(draw_segments(Canvas(std::move(picture)), seen, output, map, labels)),
               fmt::format("each pixel's class in '{}'", output.name)};
     }
     if (channels != preprocessor.channels()) {

@@ -17,6 +17,6 @@ struct Drawing {
 // classes or an image. Throws if they have none.
 Drawing annotate(const std::filesystem::path& file, const Preprocessor& preprocessor,
                  const std::vector<OutputInfo>& outputs, std::span<const Tensor> tensors,
-                 const SummaryOptions& options);
+                 const std::vector<Summary>& summaries, const std::vector<std::string>& labels);
 
 }  // namespace netc

@@ -58,7 +58,7 @@ void JobState::resume(ResultsFile& results, const FolderJob& job, const ImageSet
     totals_.add(result.failed, result.rank);
   });
   totals_.resumed = totals_.done;
-  // Pictures that have gone since keep their lines.
+  // Images that have gone since keep their lines.
   totals_.total += within({job.results}, [&] { return done_.match(images); });
   results.drop_the_rest();
 }

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "jobs/image_set.h"
-#include "jobs/inference_result.h"
+#include "jobs/result_json.h"
 
 namespace netc {
 

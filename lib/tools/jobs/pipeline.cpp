@@ -13,7 +13,6 @@
 #include "image/picture_file.h"
 #include "jobs/batching.h"
 #include "jobs/ordered_queue.h"
-#include "jobs/result_json.h"
 
 namespace netc {
 namespace {

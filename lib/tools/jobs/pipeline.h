@@ -5,7 +5,7 @@
 #include <shared_mutex>
 
 #include "jobs/image_set.h"
-#include "jobs/inference_result.h"
+#include "jobs/result_json.h"
 #include "netc/session.h"
 
 namespace netc {

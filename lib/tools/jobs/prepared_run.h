@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "api/timing.h"
+#include "api/layer_times.h"
 #include "jobs/input_files.h"
 #include "runtime/backend.h"
 

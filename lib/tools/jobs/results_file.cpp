@@ -6,7 +6,8 @@
 
 #include <cerrno>
 #include <fstream>
-#include <system_error>
+
+#include "base/descriptor.h"
 
 namespace netc {
 namespace {
@@ -22,7 +23,7 @@ ResultsFile::ResultsFile(std::filesystem::path path)
     : path_(std::move(path)),
       absolute_path_(std::filesystem::absolute(path_)),
       file_(std::fopen(path_.c_str(), "ae"), std::fclose) {
-  if (!file_) fail_to_write();
+  if (!file_) fail_with_errno(path_, "write");
   is_regular_ = std::filesystem::is_regular_file(path_);
   if (is_regular_ && flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw Error(ErrorKind::kFile, "another run is writing it; wait for that, or choose another file", {path_});
@@ -67,13 +68,13 @@ void ResultsFile::append(std::string_view line) {
     const int cause = errno;
     drop_the_rest();
     errno = cause;
-    fail_to_write();
+    fail_with_errno(path_, "write");
   }
   bytes_ = kept_bytes_ += std::ssize(line);
 }
 
 void ResultsFile::finish() {
-  if (is_regular_ && fsync(fileno(file_.get())) != 0) fail_to_write();
+  if (is_regular_ && fsync(fileno(file_.get())) != 0) fail_with_errno(path_, "write");
   require_unchanged();
 }
 
@@ -91,12 +92,8 @@ void ResultsFile::require_unchanged() const {
 }
 
 void ResultsFile::drop_the_rest() {
-  if (is_regular_ && ftruncate(fileno(file_.get()), kept_bytes_) != 0) fail_to_write();
+  if (is_regular_ && ftruncate(fileno(file_.get()), kept_bytes_) != 0) fail_with_errno(path_, "write");
   bytes_ = kept_bytes_;
-}
-
-void ResultsFile::fail_to_write() const {
-  throw Error(ErrorKind::kFile, "cannot write it: " + std::generic_category().message(errno), {path_});
 }
 
 }  // namespace netc

@@ -32,7 +32,6 @@ class ResultsFile {
 
  private:
   void require_unchanged() const;
-  [[noreturn]] void fail_to_write() const;
 
   std::filesystem::path path_;
   std::filesystem::path absolute_path_;

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "image/raw_video.h"
-#include "jobs/inference_result.h"
+#include "jobs/result_json.h"
 #include "netc/session.h"
 
 namespace netc {

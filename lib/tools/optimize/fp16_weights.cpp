@@ -1,4 +1,4 @@
-#include "optimize/fp16_weights.h"
+#include "optimize/shrink.h"
 
 #include "base/compact_values.h"
 #include "optimize/measures.h"

@@ -8,7 +8,6 @@
 
 #include "base/compact_values.h"
 #include "graph/uses.h"
-#include "optimize/fp16_weights.h"
 #include "optimize/measures.h"
 #include "optimize/truncated_svd.h"
 #include "passes/store_sparse.h"

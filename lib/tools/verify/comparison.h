@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <vector>
 
-#include "base/tensor.h"
+#include "graph/graph.h"
 
 namespace netc {
 
@@ -35,5 +37,9 @@ std::string describe_excess(const Difference& difference, double tolerance);
 
 // "[0, 3, 1]" for an offset into the values.
 std::string position_in(const Shape& shape, Index offset);
+
+// For each of the graph's values on these inputs, a tensor that is 1 wherever the value holds a position that ArgMax or
+// a pooling mask picked, and 0 elsewhere. It has no values if there is no such place.
+std::vector<Tensor> mark_positions(Graph graph, std::span<const Tensor> inputs);
 
 }  // namespace netc

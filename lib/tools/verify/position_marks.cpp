@@ -1,4 +1,4 @@
-#include "verify/position_marks.h"
+#include "verify/comparison.h"
 
 #include <algorithm>
 

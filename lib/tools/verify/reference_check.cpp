@@ -13,7 +13,6 @@
 #include "reference/evaluate.h"
 #include "runtime/runner.h"
 #include "verify/comparison.h"
-#include "verify/position_marks.h"
 
 namespace netc {
 namespace {
@@ -167,7 +166,7 @@ class Verification {
     }
   }
 
-  // Halves its way to the shortest start of the net that goes wrong. Each is planned as a whole net would be.
+  // Bisects to the shortest start of the net that goes wrong. Each is planned as a whole net would be.
   std::optional<Mismatch> first_mismatch() const {
     std::optional<Mismatch> first;
     for (Index good = 0, bad = std::ssize(ran_.nodes) + 1; bad - good > 1;) {

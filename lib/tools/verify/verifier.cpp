@@ -8,7 +8,6 @@
 #include "api/tensor_files.h"
 #include "data/npy.h"
 #include "verify/comparison.h"
-#include "verify/position_marks.h"
 
 namespace netc {
 namespace {
