@@ -12,7 +12,7 @@ namespace netc::app {
 class HelpFormatter : public CLI::Formatter {
   std::string make_help(const CLI::App* app, std::string name, CLI::AppFormatMode mode) const override {
     return make_description(app) + make_usage(app, name) + make_subcommands(app, mode) + make_positionals(app) +
-           make_groups(app, mode) + make_footer(app);
+           make_groups(app, mode) + '\n' + make_footer(app);
   }
   std::string make_option_opts(const CLI::Option* option) const override { return " " + option->get_option_text(); }
 };

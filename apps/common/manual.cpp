@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "base/file.h"
 #include "common/help.h"
@@ -49,8 +50,8 @@ std::string options_of(const CLI::App& command) {
   std::string group;
   for (const CLI::Option* option : command.get_options()) {
     const std::string names = option->nonpositional() ? option->get_name(false, true) : "";
-    if (!names.empty() && group != option->get_group())
-      text += fmt::format(".SS {}\n", roff(group = option->get_group()));
+    if (!names.empty() && std::exchange(group, option->get_group()) != option->get_group())
+      text += fmt::format(".SS {}\n", roff(group));
     text += paragraph(names, option->get_option_text(), option->get_description());
   }
   return text;
