@@ -1,9 +1,8 @@
-#include "benchmark_report.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/table.h"
+#include "common/console.h"
 #include "report.h"
 
 namespace netc::app {

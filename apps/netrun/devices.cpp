@@ -1,12 +1,10 @@
-#include "devices.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "api/device.h"
 #include "common/console.h"
 #include "common/json.h"
-#include "common/table.h"
+#include "modes.h"
 
 namespace netc::app {
 

@@ -1,162 +1,117 @@
-#include "api/device.h"
+#include <algorithm>
+
 #include "api/file_kind.h"
-#include "common/command_line.h"
-#include "common/option_values.h"
-#include "devices.h"
-#include "run.h"
+#include "base/user_cache.h"
+#include "common/console.h"
+#include "files.h"
+#include "modes.h"
 
 namespace netc::app {
 namespace {
 
-constexpr int kMaxRuns = 100'000'000;
+namespace fs = std::filesystem;
 
-void add_profile_options(CLI::App& program, Arguments& arguments) {
-  add_choice<LayerOrder>(program, "--sort", arguments.sort,
-                         {{"run", LayerOrder::kRun},
-                          {"time", LayerOrder::kTime},
-                          {"name", LayerOrder::kName},
-                          {"type", LayerOrder::kType}},
-                         "Profile, and list the layers in this order");
-  add_result_file(program, "--trace", arguments.trace, "Profile, and write a Chrome trace, which Perfetto opens");
-  add_result_file(program, "--profile-csv", arguments.profile_csv, "Profile, and write the table as CSV");
+ModelFiles choose_model(std::span<const fs::path> named) {
+  if (!named.empty()) return name_model(named);
+  ModelFiles files{.netc = only_netc_file()};
+  log_note("running " + files.netc.native());
+  return files;
 }
 
-void add_benchmark_options(CLI::App& program, Arguments& arguments) {
-  const auto added = {
-      program.add_flag("--standalone", arguments.standalone,
-                       "Time each layer alone and unfused, against the device's peaks"),
-      add_repeatable(program, "--layer", "NAME", "The same for only this layer; repeatable",
-                     [&](const std::string& value) { arguments.layers.push_back(value); }),
-      program.add_flag("--backward", arguments.backward,
-                       "Time the backward pass too: of those layers, or of the whole net"),
-      add_result_file(program, "--roofline", arguments.roofline, "Time each layer alone, and draw a roofline chart")
-          ->option_text("FILE.svg"),
+// From its files or, if there are none, the only one here. An input that declares no size takes that of its file.
+Model open_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
+  ModelOptions options = arguments.options;
+  ModelFiles chosen = choose_model(files);
+  if (!arguments.top_diffs.empty()) {
+    if (!chosen.netc.empty()) {
+      throw Error(ErrorKind::kModel,
+                  "--top-diff needs each layer's own weights, and this file is converted; give the prototxt and "
+                  "caffemodel instead",
+                  {chosen.netc});
+    }
+    options.fuse = false;  // The two passes are fused together.
+  }
+  if (arguments.wants_benchmark() && chosen.netc.empty()) options.fuse = false;
+  LoadHints hints;
+  // A copy would slow one run's start. A long job takes one, and so outlives whatever happens to the file.
+  hints.in_place = !arguments.video && !are_many(given, {{.needed = true}}, arguments);
+  std::string advice;
+  hints.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
+    std::map<std::string, Shape> shapes;
+    if (are_many(given, inputs, arguments)) return shapes;
+    const Paths paths = assign_inputs(inputs, given, arguments.named_inputs);
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+      if (!inputs[i].needed || paths[i].empty()) continue;
+      const auto shape = suggested_shape(paths[i], inputs[i], arguments.layout, options.pictures.color);
+      if (!shape) continue;
+      shapes.emplace(inputs[i].name, *shape);
+      if (kind_of(paths[i]) != FileKind::kPicture) continue;
+      advice = fmt::format(" ('{}' declares no size, and so took the image's: {})", inputs[i].name, to_string(*shape));
+    }
+    return shapes;
   };
-  for (CLI::Option* option : added) option->group("Layer benchmarks");
+  try {
+    return load_model(std::move(chosen), options, hints);
+  } catch (const Error& error) {
+    throw Error(error.kind(), error.cause() + advice, error.location());
+  }
 }
 
-void add_answer_options(CLI::App& program, Arguments& arguments) {
-  const auto added = {
-      add_number(program, "--top", arguments.summary.top, 1, kMaxElements, "How many classes to give (default: 5)"),
-      program
-          .add_option_function<std::string>(
-              "--threshold", [&](const std::string& least) { arguments.summary.threshold = parse_threshold(least); },
-              "The least score of a detection (default: 0.5 in pictures)")
-          ->option_text("X"),
-      add_result_file(program, "--draw", arguments.draw, "Draw the boxes, the segments or the resulting picture")
-          ->option_text("FILE.png"),
-  };
-  for (CLI::Option* option : added) option->group("Answers");
+Mode choose_mode(const Request& request) {
+  const Arguments& arguments = request.arguments;
+  if (arguments.video) return video_mode();
+  if (are_many(request.inputs, request.model.inputs(), arguments)) return folder_mode();
+  if (arguments.wants_benchmark()) return benchmark_mode();
+  return arguments.top_diffs.empty() ? inference_mode() : gradients_mode();
 }
 
-void add_stream_options(CLI::App& program, Arguments& arguments) {
-  CLI::Option* results =
-      add_result_file(program, "--results", arguments.results, "Write a line of JSON for each; - is standard output");
-  CLI::Option* video = program
-                           .add_option_function<std::string>(
-                               "--video", [&](const std::string& size) { arguments.video = parse_frame_size(size); },
-                               "Read raw frames of this size from standard input")
-                           ->option_text("WxH");
-  CLI::Option* format = add_choice(program, "--pix-fmt", arguments.pixel_format, "Their format, as given to ffmpeg");
-  const auto added = {
-      results,
-      program.add_flag("--resume", arguments.resume, "Run only the pictures that --results has no line for")
-          ->needs(results)
-          ->excludes(video),
-      program.add_flag("--overwrite", arguments.overwrite, "Replace the lines that --results holds")
-          ->needs(results)
-          ->excludes("--resume"),
-      program.add_option("--root", arguments.root, "Where a list's paths start (default: beside it, or else here)")
-          ->option_text("DIR"),
-      add_number(program, "--batch", arguments.batch, 1, 4096,
-                 "The most pictures to run at once (default: what suits the net)"),
-      video->needs(format),
-      format->needs(video),
-      add_choice(program, "--color-range", arguments.color_range, "That of yuv420p: tv is 16 to 235, and pc 0 to 255")
-          ->needs(video),
-  };
-  for (CLI::Option* option : added) option->group("Many pictures, and video");
+// None is passed over in silence.
+void refuse_other_options(const CLI::App& program, Mode mode) {
+  mode.takes.insert(mode.takes.end(), {"FILES", "--json", "--top", "--threshold", "--layout", kImageGroup, kDeviceGroup,
+                                       kModelGroup, kGeneralGroup});
+  const auto takes = [&](std::string_view name) { return std::ranges::count(mode.takes, name) > 0; };
+  for (const CLI::Option* option : program.parse_order()) {
+    if (!takes(option->get_name()) && !takes(option->get_group()))
+      fail(ErrorKind::kUsage, "{} does not go with {}; leave it out", option->get_name(), mode.name);
+  }
 }
 
-void add_proof_options(CLI::App& program, ProofOptions& proof) {
-  const auto added = {
-      program.add_flag("--verify", proof.verify, "Compare every blob with the plain, unfused reference"),
-      add_repeatable(program, "--expect", "BLOB=FILE.npy", "Fail unless the blob has these values; repeatable",
-                     [&](const std::string& value) { proof.expectations.push_back(value); }),
-      program
-          .add_option_function<double>(
-              "--tolerance", [&](double share) { proof.tolerance = share; },
-              "The error that those two allow, as a share of a blob's largest value (default: 1e-3)")
-          ->option_text("X"),
-      program.add_flag("--check-finite", proof.check_finite, "Name the first layer that gives a NaN or an infinity"),
-      add_result_folder(program, "--dump-blobs", proof.dump, "Write every blob as DIR/<blob>.npy"),
-  };
-  for (CLI::Option* option : added) option->group("Proof");
+bool run(const CLI::App& program, Arguments& arguments) {
+  if (arguments.lists_devices) {
+    print_devices(arguments.json);
+    return true;
+  }
+  arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
+  arguments.standalone |= program.count("--layer") + program.count("--roofline") > 0;
+  if (arguments.video) std::erase(arguments.files, "-");
+  if (arguments.device_options.tune && !UserCache("").is_writable())
+    log_note("the cache cannot be written, so what --tune finds is not kept; point XDG_CACHE_HOME at another folder");
+
+  const std::span files(arguments.files);
+  const std::size_t model_files = count_model_files(
+      arguments.files, arguments.named_inputs.empty() && !arguments.runs_without_input() && !arguments.video);
+  const Paths inputs(files.begin() + static_cast<Index>(model_files), files.end());
+  const Clock::time_point start = Clock::now();
+  const Request request{arguments, open_model(files.first(model_files), inputs, arguments), inputs, start};
+  // Such a file is written to be timed, and comes with no input.
+  if (is_dnnmark(internals(request.model).files()) && inputs.empty() && arguments.named_inputs.empty())
+    arguments.profile |= !arguments.runs_without_input();
+
+  const Mode mode = choose_mode(request);
+  refuse_other_options(program, mode);
+  try {
+    return mode.run(request);
+  } catch (const Error&) {
+    internals(request.model).require_unchanged_weights();  // That would be the cause.
+    throw;
+  }
 }
 
 int run_netrun(int argc, char** argv) {
   Arguments arguments;
   CLI::App program("Runs a Caffe model, and times it.", "netrun");
-  program.footer(R"(Examples:
-  netrun model.netc photo.jpg --draw=result.png
-  netrun deploy.prototxt photo.jpg --mean=104,117,123 --labels=synset_words.txt
-  netrun model.netc photos --results=results.jsonl
-  ffmpeg -i clip.mp4 -s 640x480 -f rawvideo -pix_fmt rgb24 - | netrun model.netc --video=640x480 --pix-fmt=rgb24
-  netrun model.netc input.npy --output-dir=results
-  netrun deploy.prototxt weights.caffemodel -i data=input.bin
-  netrun model.netc --profile --repeat=20
-  netrun layers.dnnmark --standalone --backward --roofline=chart.svg)");
-  program
-      .add_option("FILES", arguments.files,
-                  "The model (default: the only .netc file in the current folder), then pictures, .npy or .bin "
-                  "files in the net's order, or else a folder or a list of pictures")
-      ->option_text("[MODEL] [INPUT...]");
-  add_repeatable(program, "-i,--input", "NAME=FILE", "An input by name; repeatable",
-                 [&](const std::string& value) { arguments.named_inputs.push_back(value); });
-  add_repeatable(program, "--top-diff", "BLOB=FILE.npy",
-                 "Also run backward from this gradient of a blob, for diff/ in --output-dir; repeatable",
-                 [&](const std::string& value) { arguments.top_diffs.push_back(value); });
-  add_layout_option(program, arguments.layout);
-  add_result_folder(program, "--output-dir", arguments.output_dir, "Write each output as DIR/<blob>.npy");
-  program.add_flag("--json", arguments.json, "Print one JSON document");
-  program
-      .add_option_function<std::string>(
-          "--device", [&](const std::string& name) { parse_device(lower_case(name), arguments.device_options); },
-          "cpu (default), gpu[:N], opencl[:N], or reference: the plain, slow code")
-      ->option_text("NAME");
-  bool lists_devices = false;
-  program.add_flag("--list-devices", lists_devices, "Print the devices, and run nothing");
-  add_number(program, "--threads", arguments.device_options.threads, 1, most_threads(),
-             "Default: the physical cores that the process may use");
-  add_choice<Precision>(program, "--precision", arguments.device_options.precision,
-                        {{"fp32", Precision::kFp32}, {"fp16", Precision::kFp16}},
-                        "Default: fp32; fp16 needs an OpenCL device");
-  program.add_flag("--tune", arguments.device_options.tune,
-                   "Time each layer's algorithms, and keep the best for later runs");
-  add_size(program, "--workspace-limit", arguments.device_options.workspace_limit,
-           "The most scratch memory for one layer, such as 64MB");
-  add_number(program, "--warmup", arguments.warmup, 0, kMaxRuns,
-             "Untimed runs (default: 1 with --repeat or --profile)");
-  add_number(program, "--repeat", arguments.repeat, 1, kMaxRuns, "Timed runs; with no input, on seeded random values");
-  program.add_flag("--profile", arguments.profile, "Time each layer, in runs of their own");
-  add_profile_options(program, arguments);
-  add_benchmark_options(program, arguments);
-  add_picture_options(program, arguments.options.pictures);
-  add_answer_options(program, arguments);
-  add_stream_options(program, arguments);
-  add_proof_options(program, arguments.proof);
-  add_model_options(program, arguments.options);
-
-  return run_program(program, argc, argv, [&] {
-    if (lists_devices) {
-      print_devices(arguments.json);
-      return true;
-    }
-    arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
-    arguments.standalone |= program.count("--layer") + program.count("--roofline") > 0;
-    if (arguments.video) std::erase(arguments.files, "-");
-    return run(arguments);
-  });
+  add_options(program, arguments);
+  return run_program(program, argc, argv, [&] { return run(program, arguments); });
 }
 
 }  // namespace

@@ -4,20 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "api/summary.h"
-#include "api/timing.h"
 #include "benchmark/benchmark.h"
-#include "netc/session.h"
-#include "verify/proof.h"
+#include "common/json.h"
+#include "jobs/jobs.h"
+#include "verify/verifier.h"
 
 namespace netc::app {
-
-struct PictureReport {
-  std::string input;
-  std::filesystem::path file;
-  Size size;
-  std::string preprocessing;
-};
 
 struct Report {
   std::string device;
@@ -28,16 +20,31 @@ struct Report {
   double load_ms = 0;  // Reading the model and the inputs, and planning.
   std::optional<Builds> builds;
   TimeSummary latency_ms;
-  std::vector<PictureReport> pictures;
+  std::vector<ImageInput> images;
   std::vector<Summary> outputs;
   Paths files;  // One for each output, if they were written.
   std::optional<std::vector<LayerTime>> layers;
   std::optional<Benchmark> benchmark;  // In place of the outputs and the layers.
-  Proof proof;
+  VerifyReport checks;
 };
 
 std::string report_text(const Report& report);
 std::string report_json(const Report& report);
+
+// An output, in a few indented lines.
+std::string summary_text(const Summary& summary, bool of_image);
+
+// An image's or a frame's, in one line.
+std::string result_text(const InferenceResult& result);
+
+// A line for each check that was made.
+std::string verification_text(const VerifyReport& report);
+// A field for each.
+Json verification_json(const VerifyReport& report);
+
+// Each has the layers, and then the sums for each type.
+std::string profile_text(const std::vector<LayerTime>& layers);
+Json profile_json(const std::vector<LayerTime>& layers);
 
 // The layers end to end, in Chrome's trace format.
 std::string profile_trace(const std::vector<LayerTime>& layers, const std::string& device);
@@ -51,18 +58,13 @@ std::string kernels_text(const LayerTime& layer);
 std::string types_text(const std::vector<LayerTime>& layers);
 std::string csv_cell(std::string_view text);
 
-inline double total_ms(const std::vector<LayerTime>& layers) {
-  double total = 0;
-  for (const LayerTime& layer : layers) total += layer.ms;
-  return total;
-}
-
 // From 0 to 1.
 inline double share_of(double ms, double total) { return total > 0 ? ms / total : 0; }
 
-// A multiply-add counts as two operations.
-inline double gflops(Index multiply_adds, double ms) {
-  return ms > 0 ? 2e-6 * static_cast<double>(multiply_adds) / ms : 0;
-}
+// The text and the CSV have a row for each layer and direction.
+std::string benchmark_text(const Benchmark& benchmark);
+std::string benchmark_csv(const Benchmark& benchmark);
+// The fields that it adds to a report.
+Json benchmark_json(const Benchmark& benchmark);
 
 }  // namespace netc::app

@@ -1,11 +1,12 @@
 #include "api/layer_times.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "api/timing.h"
+#include "runtime/stopwatch.h"
 
 namespace netc {
 namespace {
@@ -21,6 +22,23 @@ void add_row(const ProfileRow& row, LayerTime& time) {
 }
 
 }  // namespace
+
+TimeSummary summarize_times(std::vector<double> samples) {
+  std::ranges::sort(samples);
+  const auto quantile = [&](double share) {
+    const double position = share * static_cast<double>(samples.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    return std::lerp(samples[below], samples[std::min(below + 1, samples.size() - 1)], position - std::floor(position));
+  };
+  return {.median = quantile(0.5), .min = samples.front(), .p90 = quantile(0.9)};
+}
+
+TimeSummary time_runs(int warmup, int repeat, const std::function<void()>& run) {
+  for (int i = 0; i < warmup; ++i) run();
+  std::vector<double> samples(repeat);
+  for (double& sample : samples) sample = 1000 * seconds_of(run);
+  return summarize_times(std::move(samples));
+}
 
 Profile median_profile(int runs, const std::function<void(Profile&)>& run) {
   Profile rows;
@@ -57,14 +75,24 @@ std::vector<LayerTime> times_by_layer(const Profile& rows, const std::vector<Sou
   return times;
 }
 
+void TypeTime::add(const LayerTime& layer) {
+  ++layers;
+  multiply_adds += layer.multiply_adds;
+  ms += layer.ms;
+}
+
+TypeTime total_time(const std::vector<LayerTime>& layers) {
+  TypeTime total;
+  for (const LayerTime& layer : layers) total.add(layer);
+  return total;
+}
+
 std::vector<TypeTime> times_by_type(const std::vector<LayerTime>& layers) {
   std::vector<TypeTime> sums;
   for (const LayerTime& layer : layers) {
     auto sum = std::ranges::find(sums, layer.type, &TypeTime::type);
     if (sum == sums.end()) sum = sums.insert(sum, {layer.type});
-    ++sum->layers;
-    sum->multiply_adds += layer.multiply_adds;
-    sum->ms += layer.ms;
+    sum->add(layer);
   }
   std::ranges::stable_sort(sums, std::greater<>(), &TypeTime::ms);
   return sums;

@@ -1,15 +1,18 @@
-#include "inspect/graphviz.h"
-
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <system_error>
 
 #include "base/descriptor.h"
+#include "base/file.h"
+#include "inspect/inspect.h"
 
 namespace netc {
 namespace {
@@ -31,8 +34,6 @@ std::string contents_of(const Descriptor& file) {
   }
   return text;
 }
-
-}  // namespace
 
 std::string run_graphviz(std::string_view dot, const std::string& format) {
   const std::array<Descriptor, 3> streams = {temporary_with(dot), temporary_with(""), temporary_with("")};
@@ -59,6 +60,36 @@ std::string run_graphviz(std::string_view dot, const std::string& format) {
          message.substr(0, message.find('\n')));
   }
   return contents_of(streams[STDOUT_FILENO]);
+}
+
+}  // namespace
+
+std::string draw_model(const ModelFacts& facts, const DotOptions& options, const std::string& format) {
+  const std::vector<LayerCost> layers(facts.layers.begin(), facts.layers.end());
+  const std::string dot = write_dot(internals(facts.model).graph(), layers, options);
+  return format == "dot" ? dot : run_graphviz(dot, format);
+}
+
+LayerMilliseconds read_profile(const std::filesystem::path& path) {
+  using Json = nlohmann::ordered_json;
+  LayerMilliseconds times;
+  FileBytes::start_of(path, 0);  // Says why if it cannot be read.
+  try {
+    const Json profile = Json::parse(std::ifstream(path));
+    const bool is_trace = profile.contains("traceEvents");
+    for (const Json& row : profile.at(is_trace ? "traceEvents" : "layers")) {
+      if (is_trace && row.value("cat", "") != "layer") continue;
+      times[row.at("name")] +=
+          std::max(0.0, is_trace ? row.at("dur").get<double>() / 1000 : row.at("ms").get<double>());
+    }
+  } catch (const Json::exception&) {
+    times.clear();
+  }
+  if (times.empty()) {
+    throw Error(ErrorKind::kFile, "it is no profile; make one with netrun MODEL --trace=FILE, or with --profile --json",
+                {path});
+  }
+  return times;
 }
 
 }  // namespace netc

@@ -6,12 +6,13 @@
 
 #include <cerrno>
 #include <fstream>
-#include <system_error>
+
+#include "base/descriptor.h"
 
 namespace netc {
 namespace {
 
-bool starts_as_answer(std::string_view line) {
+bool starts_as_result(std::string_view line) {
   const auto agrees = [&](std::string_view start) { return start.starts_with(line.substr(0, start.size())); };
   return agrees(R"({"file":)") || agrees(R"({"frame":)");
 }
@@ -22,7 +23,7 @@ ResultsFile::ResultsFile(std::filesystem::path path)
     : path_(std::move(path)),
       absolute_path_(std::filesystem::absolute(path_)),
       file_(std::fopen(path_.c_str(), "ae"), std::fclose) {
-  if (!file_) fail_to_write();
+  if (!file_) fail_with_errno(path_, "write");
   is_regular_ = std::filesystem::is_regular_file(path_);
   if (is_regular_ && flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     throw Error(ErrorKind::kFile, "another run is writing it; wait for that, or choose another file", {path_});
@@ -30,16 +31,16 @@ ResultsFile::ResultsFile(std::filesystem::path path)
   if (is_regular_) bytes_ = lseek(fileno(file_.get()), 0, SEEK_END);
 }
 
-void ResultsFile::resume(const std::function<void(const StoredAnswer&)>& take) {
+void ResultsFile::resume(const std::function<void(const StoredResult&)>& take) {
   if (!is_regular_) return;
   std::ifstream lines(path_);
   int number = 0;
   for (std::string line; std::getline(lines, line);) {
     ++number;
     // After a power cut, a file may end in zeros.
-    if (lines.eof() && (starts_as_answer(line) || (number > 1 && line.ends_with('\0')))) break;
-    if (const std::optional<StoredAnswer> answer = parse_answer(line)) {
-      take(*answer);
+    if (lines.eof() && (starts_as_result(line) || (number > 1 && line.ends_with('\0')))) break;
+    if (const std::optional<StoredResult> result = parse_result(line)) {
+      take(*result);
     } else if (line.find_first_not_of(" \t\r") != std::string::npos) {
       throw Error(ErrorKind::kFile, "this is no line of netrun's results, so the file is left alone; choose another",
                   {path_, number});
@@ -51,7 +52,7 @@ void ResultsFile::resume(const std::function<void(const StoredAnswer&)>& take) {
 
 void ResultsFile::start_afresh(bool overwrite, std::string_view remedy) {
   Index count = 0;
-  resume([&](const StoredAnswer&) { ++count; });
+  resume([&](const StoredResult&) { ++count; });
   if (!overwrite && (count > 0 || kept_bytes_ < bytes_))
     throw Error(ErrorKind::kFile, fmt::format("it holds results already; {}", remedy), {path_});
   kept_bytes_ = 0;
@@ -67,13 +68,13 @@ void ResultsFile::append(std::string_view line) {
     const int cause = errno;
     drop_the_rest();
     errno = cause;
-    fail_to_write();
+    fail_with_errno(path_, "write");
   }
   bytes_ = kept_bytes_ += std::ssize(line);
 }
 
 void ResultsFile::finish() {
-  if (is_regular_ && fsync(fileno(file_.get())) != 0) fail_to_write();
+  if (is_regular_ && fsync(fileno(file_.get())) != 0) fail_with_errno(path_, "write");
   require_unchanged();
 }
 
@@ -91,12 +92,8 @@ void ResultsFile::require_unchanged() const {
 }
 
 void ResultsFile::drop_the_rest() {
-  if (is_regular_ && ftruncate(fileno(file_.get()), kept_bytes_) != 0) fail_to_write();
+  if (is_regular_ && ftruncate(fileno(file_.get()), kept_bytes_) != 0) fail_with_errno(path_, "write");
   bytes_ = kept_bytes_;
-}
-
-void ResultsFile::fail_to_write() const {
-  throw Error(ErrorKind::kFile, "cannot write it: " + std::generic_category().message(errno), {path_});
 }
 
 }  // namespace netc
