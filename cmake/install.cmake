@@ -11,7 +11,7 @@ install(DIRECTORY include/netc TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/netc)
 install(EXPORT netc NAMESPACE netc:: FILE netcConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(netcConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(netcConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/netcConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH headers_from_library ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
