@@ -204,7 +204,10 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   const bool json = std::ranges::count(arguments, std::string_view("--json")) > 0;  // Parsing may fail before it.
   prepare_process();
   start_log(program.get_name());
-  allow_mapping([json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
+  allow_mapping([json, name = program.get_name()](const Error& error) {
+    return FailureReport{json ? json_text({{"error", error.what()}}) : "",
+                         fmt::format("{}: error: {}\n", name, printable(error.what())), kRefused};
+  });
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
   add_verbosity(program, verbosity);

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace netc {
@@ -46,9 +47,16 @@ class FileBytes {
   std::shared_ptr<const Source> source_;
 };
 
-// For a program to call as it starts, since it takes over SIGBUS. Reading what a mapped file has lost calls `end`,
-// which must not return.
-void allow_mapping(std::function<void(const Error&)> end);
+// What a program prints as it fails, and how it exits.
+struct FailureReport {
+  std::string out;
+  std::string err;
+  int status = 1;
+};
+
+// For a program to call as it starts, since it takes over SIGBUS. Reading what a mapped file has lost ends the program
+// with the report that `prepare` gave when the file was mapped.
+void allow_mapping(std::function<FailureReport(const Error&)> prepare);
 
 // Files that are open already, by their paths, at which they need not exist.
 using HeldFiles = std::map<std::filesystem::path, FileBytes>;

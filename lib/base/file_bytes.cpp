@@ -1,12 +1,12 @@
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
-#include <fstream>
 #include <limits>
-#include <mutex>
-#include <sstream>
+#include <tuple>
 
 #include "base/available_memory.h"
 #include "base/descriptor.h"
@@ -19,7 +19,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::function<void(const Error&)> end_program;  // Set if files may be mapped.
+// A signal handler may neither lock nor allocate, so each mapping has its report ready, in a list that only grows.
+struct MappedFile {
+  const char* start = nullptr;
+  const char* end = nullptr;
+  FailureReport report;
+  const MappedFile* earlier = nullptr;
+};
+
+std::atomic<const MappedFile*> latest_mapping;
+std::function<FailureReport(const Error&)> prepare_report;  // Set if files may be mapped.
 
 Error changed_in_use(const fs::path& path) {
   return {ErrorKind::kFile,
@@ -27,25 +36,15 @@ Error changed_in_use(const fs::path& path) {
           {path}};
 }
 
-// Empty if there is none.
-std::string file_mapped_at(const void* place) {
-  const auto address = reinterpret_cast<std::uintptr_t>(place);
-  std::ifstream mappings("/proc/self/maps");
-  for (std::string line; std::getline(mappings, line);) {
-    std::uintptr_t start = 0;
-    std::uintptr_t end = 0;
-    (std::istringstream(line) >> std::hex >> start).ignore() >> end;
-    if (start <= address && address < end) return line.substr(std::min(line.find('/'), line.size()));
-  }
-  return {};
-}
-
-// Reading a file's lost page raises this in the reader, and so never within the allocator.
 void on_bus_error(int signal, siginfo_t* info, void* /*context*/) {
-  static std::mutex first_only;
-  first_only.lock();
-  if (info->si_code == BUS_ADRERR) {
-    if (const std::string path = file_mapped_at(info->si_addr); !path.empty()) end_program(changed_in_use(path));
+  static std::atomic_flag is_reported;
+  while (is_reported.test_and_set()) pause();  // Another thread is ending the program.
+  const auto* address = static_cast<const char*>(info->si_addr);
+  for (const MappedFile* file = latest_mapping; file != nullptr; file = file->earlier) {
+    if (info->si_code != BUS_ADRERR || address < file->start || address >= file->end) continue;
+    std::ignore = write(STDERR_FILENO, file->report.err.data(), file->report.err.size());
+    std::ignore = write(STDOUT_FILENO, file->report.out.data(), file->report.out.size());
+    _exit(file->report.status);
   }
   std::signal(signal, SIG_DFL);
   std::raise(signal);
@@ -103,7 +102,7 @@ FileBytes FileBytes::holding(std::string_view bytes) {
 
 FileBytes FileBytes::in_place(const fs::path& path) {
   constexpr std::size_t kFrontBytes = 64;
-  if (!end_program) return FileBytes(path);
+  if (!prepare_report) return FileBytes(path);
   const auto source = std::make_shared<Source>(path);
   const auto size = static_cast<std::size_t>(source->status.st_size);
   FileBytes file;
@@ -112,6 +111,9 @@ FileBytes FileBytes::in_place(const fs::path& path) {
   if (address == MAP_FAILED) fail_with_errno(path, "map");
   file.owner_ = std::shared_ptr<void>(address, FileMapping{size});
   file.bytes_ = {static_cast<const char*>(address), size};
+  auto* mapping = new MappedFile{file.bytes_.data(), file.bytes_.data() + size, prepare_report(changed_in_use(path)),
+                                 latest_mapping};
+  while (!latest_mapping.compare_exchange_weak(mapping->earlier, mapping)) continue;
   source->front = file.bytes_.substr(0, kFrontBytes);
   file.source_ = source;
   return file;
@@ -137,8 +139,8 @@ FileBytes open_file(const fs::path& path, const HeldFiles& held) {
   return found == held.end() ? FileBytes::in_place(path) : found->second;
 }
 
-void allow_mapping(std::function<void(const Error&)> end) {
-  end_program = std::move(end);
+void allow_mapping(std::function<FailureReport(const Error&)> prepare) {
+  prepare_report = std::move(prepare);
   struct sigaction action {};
   action.sa_sigaction = on_bus_error;
   action.sa_flags = SA_SIGINFO;
