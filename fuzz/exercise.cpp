@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "cpu/backend.h"
-#include "format/json.h"
+#include "json/json.h"
 #include "passes/fuse.h"
 #include "runtime/reference_backend.h"
 #include "runtime/runner.h"
@@ -88,12 +88,12 @@ void exercise_graph(const Graph& graph) {
   });
 }
 
-void exercise_caffe(const caffe::Files& files) {
-  caffe::check_model(files);
+void exercise_caffe(const ModelFiles& files) {
   allow_refusal([&] {
-    const Graph outline = caffe::import_model(files, {.weights = caffe::WeightsMode::kShapeOnly}).graph;
-    const caffe::Options seeded = {.weights = caffe::WeightsMode::kRandom};
-    exercise_graph(is_small(outline) ? caffe::import_model(files, seeded).graph : outline);
+    importer_of(files)->check(files, {});
+    const Graph outline = import_model(files, {.fuse = false}, WeightsMode::kShapeOnly).graph;
+    const ModelOptions seeded = {.fuse = false, .random_weights = true};
+    exercise_graph(is_small(outline) ? import_model(files, seeded).graph : outline);
   });
 }
 

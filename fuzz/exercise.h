@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "caffe/import.h"
+#include "formats/formats.h"
 
 // An Error is a right answer to bad input. Any other exception, a crash or a hang is a finding.
 namespace netc::fuzz {
@@ -30,6 +30,6 @@ std::filesystem::path as_file(std::string_view bytes);
 void exercise_graph(const Graph& graph);
 
 // Checks and imports the files, and exercises the graph. Weights that they lack are seeded.
-void exercise_caffe(const caffe::Files& files);
+void exercise_caffe(const ModelFiles& files);
 
 }  // namespace netc::fuzz

@@ -9,8 +9,8 @@ namespace netc::fuzz {
 // An array brings its own shape, so it also makes a net plan again.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static Runner runner = [] {
-    const caffe::Options seeded = {.weights = caffe::WeightsMode::kRandom};
-    Graph graph = caffe::import_model({.prototxt = NETC_FUZZ_SEEDS "/convolutions.prototxt"}, seeded).graph;
+    const ModelOptions seeded = {.random_weights = true};
+    Graph graph = import_model({.net = NETC_FUZZ_SEEDS "/convolutions.prototxt"}, seeded).graph;
     fuse(graph);
     return Runner(std::move(graph), make_cpu_backend(1));
   }();

@@ -19,7 +19,7 @@ std::string edit(std::string_view input, Dice& dice) {
   const std::string number = dice.below(5) == 0 ? fmt::format("{}", dice.real()) : fmt::format("{}", dice.integer());
   const std::string_view before = input.substr(0, at);
 
-  static const std::vector<caffe::SupportedLayer> types = caffe::supported_layers();
+  static const std::vector<SupportedLayer> types = supported_layers();
   if (before.ends_with("type: ")) return text.replace(at, old.size(), fmt::format("\"{}\"", dice.one_of(types).type));
   if (old.starts_with('"')) {
     const std::string name = word_at(other + 1);
@@ -40,7 +40,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  exercise_caffe({.prototxt = as_file(as_text(data, size))});
+  exercise_caffe({.net = as_file(as_text(data, size))});
   return 0;
 }
 

@@ -8,7 +8,7 @@
 #include "commands.h"
 #include "common/console.h"
 #include "common/result_files.h"
-#include "onnx/export.h"
+#include "toonnx/save.h"
 
 namespace netc::app {
 namespace {

@@ -41,7 +41,7 @@ std::string batch_json(const std::vector<BatchEntry>& entries) {
                       {"status", kStatusNames.at(static_cast<std::size_t>(entry.status))},
                       {"output", failed ? Json() : text_or_null(entry.output)},
                       {"error", failed ? Json(entry.reason) : Json()},
-                      {"weights", text_or_null(entry.files.caffemodel)},
+                      {"weights", text_or_null(entry.files.weights)},
                       {"notes", notes}});
   }
   return json_text({{"models", models}});

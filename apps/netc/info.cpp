@@ -37,7 +37,7 @@ std::string origin_text(const Model& model, const ModelFiles& files) {
   const std::string& name = internals(model).graph().name;
   std::string text =
       bold(printable(fmt::format("{}{}", name.empty() ? "" : name + ": ", fmt::join(paths, ", ")))) + '\n';
-  if (files.netc.empty()) return text;
+  if (!format_of(files).is_converted) return text;
   const Provenance made = internals(model).provenance();
   text += printable(fmt::format("made by {}{}{}", made.producer, made.options.empty() ? "" : " with ",
                                 fmt::join(made.options, " "))) +
@@ -87,7 +87,7 @@ std::string info_json(const ModelFacts& facts, const ModelFiles& files) {
                    {"value_bytes", facts.footprint.values},
                    {"preprocessing", text_or_null(describe_preprocessing(model))},
                    {"labels", model.labels()},
-                   {"origin", files.netc.empty() ? Json() : origin_json(internals(model).provenance())}});
+                   {"origin", !format_of(files).is_converted ? Json() : origin_json(internals(model).provenance())}});
   return json_text(document);
 }
 

@@ -9,7 +9,7 @@ namespace netc::app {
 bool run_tojson(const Arguments& arguments) {
   const ModelFiles files = name_model(arguments.model);
   ModelOptions options = arguments.options;
-  if (files.netc.empty()) options.fuse = arguments.fused;
+  if (!format_of(files).is_converted) options.fuse = arguments.fused;
   const ModelData model = ModelData::outline(files, options);
   const std::string json = arguments.fused ? model.operations_json() : model.layers_json();
   if (arguments.output.empty()) {

@@ -6,7 +6,7 @@
 #include "common/console.h"
 #include "common/result_files.h"
 #include "common/table.h"
-#include "onnx/export.h"
+#include "toonnx/save.h"
 
 namespace netc::app {
 namespace {

@@ -21,7 +21,7 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
            files[i].native());
     }
     // A list may look like a prototxt, and a prototxt may be named like a list.
-    const bool follows_net = i == 1 && (kinds[0] == FileKind::kPrototxt || kinds[0] == FileKind::kNetc);
+    const bool follows_net = i == 1 && (kinds[0] == FileKind::kNet || kinds[0] == FileKind::kNetc);
     const bool may_be_list = i > 1 || follows_net || (ends_with_input && i + 1 == files.size());
     const bool is_many = std::filesystem::is_directory(files[i]) || (may_be_list && holds_many_pictures(files[i]));
     kinds[i] = is_many || kind_by_name(files[i]) == FileKind::kPicture ? FileKind::kPicture : kind_of(files[i]);
@@ -31,7 +31,7 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
     if (i >= kinds.size()) return false;
     return is_model(kinds[i]) || (kinds[i] == FileKind::kUnknown && !(ends_with_input && i + 1 == kinds.size()));
   };
-  const bool is_whole = may_be_model(0) && (kinds[0] == FileKind::kNetc || kinds[0] == FileKind::kDnnMark);
+  const bool is_whole = may_be_model(0) && (kinds[0] == FileKind::kNetc || kinds[0] == FileKind::kWholeModel);
   const std::size_t count = !may_be_model(0) ? 0 : may_be_model(1) && !is_whole ? 2 : 1;
   for (std::size_t i = count; i < files.size(); ++i) {
     if (is_model(kinds[i])) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "api/model_files.h"
-#include "api/ports.h"
+#include "graph/ports.h"
 
 // Which file of the command line is what.
 namespace netc::app {

@@ -36,8 +36,8 @@ constexpr std::string_view kRandomInputNote = "no input was given, so the net ru
 
 ModelFiles choose_model(std::span<const fs::path> named) {
   if (!named.empty()) return name_model(named);
-  ModelFiles files{.netc = only_netc_file()};
-  log_note("running " + files.netc.native());
+  ModelFiles files{.net = only_netc_file()};
+  log_note("running " + files.net.native());
   return files;
 }
 
@@ -53,15 +53,15 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
   ModelOptions options = arguments.options;
   ModelFiles chosen = choose_model(files);
   if (!arguments.top_diffs.empty()) {
-    if (!chosen.netc.empty()) {
+    if (format_of(chosen).is_converted) {
       throw Error(ErrorKind::kModel,
                   "--top-diff needs each layer's own weights, and this file is converted; give the prototxt and "
                   "caffemodel instead",
-                  {chosen.netc});
+                  {chosen.net});
     }
     options.fuse = false;  // The two passes are fused together.
   }
-  if (arguments.wants_benchmark() && chosen.netc.empty()) options.fuse = false;
+  if (arguments.wants_benchmark() && !format_of(chosen).is_converted) options.fuse = false;
   LoadHints hints;
   // A copy would slow one run's start. A long job takes one, and so outlives whatever happens to the file.
   hints.in_place = !arguments.video && !are_many(given, {{.needed = true}}, arguments);
@@ -306,7 +306,8 @@ bool run(Arguments arguments) {
   double seconds = seconds_of([&] { model = open_model(files.first(model_files), given, arguments); });
 
   // Such a file is written to be timed, and comes with no input.
-  if (is_dnnmark(internals(*model).files()) && given.empty() && arguments.named_inputs.empty() && !arguments.video)
+  if (format_of(internals(*model).files()).is_benchmark && given.empty() && arguments.named_inputs.empty() &&
+      !arguments.video)
     arguments.profile |= !arguments.runs_without_input();
 
   if (arguments.video) {

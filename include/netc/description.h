@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct OutputInfo {
   bool background_first = false;  // Whether class 0 is never detected, so that a list of labels may leave it out.
 };
 
+struct LayerDetails;
+
 // A layer as the user wrote it, without its weights.
 struct SourceLayer {
   std::string name;
@@ -36,7 +39,8 @@ struct SourceLayer {
   int line = 0;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
-  std::string parameters;  // A JSON object.
+  std::string parameters;                       // A JSON object.
+  std::shared_ptr<const LayerDetails> details;  // For the library's own use. May be null.
 };
 
 }  // namespace netc

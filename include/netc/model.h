@@ -12,7 +12,7 @@
 
 namespace netc {
 
-struct SharedModel;
+class ModelData;
 
 // A net with its weights. It never changes, so copies are cheap, and any number of threads may use one.
 class NETC_API Model {
@@ -48,11 +48,12 @@ class NETC_API Model {
   std::vector<std::string> export_onnx(const std::filesystem::path& path, const OnnxOptions& options = {}) const;
 
  private:
-  friend struct SharedModel;
+  friend Model share(ModelData data);
+  friend const ModelData& internals(const Model& model);
 
-  explicit Model(std::shared_ptr<const SharedModel> shared) : shared_(std::move(shared)) {}
+  explicit Model(std::shared_ptr<const ModelData> data) : data_(std::move(data)) {}
 
-  std::shared_ptr<const SharedModel> shared_;
+  std::shared_ptr<const ModelData> data_;
 };
 
 }  // namespace netc

@@ -2,14 +2,8 @@
 
 #include "api/model_files.h"
 #include "api/model_options.h"
-#include "caffe/import.h"
 
 namespace netc {
-
-using caffe::Findings;
-using caffe::Problem;
-using caffe::supported_layers;
-using caffe::SupportedLayer;
 
 // Every problem at once. Weights are matched if a caffemodel is named or found. Throws if a file cannot be opened.
 Findings check(ModelFiles files, const ModelOptions& options = {});

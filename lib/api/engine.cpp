@@ -8,8 +8,8 @@
 #include <list>
 
 #include "api/device.h"
+#include "api/model_data.h"
 #include "api/recurrent_state.h"
-#include "api/shared_model.h"
 #include "cpu/core_count.h"
 
 namespace netc {
@@ -55,7 +55,7 @@ struct Engine::Crew {
 std::shared_ptr<Engine> Engine::of(const Model& model, SessionOptions options) {
   options.threads = 0;
   const std::scoped_lock lock(engines_mutex());
-  auto& engines = SharedModel::of(model).engines;
+  auto& engines = internals(model).engines();
   auto known = std::ranges::find_if(engines, [&](const auto& entry) { return entry.first == options; });
   if (known == engines.end()) known = engines.insert(known, {options, {}});
   std::shared_ptr<Engine> engine = known->second.lock();

@@ -1,12 +1,9 @@
 #include "api/file_kind.h"
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <utility>
 
 #include "base/file.h"
-#include "caffe/import.h"
 #include "data/npy.h"
 #include "format/netc_file.h"
 #include "image/picture_file.h"
@@ -17,10 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileKind>>({
-    {".prototxt", FileKind::kPrototxt},
-    {".caffemodel", FileKind::kCaffemodel},
-    {".dnnmark", FileKind::kDnnMark},
-    {".netc", FileKind::kNetc},
     {".npy", FileKind::kTensor},
     {".bin", FileKind::kTensor},
     {".jpg", FileKind::kPicture},
@@ -51,25 +44,14 @@ constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileKind>
     {".webp", FileKind::kPicture},
 });
 
-fs::path without_txt(const fs::path& path) {
-  return lower_extension(path) == ".txt" && lower_extension(path.stem()) == ".prototxt" ? path.stem() : path;
-}
-
 }  // namespace
 
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
-
-std::string lower_extension(const fs::path& path) { return lower_case(path.extension()); }
-
 FileKind kind_by_name(const fs::path& path) {
-  const std::string extension = lower_extension(without_txt(path));
+  const std::string extension = lower_extension(path);
   for (const auto& [known, kind] : kExtensions) {
     if (extension == known) return kind;
   }
-  return FileKind::kUnknown;
+  return recognize_name(path).kind;
 }
 
 FileKind kind_of(const fs::path& path) {
@@ -80,26 +62,14 @@ FileKind kind_of(const fs::path& path) {
   const FileKind named = kind_by_name(path);
   if (named == FileKind::kTensor || named == FileKind::kPicture) return named;
   if (is_picture(file.bytes())) return FileKind::kPicture;
-  switch (caffe::identify_file(path)) {
-    case caffe::FileKind::kPrototxt:
-    case caffe::FileKind::kSolver:
-    case caffe::FileKind::kLabelMap:
-      return FileKind::kPrototxt;
-    case caffe::FileKind::kCaffemodel:
-      return FileKind::kCaffemodel;
-    case caffe::FileKind::kDnnMark:
-      return FileKind::kDnnMark;
-    case caffe::FileKind::kOther:
-      break;
-  }
-  return named;
+  // These two go to the net's reader, which says what to name instead.
+  const FileKind kind = recognize_file(path).kind;
+  return kind == FileKind::kSolver || kind == FileKind::kLabelMap ? FileKind::kNet : kind;
 }
 
 bool is_model(FileKind kind) {
-  return kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel || kind == FileKind::kDnnMark ||
+  return kind == FileKind::kNet || kind == FileKind::kWeights || kind == FileKind::kWholeModel ||
          kind == FileKind::kNetc;
 }
-
-std::string model_stem(const fs::path& path) { return without_txt(path).stem(); }
 
 }  // namespace netc

@@ -1,16 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <string>
+
+#include "formats/formats.h"
 
 namespace netc {
-
-enum class FileKind { kPrototxt, kCaffemodel, kDnnMark, kNetc, kTensor, kPicture, kUnknown };
-
-std::string lower_case(std::string text);
-
-// With its dot, in lower case.
-std::string lower_extension(const std::filesystem::path& path);
 
 // What the file's extension, in any letter case, says that it is.
 FileKind kind_by_name(const std::filesystem::path& path);
@@ -21,8 +15,5 @@ FileKind kind_of(const std::filesystem::path& path);
 
 // Whether files of this kind are a model or part of one.
 bool is_model(FileKind kind);
-
-// "deploy" for "a/deploy.prototxt", and for "a/deploy.prototxt.txt" as browsers save it.
-std::string model_stem(const std::filesystem::path& path);
 
 }  // namespace netc

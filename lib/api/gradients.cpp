@@ -1,23 +1,17 @@
 #include "api/gradients.h"
 
 #include <map>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "api/ports.h"
 #include "gradient/differentiate.h"
 #include "gradient/rewrites.h"
+#include "graph/layer_details.h"
+#include "graph/ports.h"
 #include "graph/uses.h"
 #include "passes/fuse.h"
 
 namespace netc {
 namespace {
-
-// The entries of one of the layer's repeated fields.
-nlohmann::json repeated_field(const SourceLayer& layer, const char* name) {
-  const nlohmann::json parameters = nlohmann::json::parse(layer.parameters, nullptr, false);
-  return parameters.contains(name) && parameters[name].is_array() ? parameters[name] : nlohmann::json::array();
-}
 
 std::string diff_name(std::string_view of) { return fmt::format("{}{}", kDiffPrefix, of); }
 
@@ -37,11 +31,10 @@ std::vector<Loss> find_losses(const Graph& net) {
   std::vector<Loss> losses;
   for (LayerId id = std::ssize(net.layers) - 1; id >= 0; --id) {  // An output is what the last layer left of its blob.
     const SourceLayer& layer = net.layers[id];
-    nlohmann::json weights = repeated_field(layer, "loss_weight");
-    if (weights.empty() && layer.type.ends_with("Loss")) weights.push_back(1);
+    const std::vector<float>& weights = details_of(layer).loss_weights;
     for (std::size_t top = 0; top < layer.outputs.size(); ++top) {
       const auto output = outputs.extract(layer.outputs[top]);
-      const float weight = top < weights.size() && weights[top].is_number() ? weights[top].get<float>() : 0;
+      const float weight = top < weights.size() ? weights[top] : 0;
       if (weight == 0) continue;
       if (output) {
         losses.push_back({layer.outputs[top], output.mapped(), weight});
@@ -98,10 +91,10 @@ std::vector<Learner> find_learnt_blobs(const Graph& net, const std::vector<Uses>
   for (const auto& [blob, value] : owned) blobs[blob] = {"", value, net.shape(value)};
   std::map<std::string, ValueId> shared;
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) {
-    const nlohmann::json specs = repeated_field(net.layers[id], "param");
-    for (Index i = 0; i < std::ssize(specs); ++i) {
-      if (!specs[i].contains("name") || specs[i]["name"].dump() == R"("")") continue;
-      const std::string name = specs[i]["name"].dump();
+    const std::vector<std::string>& names = details_of(net.layers[id]).shared_names;
+    for (Index i = 0; i < std::ssize(names); ++i) {
+      const std::string& name = names[i];
+      if (name.empty()) continue;
       if (owned.contains({id, i})) {
         shared.emplace(name, owned[{id, i}]);
       } else if (shared.contains(name) && read_as.contains({id, shared[name]})) {

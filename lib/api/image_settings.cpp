@@ -3,32 +3,23 @@
 #include <algorithm>
 
 #include "api/summary.h"
-#include "base/file.h"
-#include "caffe/companions.h"
-#include "data/npy.h"
-#include "data/text_lines.h"
+#include "graph/layer_details.h"
 
 namespace netc {
 namespace {
 
 namespace fs = std::filesystem;
 
-Tensor read_mean(const fs::path& path) {
-  return within({path}, [&] {
-    return as_mean(is_npy(FileBytes::start_of(path).bytes()) ? read_npy(path) : caffe::read_blob_file(path));
-  });
-}
-
 // The path is mostly one of the author's machine, and the file has come along with the prototxt.
 std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files, PictureFiles& known) {
-  if (!files.netc.empty() || graph.inputs.empty()) return std::nullopt;
+  if (format_of(files).is_converted || graph.inputs.empty()) return std::nullopt;
   const fs::path folder = files.main().parent_path();
   try {
     const std::string& input = graph.inputs[first_picture_input(describe_inputs(graph))].name;
-    const fs::path named = caffe::transformation_of(graph.layers, input).mean_file;
+    const fs::path named = transform_of(graph.layers, input).mean_file;
     if (known.means.contains(named)) return known.means[named];
     for (const fs::path& path : {folder / named, folder / named.filename(), named}) {
-      if (std::error_code absent; fs::is_regular_file(path, absent)) return known.means[named] = read_mean(path);
+      if (std::error_code absent; fs::is_regular_file(path, absent)) return known.means[named] = read_mean_file(path);
     }
   } catch (const Error&) {
     return std::nullopt;  // Tensors need no mean, and a picture will be refused for want of it.
@@ -37,16 +28,17 @@ std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& file
 }
 
 // Whether the model's mean is the file that the first picture input's data layer names, and this one's does not.
-bool has_mean_of_another_input(const Model& model, const caffe::Transformation& own) {
+bool has_mean_of_another_input(const Model& model, const ImageTransform& own) {
   const std::string& first = model.inputs()[first_picture_input(model.inputs())].name;
-  const std::string named = caffe::transformation_of(model.layers(), first).mean_file;
+  const std::string named = transform_of(model.layers(), first).mean_file;
   if (named.empty() || named == own.mean_file) return false;
   const ModelData& data = internals(model);
   const std::vector<std::string> options = data.is_stored() ? data.provenance().options : spell_options(data.options());
   return std::ranges::none_of(options, [](const std::string& option) { return option.starts_with("--mean="); });
 }
 
-void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings) {
+void add_defaults(const ImageTransform& defaults, Preprocessing& settings) {
+  require(!defaults.is_malformed, "its transform_param is not in Caffe's form");
   if (!settings.mean && !defaults.mean_file.empty()) {
     fail(ErrorKind::kInput,
          "the net subtracts the mean in {}, which is missing or unreadable; give the file or its values with --mean",
@@ -60,21 +52,15 @@ void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings
 }
 
 // A mean file has the size of the pictures that the net was trained on, before they were cropped.
-std::optional<Size> size_before_crop(const caffe::Transformation& defaults, const std::optional<Tensor>& mean) {
+std::optional<Size> size_before_crop(const ImageTransform& defaults, const std::optional<Tensor>& mean) {
   if (defaults.new_width > 0 && defaults.new_height > 0) return Size{defaults.new_width, defaults.new_height};
   if (mean) return Size{mean->shape()[3], mean->shape()[2]};
   return std::nullopt;
 }
 
-// One name a line, or SSD's label map. Throws unless one of the outputs has so many classes.
+// Throws unless one of the outputs has so many classes.
 std::vector<std::string> read_labels(const fs::path& path, const std::vector<OutputInfo>& outputs) {
-  std::vector<std::string> labels;
-  if (caffe::is_label_map(path)) {
-    labels = caffe::read_label_map(path);
-  } else {
-    TextLines lines(path);
-    while (std::optional<std::string> line = lines.next()) labels.push_back(std::move(*line));
-  }
+  std::vector<std::string> labels = read_label_file(path);
   std::vector<std::string> counts;
   for (const OutputInfo& output : outputs) {
     if (labels_fit(output, labels)) return labels;
@@ -98,7 +84,7 @@ PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& fi
   if (!options.scale.empty()) result.scale = options.scale;
   if (!options.mean.empty()) result.mean = as_mean(Tensor({std::ssize(options.mean)}, options.mean));
   if (const fs::path& path = options.mean_file; !path.empty()) {
-    if (!known.means.contains(path)) known.means[path] = read_mean(path);
+    if (!known.means.contains(path)) known.means[path] = read_mean_file(path);
     result.mean = known.means[path];
   }
   if (!result.mean) result.mean = find_named_mean(graph, files, known);
@@ -109,32 +95,16 @@ PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& fi
   return stored;
 }
 
-std::map<std::string, Shape> with_data_layer_sizes(std::map<std::string, Shape> shapes,
-                                                   const std::vector<InputInfo>& inputs,
-                                                   const std::vector<SourceLayer>& layers, Index channels) {
-  for (const InputInfo& input : inputs) {
-    if (!input.needed || element_count(input.shape) > 0) continue;
-    const caffe::Transformation stated = caffe::transformation_of(layers, input.name);
-    const Size size =
-        stated.crops() ? Size{stated.crop_width, stated.crop_height} : Size{stated.new_width, stated.new_height};
-    if (size.width < 1 || size.height < 1) continue;
-    Shape& shape = shapes.try_emplace(input.name, Shape{1, channels, 0, 0}).first->second;
-    if (shape.size() == 4)
-      shape = {shape[0], stated.channels > 0 ? stated.channels : shape[1], size.height, size.width};
-  }
-  return shapes;
-}
-
 Preprocessor preprocessor_for(const Model& model, std::size_t input) {
   const InputInfo port = model.inputs()[input];
   Preprocessing settings = internals(model).picture_settings().preprocessing;
-  const caffe::Transformation defaults = caffe::transformation_of(model.layers(), port.name);
+  const ImageTransform defaults = transform_of(model.layers(), port.name);
   if (has_mean_of_another_input(model, defaults)) settings.mean.reset();
   try {
     const bool resizes_as_trained = !settings.resize;
     add_defaults(defaults, settings);
     if (!resizes_as_trained) return {settings, port.shape};
-    return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_picture_files};
+    return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_image_files};
   } catch (const Error& error) {
     fail(error.kind(), "the input '{}' cannot take a picture: {}", port.name, error.cause());
   }

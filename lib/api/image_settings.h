@@ -15,12 +15,6 @@ namespace netc {
 PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
                                         PictureSettings stored = {}, PictureFiles* earlier = nullptr);
 
-// Gives each input that declares no size the height and width to which its data layer crops or resizes. Only the data
-// set knows the channels, so unless the layer or `shapes` tells, it has `channels`.
-std::map<std::string, Shape> with_data_layer_sizes(std::map<std::string, Shape> shapes,
-                                                   const std::vector<InputInfo>& inputs,
-                                                   const std::vector<SourceLayer>& layers, Index channels);
-
 // For the input at this position. Throws if it cannot take pictures so.
 Preprocessor preprocessor_for(const Model& model, std::size_t input);
 

@@ -1,8 +1,9 @@
 #include "netc/model.h"
 
-#include "api/caffe_source.h"
 #include "api/image_settings.h"
-#include "api/shared_model.h"
+#include "api/model_data.h"
+#include "builder/graph_importer.h"
+#include "netc/net_builder.h"
 
 namespace netc {
 namespace {
@@ -17,14 +18,21 @@ auto with_contents(const Model& model, const Store& store) {
   // Settings that cannot work are refused now, and not at each run.
   if (preprocesses(data.options().pictures)) preprocessor_for(model, first_picture_input(model.inputs()));
   data.require_unchanged_sources();
-  return store(data.graph(), made_from, pictures);
+  return store(data.graph(), made_from, pictures, data.notes_to_store());
 }
 
 }  // namespace
 
-Model share(ModelData data) { return SharedModel{std::move(data)}.handle(); }
+Model share(ModelData data) {
+  data.engines_ = std::make_shared<ModelData::Engines>();
+  return Model(std::make_shared<const ModelData>(std::move(data)));
+}
 
-const ModelData& internals(const Model& model) { return SharedModel::of(model).data; }
+const ModelData& internals(const Model& model) { return *model.data_; }
+
+Model NetBuilder::build(const ModelOptions& options) const {
+  return share(ModelData::from_graph(finish(*net_, options.outputs), options));
+}
 
 Model Model::load(const std::filesystem::path& file, const ModelOptions& options) {
   return load_model(name_model(Paths{file}), options);
@@ -43,24 +51,24 @@ Model Model::from_memory(std::string_view prototxt, std::string_view caffemodel,
   return load_model(files_in_memory(prototxt, caffemodel), options);
 }
 
-Model Model::reload(const ModelOptions& options) const { return share(shared_->data.reload(options)); }
+Model Model::reload(const ModelOptions& options) const { return share(data_->reload(options)); }
 
-const ModelOptions& Model::options() const { return shared_->data.options(); }
+const ModelOptions& Model::options() const { return data_->options(); }
 
-const std::vector<std::string>& Model::notes() const { return shared_->data.notes(); }
+const std::vector<std::string>& Model::notes() const { return data_->notes(); }
 
-const std::vector<InputInfo>& Model::inputs() const { return shared_->inputs; }
+const std::vector<InputInfo>& Model::inputs() const { return data_->inputs(); }
 
-const std::vector<OutputInfo>& Model::outputs() const { return shared_->outputs; }
+const std::vector<OutputInfo>& Model::outputs() const { return data_->outputs(); }
 
-const std::vector<SourceLayer>& Model::layers() const { return shared_->data.layers(); }
+const std::vector<SourceLayer>& Model::layers() const { return data_->layers(); }
 
-std::vector<std::string> Model::labels() const { return shared_->data.labels(); }
+std::vector<std::string> Model::labels() const { return data_->labels(); }
 
-LayerBlobs Model::blobs() const { return read_blobs(shared_->data.files(), options()); }
+LayerBlobs Model::blobs() const { return data_->files().importer->blobs(data_->files(), options()); }
 
 void Model::save(const std::filesystem::path& path) const {
-  refuse_to_overwrite(path, shared_->data.sources());
+  refuse_to_overwrite(path, data_->sources());
   with_contents(*this, [&](const auto&... contents) { save_netc(path, contents...); });
 }
 

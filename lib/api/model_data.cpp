@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "api/caffe_source.h"
 #include "api/image_settings.h"
-#include "api/netc_source.h"
-#include "format/json.h"
+#include "api/loading.h"
+#include "builder/graph_importer.h"
+#include "json/json.h"
 
 namespace netc {
 namespace {
@@ -39,82 +39,44 @@ ModelOptions options_to_keep(ModelOptions options) {
   return options;
 }
 
-// If the declared sizes fail, tries those of the hints and the data layers, in colour and then in grey.
-caffe::Import import_at_any_size(const ModelFiles& files, ModelOptions& options, const LoadHints& hints,
-                                 const std::string& doubt) {
-  const std::map<std::string, Shape> given = options.input_shapes;
-  const auto resize = [&](Index channels) {
-    const std::map<std::string, Shape> tried = std::exchange(options.input_shapes, given);
-    const auto shapes = [&](const std::vector<InputInfo>& inputs) {
-      const caffe::Options reading = importer_options(options, caffe::WeightsMode::kShapeOnly);
-      return with_data_layer_sizes(hints.fallback_shapes ? hints.fallback_shapes(inputs) : given, inputs,
-                                   caffe::list_layers(importer_files(files), reading), channels);
-    };
-    return add_fallback_shapes(files, options, {.fallback_shapes = shapes}) && options.input_shapes != tried;
-  };
-  try {
-    return import_with_weights(files, options, doubt);
-  } catch (const Error&) {
-    require_unchanged(files.held);
-    if (!resize(3)) throw;
-  }
-  try {
-    return import_with_weights(files, options, doubt);
-  } catch (const Error&) {
-    try {
-      if (resize(1)) return import_with_weights(files, options, doubt);
-    } catch (const Error&) {  // Most nets take colour, so that error is the likelier one to help.
-    }
-    throw;
-  }
-}
-
 }  // namespace
 
 ModelData::ModelData(ModelFiles files, const ModelOptions& options)
-    : source_times_(last_changes(options)), files_(hold(std::move(files))), options_(options_to_keep(options)) {}
+    : source_times_(last_changes(options)), files_(std::move(files)), options_(options_to_keep(options)) {}
 
 ModelData ModelData::load(ModelFiles files, const ModelOptions& options, const LoadHints& hints) {
-  if (!files.netc.empty()) {
-    if (!hints.in_place && !files.held.contains(files.netc)) {
-      check_netc_start(files.netc);
-      files.held.emplace(files.netc, files.netc);
-    }
-    return outline(std::move(files), options, hints.picture_files);
-  }
+  files.importer = importer_of(files);
   const std::string doubt = find_weights(files, options, hints);
-  ModelData model(std::move(files), options);
+  // A converted model's weights are views of its file. Any other's are copied out of it.
+  const bool copies = files.importer->format.is_converted && !hints.in_place;
+  ModelData model(hold(std::move(files), copies), options);
   model.adopt(import_at_any_size(model.files_, model.options_, hints, doubt), options);
   require_unchanged(model.files_.held);
   model.read_picture_files(hints.picture_files);
   return model;
 }
 
-ModelData ModelData::outline(ModelFiles files, const ModelOptions& options, const PictureFiles& earlier) {
-  ModelData model(std::move(files), options);
-  if (model.files_.netc.empty()) {
-    model.has_weights_ = false;
-    model.adopt(import_outline(model.files_, model.options_), options);
-  } else {
-    model.adopt(load_netc(model.files_.netc, model.files_.held));  // Mapped weights cost nothing to keep.
+ModelData ModelData::outline(ModelFiles files, const ModelOptions& options) {
+  ModelData model(hold(std::move(files)), options);
+  Import imported;
+  try {
+    imported = import_model(model.files_, model.options_, WeightsMode::kShapeOnly);
+  } catch (const Error&) {
+    if (!add_data_layer_sizes(model.files_, model.options_)) throw;
+    imported = import_model(model.files_, model.options_, WeightsMode::kShapeOnly);
   }
-  model.read_picture_files(earlier);
+  model.adopt(std::move(imported), options);
+  model.has_weights_ = model.is_stored();
+  model.read_picture_files({});
   return model;
 }
 
-ModelData ModelData::from_graph(Graph graph, const ModelOptions& options, const PictureFiles& earlier) {
-  verify(graph);
-  ModelData model({}, options);
-  model.built_ = std::make_shared<const Graph>(graph);
-  model.adopt({std::move(graph), provenance_of({}, {.fuse = false})});
-  model.read_picture_files(earlier);
-  if (options.fuse) model.fuse();
-  return model;
+ModelData ModelData::from_graph(Graph graph, const ModelOptions& options) {
+  return load({.importer = std::make_shared<GraphImporter>(std::move(graph))}, options);
 }
 
 ModelData ModelData::reload(const ModelOptions& options) const {
-  return built_ ? from_graph(*built_, options, picture_files_)
-                : load(files_, options, {.pairing = Pairing(), .picture_files = picture_files_});
+  return load(files_, options, {.pairing = Pairing(), .picture_files = picture_files_});
 }
 
 ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
@@ -125,33 +87,37 @@ ModelData ModelData::reload(std::vector<std::string> outputs, bool fuse) const {
 }
 
 ModelData ModelData::altered(Graph graph, const std::vector<std::string>& changes) const {
-  verify(graph);
   ModelData model = *this;
   model.stored_provenance_ = provenance();
   std::ranges::copy(changes, std::back_inserter(model.stored_provenance_->options));
-  model.built_ = std::make_shared<const Graph>(graph);
+  model.files_.importer = std::make_shared<GraphImporter>(graph);
   model.graph_ = std::move(graph);
   model.fusion_.reset();
+  model.describe_ports();
   return model;
 }
 
-void ModelData::adopt(StoredModel stored) {
-  stored = with_options(std::move(stored), files_.netc, options_);
-  graph_ = std::move(stored.graph);
-  stored_provenance_ = std::move(stored.provenance);
-  pictures_ = std::move(stored.pictures);
+void ModelData::adopt(Import imported, const ModelOptions& listener) {
+  for (const Problem& note : imported.notes) {
+    listener.on_note(notes_.emplace_back(Error(ErrorKind::kModel, note.cause, note.location).what()));
+    if (note.location.file.empty()) notes_to_store_.push_back(note.cause);
+  }
+  graph_ = std::move(imported.graph);
+  stored_provenance_ = std::move(imported.provenance);
+  pictures_ = std::move(imported.pictures);
+  if (options_.fuse && !imported.stays_as_stored) fuse();
+  if (!fusion_) describe_ports();
 }
 
-void ModelData::adopt(caffe::Import imported, const ModelOptions& listener) {
-  std::ranges::for_each(imported.notes, listener.on_note);
-  notes_ = std::move(imported.notes);
-  graph_ = std::move(imported.graph);
-  if (options_.fuse) fuse();
+void ModelData::describe_ports() {
+  inputs_ = describe_inputs(graph_);
+  outputs_ = describe_outputs(graph_);
 }
 
 void ModelData::fuse() {
   if (fusion_ || (stored_provenance_ && stored_provenance_->fused)) return;
   fusion_ = within({files_.main()}, [&] { return netc::fuse(graph_); });
+  describe_ports();
 }
 
 void ModelData::read_picture_files(const PictureFiles& earlier) {
@@ -170,7 +136,7 @@ Provenance ModelData::provenance() const {
 }
 
 void ModelData::require_unchanged_weights() const {
-  if (!files_.netc.empty()) require_unchanged(files_.held);
+  if (is_stored()) require_unchanged(files_.held);
 }
 
 void ModelData::require_unchanged_sources() const {

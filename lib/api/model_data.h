@@ -1,30 +1,36 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "api/model_files.h"
 #include "api/model_options.h"
-#include "api/ports.h"
 #include "format/netc_file.h"
+#include "graph/ports.h"
 #include "netc/model.h"
 #include "passes/fuse.h"
 
 namespace netc {
 
-// What a Model holds, with all that only our own tools need. Copies share the weights.
+class Engine;
+
+// The implementation of Model, with all that only our own tools need. Copies share the weights.
 class ModelData {
  public:
-  // Caffe's files are fused unless the options say otherwise. A .netc file stays as it was stored.
+  using Engines = std::vector<std::pair<SessionOptions, std::weak_ptr<Engine>>>;
+
+  // It is fused unless the options say otherwise. A .netc file stays as it was stored.
   static ModelData load(ModelFiles files, const ModelOptions& options = {}, const LoadHints& hints = {});
 
   // The same without reading or needing any weights. The result can be described, but neither saved nor run.
-  static ModelData outline(ModelFiles files, const ModelOptions& options = {}, const PictureFiles& earlier = {});
+  static ModelData outline(ModelFiles files, const ModelOptions& options = {});
 
   // A net that was built in code. It takes the options as a .netc file does, and is fused unless they say otherwise.
-  static ModelData from_graph(Graph graph, const ModelOptions& options = {}, const PictureFiles& earlier = {});
+  static ModelData from_graph(Graph graph, const ModelOptions& options = {});
 
   // The same net under other options.
   ModelData reload(const ModelOptions& options) const;
@@ -35,11 +41,12 @@ class ModelData {
   // Whether it comes from a .netc file or from code, and so keeps no blobs but its outputs.
   bool is_stored() const { return stored_provenance_.has_value(); }
 
-  std::vector<InputInfo> inputs() const { return describe_inputs(graph_); }
-  std::vector<OutputInfo> outputs() const { return describe_outputs(graph_); }
+  const std::vector<InputInfo>& inputs() const { return inputs_; }
+  const std::vector<OutputInfo>& outputs() const { return outputs_; }
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
 
   const std::vector<std::string>& notes() const { return notes_; }
+  const std::vector<std::string>& notes_to_store() const { return notes_to_store_; }
   const Graph& graph() const { return graph_; }
   const ModelFiles& files() const { return files_; }
   const ModelOptions& options() const { return options_; }
@@ -77,23 +84,31 @@ class ModelData {
   // What will run, each with the user's layers that it stands for.
   std::string operations_json() const;
 
+  // Those of a Model's sessions. Only Engine uses this, under its lock.
+  Engines& engines() const { return *engines_; }
+
  private:
+  friend Model share(ModelData data);
+
   ModelData(ModelFiles files, const ModelOptions& options);
-  void adopt(StoredModel stored);
-  void adopt(caffe::Import imported, const ModelOptions& listener);
+  void adopt(Import imported, const ModelOptions& listener);
+  void describe_ports();
   void read_picture_files(const PictureFiles& earlier);
 
   std::vector<std::filesystem::file_time_type> source_times_;  // Of the options' files, before the load.
-  ModelFiles files_;
+  ModelFiles files_;                                           // With their importer.
   ModelOptions options_;
   Graph graph_;
+  std::vector<InputInfo> inputs_;
+  std::vector<OutputInfo> outputs_;
   std::vector<std::string> notes_;
-  std::shared_ptr<const Graph> built_;  // In place of files.
+  std::vector<std::string> notes_to_store_;
   std::optional<Provenance> stored_provenance_;
   PictureSettings pictures_;
   PictureFiles picture_files_;
   std::optional<FusionReport> fusion_;
   bool has_weights_ = true;
+  std::shared_ptr<Engines> engines_;
 };
 
 // From the one to the other.

@@ -8,9 +8,6 @@
 
 #include "api/file_kind.h"
 #include "base/error.h"
-#include "caffe/import.h"
-#include "caffe/read/file_kind.h"
-#include "format/netc_file.h"
 
 namespace netc {
 namespace {
@@ -25,30 +22,15 @@ ModelFiles name_one_file(const fs::path& path) {
   if (std::error_code absent; fs::is_directory(path, absent)) {
     refuse(path, "it is a folder; name a model's file, or convert all under it with netc convert --batch");
   }
-  switch (kind_of(path)) {
-    case FileKind::kNetc:
-      return {.netc = path};
-    case FileKind::kCaffemodel:
-      return {.caffemodel = path};
-    case FileKind::kTensor:
-    case FileKind::kPicture:
-      refuse(path, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
-    default:
-      if (lower_extension(path) == ".onnx")
-        refuse(path, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
-      return {.prototxt = path};
-  }
+  const FileKind kind = kind_of(path);
+  if (kind == FileKind::kTensor || kind == FileKind::kPicture)
+    refuse(path, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
+  if (kind == FileKind::kUnknown && lower_extension(path) == ".onnx")
+    refuse(path, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
+  return kind == FileKind::kWeights ? ModelFiles{.weights = path} : ModelFiles{.net = path};
 }
 
 }  // namespace
-
-Paths ModelFiles::all() const {
-  Paths paths{prototxt, caffemodel, netc};
-  std::erase(paths, fs::path());
-  return paths;
-}
-
-fs::path ModelFiles::main() const { return all().empty() ? fs::path() : all().front(); }
 
 ModelFiles name_model(std::span<const fs::path> paths) {
   if (paths.size() > 1 && kind_by_name(paths.back()) == FileKind::kNetc) {
@@ -59,56 +41,52 @@ ModelFiles name_model(std::span<const fs::path> paths) {
          paths.size());
   }
   ModelFiles files = name_one_file(paths[0]);
+  if (paths.size() == 2 && !files.net.empty()) files.weights = paths[1];
+  files.importer = importer_of(files);
   if (paths.size() == 1) return files;
 
   const fs::path& second = paths[1];
   const FileKind kind = kind_of(second);
-  if (!files.netc.empty() || is_dnnmark(files)) {
+  if (files.importer->format.weights_extension.empty()) {
     refuse(second, fmt::format("{} is a whole model and takes no second file", paths[0].native()));
   }
-  if (!files.caffemodel.empty()) {
-    refuse(paths[0], kind == FileKind::kPrototxt
+  if (files.net.empty()) {
+    refuse(paths[0], kind == FileKind::kNet
                          ? fmt::format("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first",
                                        second.native())
                          : "this is a caffemodel, but the first of two files must be the prototxt");
   }
-  files.caffemodel = second;
   return files;
 }
 
-ModelFiles files_in_memory(std::string_view first, std::string_view caffemodel) {
-  ModelFiles files{.in_memory = true};
-  const auto take = [&](fs::path& path, const char* name, std::string_view bytes) {
-    files.held.emplace(path = name, FileBytes::holding(bytes));
+ModelFiles files_in_memory(std::string_view first, std::string_view weights) {
+  ModelFiles given{.net = "<model>", .held = {{"<model>", FileBytes::holding(first)}}};
+  if (!weights.empty()) given.held.emplace(given.weights = "<weights>", FileBytes::holding(weights));
+  ModelFiles files{.in_memory = true, .importer = importer_of(given)};
+  const auto take = [&](fs::path& path, std::string_view extension, const fs::path& from) {
+    files.held.emplace(path = fmt::format("<{}>", extension.substr(1)), given.held.at(from));
   };
-  if (is_netc(first)) {
-    if (!caffemodel.empty()) refuse("<netc>", "it is a whole model and takes no second file");
-    take(files.netc, "<netc>", first);
-  } else if (caffemodel.empty() && caffe::identify_contents(first) == caffe::FileKind::kCaffemodel) {
-    take(files.caffemodel, "<caffemodel>", first);
-  } else {
-    take(files.prototxt, "<prototxt>", first);
-    if (!caffemodel.empty()) take(files.caffemodel, "<caffemodel>", caffemodel);
+  const ModelFormat& format = files.importer->format;
+  if (weights.empty() && files.importer->recognize({}, first) == FileKind::kWeights) {
+    take(files.weights, format.weights_extension, given.net);
+    return files;
   }
+  take(files.net, format.extension, given.net);
+  if (weights.empty()) return files;
+  if (format.weights_extension.empty()) refuse(files.net, "it is a whole model and takes no second file");
+  take(files.weights, format.weights_extension, given.weights);
   return files;
 }
 
-ModelFiles hold(ModelFiles files) {
-  const auto is_to_open = [&](const fs::path& path) { return !path.empty() && !files.held.contains(path); };
-  if (is_to_open(files.prototxt)) {
-    const auto kind = is_dnnmark(files) ? caffe::FileKind::kDnnMark : caffe::FileKind::kPrototxt;
-    files.held.emplace(files.prototxt, caffe::open_as(kind, files.prototxt, {}));
-  }
-  if (is_to_open(files.caffemodel))
-    files.held.emplace(files.caffemodel, caffe::open_as(caffe::FileKind::kCaffemodel, files.caffemodel, {}));
-  if (is_to_open(files.netc)) {
-    check_netc_start(files.netc);
-    files.held.emplace(files.netc, FileBytes::in_place(files.netc));
+ModelFiles hold(ModelFiles files, bool copies) {
+  files.importer = importer_of(files);
+  for (const fs::path& path : files.all()) {
+    if (files.held.contains(path)) continue;
+    files.importer->check_start(path, path == files.net ? FileKind::kNet : FileKind::kWeights);
+    files.held.emplace(path, copies ? FileBytes(path) : FileBytes::in_place(path));
   }
   return files;
 }
-
-bool is_dnnmark(const ModelFiles& files) { return caffe::is_dnnmark({files.prototxt, files.caffemodel, files.held}); }
 
 Paths files_in(const fs::path& folder) {
   Paths found;
@@ -146,11 +124,10 @@ void OverwriteGuard::check(const fs::path& output) const {
     refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
   }
   std::error_code absent;
-  const FileKind kind = kind_by_name(fs::canonical(output, absent));
-  if (kind == FileKind::kDnnMark)
-    refuse(output, "the result would overwrite this DNNMark file; choose another place for it");
-  if (kind == FileKind::kPrototxt || kind == FileKind::kCaffemodel) {
-    refuse(output, "the result would overwrite this Caffe file; choose another place for it");
+  const auto importer = recognize_name(fs::canonical(output, absent)).importer;
+  if (importer && !importer->format.is_converted) {
+    refuse(output,
+           fmt::format("the result would overwrite this {} file; choose another place for it", importer->format.name));
   }
 }
 

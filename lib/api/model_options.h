@@ -9,9 +9,9 @@
 
 #include "api/model_files.h"
 #include "api/pairing.h"
-#include "api/ports.h"
-#include "caffe/import.h"
 #include "data/preprocessing.h"
+#include "graph/ports.h"
+#include "importer/provenance.h"
 #include "netc/options.h"
 
 namespace netc {
@@ -39,15 +39,9 @@ struct LoadHints {
 };
 
 // Whether any is set, apart from the labels.
-bool preprocesses(const PictureOptions& options);
-
-// The options that are set and apply only to Caffe's files, as a user would type them, with files by their names alone.
-std::vector<std::string> spell_caffe_options(const ModelOptions& options);
-
-// The same for all that shape a converted model, apart from fusion.
-std::vector<std::string> spell_options(const ModelOptions& options);
-
-// Every file that the model is made from: its own, and those that the options name.
-Paths source_paths(const ModelFiles& files, const ModelOptions& options);
+inline bool preprocesses(const PictureOptions& options) {
+  return options.color || options.resize || !options.mean.empty() || !options.mean_file.empty() ||
+         !options.scale.empty();
+}
 
 }  // namespace netc

@@ -6,7 +6,6 @@
 #include "api/file_kind.h"
 #include "api/model_files.h"
 #include "base/error.h"
-#include "caffe/import.h"
 
 namespace netc {
 namespace {
@@ -15,7 +14,7 @@ namespace fs = std::filesystem;
 
 bool claims_weights(const fs::path& path) {
   try {
-    return role_in_folder(path) == TextRole::kNet;
+    return role_in_folder(path) == FileKind::kNet;
   } catch (const Error&) {  // Its weights are no other's just because it cannot be read.
     return true;
   }
@@ -26,7 +25,7 @@ bool claims_weights(const fs::path& path) {
 FolderWeights::FolderWeights(const fs::path& folder) {
   const Paths files = files_in(folder);
   for (const fs::path& path : files) {
-    if (kind_by_name(path) == FileKind::kCaffemodel) by_stem_[model_stem(path)].push_back(path);
+    if (kind_by_name(path) == FileKind::kWeights) by_stem_[model_stem(path)].push_back(path);
   }
   std::set<std::string> claimed;
   for (const fs::path& path : files) {
@@ -41,7 +40,7 @@ FolderWeights::FolderWeights(const fs::path& folder) {
 Pairing FolderWeights::pair(const fs::path& prototxt) const {
   const auto own = by_stem_.find(model_stem(prototxt));
   const Paths& candidates = own == by_stem_.end() ? unclaimed_ : own->second;
-  if (candidates.size() == 1) return {.caffemodel = candidates.front()};
+  if (candidates.size() == 1) return {.weights = candidates.front()};
   if (by_stem_.empty()) return {};
   if (candidates.empty()) {
     return {.doubt = fmt::format("each caffemodel beside it, such as {}, belongs to the prototxt of that name",
@@ -51,14 +50,13 @@ Pairing FolderWeights::pair(const fs::path& prototxt) const {
                                candidates.size(), list_names(candidates))};
 }
 
-TextRole role_in_folder(const fs::path& path) {
-  const bool is_named = kind_by_name(path) == FileKind::kPrototxt;
+FileKind role_in_folder(const fs::path& path) {
+  const bool is_named = kind_by_name(path) == FileKind::kNet;
   const std::string extension = lower_extension(path);
-  if (!is_named && extension != ".pt" && extension != ".pbtxt") return TextRole::kNone;
-  const caffe::FileKind contents = caffe::identify_file(path);
-  if (contents == caffe::FileKind::kSolver) return TextRole::kSolver;
-  if (contents == caffe::FileKind::kLabelMap) return TextRole::kLabelMap;
-  return is_named || contents == caffe::FileKind::kPrototxt ? TextRole::kNet : TextRole::kNone;
+  if (!is_named && extension != ".pt" && extension != ".pbtxt") return FileKind::kUnknown;
+  const FileKind contents = recognize_file(path).kind;
+  if (contents == FileKind::kSolver || contents == FileKind::kLabelMap) return contents;
+  return is_named || contents == FileKind::kNet ? FileKind::kNet : FileKind::kUnknown;
 }
 
 }  // namespace netc

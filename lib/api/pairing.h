@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "importer/importer.h"
+
 // Which caffemodel goes with a prototxt that comes alone, singly or in a batch.
 namespace netc {
 
 struct Pairing {
-  std::filesystem::path caffemodel;  // Empty if it takes none.
-  std::string doubt;                 // Why it takes none of those that lie beside it.
+  std::filesystem::path weights;  // Empty if it takes none.
+  std::string doubt;              // Why it takes none of those that lie beside it.
 };
 
 // The caffemodels of one folder. A prototxt takes the one with its stem, else the only one that no other claims so.
@@ -27,10 +29,8 @@ class FolderWeights {
   std::vector<std::filesystem::path> unclaimed_;
 };
 
-enum class TextRole { kNet, kSolver, kLabelMap, kNone };
-
-// What a file that is found in a folder counts as. One that is named as a prototxt is a net even if it is broken, so
-// that it fails and is not passed over.
-TextRole role_in_folder(const std::filesystem::path& path);
+// Whether a file that is found in a folder counts as kNet, kSolver or kLabelMap. One that is named as a net is one even
+// if it is broken, so that it fails and is not passed over.
+FileKind role_in_folder(const std::filesystem::path& path);
 
 }  // namespace netc

@@ -48,10 +48,6 @@ op::Custom state_storer(LayerId layer, std::size_t outputs) {
 
 }  // namespace
 
-bool carries_state(const Node& node) {
-  return std::holds_alternative<op::Recurrent>(node.op) && node.inputs.size() == 3;
-}
-
 Graph with_carried_states(Graph graph) {
   for (Node& node : std::exchange(graph.nodes, {})) {
     if (carries_state(node)) {

@@ -8,9 +8,6 @@
 
 namespace netc {
 
-// Whether it is a recurrent node whose first states are not among its inputs, and so are those of the run before.
-bool carries_state(const Node& node);
-
 // Surrounds each such node with two that fetch and store its states on the host, so that no back end knows of them.
 // The result runs only within a RecurrentState::Run.
 Graph with_carried_states(Graph graph);

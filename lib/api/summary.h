@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "api/ports.h"
 #include "base/tensor.h"
+#include "graph/ports.h"
 #include "image/preprocessor.h"
 
 namespace netc {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "api/model_files.h"
-#include "api/ports.h"
 #include "base/file_set.h"
 #include "base/tensor.h"
+#include "graph/ports.h"
 
 namespace netc {
 

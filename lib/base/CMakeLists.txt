@@ -1,6 +1,7 @@
 find_package(fmt REQUIRED)
 netc_library(base PUBLIC fmt::fmt)
 target_include_directories(netc_base PUBLIC ${PROJECT_SOURCE_DIR}/include)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS NETC_VERSION="${PROJECT_VERSION}")
 
 # On x86, xxHash's library can choose AVX2 or AVX-512 at run time. Elsewhere its header is as fast.
 include(CheckCXXSymbolExists)

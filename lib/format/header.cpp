@@ -131,7 +131,8 @@ std::string_view padding_after(std::size_t size) {
   return {kZeros.data(), (kAlignment - size % kAlignment) % kAlignment};
 }
 
-Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures) {
+Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
+               const std::vector<std::string>& notes) {
   Header header;
   header.set_name(graph.name);
   for (const SourceLayer& layer : graph.layers) store_layer(layer, *header.add_layers());
@@ -141,6 +142,7 @@ Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSe
   store_ports(graph.outputs, *header.mutable_outputs());
   store_provenance(provenance, header);
   if (!pictures.empty()) store_pictures(pictures, *header.mutable_pictures());
+  assign(header.mutable_notes(), notes);
   Encoded encoded{.weights = std::move(weights), .version = lowest_version(header)};
   if (!header.SerializeToString(&encoded.header)) fail(ErrorKind::kModel, "the net's description is past 2 GB");
   return encoded;
@@ -168,7 +170,7 @@ StoredModel decode(std::string_view header_bytes, std::string_view weights, cons
 
   Provenance provenance{.producer = header.producer(), .options = to_vector(header.options()), .fused = header.fused()};
   for (const Source& source : header.sources()) provenance.sources.push_back({source.name(), source.hash()});
-  return {std::move(graph), std::move(provenance), load_pictures(header.pictures())};
+  return {std::move(graph), std::move(provenance), load_pictures(header.pictures()), to_vector(header.notes())};
 }
 
 }  // namespace netc::stored

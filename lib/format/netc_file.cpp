@@ -15,9 +15,9 @@ namespace {
 using FileParts = std::span<const std::string_view>;
 
 void with_file_parts(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-                     const std::function<void(FileParts)>& take) {
+                     const std::vector<std::string>& notes, const std::function<void(FileParts)>& take) {
   refuse_custom_layers(graph, "a .netc file cannot hold");
-  const stored::Encoded encoded = stored::encode(graph, provenance, pictures);
+  const stored::Encoded encoded = stored::encode(graph, provenance, pictures, notes);
   const std::string front = stored::seal(encoded.header, encoded.weights, encoded.version);
   std::vector<std::string_view> parts = {front};
   parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
@@ -39,13 +39,14 @@ SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& h
 }
 
 void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
-               const PictureSettings& pictures) {
-  with_file_parts(graph, provenance, pictures, [&](FileParts parts) { write_file(path, parts); });
+               const PictureSettings& pictures, const std::vector<std::string>& notes) {
+  with_file_parts(graph, provenance, pictures, notes, [&](FileParts parts) { write_file(path, parts); });
 }
 
-std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures) {
+std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
+                       const std::vector<std::string>& notes) {
   std::string bytes;
-  with_file_parts(graph, provenance, pictures, [&](FileParts parts) {
+  with_file_parts(graph, provenance, pictures, notes, [&](FileParts parts) {
     bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
     for (const std::string_view part : parts) bytes += part;
   });

@@ -36,6 +36,7 @@ struct StoredModel {
   Graph graph;
   Provenance provenance;
   PictureSettings pictures;
+  std::vector<std::string> notes;
 };
 
 // Reads the whole file, but keeps little of it in memory at a time.
@@ -43,10 +44,11 @@ SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& h
 
 // Atomic, and the same arguments give the same bytes. Every constant must have values.
 void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
-               const PictureSettings& pictures = {});
+               const PictureSettings& pictures = {}, const std::vector<std::string>& notes = {});
 
 // The contents of that file.
-std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures);
+std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
+                       const std::vector<std::string>& notes = {});
 
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);

@@ -35,6 +35,11 @@ struct Node {
   std::vector<LayerId> layers;  // Those that it stands for, its main one first.
 };
 
+// Whether it is a recurrent node whose first states are not among its inputs, and so are those of the run before.
+inline bool carries_state(const Node& node) {
+  return std::holds_alternative<op::Recurrent>(node.op) && node.inputs.size() == 3;
+}
+
 // An input or output under the user's name. Outputs may share a value, with each other or with an input.
 struct Port {
   std::string name;

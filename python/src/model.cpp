@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/caffe_source.h"
 #include "api/model_data.h"
 #include "binding.h"
 
@@ -53,7 +52,7 @@ void bind_files(nb::module_& module) {
                     return bytes_object(hold(name_model(Paths{path})).held.at(path).bytes());
                   })
       .def("detached", detached)
-      .def_prop_ro("is_caffe", [](const ModelFiles& files) { return files.netc.empty(); })
+      .def_prop_ro("is_caffe", [](const ModelFiles& files) { return !format_of(files).is_converted; })
       .def_prop_ro("size",
                    [](const ModelFiles& files) {
                      std::size_t bytes = 0;
@@ -61,16 +60,17 @@ void bind_files(nb::module_& module) {
                      return bytes;
                    })
       .def(
-          "list_layers", [](const ModelFiles& files) { return layer_rows(caffe::list_layers(importer_files(files))); },
-          Released())
+          "list_layers",
+          [](const ModelFiles& files) { return layer_rows(importer_of(files)->survey(files, {}).layers); }, Released())
       .def(
           "list_inputs",
           [](const ModelFiles& files) {
-            return rows_of(caffe::list_inputs(importer_files(files)), [](const InputInfo& port) { return port.name; });
+            return rows_of(importer_of(files)->survey(files, {}).inputs,
+                           [](const InputInfo& port) { return port.name; });
           },
           Released())
       .def(
-          "read_blobs", [](const ModelFiles& files) { return read_blobs(files, {}); }, Released())
+          "read_blobs", [](const ModelFiles& files) { return importer_of(files)->blobs(files, {}); }, Released())
       .def("__getstate__",
            [](const ModelFiles& files) {
              nb::list contents;

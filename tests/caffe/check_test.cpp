@@ -8,9 +8,9 @@ namespace {
 
 using Places = std::vector<std::pair<int, std::string>>;
 
-Places places(const std::vector<caffe::Problem>& problems) {
+Places places(const std::vector<Problem>& problems) {
   Places found;
-  for (const caffe::Problem& problem : problems) {
+  for (const Problem& problem : problems) {
     CHECK(problem.remedy != "correct the file");
     found.emplace_back(problem.location.line, problem.location.layer);
   }
@@ -26,7 +26,7 @@ TEST_CASE("checking reports each problem once, by layer and line, and none that 
                          layer("narrow", "InnerProduct", {"x"}, product) +
                          in_place("after", "TanH", "narrow", "param { their_mult: 1 }"),
                      stored_layer("narrow", {ramp({1, 3})}) + stored_layer("renamed_2", {ramp({1, 2})})};
-  const caffe::Findings findings = net.check();
+  const Findings findings = net.check();
   CHECK(findings.layers.size() == 10);
   REQUIRE(places(findings.errors) ==
           Places{{3, "odd"}, {5, "lost"}, {6, "typo"}, {7, "join"}, {8, "renamed"}, {9, "narrow"}});
@@ -41,19 +41,19 @@ TEST_CASE("checking needs no weights, and only warns of a layer that no output n
   NetFiles net{input("x", {1, 2}) + layer("fc", "InnerProduct", {"x"}, "inner_product_param { num_output: 1 }") +
                layer("odd", "Frobnicate", {"fc"})};
   net.options.outputs = {"fc"};
-  const caffe::Findings findings = net.check();
+  const Findings findings = net.check();
   CHECK(findings.errors.empty());
   CHECK(places(findings.warnings) == Places{{3, "odd"}});
 }
 
 TEST_CASE("checking goes on past a caffemodel that cannot be read") {
-  const caffe::Findings findings = NetFiles{input("x", {1}) + layer("odd", "Frobnicate", {"x"}), "<html>"}.check();
+  const Findings findings = NetFiles{input("x", {1}) + layer("odd", "Frobnicate", {"x"}), "<html>"}.check();
   CHECK(places(findings.errors) == Places{{0, ""}, {2, "odd"}});
 }
 
 TEST_CASE("docs/layers.md lists exactly the supported layers") {
   std::string expected;
-  for (const caffe::SupportedLayer& type : caffe::supported_layers()) {
+  for (const SupportedLayer& type : supported_layers()) {
     expected += fmt::format("| `{}` | {} | {} |\n", type.type, type.origin, type.remark);
   }
   std::string listed;
@@ -65,15 +65,15 @@ TEST_CASE("docs/layers.md lists exactly the supported layers") {
 }
 
 TEST_CASE("every supported type refuses a layer without its parameters cleanly, or lowers it") {
-  for (const caffe::SupportedLayer& type : caffe::supported_layers()) {
+  for (const SupportedLayer& type : supported_layers()) {
     for (const std::size_t bottoms : {0, 1, 2, 3}) {
       for (const Shape& shape : {Shape{}, Shape{2}, Shape{1, 2, 3, 4}}) {
         INFO(type.type << " with " << bottoms << " of " << to_string(shape));
         const NetFiles net{input("x", shape) +
                            layer("y", type.type, std::vector<std::string>(bottoms, "x"), "their_field: 1")};
-        const caffe::Findings findings = net.check();
+        const Findings findings = net.check();
         REQUIRE(findings.errors.size() + findings.warnings.size() > 0);
-        for (const caffe::Problem& problem : findings.errors) CHECK(problem.location.layer == "y");
+        for (const Problem& problem : findings.errors) CHECK(problem.location.layer == "y");
       }
     }
   }

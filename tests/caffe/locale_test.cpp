@@ -2,7 +2,7 @@
 #include <cstdlib>
 
 #include "apps/workspace.h"
-#include "caffe/companions.h"
+#include "graph/layer_details.h"
 #include "nets.h"
 
 namespace netc::test {
@@ -30,7 +30,7 @@ TEST_CASE("the host program's locale does not change a prototxt's numbers") {
   REQUIRE(std::strtod("0,5", nullptr) == 0.5);
 
   const NetFiles scaled{layer("x", "Input", {}, "input_param { shape { dim: 1 } } transform_param { scale: 0.25 }")};
-  CHECK(caffe::transformation_of(scaled.import().graph.layers, "x").scale == 0.25F);
+  CHECK(transform_of(scaled.import().graph.layers, "x").scale == 0.25F);
 
   const NetFiles proposing{input("scores", {1, 2, 1, 1}) + input("offsets", {1, 4, 1, 1}) + input("image", {1, 3}) +
                            layer("y", "Python", {"scores", "offsets", "image"},

@@ -64,7 +64,8 @@ TEST_CASE("a Crop without parameters asks which rule to follow where they differ
   net.options.crop = CropMode::kCorner;
   check_close(net.run({x})[0], Tensor::filled(x.shape(), 0));
 
-  net.options = {.weights = caffe::WeightsMode::kShapeOnly};
+  net.options = {};
+  net.weights = WeightsMode::kShapeOnly;
   CHECK(net.import().graph.outputs.size() == 1);
   CHECK(std::get<op::Crop>(padded_then_cropped(1).import().graph.nodes.back().op).before == Shape{0, 0});
 }

@@ -17,10 +17,10 @@ std::string varint(std::uint64_t value) {
   return bytes + static_cast<char>(value);
 }
 
-caffe::Files write(const NetFiles& net, const ScratchFolder& folder) {
-  caffe::Files files;
-  if (!net.prototxt.empty()) files.prototxt = folder.write("net.prototxt", net.prototxt);
-  if (!net.caffemodel.empty()) files.caffemodel = folder.write("net.caffemodel", net.caffemodel);
+ModelFiles write(const NetFiles& net, const ScratchFolder& folder) {
+  ModelFiles files;
+  if (!net.prototxt.empty()) files.net = folder.write("net.prototxt", net.prototxt);
+  if (!net.caffemodel.empty()) files.weights = folder.write("net.caffemodel", net.caffemodel);
   return files;
 }
 
@@ -63,16 +63,19 @@ std::string in_place(std::string_view name, std::string_view type, std::string_v
   return fmt::format("layer {{ name: '{0}' type: '{1}' bottom: '{2}' top: '{2}' {3} }}\n", name, type, blob, more);
 }
 
-caffe::Import NetFiles::import() const {
+Import NetFiles::import() const {
   const ScratchFolder folder;
-  caffe::Import result = caffe::import_model(write(*this, folder), options);
+  ModelOptions unfused = options;
+  unfused.fuse = false;
+  Import result = import_model(write(*this, folder), unfused, weights);
   verify(result.graph);
   return result;
 }
 
-caffe::Findings NetFiles::check() const {
+Findings NetFiles::check() const {
   const ScratchFolder folder;
-  return caffe::check_model(write(*this, folder), options);
+  const ModelFiles files = write(*this, folder);
+  return importer_of(files)->check(files, options);
 }
 
 std::string NetFiles::error() const {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "caffe/import.h"
+#include "formats/formats.h"
 #include "support/catch.h"
 #include "support/tensors.h"
 
@@ -29,10 +29,11 @@ std::string in_place(std::string_view name, std::string_view type, std::string_v
 struct NetFiles {
   std::string prototxt;
   std::string caffemodel;
-  caffe::Options options;
+  ModelOptions options;
+  WeightsMode weights = WeightsMode::kValues;
 
-  caffe::Import import() const;
-  caffe::Findings check() const;
+  Import import() const;
+  Findings check() const;
   std::string error() const;
   // On the reference. Fails the test unless fusion leaves the results as they are.
   std::vector<Tensor> run(const std::vector<Tensor>& inputs) const;

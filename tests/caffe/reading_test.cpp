@@ -31,7 +31,7 @@ TEST_CASE("a prototxt reads the same however it was saved") {
 TEST_CASE("files open from a folder with any name") {
   const ScratchFolder folder;
   const auto path = folder.write("模型 一/net.prototxt", convolution(""));
-  CHECK_THAT(error_of([&] { caffe::import_model({path}); }), mentions("模型 一/net.prototxt:2: layer 'c'"));
+  CHECK_THAT(error_of([&] { import_model({path}); }), mentions("模型 一/net.prototxt:2: layer 'c'"));
 }
 
 TEST_CASE("each generation of prototxt takes each generation of caffemodel") {
@@ -144,14 +144,11 @@ TEST_CASE("a wrong kind of file is told for what it is") {
     CHECK_THAT((NetFiles{net, kWeights.substr(0, size)}.error()), mentions("net.caffemodel"));
 
   const ScratchFolder folder;
-  CHECK_THAT(error_of([&] {
-               caffe::import_model({folder.write("a", net), folder / "misspelt"});
-             }),
-             mentions("misspelt"));
-  CHECK(caffe::identify_file(folder / "a") == caffe::FileKind::kPrototxt);
-  CHECK(caffe::identify_file(folder.write("b", kWeights)) == caffe::FileKind::kCaffemodel);
-  CHECK(caffe::identify_file(folder.write("c", "net_param { layer { } }")) == caffe::FileKind::kSolver);
-  CHECK(caffe::identify_file(folder.write("d", "item { label: 1 }")) == caffe::FileKind::kLabelMap);
+  CHECK_THAT(error_of([&] { import_model({folder.write("a", net), folder / "misspelt"}); }), mentions("misspelt"));
+  CHECK(recognize_file(folder / "a").kind == FileKind::kNet);
+  CHECK(recognize_file(folder.write("b", kWeights)).kind == FileKind::kWeights);
+  CHECK(recognize_file(folder.write("c", "net_param { layer { } }")).kind == FileKind::kSolver);
+  CHECK(recognize_file(folder.write("d", "item { label: 1 }")).kind == FileKind::kLabelMap);
 }
 
 std::string repeated(std::string_view text, int count) {
@@ -169,12 +166,12 @@ TEST_CASE("what is past a limit is refused") {
   CHECK_THAT(NetFiles{input("x", Shape(3, 2000000000))}.error(), mentions("input 'x'") && mentions("limit"));
 
   const ScratchFolder folder;
-  const caffe::Files files{folder.write("net.prototxt", convolution("")), folder.write("net.caffemodel", kWeights)};
-  std::filesystem::resize_file(files.caffemodel, std::uintmax_t{1} << 31);
-  CHECK_THAT(error_of([&] { caffe::import_model(files); }), mentions("2 GB"));
+  const ModelFiles files{folder.write("net.prototxt", convolution("")), folder.write("net.caffemodel", kWeights)};
+  std::filesystem::resize_file(files.weights, std::uintmax_t{1} << 31);
+  CHECK_THAT(error_of([&] { import_model(files); }), mentions("2 GB"));
   // Far more than could be copied.
-  std::filesystem::resize_file(files.caffemodel, std::uintmax_t{1} << 39);
-  CHECK_THAT(caffe::check_model(files).errors.at(0).cause, mentions("2 GB"));
+  std::filesystem::resize_file(files.weights, std::uintmax_t{1} << 39);
+  CHECK_THAT(importer_of(files)->check(files, {}).errors.at(0).cause, mentions("2 GB"));
 
   const auto labels = folder.write("labels", "item { label: 1 name: 'cat' }");
   std::filesystem::resize_file(labels, std::uintmax_t{1} << 32);
@@ -194,16 +191,17 @@ TEST_CASE("a layer's parameters are kept as JSON, and a fork's schema adds its o
 
   const ScratchFolder folder;
   NetFiles net{kOnePixel + layer("y", "Warp", {"x"}, "warp_param { amount: 3 }") + layer("z", "ReLU", {"x"})};
-  net.options.weights = caffe::WeightsMode::kShapeOnly;
+  net.weights = WeightsMode::kShapeOnly;
   net.options.proto = folder.write("fork.proto", R"(
       message NetParameter { repeated LayerParameter layer = 100; }
       message LayerParameter { optional WarpParameter warp_param = 150; }
       message WarpParameter { optional int32 amount = 1; })");
-  const caffe::Import shown = net.import();
+  const Import shown = net.import();
   CHECK(shown.graph.layers[1].parameters == R"({"warp_param":{"amount":3}})");
   CHECK(names_of(shown.graph.outputs) == std::vector<std::string>{"z"});
-  CHECK_THAT(shown.notes.at(0), mentions("'Warp'"));
-  net.options.weights = caffe::WeightsMode::kRandom;
+  CHECK_THAT(shown.notes.at(0).cause, mentions("'Warp'"));
+  net.weights = WeightsMode::kValues;
+  net.options.random_weights = true;
   CHECK_THAT(net.error(), mentions("'Warp'"));
   net.options.proto = folder.write("broken.proto", "\nmessage {");
   CHECK_THAT(net.error(), mentions("broken.proto:2:"));

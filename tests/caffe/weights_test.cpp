@@ -118,7 +118,7 @@ std::vector<float> filled(const std::string& filler) {
       input("x", {1, 16, 4, 4}) +
           layer("c", "Convolution", {"x"}, "convolution_param { num_output: 256 kernel_size: 4 " + filler + " }"),
       "",
-      {.weights = caffe::WeightsMode::kRandom}};
+      {.random_weights = true}};
   const Graph graph = net.import().graph;
   return values_of(*graph.constant(graph.nodes[0].inputs[kWeightsInput]));
 }
@@ -148,9 +148,9 @@ TEST_CASE("weights past the memory at hand are refused, and never made for their
   NetFiles net{input("x", {1, 40000})};
   for (int i = 0; i < 4000; ++i)
     net.prototxt += layer(std::to_string(i), "InnerProduct", {"x"}, "inner_product_param { num_output: 40000 }");
-  net.options.weights = caffe::WeightsMode::kRandom;
+  net.options.random_weights = true;
   CHECK_THAT(net.error(), mentions("MB of memory"));
-  net.options.weights = caffe::WeightsMode::kShapeOnly;
+  net.weights = WeightsMode::kShapeOnly;
   const Graph graph = net.import().graph;
   CHECK(graph.outputs.size() == 4000);
   CHECK(std::ranges::none_of(graph.values,

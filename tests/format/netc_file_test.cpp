@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "format/envelope.h"
-#include "format/json.h"
+#include "json/json.h"
 #include "passes/fuse.h"
 #include "reference/evaluate.h"
 #include "support/catch.h"

@@ -54,7 +54,7 @@ Tensor central_differences(const Graph& net, std::span<const Tensor> inputs, std
 }  // namespace
 
 Graph net_with_weights(const std::string& prototxt) {
-  Graph net = NetFiles{prototxt, "", {.weights = caffe::WeightsMode::kRandom}}.import().graph;
+  Graph net = NetFiles{prototxt, "", {.random_weights = true}}.import().graph;
   std::uint32_t seed = 100;
   for (Value& value : net.values) {
     if (!value.origin) continue;

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "caffe/import.h"
 #include "cpu/backend.h"
 #include "data/npy.h"
 #include "data/raw.h"
+#include "formats/formats.h"
 #include "passes/fuse.h"
 #include "runtime/runner.h"
 #include "support/catch.h"
@@ -15,8 +15,7 @@ namespace netc::test {
 namespace {
 
 std::vector<float> read_digits(const Tensor& images) {
-  Graph graph =
-      caffe::import_model({project_file("models/digits.prototxt"), project_file("models/digits.caffemodel")}).graph;
+  Graph graph = import_model({project_file("models/digits.prototxt"), project_file("models/digits.caffemodel")}).graph;
   fuse(graph);
   Runner runner(std::move(graph), make_cpu_backend(2));
   std::vector<float> digits;

@@ -10,7 +10,7 @@ namespace {
 using Lines = std::vector<std::string>;
 
 Graph fused(const std::string& prototxt) {
-  Graph graph = NetFiles{.prototxt = prototxt, .options = {.weights = caffe::WeightsMode::kRandom}}.import().graph;
+  Graph graph = NetFiles{.prototxt = prototxt, .options = {.random_weights = true}}.import().graph;
   fuse(graph);
   return graph;
 }

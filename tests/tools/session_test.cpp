@@ -25,7 +25,7 @@ TEST_CASE("sessions share a model, and each runs it at any size") {
 TEST_CASE("an outline can be neither saved nor run") {
   const Workspace here;
   write_small_net(here);
-  const Model outline = share(ModelData::outline({.prototxt = here / "model.prototxt"}));
+  const Model outline = share(ModelData::outline({.net = here / "model.prototxt"}));
   CHECK(outline.outputs()[0].shape == Shape{1, 3});
   CHECK_THAT(error_of([&] { outline.save(here / "model.netc"); }), mentions("no weights"));
   CHECK_THAT(error_of([&] { Session{outline}; }), mentions("no weights"));

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "caffe/draft.h"
+#include "caffe/import.h"
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {
@@ -69,8 +70,8 @@ std::vector<Problem> to_problems(const std::vector<Error>& errors) {
 
 }  // namespace
 
-Findings check_model(const Files& files, const Options& options) {
-  for (const auto& path : {files.prototxt, files.caffemodel, options.proto}) {
+Findings CaffeImporter::check(const ModelFiles& files, const ModelOptions& options) const {
+  for (const auto& path : {files.net, files.weights, options.proto}) {
     if (!path.empty() && !files.held.contains(path)) FileBytes::start_of(path, 0);  // Throws if it is unreadable.
   }
   std::vector<Error> errors;
@@ -83,12 +84,12 @@ Findings check_model(const Files& files, const Options& options) {
   };
   Findings findings;
   std::optional<Caffemodel> model;
-  if (!files.caffemodel.empty()) attempt([&] { model.emplace(files.caffemodel, files.held); });
-  if (model || !files.prototxt.empty()) {
+  if (!files.weights.empty()) attempt([&] { model.emplace(files.weights, files.held); });
+  if (model || !files.net.empty()) {
     attempt([&] {
       const Net net = read_net(files, model, options);
       Draft draft(net, model, options, true);
-      match_weights(draft, model && options.weights == WeightsMode::kRandom);
+      match_weights(draft, model && options.random_weights);
       warn_of_oddities(draft);
       errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
       findings.layers = std::move(draft.graph.layers);

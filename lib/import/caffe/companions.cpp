@@ -4,7 +4,6 @@
 
 #include <charconv>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "base/file.h"
@@ -16,29 +15,7 @@
 namespace netc::caffe {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr Index kMostLabels = 1'000'000;
-
-Transformation read_transformation(const Json& parameters) {
-  Transformation result;
-  // Older files have these fields in the source's own block.
-  for (const char* name : {"data_param", "image_data_param", "window_data_param", "transform_param"}) {
-    const Json block = parameters.value(name, Json::object());
-    result.mean_values = block.value("mean_value", result.mean_values);
-    result.mean_file = block.value("mean_file", result.mean_file);
-    result.scale = block.value("scale", result.scale);
-    result.crop_width = block.value("crop_w", block.value("crop_size", result.crop_width));
-    result.crop_height = block.value("crop_h", block.value("crop_size", result.crop_height));
-    const Json resizing = block.value("resize_param", Json::object());  // SSD's.
-    result.new_width = resizing.value("width", block.value("new_width", result.new_width));
-    result.new_height = resizing.value("height", block.value("new_height", result.new_height));
-    if (block.value("force_gray", false)) result.channels = 1;
-    if (block.value("force_color", false) || result.mean_values.size() == 3) result.channels = 3;
-  }
-  result.reads_picture_files = parameters.contains("image_data_param");
-  return result;
-}
 
 // `fields` are an item's, as they are written.
 void add_item(std::map<std::string, std::string>& fields, std::vector<std::string>& names) {
@@ -54,20 +31,6 @@ void add_item(std::map<std::string, std::string>& fields, std::vector<std::strin
 }
 
 }  // namespace
-
-Transformation transformation_of(const std::vector<SourceLayer>& layers, const std::string& input) {
-  for (const SourceLayer& layer : layers) {
-    const bool gives_input = layer.inputs.empty() && !layer.outputs.empty() && layer.outputs.front() == input;
-    if (!gives_input && layer.type != "DetectionOutput") continue;
-    try {
-      Transformation found = read_transformation(Json::parse(layer.parameters));
-      if (found != Transformation{}) return found;
-    } catch (const Json::exception&) {
-      throw Error(ErrorKind::kModel, "its transform_param is not in Caffe's form", {.layer = layer.name});
-    }
-  }
-  return {};
-}
 
 Tensor read_blob_file(const std::filesystem::path& path) {
   const FileBytes start = FileBytes::start_of(path);

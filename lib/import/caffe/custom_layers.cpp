@@ -8,7 +8,7 @@
 namespace netc::caffe {
 namespace {
 
-const CustomLayerType* find_registered(const pb::LayerParameter& definition, const Options& options) {
+const CustomLayerType* find_registered(const pb::LayerParameter& definition, const ModelOptions& options) {
   std::vector<std::string> names{definition.type()};
   if (const pb::PythonParameter& python = definition.python_param(); definition.type() == "Python")
     names.insert(names.begin(), {python.module() + '.' + python.layer(), python.layer()});
@@ -36,7 +36,7 @@ constexpr LayerType kCustomType{.name = "Custom", .lower = lower_custom, .bottom
 
 }  // namespace
 
-const LayerType* find_custom_type(const pb::LayerParameter& definition, const Options& options) {
+const LayerType* find_custom_type(const pb::LayerParameter& definition, const ModelOptions& options) {
   return definition.bottom().empty() || find_registered(definition, options) == nullptr ? nullptr : &kCustomType;
 }
 

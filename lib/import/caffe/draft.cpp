@@ -2,40 +2,46 @@
 
 #include <algorithm>
 
-#include "caffe/dnnmark/dnnmark.h"
+#include "caffe/import.h"
+#include "caffe/layer_details.h"
 #include "caffe/read/parameters_json.h"
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {
+namespace {
 
 std::vector<SourceLayer> source_layers(const Net& net) {
   std::vector<SourceLayer> layers;
   for (const NetLayer& layer : net.layers) {
     const pb::LayerParameter& definition = layer.definition;
-    layers.push_back({definition.name(),
-                      definition.type(),
-                      layer.line,
-                      {definition.bottom().begin(), definition.bottom().end()},
-                      {definition.top().begin(), definition.top().end()},
-                      layer.fork_parameters.empty() ? parameters_json(definition) : layer.fork_parameters});
+    SourceLayer& source = layers.emplace_back(SourceLayer{definition.name(),
+                                                          definition.type(),
+                                                          layer.line,
+                                                          {definition.bottom().begin(), definition.bottom().end()},
+                                                          {definition.top().begin(), definition.top().end()}});
+    const Parameters parameters = layer.parameters ? *layer.parameters : parameters_json(definition);
+    source.parameters = parameters.dump(-1, ' ', false, Parameters::error_handler_t::replace);
+    source.details = std::make_shared<LayerDetails>(net.read_details(source, parameters));
   }
   return layers;
 }
 
-Net read_net(const Files& files, const std::optional<Caffemodel>& model, const Options& options) {
+}  // namespace
+
+Net CaffeImporter::read_net(const ModelFiles& files, const std::optional<Caffemodel>& model,
+                            const ModelOptions& options) const {
   for (const auto& [theirs, ours] : options.layer_aliases) {
     if (find_layer_type(ours) == nullptr) {
       fail(ErrorKind::kUsage, "--layer-alias maps '{}' to '{}', which is not supported; see 'netc layers'", theirs,
            ours);
     }
   }
-  if (is_dnnmark(files)) return dnnmark::read(files);
-  Net net = files.prototxt.empty() && model ? model->saved_net() : read_prototxt(files, options);
+  Net net = files.net.empty() && model ? model->saved_net() : read_prototxt(files, options);
   keep_phase(net, options);
   return net;
 }
 
-Draft::Draft(const Net& source, const std::optional<Caffemodel>& model, const Options& options, bool wants_values)
+Draft::Draft(const Net& source, const std::optional<Caffemodel>& model, const ModelOptions& options, bool wants_values)
     : net(source),
       graph{.name = net.header.name(), .layers = source_layers(net)},
       sources(net, model ? &*model : nullptr, options),

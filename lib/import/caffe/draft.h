@@ -4,15 +4,10 @@
 
 namespace netc::caffe {
 
-// The layers of the chosen phase, from the prototxt or, if there is none, from `model`.
-Net read_net(const Files& files, const std::optional<Caffemodel>& model, const Options& options);
-
-std::vector<SourceLayer> source_layers(const Net& net);
-
 // A net lowered as far as it goes, with weights that are still only shapes. Importing and checking both start here.
 struct Draft {
   // The first three must outlive this.
-  Draft(const Net& source, const std::optional<Caffemodel>& model, const Options& options, bool wants_values);
+  Draft(const Net& source, const std::optional<Caffemodel>& model, const ModelOptions& options, bool wants_values);
 
   Location locate(LayerId layer) const { return net.locate(net.layers[layer]); }
 

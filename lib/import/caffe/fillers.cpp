@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "caffe/messages.h"
 #include "graph/random_weights.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {

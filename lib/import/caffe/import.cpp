@@ -6,7 +6,7 @@
 namespace netc::caffe {
 namespace {
 
-void load_weights(Draft& draft, bool allow_random, std::vector<std::string>& notes) {
+void load_weights(Draft& draft, bool allow_random, std::vector<Problem>& notes) {
   std::vector<std::string_view> filled;
   for (const LayerId layer : draft.needed) {
     if (within(draft.locate(layer), [&] { return draft.weights.match(layer, allow_random); })) {
@@ -15,38 +15,39 @@ void load_weights(Draft& draft, bool allow_random, std::vector<std::string>& not
   }
   within({draft.net.file}, [&] { draft.weights.require_memory(draft.needed); });
   for (const LayerId layer : draft.needed) within(draft.locate(layer), [&] { draft.weights.load(layer); });
-  if (!filled.empty()) notes.push_back(filled_note(filled, allow_random));
+  if (!filled.empty()) notes.push_back({.cause = filled_note(filled, allow_random)});
 }
 
 // Layers that warn for one cause, such as each Dropout, get one note.
-void add_notes(const std::vector<Error>& warnings, std::vector<std::string>& notes) {
+void add_notes(const std::vector<Error>& warnings, std::vector<Problem>& notes) {
   std::map<std::string_view, Index> counts;
   for (const Error& warning : warnings) ++counts[warning.cause()];
   for (const Error& warning : warnings) {
     const Index count = std::exchange(counts[warning.cause()], 0);
-    if (count > 0)
-      notes.push_back(count == 1 ? warning.what() : fmt::format("{} (and {} more layers)", warning.what(), count - 1));
+    if (count > 0) notes.push_back({warning.location(), warning.cause()});
+    if (count > 1) notes.back().cause += fmt::format(" (and {} more layers)", count - 1);
   }
 }
 
 }  // namespace
 
-Import import_model(const Files& files, const Options& options) {
+Import CaffeImporter::load(const ModelFiles& files, const ModelOptions& options, WeightsMode weights) const {
   std::optional<Caffemodel> model;
-  if (files.prototxt.empty()) model.emplace(files.caffemodel, files.held);
+  if (files.net.empty()) model.emplace(files.weights, files.held);
   const Net net = read_net(files, model, options);
   // Second, so that if the two files are swapped the message is about the first.
-  if (!model && !files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
+  if (!model && !files.weights.empty()) model.emplace(files.weights, files.held);
 
-  const bool wants_values = options.weights != WeightsMode::kShapeOnly;
+  const bool wants_values = weights == WeightsMode::kValues;
   Draft draft(net, model, options, wants_values);
   Import result;
   const bool shows_fork = !wants_values && !options.proto.empty() && !draft.tasks.empty();
   if (!draft.errors.empty() && !shows_fork) throw Error(draft.errors.front());
   add_notes(draft.errors, result.notes);
   if (wants_values) {
-    if (options.transpose_on_load) draft.weights.transpose_on_load();
-    load_weights(draft, options.weights == WeightsMode::kRandom || net.is_dnnmark, result.notes);
+    // In the order that folding would give them, which spares a copy of the largest blobs.
+    if (options.fuse) draft.weights.transpose_on_load();
+    load_weights(draft, options.random_weights || format.is_benchmark, result.notes);
     add_notes(draft.warnings, result.notes);
   }
   remove_unused(draft.graph);
@@ -54,36 +55,30 @@ Import import_model(const Files& files, const Options& options) {
   return result;
 }
 
-std::vector<InputInfo> list_inputs(const Files& files, const Options& options) {
+Survey CaffeImporter::survey(const ModelFiles& files, const ModelOptions& options) const {
   std::optional<Caffemodel> model;
-  if (files.prototxt.empty()) model.emplace(files.caffemodel, files.held);
+  if (!files.weights.empty()) model.emplace(files.weights, files.held);
   const Net net = read_net(files, model, options);
-  const Draft draft(net, model, options, false);
+  Draft draft(net, model, options, false);
   std::vector<InputInfo> inputs;
   for (std::size_t task = net.layers.size(); task < draft.tasks.size(); ++task) {
     const Port& port = draft.graph.inputs[inputs.size()];
     inputs.push_back({port.name, draft.graph.shape(port.value), draft.tasks[task].is_needed});
   }
-  return inputs;
+  return {std::move(inputs), std::move(draft.graph.layers)};
 }
 
-std::vector<SourceLayer> list_layers(const Files& files, const Options& options) {
+LayerBlobs CaffeImporter::blobs(const ModelFiles& files, const ModelOptions& options) const {
   std::optional<Caffemodel> model;
-  if (!files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
-  return source_layers(read_net(files, model, options));
-}
-
-LayerBlobs read_blobs(const Files& files, const Options& options) {
-  std::optional<Caffemodel> model;
-  if (!files.caffemodel.empty()) model.emplace(files.caffemodel, files.held);
+  if (!files.weights.empty()) model.emplace(files.weights, files.held);
   const Net net = read_net(files, model, options);
   const WeightSources sources(net, model ? &*model : nullptr, options);
-  LayerBlobs blobs;
+  LayerBlobs all;
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) {
     std::vector<Tensor> own = within(net.locate(net.layers[id]), [&] { return sources.read_all(id); });
-    if (!own.empty()) blobs.emplace(net.layers[id].definition.name(), std::move(own));
+    if (!own.empty()) all.emplace(net.layers[id].definition.name(), std::move(own));
   }
-  return blobs;
+  return all;
 }
 
 }  // namespace netc::caffe

@@ -48,7 +48,7 @@ std::vector<DeclaredInput> net_inputs(const Net& net) {
   return inputs;
 }
 
-std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const Options& options) {
+std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const ModelOptions& options) {
   std::vector<DeclaredInput> inputs;
   for (const std::string& top : layer.top()) inputs.push_back({top});
   const auto& shapes = layer.input_param().shape();

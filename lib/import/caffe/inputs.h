@@ -17,6 +17,6 @@ struct DeclaredInput {
 std::vector<DeclaredInput> net_inputs(const Net& net);
 
 // The tops of a data layer. The sizes of labels follow those that the caller gives to the pictures.
-std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const Options& options);
+std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const ModelOptions& options);
 
 }  // namespace netc::caffe

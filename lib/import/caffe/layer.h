@@ -2,15 +2,15 @@
 
 #include "caffe/coordinates.h"
 #include "caffe/layer_types.h"
-#include "caffe/messages.h"
 #include "caffe/weights.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 
 // What the layers of one net share while they are lowered.
 struct Surroundings {
   Graph& graph;
-  const Options& options;
+  const ModelOptions& options;
   Weights& weights;
   Coordinates coordinates{graph};
 };
@@ -22,23 +22,24 @@ class Layer : public Builder {
       : Builder(surroundings.graph, {id}),
         surroundings_(surroundings),
         id_(id),
-        definition_(source.definition),
-        fields_(source.fields),
+        written_(source),
         bottoms_(std::move(bottoms)) {}
 
-  const pb::LayerParameter& definition() const { return definition_; }
-  const Fields& fields() const { return fields_; }
+  const pb::LayerParameter& definition() const { return written_.definition; }
+  const Fields& fields() const { return written_.fields; }
+  // Only of a format that has its own.
+  const Parameters& parameters() const { return *written_.parameters; }
   const SourceLayer& source() const { return graph().layers[id_]; }
-  const Options& options() const { return surroundings_.options; }
+  const ModelOptions& options() const { return surroundings_.options; }
   Coordinates& coordinates() { return surroundings_.coordinates; }
   bool is_training() const {
-    return definition_.has_phase() ? definition_.phase() == pb::TRAIN : options().phase == Phase::kTrain;
+    return definition().has_phase() ? definition().phase() == pb::TRAIN : options().phase == Phase::kTrain;
   }
 
   const Values& bottoms() const { return bottoms_; }
   ValueId bottom(Index index = 0) const { return bottoms_[index]; }
   Index bottom_count() const { return std::ssize(bottoms_); }
-  Index top_count() const { return definition_.top_size(); }
+  Index top_count() const { return definition().top_size(); }
 
   // The layer's next blob, in Caffe's order and shape.
   ValueId weights(const Shape& blob_shape, const Filler& filler);
@@ -68,8 +69,7 @@ class Layer : public Builder {
  private:
   Surroundings& surroundings_;
   LayerId id_;
-  const pb::LayerParameter& definition_;
-  const Fields& fields_;
+  const NetLayer& written_;
   Values bottoms_;
   bool shares_memory_ = false;
   std::vector<std::string> warnings_;

@@ -7,7 +7,6 @@
 #include <unordered_set>
 
 #include "caffe/custom_layers.h"
-#include "caffe/dnnmark/dnnmark.h"
 #include "caffe/outputs.h"
 #include "caffe/unknown_fields.h"
 
@@ -114,7 +113,7 @@ void Lowering::add_layer(LayerId id) {
 
 const LayerType* Lowering::find_type(LayerId id) {
   const pb::LayerParameter& definition = net_.layers[id].definition;
-  if (net_.is_dnnmark) return dnnmark::find_layer_type(definition.type());
+  if (net_.find_own_type != nullptr) return net_.find_own_type(definition.type());
   const auto alias = options_.layer_aliases.find(definition.type());
   const LayerType* type = find_layer_type(alias == options_.layer_aliases.end() ? definition.type() : alias->second);
   if (definition.bottom().empty() && (type == nullptr || type->name == "Python")) return &kOtherDataLayer;

@@ -44,7 +44,7 @@ class Lowering {
   const Net& net_;
   Surroundings& surroundings_;
   Graph& graph_;
-  const Options& options_;
+  const ModelOptions& options_;
   bool wants_values_;
   Blobs blobs_;
   std::vector<Task> tasks_;

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "caffe/messages.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {

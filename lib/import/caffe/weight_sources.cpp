@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "caffe/messages.h"
+#include "data/npy.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 
-WeightSources::WeightSources(const Net& net, const Caffemodel* model, const Options& options)
+WeightSources::WeightSources(const Net& net, const Caffemodel* model, const ModelOptions& options)
     : net_(net), model_(model), layers_(net.layers.size()) {
   std::vector<std::string_view> names;
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) {
@@ -17,7 +18,12 @@ WeightSources::WeightSources(const Net& net, const Caffemodel* model, const Opti
              [&] { layers_[id].written.emplace_back(written_bytes_.emplace_back(blob.SerializeAsString()), false); });
     }
   }
-  for (const auto& [name, tensors] : options.set_weights) {
+  LayerBlobs given = options.blobs;
+  for (const auto& [name, paths] : options.set_weights) {
+    if (options.blobs.contains(name)) continue;
+    for (const auto& path : paths) given[name].push_back(read_npy(path));
+  }
+  for (const auto& [name, tensors] : given) {
     const auto layer = first_by_name_.find(name);
     if (layer == first_by_name_.end()) {
       throw Error(ErrorKind::kModel,

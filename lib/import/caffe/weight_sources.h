@@ -18,7 +18,7 @@ struct BlobId {
 class WeightSources {
  public:
   // `model` may be null. All three must outlive this.
-  WeightSources(const Net& net, const Caffemodel* model, const Options& options);
+  WeightSources(const Net& net, const Caffemodel* model, const ModelOptions& options);
 
   bool has_caffemodel() const { return model_ != nullptr; }
   // The layer's stored blobs, else those written in the prototxt.
@@ -40,7 +40,7 @@ class WeightSources {
 
  private:
   struct Held {
-    std::span<const Tensor> set;
+    std::vector<Tensor> set;
     const StoredLayer* stored = nullptr;
     std::vector<StoredBlob> written;
   };

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/available_memory.h"
-#include "caffe/messages.h"
 #include "graph/uses.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {

@@ -1,19 +1,13 @@
 #include "benchmark/choices.h"
 
-#include <nlohmann/json.hpp>
-
-#include "caffe/messages.h"
+#include "graph/layer_details.h"
+#include "importer/messages.h"
 
 namespace netc {
 
 LayerChoices choices_of(const SourceLayer& layer) {
-  LayerChoices choices;
-  const auto parameters = nlohmann::ordered_json::parse(layer.parameters, nullptr, /*allow_exceptions=*/false);
-  if (!parameters.is_object()) return choices;
-  for (const auto& [key, json] : parameters.items()) {
-    if (key == "propagation") choices.propagates = json != false;
-    if (!json.is_string()) continue;
-    const std::string value = json;
+  LayerChoices choices{.propagates = details_of(layer).propagates};
+  for (const auto& [key, value] : details_of(layer).algorithm_settings) {
     const std::string setting = fmt::format("{}={}", key, value);
     const auto prefer = [&setting](PassChoices& pass, AlgorithmFamily family) {
       pass.family = family;
@@ -52,7 +46,8 @@ void LayerNotes::add_unapplied(const SourceLayer& layer, bool runs_alone) {
 std::vector<std::string> LayerNotes::sentences() const {
   std::vector<std::string> sentences;
   for (const auto& [remark, names] : names_) {
-    sentences.push_back(fmt::format("{}: {}", remark, caffe::list_names({names.begin(), names.end()})));
+    sentences.push_back(
+        fmt::format("{}: {}", remark, list_names(std::vector<std::string_view>(names.begin(), names.end()))));
   }
   return sentences;
 }

@@ -4,10 +4,10 @@
 #include <limits>
 
 #include "api/device.h"
-#include "api/ports.h"
 #include "base/available_memory.h"
 #include "benchmark/single_layer.h"
 #include "graph/builder.h"
+#include "graph/ports.h"
 #include "runtime/runner.h"
 #include "runtime/stopwatch.h"
 

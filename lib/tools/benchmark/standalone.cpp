@@ -2,13 +2,13 @@
 #include <set>
 
 #include "api/gradients.h"
-#include "api/ports.h"
 #include "benchmark/benchmark.h"
 #include "benchmark/choices.h"
 #include "benchmark/single_layer.h"
 #include "benchmark/top_diffs.h"
 #include "benchmark/work.h"
-#include "caffe/messages.h"
+#include "graph/ports.h"
+#include "importer/messages.h"
 #include "passes/fold_constants.h"
 #include "passes/fuse.h"
 #include "runtime/runner.h"
@@ -33,7 +33,7 @@ std::set<LayerId> choose_layers(const Graph& graph, const std::vector<std::strin
   for (const std::string& name : names) {
     if (std::ranges::count(known, name) > 0) continue;
     fail(ErrorKind::kModel, "--layer names '{}', which is no layer of this net; did you mean '{}'?", name,
-         caffe::nearest(name, known));
+         nearest(name, known));
   }
   if (chosen.empty()) fail(ErrorKind::kModel, "the net has only inputs, and so no layer to time");
   return chosen;

@@ -2,10 +2,10 @@
 #include <map>
 
 #include "api/gradients.h"
-#include "api/ports.h"
 #include "benchmark/benchmark.h"
 #include "benchmark/choices.h"
 #include "benchmark/top_diffs.h"
+#include "graph/ports.h"
 #include "runtime/runner.h"
 #include "runtime/stopwatch.h"
 

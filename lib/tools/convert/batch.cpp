@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "api/caffe_source.h"
 #include "api/image_settings.h"
+#include "api/loading.h"
 #include "api/on_threads.h"
 #include "base/available_memory.h"
 #include "base/file.h"
@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_netc_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
-  const StoredModel stored = load_netc(entry.output);
+  const Import stored = import_model({entry.output});
   return stored.provenance == provenance_of(entry.files, options) &&
          stored.pictures == gather_picture_settings(stored.graph, entry.files, options.pictures);
 }

@@ -22,11 +22,11 @@ struct Listing {
 BatchEntry failure(const fs::path& source, const Error& error) { return {.source = source, .reason = error.what()}; }
 
 void sort_file(const fs::path& path, Listing& listing) {
-  const TextRole role = role_in_folder(path);
-  if (role == TextRole::kNet) {
+  const FileKind role = role_in_folder(path);
+  if (role == FileKind::kNet) {
     listing.prototxts.push_back(path);
-  } else if (role != TextRole::kNone) {
-    const char* reason = role == TextRole::kSolver ? "it is a solver" : "it is a label map";
+  } else if (role != FileKind::kUnknown) {
+    const char* reason = role == FileKind::kSolver ? "it is a solver" : "it is a label map";
     listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
   }
 }
@@ -58,11 +58,11 @@ std::vector<BatchEntry> pair_files(const Paths& prototxts, const FolderWeights& 
   std::set<fs::path> paired;
   for (const fs::path& prototxt : prototxts) {
     const Pairing pairing = weights.pair(prototxt);
-    entries.push_back({.source = prototxt, .files = {prototxt, pairing.caffemodel}, .doubt = pairing.doubt});
-    paired.insert(pairing.caffemodel);
+    entries.push_back({.source = prototxt, .files = {prototxt, pairing.weights}, .doubt = pairing.doubt});
+    paired.insert(pairing.weights);
   }
   for (const fs::path& caffemodel : weights.unclaimed()) {
-    if (!paired.contains(caffemodel)) entries.push_back({.source = caffemodel, .files = {.caffemodel = caffemodel}});
+    if (!paired.contains(caffemodel)) entries.push_back({.source = caffemodel, .files = {.weights = caffemodel}});
   }
   return entries;
 }

@@ -60,7 +60,7 @@ void pass_shapes_on(const Graph& graph, std::vector<LayerFacts>& layers) {
 }  // namespace
 
 ModelFacts gather_facts(const ModelFiles& files, ModelOptions options) {
-  const bool from_caffe = files.netc.empty();
+  const bool from_caffe = !format_of(files).is_converted;
   const bool fuse = from_caffe && std::exchange(options.fuse, false);
   ModelData model = ModelData::outline(files, options);
   const Graph& graph = model.graph();

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "api/footprint.h"
-#include "api/ports.h"
 #include "graph/items.h"
+#include "graph/ports.h"
 
 namespace netc {
 namespace {

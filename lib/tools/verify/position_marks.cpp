@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "api/ports.h"
+#include "graph/ports.h"
 #include "reference/evaluate.h"
 
 namespace netc {

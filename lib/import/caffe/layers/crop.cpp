@@ -9,7 +9,7 @@ namespace {
 constexpr double kHarmlessShift = 2;
 
 Shape offsets_without_parameters(Layer& layer) {
-  const CropMode mode = layer.options().crop;
+  const CropMode mode = layer.options().crop.value_or(CropMode::kAsk);
   if (mode == CropMode::kCorner) return {0, 0};
   const auto offset = layer.coordinates().offset(layer.bottom(0), layer.bottom(1));
   const auto is_possible = [](double shift) { return shift > -0.5 && shift < static_cast<double>(kMaxElements); };

@@ -1,11 +1,11 @@
 #include "caffe/read/caffemodel.h"
 
 #include "caffe/limits.h"
-#include "caffe/messages.h"
 #include "caffe/read/file_kind.h"
 #include "caffe/read/protobuf_log.h"
 #include "caffe/read/upgrade.h"
 #include "caffe/read/wire.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {
@@ -73,7 +73,7 @@ bool is_legacy_layer(const WireField& field) { return field.is_block(pb::NetPara
 }  // namespace
 
 Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
-    : file_(path), mapping_(open_as(FileKind::kCaffemodel, path, held)) {
+    : file_(path), mapping_(open_as(FileKind::kWeights, path, held)) {
   within({file_}, [&] {
     Index count = 0;
     for_each_wire_field(mapping_.bytes(), [&](const WireField& field) {

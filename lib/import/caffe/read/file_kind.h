@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "caffe/import.h"
+#include "importer/importer.h"
 
 namespace netc::caffe {
 

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "caffe.pb.h"
-#include "caffe/import.h"
+#include "caffe/layer_details.h"
+#include "caffe/layer_types.h"
+#include "importer/importer.h"
 
 namespace netc::caffe {
 
@@ -23,15 +26,17 @@ struct NetLayer {
   pb::LayerParameter definition;
   int line = 0;
   std::vector<UnknownField> unknown_fields;
-  std::string fork_parameters;  // As a fork's own schema or DNNMark reads the layer: a JSON object, or empty.
-  Fields fields;                // Known or not. Only if there are custom layers to read them.
+  std::shared_ptr<const Parameters> parameters;  // As a fork's own schema or another format reads the layer.
+  Fields fields;                                 // Known or not. Only if there are custom layers to read them.
 };
 
 // What a file says of its net.
 struct Net {
   std::string file;
   bool is_binary = false;
-  bool is_dnnmark = false;  // Its layers' types are then DNNMark's, and their weights seeded.
+  // A format that shares the lowering has its own types and parameters.
+  const LayerType* (*find_own_type)(std::string_view) = nullptr;
+  LayerDetails (*read_details)(const SourceLayer&, const Parameters&) = read_layer_details;
   pb::NetParameter header;  // Without layers.
   std::vector<NetLayer> layers;
   std::vector<UnknownField> unknown_fields;  // Outside the layers.
@@ -41,9 +46,9 @@ struct Net {
   Location locate(const NetLayer& layer) const { return {file, layer.line, layer.definition.name()}; }
 };
 
-Net read_prototxt(const Files& files, const Options& options);
+Net read_prototxt(const ModelFiles& files, const ModelOptions& options);
 
 // Drops the layers that the rules on phase, level and stage leave out.
-void keep_phase(Net& net, const Options& options);
+void keep_phase(Net& net, const ModelOptions& options);
 
 }  // namespace netc::caffe

@@ -75,9 +75,9 @@ Json fields_json(const Message& message, const std::set<std::string_view>& left_
 
 }  // namespace
 
-std::string parameters_json(const Message& layer) {
+Json parameters_json(const Message& layer) {
   static const std::set<std::string_view> told_elsewhere = {"name", "type", "bottom", "top", "blobs"};
-  return fields_json(layer, told_elsewhere).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return fields_json(layer, told_elsewhere);
 }
 
 }  // namespace netc::caffe

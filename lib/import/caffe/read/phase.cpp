@@ -5,15 +5,15 @@
 
 namespace netc::caffe {
 
-void keep_phase(Net& net, const Options& options) {
+void keep_phase(Net& net, const ModelOptions& options) {
   const pb::Phase phase = options.phase == Phase::kTrain ? pb::TRAIN : pb::TEST;
+  const int level = options.level.value_or(0);
   std::set<std::string> stages(options.stages.begin(), options.stages.end());
   stages.insert(net.header.state().stage().begin(), net.header.state().stage().end());
   const auto is_set = [&](const std::string& stage) { return stages.contains(stage); };
   const auto matches = [&](const pb::NetStateRule& rule) {
-    return (!rule.has_phase() || rule.phase() == phase) &&
-           (!rule.has_min_level() || options.level >= rule.min_level()) &&
-           (!rule.has_max_level() || options.level <= rule.max_level()) && std::ranges::all_of(rule.stage(), is_set) &&
+    return (!rule.has_phase() || rule.phase() == phase) && (!rule.has_min_level() || level >= rule.min_level()) &&
+           (!rule.has_max_level() || level <= rule.max_level()) && std::ranges::all_of(rule.stage(), is_set) &&
            std::ranges::none_of(rule.not_stage(), is_set);
   };
   const auto is_left_out = [&](const NetLayer& layer) {

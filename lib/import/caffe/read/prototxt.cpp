@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "caffe/messages.h"
 #include "caffe/read/fields.h"
 #include "caffe/read/file_kind.h"
 #include "caffe/read/fork_schema.h"
@@ -12,6 +11,7 @@
 #include "caffe/read/parse_log.h"
 #include "caffe/read/tokens.h"
 #include "caffe/read/upgrade.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {
@@ -66,15 +66,15 @@ void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& n
     const auto* field = fork_net->GetDescriptor()->FindFieldByName(is_legacy ? "layers" : "layer");
     if (field == nullptr || !field->is_repeated() || field->message_type() == nullptr) continue;
     const Message& layer = fork_net->GetReflection()->GetRepeatedMessage(*fork_net, field, seen[is_legacy]++);
-    net.layers[i].fork_parameters = parameters_json(layer);
+    net.layers[i].parameters = std::make_shared<Parameters>(parameters_json(layer));
   }
 }
 
 }  // namespace
 
-Net read_prototxt(const Files& files, const Options& options) {
-  const FileBytes file = open_as(FileKind::kPrototxt, files.prototxt, files.held);
-  Net net{.file = files.prototxt};
+Net read_prototxt(const ModelFiles& files, const ModelOptions& options) {
+  const FileBytes file = open_as(FileKind::kNet, files.net, files.held);
+  Net net{.file = files.net};
   within({net.file}, [&] {
     const Tokens tokens = split_tokens(file.bytes(), true);
     pb::NetParameter& parsed = net.header;

@@ -8,8 +8,8 @@
 #include "base/file_mapping.h"
 #include "base/half.h"
 #include "caffe.pb.h"
-#include "caffe/messages.h"
 #include "caffe/read/wire.h"
+#include "importer/messages.h"
 
 namespace netc::caffe {
 namespace {

@@ -135,15 +135,11 @@ FileKind kind_of_text(std::string_view text) {
   for (int depth = 0; scanner.next();) {
     const std::string& word = scanner.token().text;
     depth += word == "{" ? 1 : word == "}" ? -1 : 0;
-    if (depth == 0 && net_fields.contains(word)) return FileKind::kPrototxt;
+    if (depth == 0 && net_fields.contains(word)) return FileKind::kNet;
     if (depth == 0 && solver_fields.contains(word)) return FileKind::kSolver;
     if (depth == 0 && word == "item") return FileKind::kLabelMap;
   }
-  return FileKind::kOther;
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  return FileKind::kUnknown;
 }
 
 }  // namespace netc::caffe

@@ -5,7 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "caffe/import.h"
+#include "importer/file_start.h"
+#include "importer/importer.h"
 
 namespace netc::caffe {
 
@@ -34,7 +35,5 @@ Tokens split_tokens(std::string_view text, bool rename_unknown_choices);
 
 // From the first field name that tells.
 FileKind kind_of_text(std::string_view text);
-
-std::string_view without_byte_order_mark(std::string_view text);
 
 }  // namespace netc::caffe

@@ -1,10 +1,13 @@
-#include "api/netc_source.h"
+#include "stored/stored.h"
 
 #include <map>
+#include <nlohmann/json.hpp>
 #include <set>
 
-#include "api/ports.h"
+#include "dnnmark/dnnmark.h"
+#include "graph/ports.h"
 #include "graph/uses.h"
+#include "importer/provenance.h"
 
 namespace netc {
 namespace {
@@ -38,9 +41,27 @@ void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
   resize_inputs(graph, shapes);
 }
 
+// The file keeps each layer's parameters as its first importer wrote them, and does not say which that was.
+void restore_details(SourceLayer& layer) {
+  const auto parameters = caffe::Parameters::parse(layer.parameters, nullptr, /*allow_exceptions=*/false);
+  if (!parameters.is_object()) return;
+  LayerDetails details = caffe::read_layer_details(layer, parameters);
+  LayerDetails section = dnnmark::read_section_details(layer, parameters);
+  details.propagates = section.propagates;
+  details.algorithm_settings = std::move(section.algorithm_settings);
+  layer.details = std::make_shared<LayerDetails>(std::move(details));
+}
+
 }  // namespace
 
-StoredModel with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options) {
+Import StoredImporter::load(const ModelFiles& files, const ModelOptions& options, WeightsMode /*weights*/) const {
+  Import model = with_options(load_netc(files.net, files.held), files.net, options);
+  for (SourceLayer& layer : model.graph.layers) restore_details(layer);
+  model.stays_as_stored = true;
+  return model;
+}
+
+Import with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options) {
   try {
     if (const std::vector<std::string> words = spell_caffe_options(options); !words.empty()) {
       fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", words.front(),
@@ -56,7 +77,9 @@ StoredModel with_options(StoredModel model, const std::filesystem::path& path, c
     throw Error(error.kind(), error.cause(), {.file = path, .layer = error.location().layer});
   }
   for (std::string& word : spell_options(options)) model.provenance.options.push_back(std::move(word));
-  return model;
+  Import result{std::move(model.graph), {}, std::move(model.provenance), std::move(model.pictures)};
+  for (std::string& note : model.notes) result.notes.push_back({.cause = std::move(note)});
+  return result;
 }
 
 }  // namespace netc

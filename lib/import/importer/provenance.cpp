@@ -1,10 +1,11 @@
-#include "api/model_options.h"
+#include "importer/provenance.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "base/bytes.h"
 #include "base/hash.h"
+#include "netc/version.h"
 
 namespace netc {
 namespace {
@@ -20,11 +21,6 @@ void spell_picture_options(const PictureOptions& options, std::vector<std::strin
 }
 
 }  // namespace
-
-bool preprocesses(const PictureOptions& options) {
-  return options.color || options.resize || !options.mean.empty() || !options.mean_file.empty() ||
-         !options.scale.empty();
-}
 
 std::vector<std::string> spell_caffe_options(const ModelOptions& options) {
   std::vector<std::string> words;
@@ -68,6 +64,13 @@ Paths source_paths(const ModelFiles& files, const ModelOptions& options) {
   }
   for (const auto& [layer, blobs] : options.set_weights) paths.insert(paths.end(), blobs.begin(), blobs.end());
   return paths;
+}
+
+Provenance provenance_of(const ModelFiles& files, const ModelOptions& options) {
+  Provenance provenance{
+      .producer = fmt::format("netc {}", version()), .options = spell_options(options), .fused = options.fuse};
+  for (const auto& path : source_paths(files, options)) provenance.sources.push_back(describe_source(path, files.held));
+  return provenance;
 }
 
 }  // namespace netc

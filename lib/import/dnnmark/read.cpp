@@ -1,16 +1,21 @@
+#include <strings.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
 
-#include "caffe/dnnmark/dnnmark.h"
-#include "caffe/dnnmark/sections.h"
 #include "caffe/limits.h"
-#include "caffe/messages.h"
-#include "caffe/read/tokens.h"
+#include "caffe/read/net.h"
 #include "data/text_lines.h"
+#include "dnnmark/dnnmark.h"
+#include "dnnmark/sections.h"
+#include "importer/file_start.h"
+#include "importer/messages.h"
 
-namespace netc::caffe::dnnmark {
+namespace netc::dnnmark {
 namespace {
+
+using caffe::Net;
 
 constexpr std::size_t kMostProblems = 100;
 constexpr std::size_t kMostLayers = 100'000;
@@ -26,12 +31,16 @@ std::string_view without_comment(std::string_view line) {
   return line.starts_with('#') ? "" : without_blanks(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
 }
 
+void require_size(const std::filesystem::path& path, std::size_t bytes) {
+  if (bytes <= caffe::kMaxPrototxtBytes) return;
+  throw Error(ErrorKind::kFile, fmt::format("it is past the limit of {} MB", caffe::kMaxPrototxtBytes >> 20), {path});
+}
+
 class Reader {
  public:
-  Reader(const std::filesystem::path& path, std::string_view bytes) : net_{.file = path, .is_dnnmark = true} {
-    if (std::ssize(bytes) > kMaxPrototxtBytes) {
-      throw Error(ErrorKind::kFile, fmt::format("it is past the limit of {} MB", kMaxPrototxtBytes >> 20), {net_.file});
-    }
+  Reader(const std::filesystem::path& path, std::string_view bytes)
+      : net_{.file = path, .find_own_type = find_layer_type, .read_details = read_section_details} {
+    require_size(path, bytes.size());
     TextLines lines(path, bytes);
     while (net_.errors.size() < kMostProblems) {
       const std::optional<std::string> line = lines.next();
@@ -106,8 +115,8 @@ class Reader {
     attempt({net_.file, section.line, name}, [&] { bottom = bottom_of(section, name); });
     latest_[section.name] = name;
     if (!bottom) return;
-    NetLayer& layer =
-        net_.layers.emplace_back(NetLayer{.line = section.line, .fork_parameters = section.settings.dump()});
+    caffe::NetLayer& layer = net_.layers.emplace_back(
+        caffe::NetLayer{.line = section.line, .parameters = std::make_shared<Settings>(section.settings)});
     layer.definition.set_name(name);
     layer.definition.set_type(section.type);
     layer.definition.add_bottom(*bottom);
@@ -150,8 +159,6 @@ class Reader {
   std::map<std::string, std::string> latest_;  // For each name that was written, the last such layer's own.
 };
 
-}  // namespace
-
 bool starts_as_configuration(std::string_view bytes) {
   bytes = without_blanks(without_byte_order_mark(bytes));
   while (bytes.starts_with('#'))
@@ -159,6 +166,35 @@ bool starts_as_configuration(std::string_view bytes) {
   return bytes.starts_with("[DNNMark]");
 }
 
-Net read(const Files& files) { return Reader(files.prototxt, open_file(files.prototxt, files.held).bytes()).net(); }
+}  // namespace
 
-}  // namespace netc::caffe::dnnmark
+// By its name too, so that its own reader says what is wrong with it.
+FileKind DnnMarkImporter::recognize(const std::filesystem::path& path, std::string_view start) const {
+  const bool is_named = strcasecmp(path.extension().c_str(), ".dnnmark") == 0 && !is_binary(start);
+  return is_named || starts_as_configuration(start) ? FileKind::kWholeModel : FileKind::kUnknown;
+}
+
+void DnnMarkImporter::check_start(const std::filesystem::path& path, FileKind /*role*/) const {
+  const FileBytes start = telling_start(path, {});
+  std::string cause(stranger_cause(start.bytes()));
+  if (cause.empty() && is_binary(start.bytes())) cause = "it is binary data, not text; check the file's name";
+  if (!cause.empty()) throw Error(ErrorKind::kFile, cause, {path});
+  require_size(path, start.file_size());
+}
+
+Net DnnMarkImporter::read_net(const ModelFiles& files, const std::optional<caffe::Caffemodel>& /*model*/,
+                              const ModelOptions& /*options*/) const {
+  if (!files.held.contains(files.net)) check_start(files.net, FileKind::kNet);
+  return Reader(files.net, open_file(files.net, files.held).bytes()).net();
+}
+
+LayerDetails read_section_details(const SourceLayer& /*layer*/, const Settings& settings) {
+  LayerDetails details;
+  for (const auto& [key, value] : settings.items()) {
+    if (key == "propagation") details.propagates = value != false;
+    if (value.is_string()) details.algorithm_settings.emplace_back(key, value.get<std::string>());
+  }
+  return details;
+}
+
+}  // namespace netc::dnnmark

@@ -1,4 +1,4 @@
-#include "format/json.h"
+#include "json/json.h"
 
 #include <cmath>
 #include <nlohmann/json.hpp>

@@ -1,4 +1,4 @@
-#include "caffe/messages.h"
+#include "importer/messages.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <span>
 
-namespace netc::caffe {
+namespace netc {
 namespace {
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -54,4 +54,4 @@ std::string list_names(const std::vector<std::string_view>& names) {
   return shown == names.size() ? text : fmt::format("{} and {} more", text, names.size() - shown);
 }
 
-}  // namespace netc::caffe
+}  // namespace netc

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-namespace netc::caffe {
+namespace netc {
 
 // Each suggestion searches every name, so only the first so many problems of a net get one.
 inline constexpr std::size_t kMaxSuggestions = 20;
@@ -20,4 +20,4 @@ bool is_misspelling(std::string_view written, std::string_view meant);
 // "'a', 'b', 'c' and 7 more".
 std::string list_names(const std::vector<std::string_view>& names);
 
-}  // namespace netc::caffe
+}  // namespace netc

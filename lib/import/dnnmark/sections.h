@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace netc::caffe::dnnmark {
+namespace netc::dnnmark {
 
 using Settings = nlohmann::ordered_json;
 
@@ -26,4 +26,4 @@ struct Section {
   Settings settings;  // Of the other keys. One that has no default is there only if it was set.
 };
 
-}  // namespace netc::caffe::dnnmark
+}  // namespace netc::dnnmark

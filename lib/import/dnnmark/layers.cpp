@@ -1,14 +1,17 @@
 #include <algorithm>
 
-#include "caffe/dnnmark/dnnmark.h"
-#include "caffe/dnnmark/sections.h"
 #include "caffe/layer.h"
+#include "dnnmark/dnnmark.h"
+#include "dnnmark/sections.h"
 #include "graph/random_weights.h"
 #include "graph/statistics.h"
 
 // The layers compute what they do while a net is trained. Those with a product have no bias.
-namespace netc::caffe::dnnmark {
+namespace netc::dnnmark {
 namespace {
+
+using caffe::Layer;
+using caffe::LayerType;
 
 // DNNMark gives its clipped ReLU a ceiling of 0, which would leave the next layer nothing but zeros.
 constexpr float kReluCeiling = 6;
@@ -88,7 +91,7 @@ ValueId lrn(Layer& layer, const Settings& settings) {
   const op::Lrn norm{settings.at("local_size"), settings.at("alpha"), settings.at("beta"), settings.at("k")};
   require(norm.size % 2 == 1, "its local_size is {}; make it odd", norm.size);
   const ValueId x = images(layer);
-  return settings.at("lrn_mode") == "within_channel" ? normalize_within_channels(layer, x, norm)
+  return settings.at("lrn_mode") == "within_channel" ? caffe::normalize_within_channels(layer, x, norm)
                                                      : layer.node(norm, {x});
 }
 
@@ -122,7 +125,7 @@ ValueId softmax(Layer& layer, const Settings& settings) {
 
 template <ValueId (*Lower)(Layer&, const Settings&)>
 Values with_settings(Layer& layer) {
-  return {Lower(layer, Settings::parse(layer.source().parameters))};
+  return {Lower(layer, layer.parameters())};
 }
 
 constexpr LayerType kSectionTypes[] = {
@@ -144,4 +147,4 @@ const LayerType* find_layer_type(std::string_view section) {
   return type == std::end(kSectionTypes) ? nullptr : type;
 }
 
-}  // namespace netc::caffe::dnnmark
+}  // namespace netc::dnnmark

@@ -1,4 +1,4 @@
-#include "api/ports.h"
+#include "graph/ports.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "api/building/unfinished_net.h"
-#include "api/model_data.h"
+#include "builder/graph_importer.h"
+#include "builder/unfinished_net.h"
 #include "graph/labels.h"
 #include "graph/rule_checks.h"
 #include "graph/statistics.h"
@@ -230,8 +230,6 @@ Blob NetBuilder::accuracy(const Blob& scores, const Blob& labels, Index top_k, c
   });
 }
 
-Model NetBuilder::build(const ModelOptions& options) const {
-  return share(ModelData::from_graph(net_->finish(options.outputs), options));
-}
+Graph finish(const UnfinishedNet& net, const std::vector<std::string>& outputs) { return net.finish(outputs); }
 
 }  // namespace netc

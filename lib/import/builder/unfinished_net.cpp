@@ -1,4 +1,4 @@
-#include "api/building/unfinished_net.h"
+#include "builder/unfinished_net.h"
 
 #include <algorithm>
 #include <cctype>

@@ -1,4 +1,4 @@
-#include "caffe/dnnmark/sections.h"
+#include "dnnmark/sections.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,9 +9,9 @@
 #include <map>
 
 #include "base/shape.h"
-#include "caffe/messages.h"
+#include "importer/messages.h"
 
-namespace netc::caffe::dnnmark {
+namespace netc::dnnmark {
 namespace {
 
 using Words = std::vector<std::string_view>;
@@ -161,4 +161,4 @@ void Section::set(std::string_view key, std::string_view value) {
   refuse_key(type, key);
 }
 
-}  // namespace netc::caffe::dnnmark
+}  // namespace netc::dnnmark

@@ -1,0 +1,1 @@
+netc_library(importer COLD PUBLIC netc::format)

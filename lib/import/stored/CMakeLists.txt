@@ -1,0 +1,1 @@
+netc_library(stored PUBLIC netc::importer PRIVATE netc::dnnmark)
