@@ -204,7 +204,7 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   const bool json = std::ranges::count(arguments, std::string_view("--json")) > 0;  // Parsing may fail before it.
   prepare_process();
   start_log(program.get_name());
-  allow_mapping([json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
+  allow_mapping([json](const Error& error) { std::_Exit(report_failure(with_flags(error), kRefused, json)); });
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
   add_verbosity(program, verbosity);
@@ -237,7 +237,7 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   } catch (const CLI::ParseError& error) {
     return report_failure(describe_misuse(program, error), kWrongUsage, json);
   } catch (const Error& error) {
-    return report_failure(error.what(), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
+    return report_failure(with_flags(error), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
   } catch (const std::bad_alloc&) {
     return report_failure("out of memory", kRefused, json);
   } catch (const std::exception& error) {

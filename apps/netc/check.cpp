@@ -1,5 +1,7 @@
 #include "api/check.h"
 
+#include <utility>
+
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
@@ -7,25 +9,26 @@
 namespace netc::app {
 namespace {
 
-std::string problems_text(const std::vector<Problem>& problems, std::string_view severity) {
+std::string problems_text(const std::vector<Diagnostic>& problems) {
   std::string text;
-  for (const Problem& problem : problems) {
-    text +=
-        fmt::format("{}: {}\n", severity, printable(Error(ErrorKind::kModel, problem.cause, problem.location).what()));
-    if (!problem.remedy.empty()) text += fmt::format("  {}\n", printable(problem.remedy));
+  for (Diagnostic problem : problems) {
+    const Text remedy = std::exchange(problem.remedy, {});
+    text += fmt::format("{}: {}\n", problem.severity == Severity::kError ? "error" : "warning",
+                        printable(problem.describe(as_flag)));
+    if (!remedy.empty()) text += fmt::format("  {}\n", printable(remedy.spell(as_flag)));
   }
   return text;
 }
 
-Json problems_json(const std::vector<Problem>& problems) {
+Json problems_json(const std::vector<Diagnostic>& problems) {
   Json list = Json::array();
-  for (const Problem& problem : problems) {
+  for (const Diagnostic& problem : problems) {
     const Location& at = problem.location;
     list.push_back({{"file", text_or_null(at.file)},
                     {"line", at.line > 0 ? Json(at.line) : Json()},
                     {"layer", text_or_null(at.layer)},
-                    {"cause", problem.cause},
-                    {"remedy", text_or_null(problem.remedy)}});
+                    {"cause", problem.cause.spell(as_flag)},
+                    {"remedy", text_or_null(problem.remedy.spell(as_flag))}});
   }
   return list;
 }
@@ -40,9 +43,9 @@ bool run_check(const Arguments& arguments) {
                      {"warnings", problems_json(findings.warnings)},
                      {"layers", Json::parse(layers_json(findings))["layers"]}}));
   } else {
-    print(fmt::format("{}{}{}: {}, {}, {}\n", problems_text(findings.errors, "error"),
-                      problems_text(findings.warnings, "warning"), printable(arguments.model.front().native()),
-                      count_of(std::ssize(findings.layers), "layer"), count_of(std::ssize(findings.errors), "error"),
+    print(fmt::format("{}{}{}: {}, {}, {}\n", problems_text(findings.errors), problems_text(findings.warnings),
+                      printable(arguments.model.front().native()), count_of(std::ssize(findings.layers), "layer"),
+                      count_of(std::ssize(findings.errors), "error"),
                       count_of(std::ssize(findings.warnings), "warning")));
   }
   return findings.errors.empty();

@@ -35,7 +35,7 @@ std::string describe_preprocessing(const Model& model) {
     return preprocessor_for(model, first_picture_input(model.inputs())).describe();
   } catch (const Error& error) {
     const auto takes_pictures = [](const InputInfo& input) { return input.shape.size() == 4 && input.shape[1] <= 3; };
-    return std::ranges::any_of(model.inputs(), takes_pictures) ? error.cause() : "";
+    return std::ranges::any_of(model.inputs(), takes_pictures) ? error.diagnostic().message(as_flag) : "";
   }
 }
 

@@ -68,7 +68,7 @@ std::vector<Shape> InputFiles::plan(const Session& session) const {
   try {
     return session.prepare(shapes);
   } catch (const Error& error) {
-    throw Error(error.kind(), error.cause() + advice, error.location())
+    throw Error(error.kind(), error.diagnostic().message(as_flag) + advice, error.location())
         .within({fmt::format("{}", fmt::join(resized, ", "))});
   }
 }

@@ -84,7 +84,7 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
   try {
     return load_model(std::move(chosen), options, hints);
   } catch (const Error& error) {
-    throw Error(error.kind(), error.cause() + advice, error.location());
+    throw Error(error.kind(), error.diagnostic().message(as_flag) + advice, error.location());
   }
 }
 

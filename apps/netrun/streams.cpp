@@ -62,8 +62,8 @@ class StreamOutput {
       return work();
     } catch (const std::exception& error) {
       if (!in_list_ || std::ferror(stdout) != 0) throw;
-      log_error(error.what());
-      finish("", {{"error", error.what()}});
+      log_error(with_flags(error));
+      finish("", {{"error", with_flags(error)}});
       return false;
     }
   }
@@ -161,8 +161,7 @@ bool run_frames(Model model, const DeviceOptions& device, const Arguments& argum
       {"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format, arguments.color_range); });
   Session session(std::move(model), device);
   std::optional<ResultsFile> results;
-  if (!output.file().empty())
-    results.emplace(output.file()).start_afresh(arguments.overwrite, "add --overwrite to replace them");
+  if (!output.file().empty()) results.emplace(output.file()).start_afresh(arguments.overwrite, /*can_resume=*/false);
   log_note("each frame: " + preprocessor.describe());
   log_detail("running on " + session.device());
 

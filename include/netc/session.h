@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -52,7 +53,9 @@ class NETC_API Session {
   void reset_state() const;
 
   // Each layer's time, from its kernels' medians over so many runs. It leaves the recurrent layers' state as it is.
-  std::vector<LayerTime> profile(const std::vector<Tensor>& inputs, int runs = 10) const;
+  // `after_run` may throw to end it early.
+  std::vector<LayerTime> profile(const std::vector<Tensor>& inputs, int runs = 10,
+                                 const std::function<void()>& after_run = {}) const;
 
  private:
   friend class Engine;

@@ -90,7 +90,7 @@ caffe::Import import_with_weights(const ModelFiles& files, const ModelOptions& o
     if (doubt.empty() || options.random_weights) throw;
     import_outline(files, options);  // Throws if something other than the weights is wrong.
     throw Error(ErrorKind::kFile,
-                fmt::format("{}; name its caffemodel after the prototxt, or use --random-weights", doubt),
+                diagnose("{}; name its caffemodel after the prototxt, or use {}", doubt, Option::kRandomWeights),
                 {files.prototxt});
   }
 }

@@ -11,7 +11,7 @@ Findings check(ModelFiles files, const ModelOptions& options) {
     try {
       return {.layers = with_options(load_netc(files.netc), files.netc, options).graph.layers};
     } catch (const Error& error) {
-      return {.errors = {{error.location(), error.cause()}}};
+      return {.errors = {error.diagnostic()}};
     }
   }
   const std::string doubt = find_weights(files, options);

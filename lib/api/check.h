@@ -7,7 +7,6 @@
 namespace netc {
 
 using caffe::Findings;
-using caffe::Problem;
 using caffe::supported_layers;
 using caffe::SupportedLayer;
 

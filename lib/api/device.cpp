@@ -28,14 +28,15 @@ void require_opencl_device(const DeviceOptions& options) {
   const bool wants_gpu = options.device == Device::kGpu;
   if (options.number < (wants_gpu ? std::ranges::count_if(devices, &OpenClDevice::is_gpu) : std::ssize(devices)))
     return;
+  const std::string family = wants_gpu ? "gpu" : "opencl";
   std::string listed = "cpu, reference";
   for (std::size_t i = 0; i < devices.size(); ++i) listed += fmt::format(", opencl:{} = {}", i, devices[i].description);
   fail(ErrorKind::kDevice,
-       "--device={}{} names no {} that OpenCL finds here. The devices are {}. Those older than OpenCL 1.2 are left "
+       "{} names no {} that OpenCL finds here. The devices are {}. Those older than OpenCL 1.2 are left "
        "out. Drivers are found through the .icd files "
        "in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names; in an NVIDIA container, try "
        "OCL_ICD_VENDORS=libnvidia-opencl.so.1",
-       wants_gpu ? "gpu" : "opencl", options.number > 0 ? fmt::format(":{}", options.number) : "",
+       OptionUse{Option::kDevice, options.number > 0 ? fmt::format("{}:{}", family, options.number) : family},
        wants_gpu ? "GPU" : "device", listed);
 }
 
@@ -45,7 +46,8 @@ std::shared_ptr<Backend> open_backend(const DeviceOptions& options, const cpu::M
     require_opencl_device(options);
     return make_opencl_backend(options, [=](opencl::Traits& traits) { traits.preferred_method = opencl_method; });
   }
-  if (options.precision != Precision::kFp32) fail(ErrorKind::kDevice, "--precision=fp16 needs an OpenCL device");
+  if (options.precision != Precision::kFp32)
+    fail(ErrorKind::kDevice, "{} needs an OpenCL device", OptionUse{Option::kPrecision, "fp16"});
   return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options, machine);
 }
 

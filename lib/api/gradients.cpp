@@ -59,10 +59,10 @@ std::vector<Seed> add_seeds(Graph& net, const std::vector<std::string>& top_diff
   for (const std::string& blob : top_diffs) {
     const auto output = std::ranges::find(net.outputs, blob, &Port::name);
     if (output == net.outputs.end()) {
-      fail(ErrorKind::kInput, "--top-diff names '{0}', but the outputs are {1}; make it one with --output-blob", blob,
-           list_names(net.outputs));
+      fail(ErrorKind::kInput, "{} names '{}', but the outputs are {}; make it one with {}", Option::kTopDiff, blob,
+           list_names(net.outputs), Option::kOutputs);
     }
-    if (!given.insert(blob).second) fail(ErrorKind::kUsage, "--top-diff names '{}' twice", blob);
+    if (!given.insert(blob).second) fail(ErrorKind::kUsage, "{} names '{}' twice", Option::kTopDiff, blob);
     seeds.push_back({output->value, net.add_input(diff_name(blob), net.shape(output->value))});
   }
   for (const Loss& loss : find_losses(net)) {

@@ -49,8 +49,8 @@ bool has_mean_of_another_input(const Model& model, const caffe::Transformation& 
 void add_defaults(const caffe::Transformation& defaults, Preprocessing& settings) {
   if (!settings.mean && !defaults.mean_file.empty()) {
     fail(ErrorKind::kInput,
-         "the net subtracts the mean in {}, which is missing or unreadable; give the file or its values with --mean",
-         defaults.mean_file);
+         "the net subtracts the mean in {}, which is missing or unreadable; give the file or its values with {}",
+         defaults.mean_file, Option::kMean);
   }
   if (!settings.mean && !defaults.mean_values.empty()) {
     settings.mean = as_mean(Tensor({std::ssize(defaults.mean_values)}, defaults.mean_values));
@@ -81,8 +81,8 @@ std::vector<std::string> read_labels(const fs::path& path, const std::vector<Out
     counts.push_back(fmt::format("'{}' has {}", output.name, output.classes));
   }
   throw Error(ErrorKind::kInput,
-              fmt::format("it names {} classes, but the output {}; give one name a line, in the order of the classes",
-                          labels.size(), fmt::join(counts, ", and ")),
+              diagnose("it names {} classes, but the output {}; give one name a line, in the order of the classes",
+                       labels.size(), fmt::join(counts, ", and ")),
               {path});
 }
 
@@ -136,7 +136,8 @@ Preprocessor preprocessor_for(const Model& model, std::size_t input) {
     if (!resizes_as_trained) return {settings, port.shape};
     return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_picture_files};
   } catch (const Error& error) {
-    fail(error.kind(), "the input '{}' cannot take a picture: {}", port.name, error.cause());
+    fail(error.kind(), "the input '{}' cannot take a picture: {}; {}", port.name, error.diagnostic().cause,
+         error.diagnostic().remedy);
   }
 }
 
@@ -158,17 +159,16 @@ std::size_t only_picture_input(const std::vector<InputInfo>& inputs) {
   const std::size_t index = first_picture_input(inputs);
   for (const InputInfo& other : inputs) {
     if (!other.needed || &other == &inputs[index]) continue;
-    fail(ErrorKind::kInput,
-         "the net needs the input '{}' besides the pictures; choose outputs that do not, with --output-blob",
-         other.name);
+    fail(ErrorKind::kInput, "the net needs the input '{}' besides the pictures; choose outputs that do not, with {}",
+         other.name, Option::kOutputs);
   }
   return index;
 }
 
 void require_stills(const Preprocessor& preprocessor) {
   if (preprocessor.frames() == 1) return;
-  fail(ErrorKind::kInput, "the net takes clips of {} frames, not pictures; give it a video with --video",
-       preprocessor.frames());
+  fail(ErrorKind::kInput, "the net takes clips of {} frames, not pictures; give it a video with {}",
+       preprocessor.frames(), Option::kVideo);
 }
 
 std::vector<Tensor> inputs_with(const std::vector<InputInfo>& inputs, const Tensor& tensor) {

@@ -26,33 +26,33 @@ bool preprocesses(const PictureOptions& options) {
          !options.scale.empty();
 }
 
-std::vector<std::string> spell_caffe_options(const ModelOptions& options) {
-  std::vector<std::string> words;
-  if (options.random_weights) words.emplace_back("--random-weights");
-  if (options.phase) words.emplace_back(options.phase == Phase::kTrain ? "--phase=train" : "--phase=test");
-  if (options.level) words.push_back(fmt::format("--level={}", *options.level));
-  for (const std::string& stage : options.stages) words.push_back("--stage=" + stage);
-  for (const auto& [theirs, ours] : options.layer_aliases) {
-    words.push_back(fmt::format("--layer-alias={}={}", theirs, ours));
-  }
-  if (!options.proto.empty()) words.push_back("--proto=" + options.proto.filename().native());
+std::vector<OptionUse> caffe_options_in(const ModelOptions& options) {
+  std::vector<OptionUse> uses;
+  if (options.random_weights) uses.push_back({Option::kRandomWeights});
+  if (options.phase) uses.push_back({Option::kPhase, options.phase == Phase::kTrain ? "train" : "test"});
+  if (options.level) uses.push_back({Option::kLevel, std::to_string(*options.level)});
+  for (const std::string& stage : options.stages) uses.push_back({Option::kStage, stage});
+  for (const auto& [theirs, ours] : options.layer_aliases) uses.push_back({Option::kLayerAlias, ours, theirs});
+  if (!options.proto.empty()) uses.push_back({Option::kProto, options.proto.filename()});
   for (const auto& [layer, paths] : options.set_weights) {
     std::vector<std::string> names;
     for (const auto& path : paths) names.push_back(path.filename());
-    words.push_back(fmt::format("--set-weights={}={}", layer, fmt::join(names, ",")));
+    uses.push_back({Option::kSetWeights, fmt::format("{}", fmt::join(names, ",")), layer});
   }
   for (const auto& [layer, blobs] : options.blobs) {
     std::vector<std::string_view> parts;
     for (const Tensor& blob : blobs) parts.push_back(bytes_of(blob.values()));
-    words.push_back(fmt::format("--set-weights={}=<{:016x}>", layer, hash_bytes(parts)));
+    uses.push_back({Option::kSetWeights, fmt::format("<{:016x}>", hash_bytes(parts)), layer});
   }
-  if (options.crop == CropMode::kAligned) words.emplace_back("--crop=aligned");
-  if (options.crop == CropMode::kCorner) words.emplace_back("--crop=corner");
-  return words;
+  if (options.crop == CropMode::kAligned) uses.push_back({Option::kCrop, "aligned"});
+  if (options.crop == CropMode::kCorner) uses.push_back({Option::kCrop, "corner"});
+  return uses;
 }
 
 std::vector<std::string> spell_options(const ModelOptions& options) {
-  std::vector<std::string> words = spell_caffe_options(options);
+  std::vector<std::string> words;
+  for (const auto& [option, value, key] : caffe_options_in(options))
+    words.push_back(as_flag({option, key.empty() ? value : fmt::format("{}={}", key, value)}));
   for (const std::string& blob : options.outputs) words.push_back("--output-blob=" + blob);
   for (const auto& [input, shape] : options.input_shapes) {
     words.push_back(fmt::format("--input-shape={}={}", input, fmt::join(shape, ",")));

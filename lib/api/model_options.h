@@ -12,6 +12,7 @@
 #include "api/ports.h"
 #include "caffe/import.h"
 #include "data/preprocessing.h"
+#include "netc/diagnostic.h"
 #include "netc/options.h"
 
 namespace netc {
@@ -42,7 +43,7 @@ struct LoadHints {
 bool preprocesses(const PictureOptions& options);
 
 // The options that are set and apply only to Caffe's files, as a user would type them, with files by their names alone.
-std::vector<std::string> spell_caffe_options(const ModelOptions& options);
+std::vector<OptionUse> caffe_options_in(const ModelOptions& options);
 
 // The same for all that shape a converted model, apart from fusion.
 std::vector<std::string> spell_options(const ModelOptions& options);

@@ -19,7 +19,7 @@ void choose_outputs(Graph& graph, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const auto output = outputs.find(name);
     if (output == outputs.end()) {
-      fail(ErrorKind::kModel, "--output-blob names '{}', but a .netc file keeps only its outputs ({}); {}", name,
+      fail(ErrorKind::kModel, "{} names '{}', but a .netc file keeps only its outputs ({}); {}", Option::kOutputs, name,
            list_names(describe_outputs(graph)), kUseCaffeFiles);
     }
     if (seen.insert(name).second) chosen.push_back(*output->second);
@@ -42,18 +42,18 @@ void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
 
 StoredModel with_options(StoredModel model, const std::filesystem::path& path, const ModelOptions& options) {
   try {
-    if (const std::vector<std::string> words = spell_caffe_options(options); !words.empty()) {
-      fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", words.front(),
+    if (const std::vector<OptionUse> uses = caffe_options_in(options); !uses.empty()) {
+      fail(ErrorKind::kModel, "{} applies only to Caffe's files, and this one is already converted; {}", uses.front(),
            kUseCaffeFiles);
     }
     if (!options.fuse && model.provenance.fused) {
-      fail(ErrorKind::kModel, "--no-fuse cannot undo the fusion of a .netc file; {}", kUseCaffeFiles);
+      fail(ErrorKind::kModel, "{} cannot undo the fusion of a .netc file; {}", Option::kNoFuse, kUseCaffeFiles);
     }
     if (!options.outputs.empty()) choose_outputs(model.graph, options.outputs);
     if (!options.input_shapes.empty()) set_input_shapes(model.graph, options.input_shapes);
   } catch (const Error& error) {
     // A layer's line is one of the prototxt, and would mislead beside this file's name.
-    throw Error(error.kind(), error.cause(), {.file = path, .layer = error.location().layer});
+    throw Error(error.kind(), error.diagnostic(), {.file = path, .layer = error.location().layer});
   }
   for (std::string& word : spell_options(options)) model.provenance.options.push_back(std::move(word));
   return model;

@@ -107,15 +107,18 @@ void Session::reset_state() const {
   if (state_) state_->reset();
 }
 
-std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs) const {
+std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs,
+                                        const std::function<void()>& after_run) const {
   if (runs < 1) fail(ErrorKind::kUsage, "a profile takes at least one run, not {}", runs);
   std::vector<Tensor> copy;
   const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
   std::optional<RecurrentState::Run> recurrence;
   if (state_) recurrence.emplace(*state_);
   const Engine::Lease lease(*engine_, threads_);
-  const Profile rows = median_profile(
-      runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { lease.runner().run(used, &each); }); });
+  const Profile rows = median_profile(runs, [&](Profile& each) {
+    blaming_shapes(model_, used, [&] { lease.runner().run(used, &each); });
+    if (after_run) after_run();
+  });
   return times_by_layer(rows, model_.layers());
 }
 

@@ -21,8 +21,8 @@ bool is_raw(const fs::path& path) {
                                  : kind == FileKind::kPicture ? "this is a picture, not a tensor"
                                                               : "this is no known kind of input";
   throw Error(ErrorKind::kInput,
-              fmt::format("{}; give {}a .npy file, or raw float32 values in a .bin file", cause,
-                          kind == FileKind::kPicture ? "" : "a JPEG or PNG picture, "),
+              diagnose("{}; give {}a .npy file, or raw float32 values in a .bin file", cause,
+                       kind == FileKind::kPicture ? "" : "a JPEG or PNG picture, "),
               {path});
 }
 

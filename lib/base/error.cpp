@@ -1,37 +1,32 @@
 #include "base/error.h"
 
-#include <algorithm>
-
 namespace netc {
 namespace {
 
-std::string describe(const Location& location, const std::string& cause) {
-  std::string text;
-  if (!location.file.empty()) {
-    text = location.line > 0 ? fmt::format("{}:{}: ", location.file, location.line) : location.file + ": ";
-  }
-  if (!location.layer.empty()) text += fmt::format("layer '{}': ", location.layer);
-  text += cause;
-  std::ranges::replace(text, '\0', '?');  // One in a name would end what() there.
-  return text;
+Diagnostic located(Diagnostic diagnostic, Location location) {
+  diagnostic.location = std::move(location);
+  return diagnostic;
 }
 
 }  // namespace
 
-Error::Error(ErrorKind kind, std::string cause, Location location)
-    : std::runtime_error(describe(location, cause)),
+Error::Error(ErrorKind kind, Diagnostic diagnostic)
+    : std::runtime_error(diagnostic.describe(as_member)),
       kind_(kind),
-      cause_(std::move(cause)),
-      location_(std::move(location)) {}
+      diagnostic_(std::move(diagnostic)),
+      cause_(diagnostic_.message(as_member)) {}
+
+Error::Error(ErrorKind kind, Diagnostic diagnostic, Location location)
+    : Error(kind, located(std::move(diagnostic), std::move(location))) {}
 
 Error Error::within(const Location& context) const {
-  Location merged = location_;
+  Location merged = location();
   if (merged.file.empty()) {
     merged.file = context.file;
     if (merged.line == 0) merged.line = context.line;
   }
   if (merged.layer.empty()) merged.layer = context.layer;
-  return {kind_, cause_, merged};
+  return {kind_, diagnostic_, merged};
 }
 
 }  // namespace netc

@@ -64,7 +64,7 @@ StoredModel load_netc(const std::filesystem::path& path, const HeldFiles& held) 
   try {
     return parse_netc(file.bytes(), file.owner());
   } catch (const Error& error) {  // A layer's line is one of the prototxt, not of this file.
-    throw Error(error.kind(), error.cause(), {.file = path, .layer = error.location().layer});
+    throw Error(error.kind(), error.diagnostic(), {.file = path, .layer = error.location().layer});
   }
 }
 

@@ -92,9 +92,8 @@ void Backward::refuse() const {
   const auto* elementwise = std::get_if<op::Elementwise>(&node.op);
   if ((epilogue != nullptr && !epilogue->empty()) || (elementwise != nullptr && elementwise->steps.size() > 1))
     fail(ErrorKind::kModel, "it is fused, and so has no gradient; load the net without fusing it");
-  fail(ErrorKind::kModel,
-       "its type, {}, has no gradient; start from a blob before it, and leave it out with --output-blob",
-       node.layers.empty() ? operator_name(node.op) : graph_.layers[node.layers.front()].type);
+  fail(ErrorKind::kModel, "its type, {}, has no gradient; start from a blob before it, and leave it out with {}",
+       node.layers.empty() ? operator_name(node.op) : graph_.layers[node.layers.front()].type, Option::kOutputs);
 }
 
 }  // namespace netc::gradient

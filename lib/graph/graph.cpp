@@ -86,7 +86,7 @@ void refuse_custom_layers(const Graph& graph, std::string_view limit) {
   for (const Node& node : graph.nodes) {
     if (!std::holds_alternative<op::Custom>(node.op)) continue;
     throw Error(ErrorKind::kModel,
-                fmt::format("it is a custom layer, which {}; choose outputs that come before it", limit),
+                diagnose("it is a custom layer, which {}; choose outputs that come before it", limit),
                 graph.locate(node));
   }
 }

@@ -26,11 +26,11 @@ Shape one_item_of(Shape declared) {
   return declared;
 }
 
-std::vector<float> for_each_channel(std::vector<float> values, Index channels, std::string_view what) {
+std::vector<float> for_each_channel(std::vector<float> values, Index channels, Option option) {
   if (values.size() == 1) return std::vector<float>(channels, values.front());
   if (std::ssize(values) != channels) {
-    fail(ErrorKind::kInput, "it has {} channel{}, but the {} has {}; give --{} one for each, or one for all", channels,
-         channels == 1 ? "" : "s", what, values.size(), what);
+    fail(ErrorKind::kInput, "it has {} channel{}, but the {} has {}; give {} one for each, or one for all", channels,
+         channels == 1 ? "" : "s", option == Option::kMean ? "mean" : "scale", values.size(), option);
   }
   return values;
 }
@@ -60,11 +60,12 @@ Preprocessor::Preprocessor(const Preprocessing& settings, Shape declared, std::o
       uncropped_(uncropped && covers(*uncropped, size_of(item_)) ? uncropped : std::nullopt),
       crops_unscaled_(crops_unscaled),
       mean_(settings.mean.value_or(Tensor::filled({1, 1, 1, 1}, 0))),
-      averages_(for_each_channel(averages_of(mean_), channels(), "mean")),
-      scales_(for_each_channel(settings.scale.empty() ? std::vector{1.0F} : settings.scale, channels(), "scale")) {
+      averages_(for_each_channel(averages_of(mean_), channels(), Option::kMean)),
+      scales_(
+          for_each_channel(settings.scale.empty() ? std::vector{1.0F} : settings.scale, channels(), Option::kScale)) {
   if ((color_ == ColorMode::kGray) != (channels() == 1)) {
-    fail(ErrorKind::kInput, "it has {}, so --color={} does not suit it", channels() == 1 ? "1 channel" : "3 channels",
-         spelling(color_));
+    fail(ErrorKind::kInput, "it has {}, so {} does not suit it", channels() == 1 ? "1 channel" : "3 channels",
+         OptionUse{Option::kColor, std::string(spelling(color_))});
   }
   if (mean_.shape()[1] != 1 && mean_.shape()[1] != frames()) {
     fail(ErrorKind::kInput, "the mean is of {} frames, but this input takes {}", mean_.shape()[1], frames());

@@ -79,7 +79,7 @@ def main() -> int:
             _log.warning("%s", note)
         tally = run(model, **options, on_progress=_show_progress)
     except (Error, OSError, ModuleNotFoundError) as error:
-        _log.error("error: %s", error)
+        _log.error("error: %s", getattr(error, "_with_flags", None) or error)
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         print("netrun-cluster: stopped; add --resume to go on", file=sys.stderr)

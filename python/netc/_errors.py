@@ -1,18 +1,23 @@
 """The exceptions, one for each thing that the user may have to change."""
 
-import re
-
 
 class _ReplaceableBaseError(Exception):
     """netc.cv2 puts OpenCV's error in its place. Python would not let that replace Exception itself."""
 
 
 class Error(_ReplaceableBaseError):
-    """netc refused something. `file`, `line` and `layer` say where, or are None."""
+    """netc refused something. `file`, `line` and `layer` say where. Any attribute is None if it is unknown."""
 
     file: str | None = None
     line: int | None = None
     layer: str | None = None
+    cause: str | None = None
+    remedy: str | None = None
+    option: str | None = None
+    """The keyword that the message is about, such as "input_shapes"."""
+    # The message for netrun-cluster, and its start for netc.dnn, which has remedies of its own.
+    _with_flags: str | None = None
+    _without_remedy: str | None = None
 
 
 class FileError(Error, OSError):
@@ -37,23 +42,8 @@ class UsageError(Error, ValueError):
 
 _BY_KIND = (FileError, ModelError, InputError, DeviceError, UsageError)
 
-# The library's remedies name the programs' options.
-_KEYWORDS = {"input-shape": "input_shapes", "output-blob": "outputs", "layer-alias": "layer_aliases"}
-_KEYWORDS |= {"stage": "stages", "no-fuse": "fuse=False", "random-weights": "random_weights=True"}
-_KEYWORDS |= {"set-weights": "blobs", "raw-detections": "raw_detections=True", "dynamic": "dynamic=True"}
-_KEYWORDS |= {name: name for name in ("phase", "level", "crop", "device", "precision", "mean", "scale", "color")}
-_KEYWORDS |= {"resize": "resize", "labels": "labels"}
-_OPTION = rf"(?<!\S)--({'|'.join(_KEYWORDS)})\b"
 
-
-def _in_python(message: str) -> str:
-    message = re.sub(r"(?<!\S)--input-shape (\S+)=((?:\w+,)+(?:\w+|\.{3}))", r'input_shapes={"\1": (\2)}', message)
-    message = re.sub(r"(?<!\S)--layer-alias (\S+)=(\w+)", r'layer_aliases={"\1": "\2"}', message)
-    message = re.sub(rf"{_OPTION}=(\w+(?::\d+)?)", lambda option: f'{_KEYWORDS[option[1]]}="{option[2]}"', message)
-    return re.sub(_OPTION, lambda option: _KEYWORDS[option[1]], message)
-
-
-def from_library(kind: int, message: str, file: str, line: int, layer: str) -> Error:
-    error = _BY_KIND[kind](_in_python(message))
-    error.file, error.line, error.layer = file or None, line or None, layer or None
+def from_library(kind: int, message: str, **record: str | int) -> Error:
+    error = _BY_KIND[kind](message)
+    vars(error).update({field: value for field, value in record.items() if value})
     return error

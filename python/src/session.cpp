@@ -31,14 +31,17 @@ std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {
   return session.run(views_of(inputs));
 }
 
-std::vector<LayerTime> time_one_run(const Session& session, const Arrays& inputs) {
+std::vector<LayerTime> profile_layers(const Session& session, const Arrays& inputs, int runs) {
   const ReleasedGil released;
-  return session.profile(views_of(inputs), 1);
+  return session.profile(views_of(inputs), runs, [] {  // So that Ctrl-C ends it.
+    const HeldGil held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
 }
 
-nb::list profile_rows(const Session& session, const Arrays& inputs) {
+nb::list profile_rows(const Session& session, const Arrays& inputs, int runs) {
   nb::list rows;
-  for (const LayerTime& layer : time_one_run(session, inputs)) {
+  for (const LayerTime& layer : profile_layers(session, inputs, runs)) {
     nb::list kernels;
     for (const KernelTime& kernel : layer.kernels) kernels.append(nb::make_tuple(kernel.name, kernel.ms));
     rows.append(

@@ -8,10 +8,10 @@ namespace {
 
 using Places = std::vector<std::pair<int, std::string>>;
 
-Places places(const std::vector<caffe::Problem>& problems) {
+Places places(const std::vector<Diagnostic>& problems) {
   Places found;
-  for (const caffe::Problem& problem : problems) {
-    CHECK(problem.remedy != "correct the file");
+  for (const Diagnostic& problem : problems) {
+    CHECK(problem.remedy.spell(as_flag) != "correct the file");
     found.emplace_back(problem.location.line, problem.location.layer);
   }
   return found;
@@ -30,11 +30,11 @@ TEST_CASE("checking reports each problem once, by layer and line, and none that 
   CHECK(findings.layers.size() == 10);
   REQUIRE(places(findings.errors) ==
           Places{{3, "odd"}, {5, "lost"}, {6, "typo"}, {7, "join"}, {8, "renamed"}, {9, "narrow"}});
-  CHECK_THAT(findings.errors[4].cause, mentions("'renamed_2'"));
-  CHECK_THAT(findings.errors[4].remedy, mentions("--random-weights"));
+  CHECK_THAT(findings.errors[4].cause.spell(as_flag), mentions("'renamed_2'"));
+  CHECK_THAT(findings.errors[4].remedy.spell(as_flag), mentions("--random-weights"));
   REQUIRE(places(findings.warnings) == Places{{0, ""}, {10, "after"}, {10, "after"}});
-  CHECK_THAT(findings.warnings[1].cause, mentions("duplicate"));
-  CHECK_THAT(findings.warnings[2].cause, mentions("'their_mult'"));
+  CHECK_THAT(findings.warnings[1].cause.spell(as_flag), mentions("duplicate"));
+  CHECK_THAT(findings.warnings[2].cause.spell(as_flag), mentions("'their_mult'"));
 }
 
 TEST_CASE("checking needs no weights, and only warns of a layer that no output needs") {
@@ -73,7 +73,7 @@ TEST_CASE("every supported type refuses a layer without its parameters cleanly, 
                            layer("y", type.type, std::vector<std::string>(bottoms, "x"), "their_field: 1")};
         const caffe::Findings findings = net.check();
         REQUIRE(findings.errors.size() + findings.warnings.size() > 0);
-        for (const caffe::Problem& problem : findings.errors) CHECK(problem.location.layer == "y");
+        for (const Diagnostic& problem : findings.errors) CHECK(problem.location.layer == "y");
       }
     }
   }

@@ -12,13 +12,13 @@
 
 namespace netc::test {
 
-// The message of the Error that `work` throws. Fails the test if it throws none.
+// The message of the Error that `work` throws, as the programs print it. Fails the test if it throws none.
 template <class Work>
 std::string error_of(Work&& work) {
   try {
     work();
   } catch (const Error& error) {
-    return error.what();
+    return with_flags(error);
   }
   FAIL("no error was thrown");
   return {};

@@ -3,6 +3,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/option_names.h"
+
 namespace netc::c {
 namespace {
 
@@ -11,6 +13,12 @@ static_assert(NETC_ERROR_FILE == int(ErrorKind::kFile) && NETC_ERROR_MODEL == in
               NETC_ERROR_USAGE == int(ErrorKind::kUsage));
 
 NetcError out_of_memory{NETC_ERROR_DEVICE, "out of memory"};
+
+std::string as_argument(const OptionUse& use) {
+  const std::string_view argument = option_names(use.option).c;
+  if (argument.empty()) return as_foreign_flag(use);
+  return use.value.empty() ? std::string(argument) : fmt::format(R"({} "{}")", argument, use.value);
+}
 
 // One block, with the message after the struct.
 NetcError* make_error(ErrorKind kind, const char* message) {
@@ -27,7 +35,7 @@ NetcError* current_error() noexcept {
   try {
     throw;
   } catch (const Error& error) {
-    return make_error(error.kind(), error.what());
+    return make_error(error.kind(), error.diagnostic().describe(as_argument).c_str());
   } catch (const std::bad_alloc&) {
     return &out_of_memory;
   } catch (const std::exception& error) {  // From the file system or the threads.

@@ -126,8 +126,9 @@ void end_at_decoded_boxes(Graph& graph) {
   for (const Node& node : graph.nodes) {
     if (!gives_detections(node.op) || uses[node.outputs[0]].readers.empty()) continue;
     throw Error(ErrorKind::kModel,
-                "--raw-detections would end the net here, but other layers read its detections; leave the option out, "
-                "or name this layer's top with --output-blob",
+                diagnose("{} would end the net here, but other layers read its detections; leave the option out, "
+                         "or name this layer's top with {}",
+                         Option::kRawDetections, Option::kOutputs),
                 graph.locate(node));
   }
   for (Port& output : std::exchange(graph.outputs, {})) {

@@ -38,9 +38,9 @@ void refuse_shared_names(const Graph& graph) {
       return std::ranges::count(layer.outputs, output.name) > 0;
     });
     throw Error(ErrorKind::kModel,
-                fmt::format("it works in place on the input '{}', and ONNX cannot give an output an input's name; give "
-                            "its top another name",
-                            output.name),
+                diagnose("it works in place on the input '{}', and ONNX cannot give an output an input's name; give "
+                         "its top another name",
+                         output.name),
                 writer == graph.layers.rend() ? Location{} : Location{.line = writer->line, .layer = writer->name});
   }
 }
@@ -147,10 +147,12 @@ Saved save(const Model& model, const fs::path& path, const OnnxOptions& options,
   const Network& network = exported.network();
   const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : exported.test_data();
   if (!sets.empty() && std::ranges::none_of(sets.front().outputs, has_finite_value)) {
-    throw Error(ErrorKind::kModel,
-                "on seeded inputs its outputs have no finite value, so the test data would check nothing; end the net "
-                "earlier with --output-blob",
-                {data.files().main()});
+    throw Error(
+        ErrorKind::kModel,
+        diagnose("on seeded inputs its outputs have no finite value, so the test data would check nothing; end the net "
+                 "earlier with {}",
+                 Option::kOutputs),
+        {data.files().main()});
   }
   FileSet files;
   exported.add_test_data(files, test_data, sets);

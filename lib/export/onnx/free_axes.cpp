@@ -84,7 +84,7 @@ class Search {
     std::set<Index> explained;
     for (const Axis& axis : fixed) {
       if (!explained.insert(axis.input).second) continue;
-      found_.notes.push_back(fmt::format("--dynamic cannot free the {} of '{}': {}", role_of(axis),
+      found_.notes.push_back(fmt::format("a dynamic export cannot free the {} of '{}': {}", role_of(axis),
                                          graph_.inputs[axis.input].name, axis.obstacle));
     }
   }
@@ -100,7 +100,7 @@ class Search {
       resize_inputs(graph_, shapes);
       return std::nullopt;
     } catch (const Error& error) {
-      return Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+      return Error(error.kind(), error.diagnostic(), {.layer = error.location().layer}).what();
     }
   }
 

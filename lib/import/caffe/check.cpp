@@ -24,13 +24,13 @@ void match_weights(Draft& draft, bool allow_random) {
   }
   if (filled.empty()) return;
   draft.warnings.emplace_back(ErrorKind::kModel,
-                              filled_note(filled, allow_random) + "; check that they were never trained",
+                              diagnose("{}; check that they were never trained", filled_note(filled, allow_random)),
                               Location{draft.net.file});
 }
 
 void warn_of_oddities(Draft& draft) {
-  const auto warn = [&](std::string cause, Location location) {
-    draft.warnings.emplace_back(ErrorKind::kModel, std::move(cause), std::move(location));
+  const auto warn = [&](Diagnostic warning, Location location) {
+    draft.warnings.emplace_back(ErrorKind::kModel, std::move(warning), std::move(location));
   };
   for (LayerId id = 0; id < std::ssize(draft.net.layers); ++id) {
     const NetLayer& layer = draft.net.layers[id];
@@ -41,30 +41,32 @@ void warn_of_oddities(Draft& draft) {
     const LayerType* type = draft.tasks.empty() || draft.net.is_binary ? nullptr : draft.tasks[id].type;
     for (const UnknownField& field : layer.unknown_fields) {
       if (type == nullptr || could_change_result(field, type)) continue;
-      warn(fmt::format("the unknown {} '{}' is ignored, as it has no part in the result; check its spelling",
-                       field.value.empty() ? "field" : field.name, field.value.empty() ? field.name : field.value),
+      warn(diagnose("the unknown {} '{}' is ignored, as it has no part in the result; check its spelling",
+                    field.value.empty() ? "field" : field.name, field.value.empty() ? field.name : field.value),
            {draft.net.file, field.line, layer.definition.name()});
     }
   }
   for (const Task& task : draft.tasks) {
     if (task.is_needed) continue;
-    for (const Error& error : task.errors) warn("no output needs it, but " + error.cause(), error.location());
+    for (const Error& error : task.errors)
+      warn(diagnose("no output needs it, but {}; {}", error.diagnostic().cause, error.diagnostic().remedy),
+           error.location());
   }
   if (draft.sources.unused().empty()) return;
-  warn(fmt::format("the caffemodel has weights that no layer takes: {}; check that only training uses them",
-                   list_names(draft.sources.unused())),
+  warn(diagnose("the caffemodel has weights that no layer takes: {}; check that only training uses them",
+                list_names(draft.sources.unused())),
        {draft.net.file});
 }
 
-std::vector<Problem> to_problems(const std::vector<Error>& errors) {
-  std::vector<Problem> problems;
+std::vector<Diagnostic> by_line(const std::vector<Error>& errors, Severity severity) {
+  std::vector<Diagnostic> found;
   for (const Error& error : errors) {
-    const std::size_t split = error.cause().rfind("; ");
-    problems.push_back({error.location(), error.cause().substr(0, split),
-                        split == std::string::npos ? "correct the file" : error.cause().substr(split + 2)});
+    Diagnostic& diagnostic = found.emplace_back(error.diagnostic());
+    diagnostic.severity = severity;
+    if (diagnostic.remedy.empty()) diagnostic.remedy = Text("correct the file");
   }
-  std::ranges::stable_sort(problems, {}, [](const Problem& problem) { return problem.location.line; });
-  return problems;
+  std::ranges::stable_sort(found, {}, [](const Diagnostic& diagnostic) { return diagnostic.location.line; });
+  return found;
 }
 
 }  // namespace
@@ -92,10 +94,10 @@ Findings check_model(const Files& files, const Options& options) {
       warn_of_oddities(draft);
       errors.insert(errors.end(), draft.errors.begin(), draft.errors.end());
       findings.layers = std::move(draft.graph.layers);
-      findings.warnings = to_problems(draft.warnings);
+      findings.warnings = by_line(draft.warnings, Severity::kWarning);
     });
   }
-  findings.errors = to_problems(errors);
+  findings.errors = by_line(errors, Severity::kError);
   return findings;
 }
 

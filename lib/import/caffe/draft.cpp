@@ -25,8 +25,8 @@ std::vector<SourceLayer> source_layers(const Net& net) {
 Net read_net(const Files& files, const std::optional<Caffemodel>& model, const Options& options) {
   for (const auto& [theirs, ours] : options.layer_aliases) {
     if (find_layer_type(ours) == nullptr) {
-      fail(ErrorKind::kUsage, "--layer-alias maps '{}' to '{}', which is not supported; see 'netc layers'", theirs,
-           ours);
+      fail(ErrorKind::kUsage, "{} maps '{}' to '{}', which is not supported; see 'netc layers'", Option::kLayerAlias,
+           theirs, ours);
     }
   }
   if (is_dnnmark(files)) return dnnmark::read(files);

@@ -61,16 +61,10 @@ std::vector<SourceLayer> list_layers(const Files& files, const Options& options 
 // What the files and `set_weights` hold for each layer that has any, in their own shapes. Nothing is lowered.
 LayerBlobs read_blobs(const Files& files, const Options& options = {});
 
-struct Problem {
-  Location location;
-  std::string cause;
-  std::string remedy;  // What to do about it.
-};
-
 struct Findings {
-  std::vector<SourceLayer> layers;  // Those of the phase, as far as the file could be read.
-  std::vector<Problem> errors;      // In the file's order. import_model would stop at one of them.
-  std::vector<Problem> warnings;    // Odd, but accepted.
+  std::vector<SourceLayer> layers;   // Those of the phase, as far as the file could be read.
+  std::vector<Diagnostic> errors;    // In the file's order. import_model would stop at one of them.
+  std::vector<Diagnostic> warnings;  // Odd, but accepted.
 };
 
 // Every problem at once. Weights are matched only if there is a caffemodel, whatever Options::weights says.

@@ -59,11 +59,11 @@ class Layer : public Builder {
   bool shares_memory() const { return shares_memory_; }
 
   // Tells the user of something odd, if the layer is needed.
-  void warn(std::string_view cause) { warnings_.emplace_back(cause); }
-  const std::vector<std::string>& warnings() const { return warnings_; }
+  void warn(Diagnostic warning) { warnings_.push_back(std::move(warning)); }
+  const std::vector<Diagnostic>& warnings() const { return warnings_; }
   // Refuses the layer unless only its shapes are wanted, which still follow.
-  void refuse_values(std::string cause) { refusal_ = std::move(cause); }
-  const std::string& refusal() const { return refusal_; }
+  void refuse_values(Diagnostic refusal) { refusal_ = std::move(refusal); }
+  const std::optional<Diagnostic>& refusal() const { return refusal_; }
 
  private:
   Surroundings& surroundings_;
@@ -72,8 +72,8 @@ class Layer : public Builder {
   const Fields& fields_;
   Values bottoms_;
   bool shares_memory_ = false;
-  std::vector<std::string> warnings_;
-  std::string refusal_;
+  std::vector<Diagnostic> warnings_;
+  std::optional<Diagnostic> refusal_;
 };
 
 // An LRN whose sums are over a square of pixels in each channel.

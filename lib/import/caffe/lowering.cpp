@@ -17,16 +17,16 @@ namespace {
 // A fork's or a Python layer without bottoms can only be a data layer.
 constexpr LayerType kOtherDataLayer{.bottoms = {0}, .tops = {0, kAny}};
 
-std::optional<std::string> count_fault(std::string_view what, int count, Count allowed) {
+std::optional<Diagnostic> count_fault(std::string_view what, int count, Count allowed) {
   if (count >= allowed.least && count <= allowed.most) return {};
   const std::string wanted = allowed.least == allowed.most ? std::to_string(allowed.least)
                              : allowed.most == kAny        ? fmt::format("{} or more", allowed.least)
                                                            : fmt::format("{} to {}", allowed.least, allowed.most);
-  return fmt::format("it has {} {} blobs, where its type takes {}; correct its '{}' fields", count, what, wanted, what);
+  return diagnose("it has {} {} blobs, where its type takes {}; correct its '{}' fields", count, what, wanted, what);
 }
 
-std::string size_remedy(std::string_view name, const std::optional<Shape>& shape) {
-  return fmt::format("--input-shape {}={}", name, shape && shape->size() != 4 ? "SIZE,SIZE,..." : "N,C,H,W");
+OptionUse size_remedy(std::string_view name, const std::optional<Shape>& shape) {
+  return {Option::kInputShape, shape && shape->size() != 4 ? "SIZE,SIZE,..." : "N,C,H,W", std::string(name)};
 }
 
 // In Caffe, force_backward overrules a layer's propagate_down.
@@ -51,7 +51,7 @@ Lowering::Lowering(const Net& net, Surroundings& surroundings, bool wants_values
   for (LayerId id = 0; id < std::ssize(net.layers); ++id) add_layer(id);
   const std::unordered_set<std::string_view> inputs(input_names_.begin(), input_names_.end());
   for (const auto& [name, shape] : options_.input_shapes) {
-    require(inputs.contains(name), "--input-shape names '{}', which is no input; the inputs are {}", name,
+    require(inputs.contains(name), "{} names '{}', which is no input; the inputs are {}", Option::kInputShape, name,
             list_names(input_names_));
   }
   add_outputs();
@@ -74,7 +74,7 @@ void Lowering::declare_input(const DeclaredInput& input, const Location& locatio
   } catch (const Error& error) {
     task.errors.emplace_back(
         ErrorKind::kModel,
-        fmt::format("input '{}': {}; give its size with {}", input.name, error.cause(), size_remedy(input.name, shape)),
+        diagnose("input '{}': {}; give its size with {}", input.name, error.cause(), size_remedy(input.name, shape)),
         location);
     graph_.add_input(std::string(input.name), {0});  // If no output needs it, it keeps its place among the inputs.
   }
@@ -104,10 +104,10 @@ void Lowering::add_layer(LayerId id) {
     // A cause without a remedy is a shape rule's, which another input size may satisfy.
     const auto input = std::ranges::find_if(
         graph_.inputs, [&](const Port& port) { return element_count(graph_.shape(port.value)) > 0; });
-    const bool is_shape_rule = error.cause().find("; ") == std::string::npos && input != graph_.inputs.end();
-    refuse(id, is_shape_rule ? fmt::format("{}; check the layer's parameters, or set the input's size with {}",
-                                           error.cause(), size_remedy(input->name, graph_.shape(input->value)))
-                             : error.cause());
+    const bool is_shape_rule = error.diagnostic().remedy.empty() && input != graph_.inputs.end();
+    refuse(id, is_shape_rule ? diagnose("{}; check the layer's parameters, or set the input's size with {}",
+                                        error.diagnostic().cause, size_remedy(input->name, graph_.shape(input->value)))
+                             : error.diagnostic());
     write_tops(id, bottoms, {}, false);
   }
 }
@@ -121,12 +121,14 @@ const LayerType* Lowering::find_type(LayerId id) {
   if (type != nullptr) return type;
   // A type that is only near another, as Blip is to Clip, is no reason to suggest that one.
   const LayerType* respelt = find_layer_type_loosely(definition.type());
-  refuse(id, definition.type().empty()
-                 ? "it has no type; add one"
-                 : fmt::format(
-                       "its type '{0}' is not supported; if it is another name for one that 'netc layers' lists, use "
-                       "--layer-alias {0}={1}, or end the net before it with --output-blob",
-                       definition.type(), respelt == nullptr ? "TYPE" : respelt->name));
+  const OptionUse alias_for_it{Option::kLayerAlias, std::string(respelt == nullptr ? "TYPE" : respelt->name),
+                               definition.type()};
+  refuse(id,
+         definition.type().empty()
+             ? diagnose("it has no type; add one")
+             : diagnose("its type '{}' is not supported; if it is another name for one that 'netc layers' lists, use "
+                        "{}, or end the net before it with {}",
+                        definition.type(), alias_for_it, Option::kOutputs));
   return nullptr;
 }
 
@@ -153,7 +155,7 @@ Values Lowering::read_bottoms(LayerId id) {
       continue;
     }
     const std::string_view near = suggestions_++ < kMaxSuggestions ? nearest(name, blobs_.names()) : "";
-    refuse(id, fmt::format(
+    refuse(id, diagnose(
                    "it reads the blob '{}', which no earlier layer of this phase makes{}; correct the name, or make it "
                    "an input with {}",
                    name, near.empty() ? "" : fmt::format(" (the nearest is '{}')", near), size_remedy(name, {})));
@@ -178,9 +180,9 @@ void Lowering::lower(LayerId id, const Values& bottoms) {
   require(std::ssize(tops) >= definition.top_size(),
           "it has {} tops, but gives only {} with these parameters; remove the others", definition.top_size(),
           tops.size());
-  for (const std::string& warning : layer.warnings())
+  for (const Diagnostic& warning : layer.warnings())
     tasks_[id].warnings.emplace_back(ErrorKind::kModel, warning, location);
-  if (wants_values_ && !layer.refusal().empty()) refuse(id, layer.refusal());
+  if (wants_values_ && layer.refusal()) refuse(id, *layer.refusal());
   write_tops(id, bottoms, tops, layer.shares_memory());
 }
 
@@ -201,7 +203,7 @@ void Lowering::write_tops(LayerId id, const Values& bottoms, const Values& tops,
       continue;
     }
     if (before == read.end() && blobs_.contains(name) && !tops.empty()) {
-      refuse(id, fmt::format("it makes the blob '{}', which exists already; give its top another name", name));
+      refuse(id, diagnose("it makes the blob '{}', which exists already; give its top another name", name));
     }
     shares_memory ? blobs_.write_view(name, written, definition.bottom(0), written.value == bottoms[0])
                   : blobs_.write(name, written);
@@ -214,8 +216,8 @@ std::vector<std::string_view> Lowering::wanted_outputs() const {
   std::unordered_set<std::string_view> seen;
   for (const std::string& name : options_.outputs) {
     if (!blobs_.contains(name) && !blobs_.find_earlier(name)) {
-      fail(ErrorKind::kModel, "--output-blob names '{}', which no layer of this phase makes; did you mean '{}'?", name,
-           nearest(name, blobs_.names()));
+      fail(ErrorKind::kModel, "{} names '{}', which no layer of this phase makes; did you mean '{}'?", Option::kOutputs,
+           name, nearest(name, blobs_.names()));
     }
     if (seen.insert(name).second) names.push_back(name);
   }
@@ -226,7 +228,8 @@ void Lowering::add_outputs() {
   Builder builder(graph_);
   std::vector<Index> needs;
   const std::vector<std::string_view> names = wanted_outputs();
-  require(!names.empty(), "the net has no outputs in this phase; choose another with --phase, --level or --stage");
+  require(!names.empty(), "the net has no outputs in this phase; choose another with {}, {} or {}", Option::kPhase,
+          Option::kLevel, Option::kStage);
   for (const std::string_view name : names) {
     const std::optional<BlobValue> earlier = blobs_.contains(name) ? std::nullopt : blobs_.find_earlier(name);
     if (earlier) needs.push_back(earlier->writer);

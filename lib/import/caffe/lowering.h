@@ -39,7 +39,7 @@ class Lowering {
   void mark_needed(std::vector<Index> pending);
   // Adds an error to a layer's task.
   void refuse(LayerId id, const Error& error);
-  void refuse(LayerId id, std::string cause) { refuse(id, Error(ErrorKind::kModel, std::move(cause))); }
+  void refuse(LayerId id, Diagnostic fault) { refuse(id, Error(ErrorKind::kModel, std::move(fault))); }
 
   const Net& net_;
   Surroundings& surroundings_;

@@ -114,26 +114,25 @@ bool could_change_result(const UnknownField& field, const LayerType* type) {
 Error unknown_field_error(const UnknownField& field, const Net& net) {
   const std::string_view block = field.message->name();
   if (net.is_binary) {
-    return {
-        ErrorKind::kModel,
-        fmt::format("field number {} of {} means different things in different forks; name the model's prototxt too",
-                    field.name, block)};
+    return {ErrorKind::kModel,
+            diagnose("field number {} of {} means different things in different forks; name the model's prototxt too",
+                     field.name, block)};
   }
   if (!field.value.empty()) {
     const auto* choices = field.message->FindFieldByName(field.name)->enum_type();
     std::vector<std::string_view> values(choices->value_count());
     for (int i = 0; i < std::ssize(values); ++i) values[i] = choices->value(i)->name();
-    return {ErrorKind::kModel,
-            fmt::format("{} has no {} '{:.200}'; choose one of {}", block, field.name, field.value,
-                        fmt::join(values, ", ")),
-            {net.file, field.line}};
+    return {
+        ErrorKind::kModel,
+        diagnose("{} has no {} '{:.200}'; choose one of {}", block, field.name, field.value, fmt::join(values, ", ")),
+        {net.file, field.line}};
   }
   std::vector<std::string_view> known(field.message->field_count());
   for (int i = 0; i < std::ssize(known); ++i) known[i] = field.message->field(i)->name();
   return {ErrorKind::kModel,
-          fmt::format("{} has no field '{}', and ignoring it could change the result (the nearest known is '{}'); "
-                      "correct it, or remove it if it has no effect",
-                      block, field.name, nearest(field.name, known)),
+          diagnose("{} has no field '{}', and ignoring it could change the result (the nearest known is '{}'); "
+                   "correct it, or remove it if it has no effect",
+                   block, field.name, nearest(field.name, known)),
           {net.file, field.line}};
 }
 

@@ -21,8 +21,8 @@ WeightSources::WeightSources(const Net& net, const Caffemodel* model, const Opti
     const auto layer = first_by_name_.find(name);
     if (layer == first_by_name_.end()) {
       throw Error(ErrorKind::kModel,
-                  fmt::format("--set-weights names the layer '{}', which the net lacks; did you mean '{}'?", name,
-                              nearest(name, names)),
+                  diagnose("{} names the layer '{}', which the net lacks; did you mean '{}'?", Option::kSetWeights,
+                           name, nearest(name, names)),
                   {net.file});
     }
     layers_[layer->second].set = tensors;

@@ -103,12 +103,12 @@ std::vector<Shape> Weights::shapes_of(LayerId layer) const {
 void Weights::match_shapes(LayerId layer) const {
   const std::vector<Shape> wanted = shapes_of(layer);
   const std::span<const Tensor> set = sources_.set_weights(layer);
-  require(set.size() <= wanted.size(), "it has {} blobs, but --set-weights gives {}; give one file for each blob",
-          wanted.size(), set.size());
+  require(set.size() <= wanted.size(), "it has {} blobs, but {} gives {}; give one file for each blob", wanted.size(),
+          Option::kSetWeights, set.size());
   for (std::size_t i = 0; i < set.size(); ++i) {
     require(squeezed(set[i].shape()) == squeezed(wanted[i]),
-            "its blob {} is {}, but --set-weights gives {}; transpose or reshape the array", i, to_string(wanted[i]),
-            to_string(set[i].shape()));
+            "its blob {} is {}, but {} gives {}; transpose or reshape the array", i, to_string(wanted[i]),
+            Option::kSetWeights, to_string(set[i].shape()));
   }
   const std::span<const StoredBlob> held = sources_.blobs(layer);
   if (held.empty() || (!set.empty() && set.size() == wanted.size())) return;
@@ -117,8 +117,8 @@ void Weights::match_shapes(LayerId layer) const {
           held.size(), kRightFiles);
   for (std::size_t i = set.size(); i < held.size(); ++i) {
     require(fits(held[i].shape(), wanted[i]),
-            "it needs blob {} as {}, but the {} has {}; {}, or give their input size with --input-shape", i,
-            to_string(wanted[i]), file, to_string(held[i].shape()), kRightFiles);
+            "it needs blob {} as {}, but the {} has {}; {}, or give their input size with {}", i, to_string(wanted[i]),
+            file, to_string(held[i].shape()), kRightFiles, Option::kInputShape);
   }
 }
 
@@ -152,9 +152,8 @@ bool Weights::match(LayerId layer, bool allow_random) {
 
 Error Weights::missing(LayerId layer) {
   const auto error = [](std::string_view cause, std::string_view remedy) {
-    return Error(
-        ErrorKind::kModel,
-        fmt::format("{}; {}, give them with --set-weights, or fill them with --random-weights", cause, remedy));
+    return Error(ErrorKind::kModel, diagnose("{}; {}, give them with {}, or fill them with {}", cause, remedy,
+                                             Option::kSetWeights, Option::kRandomWeights));
   };
   if (!sources_.has_caffemodel())
     return error("it needs weights, and there is no caffemodel", "name one after the prototxt");

@@ -46,7 +46,7 @@ void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format,
   try {
     entry.status = within({entry.source}, [&] { return convert(entry, options, format, budget); });
   } catch (const Error& error) {
-    entry.reason = error.what();
+    entry.reason = with_flags(error);
   } catch (const std::exception& error) {
     entry.reason = fmt::format("{}: {}", entry.source.native(), error.what());
   }

@@ -19,7 +19,9 @@ struct Listing {
   std::vector<BatchEntry> settled;
 };
 
-BatchEntry failure(const fs::path& source, const Error& error) { return {.source = source, .reason = error.what()}; }
+BatchEntry failure(const fs::path& source, const Error& error) {
+  return {.source = source, .reason = with_flags(error)};
+}
 
 void sort_file(const fs::path& path, Listing& listing) {
   const TextRole role = role_in_folder(path);

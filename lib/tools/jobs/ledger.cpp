@@ -44,7 +44,7 @@ Ledger::Ledger(const Model& model, const FolderJob& job, const PictureSet& pictu
   if (job.resume) {
     resume(results, job, pictures);
   } else {
-    results.start_afresh(job.overwrite, "add --resume to go on from them, or --overwrite to replace them");
+    results.start_afresh(job.overwrite, /*can_resume=*/true);
   }
 }
 

@@ -138,7 +138,9 @@ std::optional<std::string> PictureList::next_record() {
     if (is_whole) *record += '\n' + *more;
   }
   if (time_written(path_) != written_)
-    throw Error(ErrorKind::kFile, "it changed during the run; run again, with --resume if there are results", {path_});
+    throw Error(ErrorKind::kFile,
+                diagnose("it changed during the run; run again, with {} if there are results", Option::kResume),
+                {path_});
   if (!is_whole) throw Error(ErrorKind::kInput, "a quote opens here and never closes; close it or remove it", start);
   return record;
 }

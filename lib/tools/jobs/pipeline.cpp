@@ -53,7 +53,7 @@ void attempt(Answer& answer, const std::function<void()>& work) {
     work();
     return;
   } catch (const Error& error) {
-    answer.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+    answer.error = with_flags(Error(error.kind(), error.diagnostic(), {.layer = error.location().layer}));
     answer.is_postponed = error.kind() == ErrorKind::kDevice;
   } catch (const std::bad_alloc&) {
     answer.error = "out of memory";

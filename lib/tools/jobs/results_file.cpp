@@ -49,11 +49,16 @@ void ResultsFile::resume(const std::function<void(const StoredAnswer&)>& take) {
   if (!lines.eof()) throw Error(ErrorKind::kFile, "cannot read it, so it is left alone; choose another", {path_});
 }
 
-void ResultsFile::start_afresh(bool overwrite, std::string_view remedy) {
+void ResultsFile::start_afresh(bool overwrite, bool can_resume) {
   Index count = 0;
   resume([&](const StoredAnswer&) { ++count; });
-  if (!overwrite && (count > 0 || kept_bytes_ < bytes_))
-    throw Error(ErrorKind::kFile, fmt::format("it holds results already; {}", remedy), {path_});
+  if (!overwrite && (count > 0 || kept_bytes_ < bytes_)) {
+    throw Error(ErrorKind::kFile,
+                can_resume ? diagnose("it holds results already; add {} to go on from them, or {} to replace them",
+                                      Option::kResume, Option::kOverwrite)
+                           : diagnose("it holds results already; add {} to replace them", Option::kOverwrite),
+                {path_});
+  }
   kept_bytes_ = 0;
 }
 
@@ -86,7 +91,8 @@ void ResultsFile::require_unchanged() const {
     return;
   }
   throw Error(ErrorKind::kFile,
-              "it was replaced, removed or changed during the run; add --resume to run the pictures that it lacks",
+              diagnose("it was replaced, removed or changed during the run; add {} to run the pictures that it lacks",
+                       Option::kResume),
               {path_});
 }
 

@@ -20,8 +20,8 @@ class ResultsFile {
   // New lines follow the whole ones that it holds, for each of which `take` is called.
   void resume(const std::function<void(const StoredAnswer&)>& take);
   // Throws if it holds any, unless `overwrite` is set. They then stay until there is a line to replace them.
-  // `remedy` is for that error.
-  void start_afresh(bool overwrite, std::string_view remedy);
+  // That error offers to resume if the caller can.
+  void start_afresh(bool overwrite, bool can_resume);
 
   // Cuts off what the first new line would replace.
   void drop_the_rest();

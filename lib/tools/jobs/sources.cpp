@@ -131,9 +131,9 @@ class ListWalk {
     }
     if (has_found_any_ || !first_) return std::nullopt;
     throw Error(ErrorKind::kInput,
-                fmt::format("none of its pictures exists, the first being '{}'; give the folder where its paths start "
-                            "as --root",
-                            first_->native()),
+                diagnose("none of its pictures exists, the first being '{}'; give the folder where its paths start "
+                         "as {}",
+                         first_->native(), Option::kRoot),
                 {list_});
   }
 
@@ -235,7 +235,7 @@ bool holds_many_pictures(const fs::path& path) {
 
 PictureSet::PictureSet(Paths places, fs::path root) : places_(std::move(places)), root_(std::move(root)) {
   if (std::error_code absent; !root_.empty() && !fs::is_directory(root_, absent))
-    throw Error(ErrorKind::kFile, "there is no such folder; check --root", {root_});
+    throw Error(ErrorKind::kFile, diagnose("there is no such folder; check {}", Option::kRoot), {root_});
   PlacesWalk walk(places_, root_, &passed_over_);
   while (walk.next()) ++count_;
   checksum_ = walk.checksum();
@@ -246,8 +246,10 @@ PictureSource PictureSet::open() const {
   return [walk = std::make_shared<PlacesWalk>(places_, root_), checksum = checksum_, name = list_names(places_)] {
     std::optional<PictureEntry> entry = walk->next();
     if (entry || walk->checksum() == checksum) return entry;
-    throw Error(ErrorKind::kFile, "its pictures changed during the run; run again, with --resume if there are results",
-                {name});
+    throw Error(
+        ErrorKind::kFile,
+        diagnose("its pictures changed during the run; run again, with {} if there are results", Option::kResume),
+        {name});
   };
 }
 

@@ -30,8 +30,8 @@ void round_to_halves(Graph& graph, std::vector<std::string>& notes) {
     const std::string layer = graph.locate(node).layer;
     if (largest > kLargestHalf) {
       throw Error(ErrorKind::kModel,
-                  fmt::format("its weights reach {}, and a half holds at most {}; leave out --weights=fp16", largest,
-                              kLargestHalf),
+                  diagnose("its weights reach {}, and a half holds at most {}; leave out {}", largest, kLargestHalf,
+                           Option::kFp16Weights),
                   {.layer = layer});
     }
     if (largest > 0 && largest < kSmallestNormalHalf) {

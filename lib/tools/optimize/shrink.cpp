@@ -33,7 +33,7 @@ std::vector<Index> find_products(const Graph& graph, const std::string& layer, b
   if (found.empty()) {
     choices.erase(std::unique(choices.begin(), choices.end()), choices.end());
     fail(ErrorKind::kModel, "{} names '{}', which is no {} that the outputs need; the InnerProducts are: {}",
-         matrices_only ? "--low-rank" : "--prune", layer,
+         matrices_only ? Option::kLowRank : Option::kPrune, layer,
          matrices_only ? "InnerProduct" : "InnerProduct or convolution",
          choices.empty() ? "none" : fmt::format("{}", fmt::join(choices, ", ")));
   }
@@ -49,8 +49,8 @@ Index find_matrix(const Graph& graph, const std::string& layer, Index rank) {
   const Shape& shape = weights_of(graph, graph.nodes[found.front()]).shape();
   within({.layer = layer}, [&] {
     if (found.size() > 1) {
-      fail(ErrorKind::kModel, "--low-rank splits one matrix, and it has {}; if it was split before, give the original",
-           found.size());
+      fail(ErrorKind::kModel, "{} splits one matrix, and it has {}; if it was split before, give the original",
+           Option::kLowRank, found.size());
     }
     if (rank > std::min(shape[0], shape[1])) {
       fail(ErrorKind::kModel, "it has {} inputs and {} outputs, so its rank cannot be {}; choose at most {}", shape[0],

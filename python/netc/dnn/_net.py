@@ -20,6 +20,14 @@ from ._programs import Program
 _MOST_PROGRAMS = 32
 _MOST_WEIGHT_BYTES = 1 << 29
 
+# In place of the remedies that name a keyword of netc.load.
+_REMEDIES = {
+    "input_shapes": "setInput got {shapes}, so check those sizes; blobFromImage makes an image N x C x H x W",
+    "outputs": "ask forward for a layer before it",
+    "layer_aliases": "give dnn_registerLayer a class for it, or ask forward for a layer before it",
+    "blobs": "give readNetFromCaffe a caffemodel that has them, or assign the layer's blobs",
+}
+
 
 class _Caller(threading.local):
     """What one thread has done with a net."""
@@ -192,11 +200,8 @@ class Net:
         try:
             return Program(self._files, self._layers, tops, inputs, self._target, self._fuse, self._state)
         except ModelError as error:
-            cause, _, remedy = str(error).rpartition("; ")
-            if "input_shapes" not in remedy:
-                raise
-            # That keyword is netc.load's. Here the sizes come from the blobs.
-            shapes = {name: array.shape for name, array in inputs.items()}
-            remedy = f"setInput got {shapes}, so check those sizes; blobFromImage makes a picture N x C x H x W"
-            error.args = (f"{cause}; {remedy}",)
+            if error.remedy and error.option in _REMEDIES:
+                shapes = {name: array.shape for name, array in inputs.items()}
+                error.remedy, error.option = _REMEDIES[error.option].format(shapes=shapes), None
+                error.args = (f"{error._without_remedy}; {error.remedy}",)
             raise

@@ -8,8 +8,8 @@ namespace netc::opencl {
 std::int32_t to_int(Index value) {
   constexpr Index kLargest = std::numeric_limits<std::int32_t>::max() - (1 << 16);  // Kernels count on to a tile's end.
   if (std::abs(value) > kLargest) {
-    fail(ErrorKind::kDevice, "it spans {} values, and the OpenCL kernels count only to {}; use --device=cpu", value,
-         kLargest);
+    fail(ErrorKind::kDevice, "it spans {} values, and the OpenCL kernels count only to {}; use {}", value, kLargest,
+         OptionUse{Option::kDevice, "cpu"});
   }
   return static_cast<std::int32_t>(value);
 }

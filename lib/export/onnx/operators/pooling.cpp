@@ -97,7 +97,8 @@ Wires map(const op::Pool& pool, const Node& node, Mapping& m) {
   if (pool.bins == 1 || (is_fixed && !is_padded && op.kernel == Shape{in[2], in[3]}))
     return pool_whole_plane(op, m.input(node), m);
   if (pool.bins > 0 && !is_fixed) {
-    if (op.mask) fail(ErrorKind::kModel, "ONNX cannot give the mask of bins whose size is free; leave out --dynamic");
+    if (op.mask)
+      fail(ErrorKind::kModel, "ONNX cannot give the mask of bins whose size is free; leave out {}", Option::kDynamic);
     return {pool_bins(pool, node, m)};
   }
   const Shape reaches = {reach(op, 0, node, m), reach(op, 1, node, m)};

@@ -14,17 +14,18 @@ Shape offsets_without_parameters(Layer& layer) {
   const auto offset = layer.coordinates().offset(layer.bottom(0), layer.bottom(1));
   const auto is_possible = [](double shift) { return shift > -0.5 && shift < static_cast<double>(kMaxElements); };
   const bool can_align = offset && std::ranges::all_of(*offset, is_possible);
+  const OptionUse corner{Option::kCrop, "corner"};
   if (mode == CropMode::kAligned) {
     const auto is_whole = [](double shift) { return std::abs(shift - std::round(shift)) < 1e-6; };
     require(can_align && std::ranges::all_of(*offset, is_whole),
-            "its bottoms do not line up by a whole number of pixels; use --crop=corner, or give it a crop_param");
+            "its bottoms do not line up by a whole number of pixels; use {}, or give it a crop_param", corner);
     return {std::lround((*offset)[0]), std::lround((*offset)[1])};
   }
   if (can_align && std::ranges::max(*offset) > kHarmlessShift) {
-    layer.refuse_values(fmt::format(
-        "it has no parameters, and its bottoms are {} pixels out of line; choose --crop=aligned (HED and early FCN) or "
-        "--crop=corner (BVLC Caffe)",
-        std::ranges::max(*offset)));
+    layer.refuse_values(
+        diagnose("it has no parameters, and its bottoms are {} pixels out of line; choose {} (HED and early FCN) or "
+                 "{} (BVLC Caffe)",
+                 std::ranges::max(*offset), OptionUse{Option::kCrop, "aligned"}, corner));
   }
   return {0, 0};
 }

@@ -68,8 +68,8 @@ Values detection_output(Layer& layer) {
       .clip = p.clip()};
   // In SSD a fourth bottom is only the picture to draw on, but other forks refine the boxes with it.
   require(layer.bottom_count() == 3 || (layer.bottom_count() == 4 && layer.rank(layer.bottom(3)) == 4),
-          "its fourth bottom is no picture, so it is from a fork that netc lacks; end the net before it with "
-          "--output-blob");
+          "its fourth bottom is no picture, so it is from a fork that netc lacks; end the net before it with {}",
+          Option::kOutputs);
   return {layer.node(op, {layer.bottom(0), layer.bottom(1), layer.bottom(2)})};
 }
 

@@ -70,8 +70,8 @@ Values python(Layer& layer) {
   const pb::PythonParameter& p = layer.definition().python_param();
   const bool is_known =
       (p.module() == "proposal_layer" || p.module().ends_with(".proposal_layer")) && p.layer() == "ProposalLayer";
-  require(is_known, "it runs the Python class {}.{}, which netc cannot do; end the net before it with --output-blob",
-          p.module(), p.layer());
+  require(is_known, "it runs the Python class {}.{}, which netc cannot do; end the net before it with {}", p.module(),
+          p.layer(), Option::kOutputs);
   std::map<std::string, Numbers> settings = read_settings(p.param_str());
   require(settings["feat_stride"].size() == 1, "its param_str has no feat_stride; add one");
   settings.insert({{"ratios", {0.5F, 1, 2}}, {"scales", {8, 16, 32}}});

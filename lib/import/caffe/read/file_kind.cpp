@@ -20,11 +20,11 @@ using namespace std::string_view_literals;
 
 struct Stranger {
   std::string_view start;
-  std::string_view cause;
+  const char* cause;
 };
 
-constexpr std::string_view kUtf16 = "it is UTF-16 text; save it as UTF-8";
-constexpr std::string_view kArchive = "it is a compressed archive; unpack it first";
+constexpr const char* kUtf16 = "it is UTF-16 text; save it as UTF-8";
+constexpr const char* kArchive = "it is a compressed archive; unpack it first";
 constexpr auto kStrangers = std::to_array<Stranger>({
     {"version https://git-lfs", "it is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'"},
     {"<", "it is a web page (HTML) or XML, not a Caffe file; download the raw file instead"},
@@ -37,15 +37,15 @@ constexpr auto kStrangers = std::to_array<Stranger>({
     {"\x93NUMPY", "it is a NumPy array, not a Caffe file; name a prototxt or a caffemodel"},
 });
 
-// Empty unless the bytes are known to be no Caffe file.
-std::string_view stranger_cause(std::string_view bytes) {
+// Null unless the bytes are known to be no Caffe file.
+const char* stranger_cause(std::string_view bytes) {
   bytes = without_byte_order_mark(bytes);
   const std::size_t first = bytes.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return "it is empty; check that it was saved or downloaded whole";
   for (const Stranger& stranger : kStrangers) {
     if (bytes.substr(first).starts_with(stranger.start)) return stranger.cause;
   }
-  return {};
+  return nullptr;
 }
 
 bool is_binary(std::string_view bytes) {
@@ -59,13 +59,13 @@ FileKind kind_of(std::string_view bytes) {
     return "\x0A\x12\x1A\xA2"sv.find(bytes.front()) == std::string_view::npos ? FileKind::kOther
                                                                               : FileKind::kCaffemodel;
   }
-  return stranger_cause(bytes).empty() ? kind_of_text(bytes) : FileKind::kOther;
+  return stranger_cause(bytes) == nullptr ? kind_of_text(bytes) : FileKind::kOther;
 }
 
 // By its name too, so that its own reader says what is wrong with it.
 bool is_configuration(const std::filesystem::path& path, std::string_view bytes) {
-  return dnnmark::starts_as_configuration(bytes) ||
-         (strcasecmp(path.extension().c_str(), ".dnnmark") == 0 && !is_binary(bytes) && stranger_cause(bytes).empty());
+  return dnnmark::starts_as_configuration(bytes) || (strcasecmp(path.extension().c_str(), ".dnnmark") == 0 &&
+                                                     !is_binary(bytes) && stranger_cause(bytes) == nullptr);
 }
 
 // As much of the file as tells its kind.
@@ -77,7 +77,7 @@ FileBytes telling_start(const std::filesystem::path& path, const HeldFiles& held
 }
 
 void require_kind(FileKind wanted, const FileBytes& start) {
-  const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
+  const auto refuse = [](const char* fault) { throw Error(ErrorKind::kFile, fault); };
   const std::string_view bytes = start.bytes();
   const auto size = static_cast<Index>(start.file_size());
   if (wanted == FileKind::kDnnMark && size <= kMaxPrototxtBytes) return;
@@ -88,7 +88,7 @@ void require_kind(FileKind wanted, const FileBytes& start) {
   const FileKind kind = kind_of(bytes);
   if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
   if (kind == FileKind::kLabelMap) refuse("it is a label map, not a net; name the prototxt of a net");
-  if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kOther && !cause.empty()) refuse(cause);
+  if (const char* cause = stranger_cause(bytes); kind == FileKind::kOther && cause != nullptr) refuse(cause);
   if (wants_text) {
     if (kind == FileKind::kCaffemodel) refuse("it is a caffemodel, not a prototxt; name the prototxt first");
     if (is_binary(bytes)) refuse("it is binary data, not a prototxt; check the file's name");

@@ -37,15 +37,15 @@ bool has_too_many_blocks(std::string_view text) {
 }  // namespace
 
 ForkSchema::ForkSchema(const std::filesystem::path& path) {
-  const auto refuse = [&](std::string cause, int line = 0) {
-    throw Error(ErrorKind::kFile, std::move(cause), {path, line});
+  const auto refuse = [&](Diagnostic fault, int line = 0) {
+    throw Error(ErrorKind::kFile, std::move(fault), {path, line});
   };
   if (FileBytes::start_of(path, 0).file_size() > kMaxPrototxtBytes)
     refuse("it is too large for a .proto file; name the fork's caffe.proto");
   const FileBytes file(path);
   if (has_too_many_blocks(file.bytes())) {
-    refuse(fmt::format("it is past the limit of {} blocks, or of {} levels of them; name the fork's caffe.proto",
-                       kMaxSchemaBlocks, kMaxNesting));
+    refuse(diagnose("it is past the limit of {} blocks, or of {} levels of them; name the fork's caffe.proto",
+                    kMaxSchemaBlocks, kMaxNesting));
   }
   protobuf::io::ArrayInputStream stream(file.bytes().data(), static_cast<int>(file.bytes().size()));
   ParseLog log;

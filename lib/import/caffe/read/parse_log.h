@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "caffe/read/protobuf_log.h"
 
 namespace netc::caffe {
@@ -27,10 +28,10 @@ struct ParseLog : TextFaults {
 };
 
 // Protobuf quotes the token at fault, which may be of any length.
-inline std::string syntax_error(const ParseMessage& message) {
+inline Diagnostic syntax_error(const ParseMessage& message) {
   std::string_view text = std::string_view(message.text).substr(0, 200);
   if (text.ends_with('.')) text.remove_suffix(1);
-  return fmt::format("syntax error: {}; correct this line", text);
+  return diagnose("syntax error: {}; correct this line", text);
 }
 
 }  // namespace netc::caffe

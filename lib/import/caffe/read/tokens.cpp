@@ -39,8 +39,8 @@ class Scanner {
   std::optional<Tokenizer> tokenizer_;
 };
 
-[[noreturn]] void fail_at(int line, std::string cause) {
-  throw Error(ErrorKind::kModel, std::move(cause), {.line = line});
+[[noreturn]] void fail_at(int line, Diagnostic fault) {
+  throw Error(ErrorKind::kModel, std::move(fault), {.line = line});
 }
 
 struct Block {
@@ -107,10 +107,10 @@ Tokens split_tokens(std::string_view text, bool rename_unknown_choices) {
       if (open_blocks.empty() && in_layer) tokens.layers.push_back({outer_field == "layers", index, index});
       open_blocks.push_back({line, block.field == nullptr ? nullptr : block.field->message_type()});
       if (std::ssize(open_blocks) > kMaxNesting) {
-        fail_at(line, fmt::format("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
+        fail_at(line, diagnose("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
       }
       if (std::ssize(tokens.layers) > kMaxLayers) {
-        fail_at(line, fmt::format("the net is past the limit of {} layers; split it", kMaxLayers));
+        fail_at(line, diagnose("the net is past the limit of {} layers; split it", kMaxLayers));
       }
     } else if (token.text == "}" || token.text == ">") {
       if (open_blocks.empty()) fail_at(line, "this closes a block that was never opened; look for a missing '{'");
