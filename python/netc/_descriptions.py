@@ -1,8 +1,6 @@
 """What a model says of itself and of a run."""
 
 import json
-from collections.abc import Sequence
-from statistics import median
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from . import _core
@@ -59,11 +57,6 @@ def layer_of(row: "_core.LayerRow") -> Layer:
     return Layer(name, kind, tuple(inputs), tuple(outputs), json.loads(parameters or "{}"))
 
 
-def layer_time_of(runs: "Sequence[_core.TimeRow]") -> LayerTime:
-    """From one layer's rows in several runs, which all list the same kernels."""
-    name, kind, _, multiply_adds, shape, _, fused = runs[0]
-    kernels: dict[str, float] = {}
-    for samples in zip(*(row[5] for row in runs), strict=True):
-        kernel = samples[0][0]
-        kernels[kernel] = kernels.get(kernel, 0) + median(ms for _, ms in samples)
-    return LayerTime(name, kind, sum(kernels.values()), multiply_adds, tuple(shape), kernels, tuple(fused))
+def layer_time_of(row: "_core.TimeRow") -> LayerTime:
+    name, kind, ms, multiply_adds, shape, kernels, fused = row
+    return LayerTime(name, kind, ms, multiply_adds, tuple(shape), dict(kernels), tuple(fused))

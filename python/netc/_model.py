@@ -74,11 +74,7 @@ class Model:
 
     def profile(self, inputs: Inputs, runs: int = 10) -> list[LayerTime]:
         """Each layer's median time over so many runs, in the order in which they run."""
-        if runs < 1:
-            raise UsageError(f"a profile takes at least one run, not {runs}")
-        arrays = self._in_order(inputs)
-        tables = [self._session.profile(arrays) for _ in range(runs)]  # One by one, so that Ctrl-C can end it.
-        return [layer_time_of(rows) for rows in zip(*tables, strict=True)]
+        return [layer_time_of(row) for row in self._session.profile(self._in_order(inputs), runs)]
 
     def blobs(self) -> dict[str, list[Floats]]:
         """Copies of each layer's weights, as Caffe's files and `load` give them. A .netc file does not keep them."""

@@ -364,3 +364,11 @@ netrun digits.netc photos --results=expected.jsonl"""
     subprocess.run(["bash", "-ec", script], cwd=job, env=environment, check=True)
     for name in ("local", "out"):
         assert (job / f"{name}.jsonl").read_bytes() == (job / "expected.jsonl").read_bytes()
+
+
+def test_the_function_names_keywords_and_the_program_flags(job, client, tmp_path):
+    results = shutil.copy(job / "netrun.jsonl", tmp_path)
+    with pytest.raises(netc.FileError, match="add resume=True to go on from them, or overwrite=True"):
+        run(job, results, client)
+    command = [*COMMAND, "--scheduler", client.scheduler.address, "m.netc", "list.txt", f"--results={results}"]
+    assert "add --resume to go on" in subprocess.run(command, cwd=job, capture_output=True, text=True).stderr

@@ -1,6 +1,7 @@
 """netc.dnn's Net against OpenCV 4's."""
 
 import pickle
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -252,3 +253,33 @@ def test_mistakes_are_named(tmp_path):
             mistake()
     net.setInput(BLOB)
     assert net.forward().shape == (2, 8)
+
+
+def test_only_the_outputs_that_are_asked_for_again_stay_compiled(monkeypatch):
+    programs = []
+    compile_program = dnn.Net._compile
+
+    def watch(*arguments):
+        program = compile_program(*arguments)
+        programs.append(weakref.ref(program))
+        return program
+
+    monkeypatch.setattr(dnn.Net, "_compile", watch)
+    net = read(dnn, nets.classifier(), BLOB)
+    names = net.getLayerNames()
+    first = {name: net.forward(name) for name in names}
+    assert sum(program() is not None for program in programs) == 1
+
+    for name in 2 * names[:3]:
+        net.forward(name)
+    compiled = len(programs)
+    for name in 3 * names[:3]:
+        np.testing.assert_array_equal(net.forward(name), first[name])
+    assert len(programs) == compiled
+
+
+def test_remedies_are_in_opencvs_terms():
+    net = dnn.readNetFromCaffe(b'input: "x" layer { name: "odd" type: "Odd" bottom: "x" top: "y" }')
+    net.setInput(BLOB)
+    with pytest.raises(dnn.error, match="layer 'odd': its type 'Odd' is not supported; give dnn_registerLayer"):
+        net.forward()

@@ -236,3 +236,12 @@ def test_an_input_does_not_take_the_mean_file_of_another(tmp_path):
         model = netc.load(tmp_path / "net.prototxt", mean=mean)
         for each in (model, pickle.loads(pickle.dumps(model))):
             assert [each.preprocess(np.zeros((1, 1), np.uint8), input=name).item() for name in "ab"] == expected
+
+
+def test_an_error_has_its_cause_remedy_and_option_apart_whatever_names_hold():
+    with pytest.raises(netc.ModelError) as raised:
+        netc.load(b'input: "a; --crop" layer { type: "ReLU" bottom: "a; --crop" top: "y" }')
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert error.cause == "input 'a; --crop': the file declares no usable size"
+    assert error.remedy == 'give its size with input_shapes={"a; --crop": (N,C,H,W)}'
+    assert error.option == "input_shapes"

@@ -14,11 +14,7 @@ from .._errors import InputError, ModelError, UsageError
 from ._blobs import Scalar, four_numbers
 from ._constants import DNN_TARGET_CPU
 from ._layers import Layer, Layers
-from ._programs import Program
-
-# Each program holds the weights that it needs, so a caller that asks for every layer in turn must not keep them all.
-_MOST_PROGRAMS = 32
-_MOST_WEIGHT_BYTES = 1 << 29
+from ._programs import Program, Programs
 
 # In place of the remedies that name a keyword of netc.load.
 _REMEDIES = {
@@ -49,7 +45,7 @@ class Net:
     def __init__(self, files: _core.Files | None = None) -> None:
         self._files = files
         self._layers = Layers(files)
-        self._input_names = list(self._layers.inputs)
+        self._input_names = dict.fromkeys(self._layers.inputs)
         self._latest_inputs: dict[str, Floats] = {}  # Of any thread.
         self._target = DNN_TARGET_CPU
         self._fuse = True
@@ -58,7 +54,7 @@ class Net:
     def _start(self) -> None:
         """Makes what a pickle leaves out."""
         self._lock = threading.RLock()  # For the programs.
-        self._programs: dict[tuple[object, ...], Program] = {}  # The most recently used last.
+        self._programs = Programs(self._files.size if self._files else 0)
         self._settings: tuple[object, ...] = ()  # That they were compiled with.
         self._state = _core.RecurrentState()
         self._caller = _Caller()
@@ -71,7 +67,7 @@ class Net:
         """Takes a copy of (blob - mean) * scalefactor, for the first input unless `name` is another's."""
         name = name or next(iter(self._input_names), "")
         if name not in self._input_names:
-            raise InputError(f"the net has no input {name!r}; it has {self._input_names}")
+            raise InputError(f"the net has no input {name!r}; it has {list(self._input_names)}")
         numbers = as_numbers(blob, name)
         means = None if mean is None else four_numbers(mean)
         if means and any(means):
@@ -185,9 +181,7 @@ class Net:
             if settings != self._settings:
                 self._settings = settings
                 self._programs.clear()
-            program = self._programs.pop(key, None) or self._compile(names, all_tops, inputs)
-            self._programs[key] = program
-            return program
+            return self._programs.get(key, lambda: self._compile(names, all_tops, inputs))
 
     def _compile(self, names: tuple[str, ...], all_tops: bool, inputs: dict[str, Floats]) -> Program:
         if self._files is None or self.empty():
@@ -195,8 +189,6 @@ class Net:
         tops = [top for name in names for top in self._layers.tops(name)[: None if all_tops else 1]]
         if self._input_names and not inputs:
             raise InputError("the net has no input yet; call setInput first")
-        if len(self._programs) >= min(max(_MOST_WEIGHT_BYTES // self._files.size, 2), _MOST_PROGRAMS):
-            del self._programs[next(iter(self._programs))]
         try:
             return Program(self._files, self._layers, tops, inputs, self._target, self._fuse, self._state)
         except ModelError as error:

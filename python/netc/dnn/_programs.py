@@ -1,7 +1,7 @@
 """A net compiled for the outputs that one call of `forward` asks for."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,9 @@ _GPU_PRECISIONS = {
     DNN_TARGET_CUDA: "fp32",
     DNN_TARGET_CUDA_FP16: "fp16",
 }
+
+_MOST_PROGRAMS = 16
+_MOST_WEIGHT_BYTES = 1 << 29
 
 _threads = 0
 
@@ -51,7 +54,7 @@ class Program:
         }
         self._model, notes = _core.load(files, options)
         for note in notes:
-            warnings.warn(note, stacklevel=5)
+            warnings.warn(note, stacklevel=7)
         self._target = target
         self._state = state
         self._layers = layers
@@ -74,7 +77,7 @@ class Program:
         shapes = [array.shape for array in inputs.values()]
         if self._shares is None or self._shares[0] != shapes:
             times = np.zeros(len(self._layers.by_id))
-            for name, _, ms, *_ in self._session.profile([inputs.get(name) for name in self._input_names]):
+            for name, _, ms, *_ in self._session.profile([inputs.get(name) for name in self._input_names], 1):
                 times[self._layers.ids_by_source.get(name, 0)] += ms
             self._shares = shapes, times[1:] / (times[1:].sum() or 1)
         return self._shares[1]
@@ -90,8 +93,30 @@ class Program:
             try:
                 return _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
             except DeviceError as error:
-                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=8)
+                warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=10)
         return _core.Session(self._model, "cpu", threads, "fp32", False)
+
+
+class Programs:
+    """Each holds its own weights and buffers, so only the newest is kept, and those that the caller comes back to."""
+
+    def __init__(self, weight_bytes: int) -> None:
+        self._room = min(max(_MOST_WEIGHT_BYTES // max(weight_bytes, 1), 2), _MOST_PROGRAMS)
+        self._recent: dict[Hashable, Program | None] = {}  # The most recently used last. None once it is dropped.
+        self._newest: Hashable = None
+
+    def clear(self) -> None:
+        self._recent = dict.fromkeys(self._recent)
+
+    def get(self, key: Hashable, make: Callable[[], Program]) -> Program:
+        if key not in self._recent:
+            if self._newest in self._recent:
+                self._recent[self._newest] = None
+            if len(self._recent) == self._room:
+                del self._recent[next(iter(self._recent))]
+            self._newest = key
+        program = self._recent[key] = self._recent.pop(key, None) or make()
+        return program
 
 
 def _rows_for_an_image(top: Top) -> int | None:
