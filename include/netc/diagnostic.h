@@ -84,7 +84,7 @@ struct NETC_API Diagnostic {
   Diagnostic(const char* literal);  // "cause", or "cause; remedy".
   Diagnostic(std::string cause_alone);
 
-  // The first that the remedy names, or else the cause.
+  // The first that the remedy names.
   std::optional<Option> option() const;
   // "cause; remedy".
   std::string message(Spelling spelling) const;

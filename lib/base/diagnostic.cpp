@@ -72,10 +72,8 @@ Diagnostic::Diagnostic(const char* literal)
 Diagnostic::Diagnostic(std::string cause_alone) : cause(std::move(cause_alone)) {}
 
 std::optional<Option> Diagnostic::option() const {
-  for (const Text* text : {&remedy, &cause}) {
-    for (const Text::Part& part : text->parts) {
-      if (part.option) return part.option->option;
-    }
+  for (const Text::Part& part : remedy.parts) {
+    if (part.option) return part.option->option;
   }
   return std::nullopt;
 }

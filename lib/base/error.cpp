@@ -29,4 +29,9 @@ Error Error::within(const Location& context) const {
   return {kind_, diagnostic_, merged};
 }
 
+std::string with_flags(const std::exception& error) {
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  return ours == nullptr ? error.what() : ours->diagnostic().describe(as_flag);
+}
+
 }  // namespace netc

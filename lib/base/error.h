@@ -55,7 +55,7 @@ void require(bool holds, Pattern<Args...> pattern, Args&&... args) {
 }
 
 // what(), as the programs print it and as reports hold it.
-inline std::string with_flags(const Error& error) { return error.diagnostic().describe(as_flag); }
+std::string with_flags(const std::exception& error);
 
 // Runs `work`, and places any Error that it throws within `context`.
 template <class Work>

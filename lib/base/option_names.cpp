@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 namespace netc {
 namespace {
 
+// In the order of Option.
 constexpr auto kOptionNames = std::to_array<OptionNames>({
     {Option::kOutputs, "--output-blob", "ModelOptions::outputs", "outputs", "the argument 'outputs'"},
     {Option::kInputShape, "--input-shape", "ModelOptions::input_shapes", "input_shapes"},
@@ -40,9 +40,7 @@ constexpr auto kOptionNames = std::to_array<OptionNames>({
 
 }  // namespace
 
-const OptionNames& option_names(Option option) {
-  return *std::ranges::find(kOptionNames, option, &OptionNames::option);
-}
+const OptionNames& option_names(Option option) { return kOptionNames.at(static_cast<std::size_t>(option)); }
 
 std::string as_flag(const OptionUse& use) {
   const std::string_view flag = option_names(use.option).flag;

@@ -14,7 +14,7 @@ class Error(_ReplaceableBaseError):
     cause: str | None = None
     remedy: str | None = None
     option: str | None = None
-    """The keyword that the message is about, such as "input_shapes"."""
+    """The keyword that the remedy names first, such as "input_shapes"."""
     # The message for netrun-cluster, and its start for netc.dnn, which has remedies of its own.
     _with_flags: str | None = None
     _without_remedy: str | None = None

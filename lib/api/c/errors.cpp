@@ -33,9 +33,11 @@ NetcError* make_error(ErrorKind kind, const char* message) {
 
 NetcError* current_error() noexcept {
   try {
-    throw;
-  } catch (const Error& error) {
-    return make_error(error.kind(), error.diagnostic().describe(as_argument).c_str());
+    try {
+      throw;
+    } catch (const Error& error) {  // Spelling it takes memory too.
+      return make_error(error.kind(), error.diagnostic().describe(as_argument).c_str());
+    }
   } catch (const std::bad_alloc&) {
     return &out_of_memory;
   } catch (const std::exception& error) {  // From the file system or the threads.

@@ -192,7 +192,7 @@ class Net:
         try:
             return Program(self._files, self._layers, tops, inputs, self._target, self._fuse, self._state)
         except ModelError as error:
-            if error.remedy and error.option in _REMEDIES:
+            if error.option in _REMEDIES:
                 shapes = {name: array.shape for name, array in inputs.items()}
                 error.remedy, error.option = _REMEDIES[error.option].format(shapes=shapes), None
                 error.args = (f"{error._without_remedy}; {error.remedy}",)

@@ -54,7 +54,7 @@ class Program:
         }
         self._model, notes = _core.load(files, options)
         for note in notes:
-            warnings.warn(note, stacklevel=7)
+            warnings.warn(note, stacklevel=8)
         self._target = target
         self._state = state
         self._layers = layers
