@@ -205,8 +205,8 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   prepare_process();
   start_log(program.get_name());
   allow_mapping([json, name = program.get_name()](const Error& error) {
-    return FailureReport{json ? json_text({{"error", error.what()}}) : "",
-                         fmt::format("{}: error: {}\n", name, printable(error.what())), kRefused};
+    return FailureReport{json ? json_text({{"error", with_flags(error)}}) : "",
+                         fmt::format("{}: error: {}\n", name, printable(with_flags(error))), kRefused};
   });
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   Verbosity verbosity = Verbosity::kNormal;
@@ -240,7 +240,7 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   } catch (const CLI::ParseError& error) {
     return report_failure(describe_misuse(program, error), kWrongUsage, json);
   } catch (const Error& error) {
-    return report_failure(error.what(), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
+    return report_failure(with_flags(error), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
   } catch (const std::bad_alloc&) {
     return report_failure("out of memory", kRefused, json);
   } catch (const std::exception& error) {

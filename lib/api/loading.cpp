@@ -52,7 +52,8 @@ Import import_with_weights(const ModelFiles& files, const ModelOptions& options,
     if (doubt.empty() || options.random_weights) throw;
     import_model(files, options, WeightsMode::kShapeOnly);  // Throws if something other than the weights is wrong.
     throw Error(ErrorKind::kFile,
-                fmt::format("{}; name its caffemodel after the prototxt, or use --random-weights", doubt), {files.net});
+                diagnose("{}; name its caffemodel after the prototxt, or use {}", doubt, Option::kRandomWeights),
+                {files.net});
   }
 }
 

@@ -98,9 +98,9 @@ ModelData ModelData::altered(Graph graph, const std::vector<std::string>& change
 }
 
 void ModelData::adopt(Import imported, const ModelOptions& listener) {
-  for (const Problem& note : imported.notes) {
-    listener.on_note(notes_.emplace_back(Error(ErrorKind::kModel, note.cause, note.location).what()));
-    if (note.location.file.empty()) notes_to_store_.push_back(note.cause);
+  for (const Diagnostic& note : imported.notes) {
+    listener.on_note(notes_.emplace_back(note.describe(as_flag)));
+    if (note.location.file.empty()) notes_to_store_.push_back(notes_.back());
   }
   graph_ = std::move(imported.graph);
   stored_provenance_ = std::move(imported.provenance);

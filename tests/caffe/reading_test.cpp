@@ -199,7 +199,7 @@ TEST_CASE("a layer's parameters are kept as JSON, and a fork's schema adds its o
   const Import shown = net.import();
   CHECK(shown.graph.layers[1].parameters == R"({"warp_param":{"amount":3}})");
   CHECK(names_of(shown.graph.outputs) == std::vector<std::string>{"z"});
-  CHECK_THAT(shown.notes.at(0).cause, mentions("'Warp'"));
+  CHECK_THAT(shown.notes.at(0).message(as_flag), mentions("'Warp'"));
   net.weights = WeightsMode::kValues;
   net.options.random_weights = true;
   CHECK_THAT(net.error(), mentions("'Warp'"));

@@ -30,9 +30,9 @@ void refuse_shared_names(const Graph& graph) {
       return std::ranges::count(layer.outputs, output.name) > 0;
     });
     throw Error(ErrorKind::kModel,
-                fmt::format("it works in place on the input '{}', and ONNX cannot give an output an input's name; give "
-                            "its top another name",
-                            output.name),
+                diagnose("it works in place on the input '{}', and ONNX cannot give an output an input's name; give "
+                         "its top another name",
+                         output.name),
                 writer == graph.layers.rend() ? Location{} : Location{.line = writer->line, .layer = writer->name});
   }
 }

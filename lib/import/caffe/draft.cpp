@@ -32,8 +32,8 @@ Net CaffeImporter::read_net(const ModelFiles& files, const std::optional<Caffemo
                             const ModelOptions& options) const {
   for (const auto& [theirs, ours] : options.layer_aliases) {
     if (find_layer_type(ours) == nullptr) {
-      fail(ErrorKind::kUsage, "--layer-alias maps '{}' to '{}', which is not supported; see 'netc layers'", theirs,
-           ours);
+      fail(ErrorKind::kUsage, "{} maps '{}' to '{}', which is not supported; see 'netc layers'", Option::kLayerAlias,
+           theirs, ours);
     }
   }
   Net net = files.net.empty() && model ? model->saved_net() : read_prototxt(files, options);

@@ -6,7 +6,7 @@
 namespace netc::caffe {
 namespace {
 
-void load_weights(Draft& draft, bool allow_random, std::vector<Problem>& notes) {
+void load_weights(Draft& draft, bool allow_random, std::vector<Diagnostic>& notes) {
   std::vector<std::string_view> filled;
   for (const LayerId layer : draft.needed) {
     if (within(draft.locate(layer), [&] { return draft.weights.match(layer, allow_random); })) {
@@ -15,17 +15,19 @@ void load_weights(Draft& draft, bool allow_random, std::vector<Problem>& notes) 
   }
   within({draft.net.file}, [&] { draft.weights.require_memory(draft.needed); });
   for (const LayerId layer : draft.needed) within(draft.locate(layer), [&] { draft.weights.load(layer); });
-  if (!filled.empty()) notes.push_back({.cause = filled_note(filled, allow_random)});
+  if (!filled.empty()) notes.emplace_back(filled_note(filled, allow_random));
 }
 
 // Layers that warn for one cause, such as each Dropout, get one note.
-void add_notes(const std::vector<Error>& warnings, std::vector<Problem>& notes) {
+void add_notes(const std::vector<Error>& warnings, std::vector<Diagnostic>& notes) {
   std::map<std::string_view, Index> counts;
   for (const Error& warning : warnings) ++counts[warning.cause()];
   for (const Error& warning : warnings) {
     const Index count = std::exchange(counts[warning.cause()], 0);
-    if (count > 0) notes.push_back({warning.location(), warning.cause()});
-    if (count > 1) notes.back().cause += fmt::format(" (and {} more layers)", count - 1);
+    if (count == 0) continue;
+    Diagnostic& note = notes.emplace_back(warning.diagnostic());
+    Text& end = note.remedy.empty() ? note.cause : note.remedy;
+    if (count > 1) end.parts.push_back({fmt::format(" (and {} more layers)", count - 1)});
   }
 }
 

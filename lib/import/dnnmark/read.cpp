@@ -176,9 +176,8 @@ FileKind DnnMarkImporter::recognize(const std::filesystem::path& path, std::stri
 
 void DnnMarkImporter::check_start(const std::filesystem::path& path, FileKind /*role*/) const {
   const FileBytes start = telling_start(path, {});
-  std::string cause(stranger_cause(start.bytes()));
-  if (cause.empty() && is_binary(start.bytes())) cause = "it is binary data, not text; check the file's name";
-  if (!cause.empty()) throw Error(ErrorKind::kFile, cause, {path});
+  if (const char* cause = stranger_cause(start.bytes())) throw Error(ErrorKind::kFile, cause, {path});
+  if (is_binary(start.bytes())) throw Error(ErrorKind::kFile, "it is binary data; check the file's name", {path});
   require_size(path, start.file_size());
 }
 

@@ -9,11 +9,11 @@ namespace {
 
 struct Stranger {
   std::string_view start;
-  std::string_view cause;
+  const char* cause;
 };
 
-constexpr std::string_view kUtf16 = "it is UTF-16 text; save it as UTF-8";
-constexpr std::string_view kArchive = "it is a compressed archive; unpack it first";
+constexpr const char* kUtf16 = "it is UTF-16 text; save it as UTF-8";
+constexpr const char* kArchive = "it is a compressed archive; unpack it first";
 constexpr auto kStrangers = std::to_array<Stranger>({
     {"version https://git-lfs", "it is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'"},
     {"<", "it is a web page (HTML) or XML, not a Caffe file; download the raw file instead"},
@@ -28,14 +28,14 @@ constexpr auto kStrangers = std::to_array<Stranger>({
 
 }  // namespace
 
-std::string_view stranger_cause(std::string_view bytes) {
+const char* stranger_cause(std::string_view bytes) {
   bytes = without_byte_order_mark(bytes);
   const std::size_t first = bytes.find_first_not_of(" \t\r\n");
   if (first == std::string_view::npos) return "it is empty; check that it was saved or downloaded whole";
   for (const Stranger& stranger : kStrangers) {
     if (bytes.substr(first).starts_with(stranger.start)) return stranger.cause;
   }
-  return {};
+  return nullptr;
 }
 
 bool is_binary(std::string_view bytes) {

@@ -13,8 +13,8 @@ FileBytes telling_start(const std::filesystem::path& path, const HeldFiles& held
 
 bool is_binary(std::string_view bytes);
 
-// Empty unless the bytes are known to be no model, as with a failed download.
-std::string_view stranger_cause(std::string_view bytes);
+// Null unless the bytes are known to be no model, as with a failed download.
+const char* stranger_cause(std::string_view bytes);
 
 std::string_view without_byte_order_mark(std::string_view text);
 

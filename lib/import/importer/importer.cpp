@@ -12,7 +12,7 @@ Findings Importer::check(const ModelFiles& files, const ModelOptions& options) c
   try {
     return {.layers = load(files, options, WeightsMode::kValues).graph.layers};
   } catch (const Error& error) {
-    return {.errors = {{error.location(), error.cause()}}};
+    return {.errors = {error.diagnostic()}};
   }
 }
 

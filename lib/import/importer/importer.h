@@ -43,25 +43,18 @@ struct ModelFiles {
   std::filesystem::path main() const { return net.empty() ? weights : net; }
 };
 
-// An error, a warning or a note.
-struct Problem {
-  Location location;
-  std::string cause;
-  std::string remedy;  // What to do about it.
-};
-
 struct Import {
   Graph graph;                           // Without the nodes that no output needs. Its layers have their LayerDetails.
-  std::vector<Problem> notes;            // A .netc file keeps those that name no file.
+  std::vector<Diagnostic> notes;         // A .netc file keeps those that name no file.
   std::optional<Provenance> provenance;  // Of a converted model.
   PictureSettings pictures;
   bool stays_as_stored = false;  // Otherwise it is fused, unless the options say not.
 };
 
 struct Findings {
-  std::vector<SourceLayer> layers;  // As far as the file could be read.
-  std::vector<Problem> errors;      // In the file's order. Loading would stop at one of them.
-  std::vector<Problem> warnings;    // Odd, but accepted.
+  std::vector<SourceLayer> layers;   // As far as the file could be read.
+  std::vector<Diagnostic> errors;    // In the file's order. Loading would stop at one of them.
+  std::vector<Diagnostic> warnings;  // Odd, but accepted.
 };
 
 // What the files say of a net that need not load, as for want of its inputs' sizes.

@@ -8,7 +8,7 @@
 namespace netc {
 
 // The options that are set and apply only to Caffe's files, as a user would type them, with files by their names alone.
-std::vector<std::string> spell_caffe_options(const ModelOptions& options);
+std::vector<OptionUse> caffe_options_in(const ModelOptions& options);
 
 // The same for all that shape a converted model, apart from fusion.
 std::vector<std::string> spell_options(const ModelOptions& options);

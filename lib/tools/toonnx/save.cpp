@@ -96,10 +96,12 @@ Saved save(const Model& model, const fs::path& path, const OnnxOptions& options,
   const Network& network = exported.network();
   const std::vector<DataSet> sets = test_data.empty() ? std::vector<DataSet>() : make_test_data(exported);
   if (!sets.empty() && std::ranges::none_of(sets.front().outputs, has_finite_value)) {
-    throw Error(ErrorKind::kModel,
-                "on seeded inputs its outputs have no finite value, so the test data would check nothing; end the net "
-                "earlier with --output-blob",
-                {data.files().main()});
+    throw Error(
+        ErrorKind::kModel,
+        diagnose("on random inputs its outputs have no finite value, so the test data would check nothing; end the net "
+                 "earlier with {}",
+                 Option::kOutputs),
+        {data.files().main()});
   }
   FileSet files;
   add_test_data(files, test_data, exported.graph(), sets);

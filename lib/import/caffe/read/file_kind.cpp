@@ -18,11 +18,11 @@ FileKind kind_of(std::string_view bytes) {
     // The tags of NetParameter's name, layers, input and layer. A name's length may look like any letter.
     return "\x0A\x12\x1A\xA2"sv.find(bytes.front()) == std::string_view::npos ? FileKind::kUnknown : FileKind::kWeights;
   }
-  return stranger_cause(bytes).empty() ? kind_of_text(bytes) : FileKind::kUnknown;
+  return stranger_cause(bytes) == nullptr ? kind_of_text(bytes) : FileKind::kUnknown;
 }
 
 void require_kind(FileKind wanted, const FileBytes& start) {
-  const auto refuse = [](std::string_view cause) { throw Error(ErrorKind::kFile, std::string(cause)); };
+  const auto refuse = [](const char* fault) { throw Error(ErrorKind::kFile, fault); };
   const std::string_view bytes = start.bytes();
   const auto size = static_cast<Index>(start.file_size());
   const bool wants_text = wanted != FileKind::kWeights;
@@ -32,7 +32,7 @@ void require_kind(FileKind wanted, const FileBytes& start) {
   const FileKind kind = kind_of(bytes);
   if (kind == FileKind::kSolver) refuse("it is a solver file, not a net; name the prototxt that its 'net' field gives");
   if (kind == FileKind::kLabelMap) refuse("it is a label map, not a net; name the prototxt of a net");
-  if (const std::string_view cause = stranger_cause(bytes); kind == FileKind::kUnknown && !cause.empty()) refuse(cause);
+  if (const char* cause = stranger_cause(bytes); kind == FileKind::kUnknown && cause != nullptr) refuse(cause);
   if (wants_text) {
     if (kind == FileKind::kWeights) refuse("it is a caffemodel, not a prototxt; name the prototxt first");
     if (is_binary(bytes)) refuse("it is binary data, not a prototxt; check the file's name");
