@@ -7,7 +7,7 @@
 
 #include "base/tensor.h"
 
-// The constants within the weights of a .netc file: floats or halves, dense or sparse.
+// The constants within the weights of a .netc file: fp32 or fp16, dense or sparse.
 namespace netc::stored {
 
 class Value;

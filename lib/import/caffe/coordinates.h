@@ -8,12 +8,12 @@
 
 namespace netc::caffe {
 
-// Where each value's pixels lie in the picture that they came from, following each node's first input.
+// Where each value's pixels lie in the image that they came from, following each node's first input.
 class Coordinates {
  public:
   explicit Coordinates(const Graph& graph) : graph_(graph) {}
 
-  // The row and column of x that lie over the reference's first pixel. Nothing unless the two come from one picture at
+  // The row and column of x that lie over the reference's first pixel. Nothing unless the two come from one image at
   // one scale.
   std::optional<std::array<double, 2>> offset(ValueId x, ValueId reference);
 

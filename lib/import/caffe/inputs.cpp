@@ -7,7 +7,7 @@
 namespace netc::caffe {
 namespace {
 
-std::optional<Shape> picture_shape(const pb::LayerParameter& layer) {
+std::optional<Shape> image_shape(const pb::LayerParameter& layer) {
   const pb::TransformationParameter& transform = layer.transform_param();
   if (layer.type() == "MemoryData") {
     const pb::MemoryDataParameter& p = layer.memory_data_param();
@@ -53,7 +53,7 @@ std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const M
   for (const std::string& top : layer.top()) inputs.push_back({top});
   const auto& shapes = layer.input_param().shape();
   if (inputs.empty()) return inputs;
-  if (layer.type() == "Input" || (!shapes.empty() && !picture_shape(layer) && shapes.size() == layer.top_size())) {
+  if (layer.type() == "Input" || (!shapes.empty() && !image_shape(layer) && shapes.size() == layer.top_size())) {
     require(shapes.size() <= 1 || shapes.size() == layer.top_size(),
             "it has {} shapes for {} tops; give one, or one for each", shapes.size(), layer.top_size());
     for (int i = 0; i < layer.top_size() && !shapes.empty(); ++i)
@@ -61,10 +61,10 @@ std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const M
     return inputs;
   }
   const auto given = options.input_shapes.find(layer.top(0));
-  const std::optional<Shape>& pictures = inputs[0].shape =
-      given == options.input_shapes.end() ? picture_shape(layer) : given->second;
-  if (inputs.size() > 1 && pictures && !pictures->empty() && has_one_label_an_item(layer.type()))
-    inputs[1].shape = Shape{pictures->front()};
+  const std::optional<Shape>& images = inputs[0].shape =
+      given == options.input_shapes.end() ? image_shape(layer) : given->second;
+  if (inputs.size() > 1 && images && !images->empty() && has_one_label_an_item(layer.type()))
+    inputs[1].shape = Shape{images->front()};
   return inputs;
 }
 

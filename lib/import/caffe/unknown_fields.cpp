@@ -98,7 +98,7 @@ bool could_change_result(const UnknownField& field, const LayerType* type) {
   if (type == nullptr) return true;
   if (message == pb::ParamSpec::descriptor()) return misspells(field, {"name"});
   if (message == pb::FillerParameter::descriptor() || message == pb::SaveOutputParameter::descriptor()) return false;
-  // How a data layer would fetch its values does not matter, since the caller supplies them. Pictures do take its
+  // How a data layer would fetch its values does not matter, since the caller supplies them. Images do take its
   // mean, scale and crop.
   if (message == pb::TransformationParameter::descriptor()) {
     return misspells(field, {"mean_value", "mean_file", "scale", "crop_size"});

@@ -54,7 +54,7 @@ ValueId bypass(Layer& layer, const Settings& /*settings*/) {
   return layer.apply(layer.bottom(), Function::kLinear, 1, 0);
 }
 
-// A true convolution differs from a cross-correlation only in the order of its weights, and these are seeded.
+// A true convolution differs from a cross-correlation only in the order of its weights, and these are random.
 ValueId convolution(Layer& layer, const Settings& settings) {
   const ValueId x = images(layer);
   const Index outputs = settings.at("num_output");

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "onnx/mapping.h"
-#include "onnx/operators/suppression.h"
+#include "onnx/operators/nms.h"
 
 namespace netc::onnx {
 namespace {

@@ -66,7 +66,7 @@ Values detection_output(Layer& layer) {
       .top_k = p.nms_param().has_top_k() ? std::max(p.nms_param().top_k(), -1) : -1,
       .keep_top_k = std::max(p.keep_top_k(), -1),
       .clip = p.clip()};
-  // In SSD a fourth bottom is only the picture to draw on, but other forks refine the boxes with it.
+  // In SSD a fourth bottom is only the image to draw on, but other forks refine the boxes with it.
   require(layer.bottom_count() == 3 || (layer.bottom_count() == 4 && layer.rank(layer.bottom(3)) == 4),
           "its fourth bottom is no picture, so it is from a fork that netc lacks; end the net before it with {}",
           Option::kOutputs);

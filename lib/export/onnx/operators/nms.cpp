@@ -1,4 +1,4 @@
-#include "onnx/operators/suppression.h"
+#include "onnx/operators/nms.h"
 
 #include <algorithm>
 #include <limits>
@@ -12,7 +12,7 @@ Wire area(Wire low, Wire high) {
 }
 
 // One rank at a time, in all lists at once, for the rules that NonMaxSuppression lacks.
-Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, Wire passes, const Suppression& rule) {
+Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, Wire passes, const NmsRule& rule) {
   Network& network = *ranking.boxes.network;
   const Wire areas = area(corners[0], corners[1]);
   const Wire eligible = unsqueeze(passes, {2});
@@ -36,7 +36,7 @@ Wire survivors_by_loop(const Ranking& ranking, const Wires& corners, Wire passes
 
 }  // namespace
 
-Wire survivors(const Ranking& ranking, const Suppression& rule) {
+Wire survivors(const Ranking& ranking, const NmsRule& rule) {
   Network& network = *ranking.boxes.network;
   const Wires corners = split(ranking.boxes, 2, {2, 2});
   const Wire passes = to_floats(greater(ranking.scores, rule.score_threshold));

@@ -12,7 +12,7 @@ struct Ranking {
   Wire scores;  // lists x length
 };
 
-struct Suppression {
+struct NmsRule {
   float score_threshold;    // A box must score above it.
   float overlap_threshold;  // A box goes if it overlaps a better one that stays by more.
   float eta = 1;            // Each box that stays multiplies an overlap threshold above 0.5 by this.
@@ -20,7 +20,7 @@ struct Suppression {
 };
 
 // lists x length: 1 for each box that stays, else 0. Nothing here depends on the order in which an engine lists them.
-Wire survivors(const Ranking& ranking, const Suppression& rule);
+Wire survivors(const Ranking& ranking, const NmsRule& rule);
 
 // For each of N items, the rows (of P, each `width` long) at these N x K indices.
 Wire pick_rows(Wire table, Wire items, Wire rows, Index width, Wire indices);
