@@ -76,7 +76,7 @@ TEST_CASE("a pooling window wholly outside its input stays, with a warning") {
   const NetFiles net{input("x", {1, 1, 1, 2}) +
                      layer("y", "Pooling", {"x"}, "pooling_param { kernel_size: 1 stride: 2 }")};
   CHECK(values_of(net.run({ramp({1, 1, 1, 2})})[0]) == std::vector{0.0F, std::numeric_limits<float>::lowest()});
-  CHECK_THAT(net.import().notes.at(0), mentions("layer 'y'") && mentions("outside"));
+  CHECK_THAT(net.import().notes.at(0).describe(as_flag), mentions("layer 'y'") && mentions("outside"));
 }
 
 TEST_CASE("SPP joins its levels") {

@@ -102,13 +102,13 @@ TEST_CASE("layers of one name have weights only if they share them, and then fus
 
 TEST_CASE("the caller's weights come first") {
   NetFiles net{two_values() + product("fc", "", "")};
-  net.options.set_weights["fc"] = {kRow.reshaped({2})};
+  net.options.blobs["fc"] = {kRow.reshaped({2})};
   CHECK(results(net) == std::vector{32.0F});
   net.caffemodel = stored_layer("fc", {kX, Tensor({1}, {5})});
   CHECK(results(net) == std::vector{37.0F});
-  net.options.set_weights["fc"] = {ramp({3})};
+  net.options.blobs["fc"] = {ramp({3})};
   CHECK_THAT(net.error(), mentions("--set-weights gives 3"));
-  net.options.set_weights = {{"fc1", {kRow}}};
+  net.options.blobs = {{"fc1", {kRow}}};
   CHECK_THAT(net.error(), mentions("'fc'?"));
 }
 
@@ -172,10 +172,12 @@ TEST_CASE("a filler that would make a filter, a matrix or a scale all zeros give
   const NetFiles harmless{two_values() + layer("a", "Bias", {"x"}, "bias_param { filler { value: 0 } }") +
                               layer("b", "PReLU", {"a"}, "prelu_param { filler { value: 0 } }"),
                           other};
-  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause, mentions("prototxt's fillers: 'a', 'b'"));
-  CHECK(results(harmless) == std::vector{1.0F});
-  CHECK_THAT(harmless.check().warnings.at(0).cause + harmless.check().warnings.at(1).cause,
+  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause.spell(as_flag),
              mentions("prototxt's fillers: 'a', 'b'"));
+  CHECK(results(harmless) == std::vector{1.0F});
+  CHECK_THAT(
+      harmless.check().warnings.at(0).cause.spell(as_flag) + harmless.check().warnings.at(1).cause.spell(as_flag),
+      mentions("prototxt's fillers: 'a', 'b'"));
 }
 
 TEST_CASE("shared weights take their owner's filler, even if no output needs the owner") {

@@ -1,4 +1,4 @@
-#include "caffe/custom_layers.h"
+#include "caffe/lowering.h"
 
 #include <locale>
 #include <sstream>

@@ -1,4 +1,4 @@
-#include "caffe/inputs.h"
+#include "caffe/lowering.h"
 
 #include <set>
 

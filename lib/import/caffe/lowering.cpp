@@ -6,8 +6,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "caffe/custom_layers.h"
-#include "caffe/outputs.h"
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {

@@ -1,10 +1,17 @@
 #pragma once
 
+#include <optional>
+
 #include "caffe/blobs.h"
-#include "caffe/inputs.h"
 #include "caffe/layer.h"
 
 namespace netc::caffe {
+
+// An input as the file declares it, which may be without a size.
+struct DeclaredInput {
+  std::string_view name;
+  std::optional<Shape> shape;
+};
 
 // The lowering of one layer, or the declaration of one input. A failure is only recorded, since it matters only if a
 // wanted output needs the task.
@@ -51,5 +58,17 @@ class Lowering {
   std::vector<std::string_view> input_names_;  // What --input-shape may name.
   std::size_t suggestions_ = 0;
 };
+
+// The net's own outputs, of `blobs` and in their order: those that are left unread.
+std::vector<std::string_view> default_outputs(const Net& net, const std::vector<std::string_view>& blobs);
+
+// The row that all custom layers share, if the options have a type for this layer. Otherwise null.
+const LayerType* find_custom_type(const pb::LayerParameter& definition, const ModelOptions& options);
+
+// Those of the net's `input` field, but for the ones that a data layer declares again.
+std::vector<DeclaredInput> net_inputs(const Net& net);
+
+// The tops of a data layer. The sizes of labels follow those that the caller gives to the pictures.
+std::vector<DeclaredInput> layer_inputs(const pb::LayerParameter& layer, const ModelOptions& options);
 
 }  // namespace netc::caffe

@@ -1,4 +1,4 @@
-#include "caffe/outputs.h"
+#include "caffe/lowering.h"
 
 #include <unordered_map>
 

@@ -1,9 +1,8 @@
 #include "caffe/read/caffemodel.h"
 
 #include "caffe/limits.h"
-#include "caffe/read/file_kind.h"
+#include "caffe/read/net.h"
 #include "caffe/read/protobuf_log.h"
-#include "caffe/read/upgrade.h"
 #include "caffe/read/wire.h"
 #include "importer/messages.h"
 

@@ -16,7 +16,6 @@ class Caffemodel {
  public:
   Caffemodel(const std::filesystem::path& path, const HeldFiles& held);
 
-  const std::string& file() const { return file_; }
   // Those with weights, in the file's order.
   const std::vector<StoredLayer>& layers() const { return layers_; }
 

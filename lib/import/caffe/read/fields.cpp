@@ -1,4 +1,4 @@
-#include "caffe/read/fields.h"
+#include "caffe/read/net.h"
 
 #include <google/protobuf/io/tokenizer.h>
 

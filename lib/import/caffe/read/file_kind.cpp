@@ -1,4 +1,4 @@
-#include "caffe/read/file_kind.h"
+#include "caffe/read/net.h"
 
 #include "base/error.h"
 #include "base/file.h"

@@ -46,9 +46,24 @@ struct Net {
   Location locate(const NetLayer& layer) const { return {file, layer.line, layer.definition.name()}; }
 };
 
+// The steps of reading, each in its own file of this folder.
+
 Net read_prototxt(const ModelFiles& files, const ModelOptions& options);
 
 // Drops the layers that the rules on phase, level and stage leave out.
 void keep_phase(Net& net, const ModelOptions& options);
+
+// Throws, saying what the file seems to be instead, unless it is of the kind wanted and within its size limit.
+// It tells that by the file's start, since opening may copy it.
+FileBytes open_as(FileKind wanted, const std::filesystem::path& path, const HeldFiles& held);
+
+// Gives each layer its fields, without any schema. The net has been parsed from the text, and still has all its layers.
+void add_fields(std::string_view text, Net& net);
+
+// A V1 layer, or the V0 layer inside it, in the current form. A type that netc lacks keeps its spelling.
+pb::LayerParameter upgrade(const pb::V1LayerParameter& old);
+
+// Replaces each V0 padding layer by the pad of the layers that read it.
+void fold_padding_layers(Net& net);
 
 }  // namespace netc::caffe

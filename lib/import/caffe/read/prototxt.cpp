@@ -3,14 +3,11 @@
 #include <algorithm>
 
 #include "base/file.h"
-#include "caffe/read/fields.h"
-#include "caffe/read/file_kind.h"
 #include "caffe/read/fork_schema.h"
 #include "caffe/read/net.h"
 #include "caffe/read/parameters_json.h"
 #include "caffe/read/parse_log.h"
 #include "caffe/read/tokens.h"
-#include "caffe/read/upgrade.h"
 #include "importer/messages.h"
 
 namespace netc::caffe {

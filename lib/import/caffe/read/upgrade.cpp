@@ -1,4 +1,4 @@
-#include "caffe/read/upgrade.h"
+#include "caffe/read/net.h"
 
 #include <map>
 
