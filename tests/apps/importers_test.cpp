@@ -37,7 +37,7 @@ TEST_CASE("a converted model still says which layers have no trained weights") {
   here.write("net.prototxt", two_values() + layer("slopes", "PReLU", {"x"}, "prelu_param { filler { value: 2 } }"));
   here.succeed("netc convert net.prototxt");
   here.succeed("netc convert net.netc -o again.netc");
-  CHECK_THAT(here.succeed("netrun again.netc").err, mentions("the prototxt's fillers: 'slopes'"));
+  CHECK_THAT(here.succeed("netrun again.netc --repeat=1").err, mentions("the prototxt's fillers: 'slopes'"));
   CHECK(contents_of(here / "again.netc")[16] == 1);  // The format's version.
 }
 
@@ -45,7 +45,7 @@ TEST_CASE("a converted DNNMark file keeps what its keys ask of a benchmark") {
   const Workspace here;
   here.write("net.dnnmark", "[DNNMark]\nrun_mode=standalone\n[Convolution]\nn=1\nc=1\nh=4\nw=4\nalgo=fft\n");
   here.succeed("netc convert net.dnnmark");
-  CHECK_THAT(here.succeed("netrun net.netc").err, mentions("algo=fft is not applied"));
+  CHECK_THAT(here.succeed("netrun net.netc --repeat=1").err, mentions("algo=fft is not applied"));
 }
 
 }  // namespace

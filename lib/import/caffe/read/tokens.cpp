@@ -134,7 +134,7 @@ FileKind kind_of_text(std::string_view text) {
   Scanner scanner(text.substr(0, 1 << 20));
   for (int depth = 0; scanner.next();) {
     const std::string& word = scanner.token().text;
-    depth += word == "{" ? 1 : word == "}" ? -1 : 0;
+    depth += word == "{" || word == "[" ? 1 : word == "}" || word == "]" ? -1 : 0;  // "[net]" is no field.
     if (depth == 0 && net_fields.contains(word)) return FileKind::kNet;
     if (depth == 0 && solver_fields.contains(word)) return FileKind::kSolver;
     if (depth == 0 && word == "item") return FileKind::kLabelMap;
