@@ -174,7 +174,7 @@ TEST_CASE("what is past a limit is refused") {
   CHECK_THAT(error_of([&] { caffe::import_model(files); }), mentions("2 GB"));
   // Far more than could be copied.
   std::filesystem::resize_file(files.caffemodel, std::uintmax_t{1} << 39);
-  CHECK_THAT(caffe::check_model(files).errors.at(0).cause, mentions("2 GB"));
+  CHECK_THAT(caffe::check_model(files).errors.at(0).cause.spell(as_flag), mentions("2 GB"));
 
   const auto labels = folder.write("labels", "item { label: 1 name: 'cat' }");
   std::filesystem::resize_file(labels, std::uintmax_t{1} << 32);

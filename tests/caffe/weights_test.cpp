@@ -172,10 +172,12 @@ TEST_CASE("a filler that would make a filter, a matrix or a scale all zeros give
   const NetFiles harmless{two_values() + layer("a", "Bias", {"x"}, "bias_param { filler { value: 0 } }") +
                               layer("b", "PReLU", {"a"}, "prelu_param { filler { value: 0 } }"),
                           other};
-  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause, mentions("prototxt's fillers: 'a', 'b'"));
-  CHECK(results(harmless) == std::vector{1.0F});
-  CHECK_THAT(harmless.check().warnings.at(0).cause + harmless.check().warnings.at(1).cause,
+  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause.spell(as_flag),
              mentions("prototxt's fillers: 'a', 'b'"));
+  CHECK(results(harmless) == std::vector{1.0F});
+  CHECK_THAT(
+      harmless.check().warnings.at(0).cause.spell(as_flag) + harmless.check().warnings.at(1).cause.spell(as_flag),
+      mentions("prototxt's fillers: 'a', 'b'"));
 }
 
 TEST_CASE("shared weights take their owner's filler, even if no output needs the owner") {
