@@ -1,8 +1,10 @@
 #pragma once
 
 // The whole C++ API.
+#include "netc/backward.h"
 #include "netc/model.h"
 #include "netc/net_builder.h"
+#include "netc/optimize.h"
 #include "netc/picture_input.h"
 #include "netc/session.h"
 #include "netc/version.h"

@@ -7,22 +7,28 @@ from ._custom import CustomLayer, LayerDefinition
 from ._descriptions import Input, Layer, LayerTime, Output
 from ._errors import DeviceError, Error, FileError, InputError, ModelError, UsageError
 from ._model import Model, load
+from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 __all__ = [
     "CustomLayer",
     "DeviceError",
     "Error",
     "FileError",
+    "Gradients",
     "Input",
     "InputError",
     "Layer",
     "LayerDefinition",
     "LayerTime",
     "Model",
+    "ModelCost",
     "ModelError",
     "NetBuilder",
+    "OptimizedModel",
     "Output",
+    "OutputDeviation",
     "UsageError",
+    "WeightChange",
     "__version__",
     "dnn",
     "load",

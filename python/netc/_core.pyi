@@ -66,6 +66,34 @@ class Session:
     def share_state(self, state: RecurrentState, /) -> None: ...
     def profile(self, inputs: Sequence[_Floats | None], runs: int, /) -> list[TimeRow]: ...
 
+class BackwardSession:
+    def __init__(
+        self,
+        model: Model,
+        top_diffs: Sequence[str],
+        shapes: Sequence[_Sizes],
+        device: str,
+        threads: int,
+        precision: str,
+        tune: bool,
+        /,
+    ) -> None: ...
+    def run(
+        self, inputs: Sequence[_Floats | None], top_diffs: Sequence[_Floats], /
+    ) -> tuple[dict[str, _Floats], dict[str, _Floats]]: ...
+
+_CostRow: TypeAlias = tuple[int, int]
+_DeviationRow: TypeAlias = tuple[str, float, float, int, int, int]
+
+def optimize(
+    model: Model,
+    low_rank: dict[str, int],
+    prune: dict[str, float],
+    fp16_weights: bool,
+    samples: Sequence[Sequence[_Floats | None]],
+    /,
+) -> tuple[Model, _CostRow, _CostRow, list[tuple[str, str, float]], list[_DeviationRow], list[str]]: ...
+
 class Random(Enum):
     xavier = 0
     msra = 1

@@ -18,6 +18,7 @@ from ._descriptions import Input, Layer, LayerTime, layer_of, layer_time_of, out
 from ._errors import InputError, UsageError
 from ._files import Path, Source, is_path, open_files
 from ._pictures import Picture, preprocess
+from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
 Precision: TypeAlias = Literal["fp32", "fp16"]
@@ -38,7 +39,9 @@ class Model:
         self._model = model
         device, precision = str(device).lower(), cast("Precision", str(precision).lower())
         self._placement: Placement = (device, threads, precision, tune)
-        self._session = _core.Session(model, device, operator.index(threads or 0), precision, bool(tune))
+        self._session_options = (device, operator.index(threads or 0), precision, bool(tune))
+        self._session = _core.Session(model, *self._session_options)
+        self._backward: tuple[object, _core.BackwardSession] | None = None  # The latest, and what it is made for.
         self._picture_inputs: dict[str, _core.PictureInput] = {}
         # Set if it has custom layers, which a .netc file cannot hold.
         self._recipe: dict[str, Any] | None = None
@@ -75,6 +78,49 @@ class Model:
     def profile(self, inputs: Inputs, runs: int = 10) -> list[LayerTime]:
         """Each layer's median time over so many runs, in the order in which they run."""
         return [layer_time_of(row) for row in self._session.profile(self._in_order(inputs), runs)]
+
+    def backward(self, inputs: Inputs, top_diffs: Mapping[str, ArrayLike] | None = None) -> Gradients:
+        """Runs forward and then backward, from the gradients of any blobs and from the net's losses.
+
+        It needs Caffe's files. A call at other sizes or with other blobs than the last compiles the passes anew.
+        """
+        arrays = self._in_order(inputs)
+        diffs = {blob: as_floats(diff, blob) for blob, diff in (top_diffs or {}).items()}
+        given = zip(self.inputs, arrays, strict=True)
+        shapes = [array.shape if port.needed and array is not None else port.shape for port, array in given]
+        key = (list(diffs), shapes)
+        latest = self._backward
+        if latest is None or latest[0] != key:
+            session = _core.BackwardSession(self._model, list(diffs), shapes, *self._session_options)
+            latest = self._backward = key, session
+        return Gradients(*latest[1].run(arrays, list(diffs.values())))
+
+    def optimize(
+        self,
+        *,
+        low_rank: Mapping[str, int] | None = None,
+        prune: Mapping[str, float] | None = None,
+        fp16_weights: bool = False,
+        samples: Sequence[Inputs] = (),
+    ) -> OptimizedModel:
+        """A model with smaller weights on the same device, and how its outputs differ on `samples` or random inputs.
+
+        By layer, `low_rank` gives the rank at which to split it, and `prune` the share of its weights to zero.
+        """
+        if isinstance(samples, np.ndarray | Mapping):
+            raise TypeError("samples is a list, each of whose items is what run takes")
+        arrays = [self._in_order(sample) for sample in samples]
+        model, before, after, layers, outputs, notes = _core.optimize(
+            self._model, dict(low_rank or {}), dict(prune or {}), bool(fp16_weights), arrays
+        )
+        return OptimizedModel(
+            Model(model, *self._placement),
+            ModelCost(*before),
+            ModelCost(*after),
+            tuple(WeightChange(*row) for row in layers),
+            tuple(OutputDeviation(*row) for row in outputs),
+            tuple(notes),
+        )
 
     def blobs(self) -> dict[str, list[Floats]]:
         """Copies of each layer's weights, as Caffe's files and `load` give them. A .netc file does not keep them."""

@@ -6,6 +6,14 @@ Tensor view_of(const Floats& array) {
   return Tensor::view(Shape(array.shape_ptr(), array.shape_ptr() + array.ndim()), array.data());
 }
 
+std::vector<Tensor> views_of(const Arrays& arrays) {
+  std::vector<Tensor> tensors(arrays.size());
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    if (arrays[i]) tensors[i] = view_of(*arrays[i]);
+  }
+  return tensors;
+}
+
 nb::object array_of(const Tensor& tensor) {
   const nb::capsule owner(new Tensor(tensor), [](void* kept) noexcept { delete static_cast<Tensor*>(kept); });
   const std::vector<std::size_t> shape(tensor.shape().begin(), tensor.shape().end());

@@ -24,8 +24,11 @@ namespace nb = nanobind;
 // What netc._arrays.as_floats gives.
 using Floats = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
 
+using Arrays = std::vector<std::optional<Floats>>;
+
 // The array must outlive the tensor.
 Tensor view_of(const Floats& array);
+std::vector<Tensor> views_of(const Arrays& arrays);
 // A writable array that shares the tensor's values, and keeps them alive.
 nb::object array_of(const Tensor& tensor);
 
@@ -33,12 +36,15 @@ nb::object array_of(const Tensor& tensor);
 CustomLayerType custom_layer_type(nb::handle maker);
 // Takes keywords of netc.load, as netc._model prepares them. Those that are left out or None keep their defaults.
 ModelOptions model_options(const nb::dict& keywords);
+SessionOptions session_options(const std::string& device, int threads, const std::string& precision, bool tune);
 
 // One for each file.
+void bind_backward(nb::module_& module);
 void bind_builder(nb::module_& module);
 void bind_errors();
 void bind_folder(nb::module_& module);
 void bind_model(nb::module_& module);
+void bind_optimize(nb::module_& module);
 void bind_pictures(nb::module_& module);
 void bind_session(nb::module_& module);
 

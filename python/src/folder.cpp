@@ -58,9 +58,8 @@ auto tally_of(const Ledger& ledger) {
 // Each run has one thread, since the worker has a thread for each of its cores.
 void open_pipeline(PicturePipeline* pipeline, const Model& model, const std::string& device,
                    const std::string& precision, bool tune, Index top, std::optional<float> threshold, Index shard) {
-  PipelineOptions options{.session = {.threads = 1, .precision = parse_precision(precision), .tune = tune},
-                          .summary = options_for_answers(model, {top, threshold})};
-  parse_device(device, options.session);
+  const PipelineOptions options{.session = session_options(device, 1, precision, tune),
+                                .summary = options_for_answers(model, {top, threshold})};
   new (pipeline) PicturePipeline(model, options, shard);
 }
 

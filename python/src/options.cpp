@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "api/device.h"
 #include "base/error.h"
 #include "binding.h"
 #include "data/preprocessing.h"
@@ -62,6 +63,12 @@ ModelOptions model_options(const nb::dict& keywords) {
   std::map<std::string, nb::object> makers;
   given.take("custom_layers", makers);
   for (const auto& [type, maker] : makers) options.custom_layers[type] = custom_layer_type(maker);
+  return options;
+}
+
+SessionOptions session_options(const std::string& device, int threads, const std::string& precision, bool tune) {
+  SessionOptions options{.threads = threads, .precision = parse_precision(precision), .tune = tune};
+  parse_device(device, options);
   return options;
 }
 

@@ -1,6 +1,5 @@
 #include "netc/session.h"
 
-#include "api/device.h"
 #include "api/engine.h"
 #include "api/recurrent_state.h"
 #include "binding.h"
@@ -8,22 +7,10 @@
 namespace netc::python {
 namespace {
 
-using Arrays = std::vector<std::optional<Floats>>;
-
-std::vector<Tensor> views_of(const Arrays& arrays) {
-  std::vector<Tensor> tensors(arrays.size());
-  for (std::size_t i = 0; i < arrays.size(); ++i) {
-    if (arrays[i]) tensors[i] = view_of(*arrays[i]);
-  }
-  return tensors;
-}
-
 void open_session(Session* session, const Model& model, const std::string& device, int threads,
                   const std::string& precision, bool tune) {
-  SessionOptions options{.threads = threads, .precision = parse_precision(precision), .tune = tune};
-  parse_device(device, options);
   const ReleasedGil released;
-  new (session) Session(model, options);
+  new (session) Session(model, session_options(device, threads, precision, tune));
 }
 
 std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {

@@ -2,17 +2,12 @@
 
 #include <vector>
 
-#include "netc/model.h"
+#include "netc/optimize.h"
 #include "optimize/output_change.h"
 #include "optimize/samples.h"
 #include "optimize/shrink.h"
 
 namespace netc {
-
-struct ModelCost {
-  Index weight_bytes = 0;
-  Index multiply_adds = 0;  // At the declared input size. A sparse matrix counts its nonzeros.
-};
 
 ModelCost cost_of(const Model& model);
 

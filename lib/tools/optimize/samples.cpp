@@ -69,6 +69,13 @@ Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrd
   }
 }
 
+Samples Samples::of_tensors(Model model, std::vector<std::vector<Tensor>> tensors) {
+  Samples samples(std::move(model), {});
+  if (!tensors.empty()) samples.size_ = std::ssize(tensors);
+  samples.tensors_ = std::move(tensors);
+  return samples;
+}
+
 Paths Samples::files() const {
   Paths all = lists_;
   for (const Paths& paths : files_) all.insert(all.end(), paths.begin(), paths.end());
@@ -76,6 +83,7 @@ Paths Samples::files() const {
 }
 
 std::vector<Tensor> Samples::load(Index sample) const {
+  if (!tensors_.empty()) return tensors_[sample];
   std::vector<Tensor> tensors(files_.size());
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const InputInfo& input = model_.inputs()[i];
@@ -92,8 +100,9 @@ std::vector<Tensor> Samples::load(Index sample) const {
 }
 
 std::string Samples::name(Index sample) const {
+  if (!tensors_.empty()) return fmt::format("sample {}", sample);
   const auto given = std::ranges::find_if(files_, [&](const Paths& paths) { return sample < std::ssize(paths); });
-  return given == files_.end() ? "random input (give a real one with --sample)" : (*given)[sample].native();
+  return given == files_.end() ? "random input (give a real sample)" : (*given)[sample].native();
 }
 
 }  // namespace netc

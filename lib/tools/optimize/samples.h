@@ -14,8 +14,10 @@ class Samples {
   // Each argument is FILE or NAME=FILE: a tensor, a picture, or a folder or list of pictures. Those without a name go
   // to the first input that is needed. The n-th file of each input makes the n-th sample. Without any, they are random.
   Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order = {});
+  // Each has a tensor for each input. Without any, they are random.
+  static Samples of_tensors(Model model, std::vector<std::vector<Tensor>> tensors);
 
-  bool are_random() const { return files().empty(); }
+  bool are_random() const { return files().empty() && tensors_.empty(); }
   Index size() const { return size_; }
   Paths files() const;
 
@@ -29,6 +31,7 @@ class Samples {
   AxisOrder order_;
   std::vector<Paths> files_;  // By input.
   Paths lists_;
+  std::vector<std::vector<Tensor>> tensors_;  // In place of files.
   Index size_ = 0;
 };
 

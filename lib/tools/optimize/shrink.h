@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "netc/optimize.h"
 
 // The rewrites that make weights smaller at the price of other results.
 namespace netc {
@@ -16,13 +17,6 @@ struct ShrinkOptions {
 
   // As a user would type them.
   std::vector<std::string> spell() const;
-};
-
-// What splitting or pruning did to one matrix or one set of filters.
-struct WeightChange {
-  std::string layer;
-  std::string method;  // Such as "rank 256" or "pruned by 90%".
-  double error = 0;    // The Frobenius norm of the change, as a share of that of the weights.
 };
 
 struct ShrinkReport {
