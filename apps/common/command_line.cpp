@@ -154,7 +154,10 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   const bool json = std::ranges::count(arguments, std::string_view("--json")) > 0;  // Parsing may fail before it.
   prepare_process();
   start_log(program.get_name());
-  allow_mapping([json](const Error& error) { std::_Exit(report_failure(error.what(), kRefused, json)); });
+  allow_mapping([json, name = program.get_name()](const Error& error) {
+    return FailureReport{json ? json_text({{"error", with_flags(error)}}) : "",
+                         fmt::format("{}: error: {}\n", name, printable(with_flags(error))), kRefused};
+  });
   Verbosity verbosity = Verbosity::kNormal;
   add_general_options(program, verbosity);
   for (CLI::App* command : program.get_subcommands({})) add_general_options(*command, verbosity);
@@ -187,7 +190,7 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
   } catch (const CLI::ParseError& error) {
     return report_failure(describe_misuse(program, error), kWrongUsage, json);
   } catch (const Error& error) {
-    return report_failure(error.what(), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
+    return report_failure(with_flags(error), error.kind() == ErrorKind::kUsage ? kWrongUsage : kRefused, json);
   } catch (const std::bad_alloc&) {
     return report_failure("out of memory", kRefused, json);
   } catch (const std::exception& error) {

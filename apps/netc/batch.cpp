@@ -8,7 +8,7 @@
 #include "common/console.h"
 #include "common/result_files.h"
 #include "describe.h"
-#include "onnx/export.h"
+#include "toonnx/save.h"
 
 namespace netc::app {
 namespace {

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "api/device.h"
+#include "api/model_data.h"
 #include "api/recurrent_state.h"
-#include "api/shared_model.h"
 
 namespace netc {
 namespace {
@@ -45,7 +45,7 @@ std::shared_ptr<Engine> Engine::of(const Model& model, const SessionOptions& opt
   SessionOptions key = options;
   key.threads = 0;
   const std::scoped_lock lock(engines_mutex());
-  auto& engines = SharedModel::of(model).engines;
+  auto& engines = internals(model).engines();
   auto known = std::ranges::find_if(engines, [&](const auto& entry) { return entry.first == key; });
   if (known == engines.end()) known = engines.insert(known, {key, {}});
   std::shared_ptr<Engine> engine = known->second.lock();

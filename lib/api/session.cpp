@@ -107,7 +107,8 @@ void Session::reset_state() const {
   if (state_) state_->reset();
 }
 
-std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs) const {
+std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int runs,
+                                        const std::function<void()>& after_run) const {
   if (runs < 1) fail(ErrorKind::kUsage, "a profile takes at least one run, not {}", runs);
   std::vector<Tensor> copy;
   const std::span<const Tensor> used = checked_inputs(model_.inputs(), inputs, copy);
@@ -115,8 +116,10 @@ std::vector<LayerTime> Session::profile(const std::vector<Tensor>& inputs, int r
   if (state_) recurrence.emplace(*state_);
   const Engine::Use use(*engine_);
   const int threads = use.runner().backend()->threads_for(threads_);  // The same plan for all runs.
-  const Profile rows = median_profile(
-      runs, [&](Profile& each) { blaming_shapes(model_, used, [&] { use.runner().time(used, each, threads); }); });
+  const Profile rows = median_profile(runs, [&](Profile& each) {
+    blaming_shapes(model_, used, [&] { use.runner().time(used, each, threads); });
+    if (after_run) after_run();
+  });
   return times_by_layer(rows, model_.layers());
 }
 

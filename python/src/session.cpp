@@ -1,6 +1,5 @@
 #include "netc/session.h"
 
-#include "api/device.h"
 #include "api/engine.h"
 #include "api/recurrent_state.h"
 #include "binding.h"
@@ -8,22 +7,10 @@
 namespace netc::python {
 namespace {
 
-using Arrays = std::vector<std::optional<Floats>>;
-
-std::vector<Tensor> views_of(const Arrays& arrays) {
-  std::vector<Tensor> tensors(arrays.size());
-  for (std::size_t i = 0; i < arrays.size(); ++i) {
-    if (arrays[i]) tensors[i] = view_of(*arrays[i]);
-  }
-  return tensors;
-}
-
 void open_session(Session* session, const Model& model, const std::string& device, int threads,
                   const std::string& precision, bool tune) {
-  SessionOptions options{.threads = threads, .precision = parse_precision(precision), .tune = tune};
-  parse_device(device, options);
   const ReleasedGil released;
-  new (session) Session(model, options);
+  new (session) Session(model, session_options(device, threads, precision, tune));
 }
 
 std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {
@@ -31,14 +18,17 @@ std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {
   return session.run(views_of(inputs));
 }
 
-std::vector<LayerTime> time_one_run(const Session& session, const Arrays& inputs) {
+std::vector<LayerTime> profile_layers(const Session& session, const Arrays& inputs, int runs) {
   const ReleasedGil released;
-  return session.profile(views_of(inputs), 1);
+  return session.profile(views_of(inputs), runs, [] {  // So that Ctrl-C ends it.
+    const HeldGil held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  });
 }
 
-nb::list profile_rows(const Session& session, const Arrays& inputs) {
+nb::list profile_rows(const Session& session, const Arrays& inputs, int runs) {
   nb::list rows;
-  for (const LayerTime& layer : time_one_run(session, inputs)) {
+  for (const LayerTime& layer : profile_layers(session, inputs, runs)) {
     nb::list kernels;
     for (const KernelTime& kernel : layer.kernels) kernels.append(nb::make_tuple(kernel.name, kernel.ms));
     rows.append(

@@ -102,13 +102,13 @@ TEST_CASE("layers of one name have weights only if they share them, and then fus
 
 TEST_CASE("the caller's weights come first") {
   NetFiles net{two_values() + product("fc", "", "")};
-  net.options.set_weights["fc"] = {kRow.reshaped({2})};
+  net.options.blobs["fc"] = {kRow.reshaped({2})};
   CHECK(results(net) == std::vector{32.0F});
   net.caffemodel = stored_layer("fc", {kX, Tensor({1}, {5})});
   CHECK(results(net) == std::vector{37.0F});
-  net.options.set_weights["fc"] = {ramp({3})};
+  net.options.blobs["fc"] = {ramp({3})};
   CHECK_THAT(net.error(), mentions("--set-weights gives 3"));
-  net.options.set_weights = {{"fc1", {kRow}}};
+  net.options.blobs = {{"fc1", {kRow}}};
   CHECK_THAT(net.error(), mentions("'fc'?"));
 }
 
@@ -118,7 +118,7 @@ std::vector<float> filled(const std::string& filler) {
       input("x", {1, 16, 4, 4}) +
           layer("c", "Convolution", {"x"}, "convolution_param { num_output: 256 kernel_size: 4 " + filler + " }"),
       "",
-      {.weights = caffe::WeightsMode::kRandom}};
+      {.random_weights = true}};
   const Graph graph = net.import().graph;
   return values_of(*graph.constant(graph.nodes[0].inputs[kWeightsInput]));
 }
@@ -148,9 +148,9 @@ TEST_CASE("weights past the memory at hand are refused, and never made for their
   NetFiles net{input("x", {1, 40000})};
   for (int i = 0; i < 4000; ++i)
     net.prototxt += layer(std::to_string(i), "InnerProduct", {"x"}, "inner_product_param { num_output: 40000 }");
-  net.options.weights = caffe::WeightsMode::kRandom;
+  net.options.random_weights = true;
   CHECK_THAT(net.error(), mentions("MB of memory"));
-  net.options.weights = caffe::WeightsMode::kShapeOnly;
+  net.weights = WeightsMode::kShapeOnly;
   const Graph graph = net.import().graph;
   CHECK(graph.outputs.size() == 4000);
   CHECK(std::ranges::none_of(graph.values,
@@ -172,10 +172,12 @@ TEST_CASE("a filler that would make a filter, a matrix or a scale all zeros give
   const NetFiles harmless{two_values() + layer("a", "Bias", {"x"}, "bias_param { filler { value: 0 } }") +
                               layer("b", "PReLU", {"a"}, "prelu_param { filler { value: 0 } }"),
                           other};
-  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause, mentions("prototxt's fillers: 'a', 'b'"));
-  CHECK(results(harmless) == std::vector{1.0F});
-  CHECK_THAT(harmless.check().warnings.at(0).cause + harmless.check().warnings.at(1).cause,
+  CHECK_THAT(NetFiles{harmless.prototxt}.check().warnings.at(0).cause.spell(as_flag),
              mentions("prototxt's fillers: 'a', 'b'"));
+  CHECK(results(harmless) == std::vector{1.0F});
+  CHECK_THAT(
+      harmless.check().warnings.at(0).cause.spell(as_flag) + harmless.check().warnings.at(1).cause.spell(as_flag),
+      mentions("prototxt's fillers: 'a', 'b'"));
 }
 
 TEST_CASE("shared weights take their owner's filler, even if no output needs the owner") {

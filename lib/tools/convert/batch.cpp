@@ -5,8 +5,8 @@
 #include <mutex>
 #include <set>
 
-#include "api/caffe_source.h"
 #include "api/image_settings.h"
+#include "api/loading.h"
 #include "base/available_memory.h"
 #include "base/file.h"
 #include "convert/memory_budget.h"
@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_netc_up_to_date(const BatchEntry& entry, const ModelOptions& options) {
-  const StoredModel stored = load_netc(entry.output);
+  const Import stored = import_model({entry.output});
   return stored.provenance == provenance_of(entry.files, options) &&
          stored.pictures == gather_picture_settings(stored.graph, entry.files, options.pictures);
 }
@@ -46,7 +46,7 @@ void attempt(BatchEntry& entry, ModelOptions options, const BatchFormat& format,
   try {
     entry.status = within({entry.source}, [&] { return convert(entry, options, format, budget); });
   } catch (const Error& error) {
-    entry.reason = error.what();
+    entry.reason = with_flags(error);
   } catch (const std::exception& error) {
     entry.reason = fmt::format("{}: {}", entry.source.native(), error.what());
   }

@@ -44,7 +44,7 @@ JobState::JobState(const Model& model, const FolderJob& job, const ImageSet& ima
   if (job.resume) {
     resume(results, job, images);
   } else {
-    results.start_afresh(job.overwrite, "add --resume to go on from them, or --overwrite to replace them");
+    results.start_afresh(job.overwrite, /*can_resume=*/true);
   }
 }
 

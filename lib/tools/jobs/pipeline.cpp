@@ -52,7 +52,7 @@ void attempt(InferenceResult& result, const std::function<void()>& work) {
     work();
     return;
   } catch (const Error& error) {
-    result.error = Error(error.kind(), error.cause(), {.layer = error.location().layer}).what();
+    result.error = with_flags(Error(error.kind(), error.diagnostic(), {.layer = error.location().layer}));
     result.is_postponed = error.kind() == ErrorKind::kDevice;
   } catch (const std::bad_alloc&) {
     result.error = "out of memory";

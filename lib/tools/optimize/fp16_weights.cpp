@@ -30,8 +30,8 @@ void round_to_fp16(Graph& graph, std::vector<std::string>& notes) {
     const std::string layer = graph.locate(node).layer;
     if (largest > kLargestFp16) {
       throw Error(ErrorKind::kModel,
-                  fmt::format("its weights reach {}, and a half holds at most {}; leave out --weights=fp16", largest,
-                              kLargestFp16),
+                  diagnose("its weights reach {}, and fp16 holds at most {}; leave out {}", largest, kLargestFp16,
+                           Option::kFp16Weights),
                   {.layer = layer});
     }
     if (largest > 0 && largest < kSmallestNormalFp16) {

@@ -39,8 +39,8 @@ class Scanner {
   std::optional<Tokenizer> tokenizer_;
 };
 
-[[noreturn]] void fail_at(int line, std::string cause) {
-  throw Error(ErrorKind::kModel, std::move(cause), {.line = line});
+[[noreturn]] void fail_at(int line, Diagnostic fault) {
+  throw Error(ErrorKind::kModel, std::move(fault), {.line = line});
 }
 
 struct Block {
@@ -107,10 +107,10 @@ Tokens split_tokens(std::string_view text, bool rename_unknown_choices) {
       if (open_blocks.empty() && in_layer) tokens.layers.push_back({outer_field == "layers", index, index});
       open_blocks.push_back({line, block.field == nullptr ? nullptr : block.field->message_type()});
       if (std::ssize(open_blocks) > kMaxNesting) {
-        fail_at(line, fmt::format("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
+        fail_at(line, diagnose("blocks nest past the limit of {} levels; look for a missing '}}'", kMaxNesting));
       }
       if (std::ssize(tokens.layers) > kMaxLayers) {
-        fail_at(line, fmt::format("the net is past the limit of {} layers; split it", kMaxLayers));
+        fail_at(line, diagnose("the net is past the limit of {} layers; split it", kMaxLayers));
       }
     } else if (token.text == "}" || token.text == ">") {
       if (open_blocks.empty()) fail_at(line, "this closes a block that was never opened; look for a missing '{'");
@@ -134,16 +134,12 @@ FileKind kind_of_text(std::string_view text) {
   Scanner scanner(text.substr(0, 1 << 20));
   for (int depth = 0; scanner.next();) {
     const std::string& word = scanner.token().text;
-    depth += word == "{" ? 1 : word == "}" ? -1 : 0;
-    if (depth == 0 && net_fields.contains(word)) return FileKind::kPrototxt;
+    depth += word == "{" || word == "[" ? 1 : word == "}" || word == "]" ? -1 : 0;  // "[net]" is no field.
+    if (depth == 0 && net_fields.contains(word)) return FileKind::kNet;
     if (depth == 0 && solver_fields.contains(word)) return FileKind::kSolver;
     if (depth == 0 && word == "item") return FileKind::kLabelMap;
   }
-  return FileKind::kOther;
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
+  return FileKind::kUnknown;
 }
 
 }  // namespace netc::caffe
