@@ -32,17 +32,18 @@ std::vector<OptionUse> caffe_options_in(const ModelOptions& options) {
   if (options.phase) uses.push_back({Option::kPhase, options.phase == Phase::kTrain ? "train" : "test"});
   if (options.level) uses.push_back({Option::kLevel, std::to_string(*options.level)});
   for (const std::string& stage : options.stages) uses.push_back({Option::kStage, stage});
-  for (const auto& [theirs, ours] : options.layer_aliases) uses.push_back({Option::kLayerAlias, ours, theirs});
+  for (const auto& [theirs, ours] : options.layer_aliases)
+    uses.push_back({Option::kLayerAlias, fmt::format("{}={}", theirs, ours)});
   if (!options.proto.empty()) uses.push_back({Option::kProto, options.proto.filename()});
   for (const auto& [layer, paths] : options.set_weights) {
     std::vector<std::string> names;
     for (const auto& path : paths) names.push_back(path.filename());
-    uses.push_back({Option::kSetWeights, fmt::format("{}", fmt::join(names, ",")), layer});
+    uses.push_back({Option::kSetWeights, fmt::format("{}={}", layer, fmt::join(names, ","))});
   }
   for (const auto& [layer, blobs] : options.blobs) {
     std::vector<std::string_view> parts;
     for (const Tensor& blob : blobs) parts.push_back(bytes_of(blob.values()));
-    uses.push_back({Option::kSetWeights, fmt::format("<{:016x}>", hash_bytes(parts)), layer});
+    uses.push_back({Option::kSetWeights, fmt::format("{}=<{:016x}>", layer, hash_bytes(parts))});
   }
   if (options.crop == CropMode::kAligned) uses.push_back({Option::kCrop, "aligned"});
   if (options.crop == CropMode::kCorner) uses.push_back({Option::kCrop, "corner"});
@@ -51,8 +52,7 @@ std::vector<OptionUse> caffe_options_in(const ModelOptions& options) {
 
 std::vector<std::string> spell_options(const ModelOptions& options) {
   std::vector<std::string> words;
-  for (const auto& [option, value, key] : caffe_options_in(options))
-    words.push_back(as_flag({option, key.empty() ? value : fmt::format("{}={}", key, value)}));
+  for (const OptionUse& use : caffe_options_in(options)) words.push_back(as_flag(use));
   for (const std::string& blob : options.outputs) words.push_back("--output-blob=" + blob);
   for (const auto& [input, shape] : options.input_shapes) {
     words.push_back(fmt::format("--input-shape={}={}", input, fmt::join(shape, ",")));
