@@ -53,7 +53,7 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
   try {
     return load_model(std::move(chosen), options, hints);
   } catch (const Error& error) {
-    throw Error(error.kind(), error.cause() + advice, error.location());
+    throw Error(error.kind(), error.diagnostic().message(as_flag) + advice, error.location());
   }
 }
 
@@ -94,7 +94,7 @@ bool run(const CLI::App& program, Arguments& arguments) {
   const Clock::time_point start = Clock::now();
   const Request request{arguments, open_model(files.first(model_files), inputs, arguments), inputs, start};
   // Such a file is written to be timed, and comes with no input.
-  if (is_dnnmark(internals(request.model).files()) && inputs.empty() && arguments.named_inputs.empty())
+  if (format_of(internals(request.model).files()).is_benchmark && inputs.empty() && arguments.named_inputs.empty())
     arguments.profile |= !arguments.runs_without_input();
 
   const Mode mode = choose_mode(request);

@@ -51,8 +51,8 @@ class ResultStream {
       return work();
     } catch (const std::exception& error) {
       if (!in_list_ || std::ferror(stdout) != 0) throw;
-      log_error(error.what());
-      finish("", {{"error", error.what()}});
+      log_error(with_flags(error));
+      finish("", {{"error", with_flags(error)}});
       return false;
     }
   }

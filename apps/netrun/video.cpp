@@ -21,8 +21,7 @@ bool run_frames(const Request& request) {
       {"--video"}, [&] { return RawVideo(stdin, *arguments.video, *arguments.pixel_format, arguments.color_range); });
   const Session session(model, arguments.device_options);
   std::optional<ResultsFile> results;
-  if (!output.file().empty())
-    results.emplace(output.file()).start_afresh(arguments.overwrite, "add --overwrite to replace them");
+  if (!output.file().empty()) results.emplace(output.file()).start_afresh(arguments.overwrite, /*can_resume=*/false);
   log_note("each frame: " + preprocessor.describe());
   log_detail("running on " + session.device());
 
