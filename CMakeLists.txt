@@ -5,7 +5,7 @@ option(NETC_TESTS "Build the tests" ON)
 option(NETC_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(NETC_FUZZERS "Build the fuzzers, which need clang" OFF)
 option(NETC_JOIN_SOURCES "Compile each folder as one unit, which is quicker from cold and slower after an edit" ON)
-set(NETC_SANITIZERS "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+set(NETC_SANITIZERS "" CACHE STRING "Sanitizers to build with, as clang's -fsanitize takes them")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,7 +25,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 if(NETC_SANITIZERS)
   add_compile_options(-fsanitize=${NETC_SANITIZERS} -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=${NETC_SANITIZERS})
+  add_link_options(-fsanitize=${NETC_SANITIZERS} -fsanitize-link-c++-runtime -lstdc++)  # For the tests in C.
 endif()
 
 include(cmake/library.cmake)
@@ -42,10 +42,11 @@ endforeach()
 include(cmake/shared_library.cmake)
 add_subdirectory(apps)
 include(cmake/install.cmake)
-if(NETC_SANITIZERS AND NOT NETC_FUZZERS)
-  # Optimising their checked code would take far longer than the tests spend in it.
-  foreach(target netc_caffe netc_format netc_api netc_jobs netc_opencl netc_optimize apps_common netc netrun)
-    target_compile_options(${target} PRIVATE -O0)
+if(NETC_SANITIZERS MATCHES "^address")
+  # The tests spend their time in these. Optimising the rest's checked code, or unrolling the kernels', would take far
+  # longer than it saved.
+  foreach(target netc_base netc_cpu netc_image netc_reference)
+    target_compile_options(${target} PRIVATE -O1 -DNETC_UNROLL=)
   endforeach()
 endif()
 

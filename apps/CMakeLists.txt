@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tinyxml2 REQUIRED)
 
-add_compile_options(-O1)  # Nothing here is hot, and the header-only libraries compile much faster so.
+add_compile_options($<$<CONFIG:Release>:-O1>)  # Nothing here is hot, and the header-only libraries compile much faster so.
 
 file(GLOB sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(apps_common STATIC ${sources})

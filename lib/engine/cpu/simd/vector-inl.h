@@ -16,7 +16,9 @@
 #include "cpu/simd/activation.h"
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
+#ifndef NETC_UNROLL
 #define NETC_UNROLL _Pragma("GCC unroll 16")
+#endif
 // For lambdas, which would otherwise miss the target and keep the vectors that they capture in memory.
 #define NETC_INLINED HWY_ATTR __attribute__((always_inline))
 
