@@ -28,8 +28,7 @@ Function* chosen_form(const std::array<Function*, 4>& forms) {
 
 }  // namespace netc
 
-// The chosen form of a function that Highway has compiled for each of its targets.
-#define NETC_DISPATCH(function)                                                                                       \
-  ::netc::chosen_form<decltype(HWY_STATIC_DISPATCH(function))>({&HWY_STATIC_DISPATCH(function),                       \
-                                                                HWY_CHOOSE_SSE4(function), HWY_CHOOSE_AVX2(function), \
-                                                                HWY_CHOOSE_AVX3(function)})
+// The forms of a function that Highway has compiled for each of its targets, and the chosen one.
+#define NETC_FORMS(function) \
+  { &HWY_STATIC_DISPATCH(function), HWY_CHOOSE_SSE4(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function) }
+#define NETC_DISPATCH(function) ::netc::chosen_form<decltype(HWY_STATIC_DISPATCH(function))>(NETC_FORMS(function))
