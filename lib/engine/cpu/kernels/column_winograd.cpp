@@ -74,20 +74,20 @@ class ColumnWinograd : public Kernel {
       for (Index y = tile.rows.begin; y < tile.rows.end; y += kColumnSide) {
         const float energy = transform(inputs[0], image, y, lines);
         for (const Panel& panel : panels_) {
-          simd::multiply(simd::ColumnProduct{
-              .inputs = conv_.input.channels,
-              .lines = lines,
-              .planar = lines_.planar,
-              .line_stride = lines_.stride,
-              .weights = weights_.data() + kColumnSpan * conv_.x.taps * conv_.input.channels * panel.start,
-              .channels = panel.columns,
-              .bias = conv_.post_ops.bias.data() + panel.first,
-              .activation = activation_of(conv_.post_ops).from_channel(panel.first),
-              .output = {.data = output.at(image, y) + panel.first,
-                         .row_stride = output.row_stride,
-                         .pixel_stride = output.pixel_stride,
-                         .bottom = std::min<Index>(kColumnSide, output.height - y),
-                         .right = output.width}});
+          simd::multiply_columns(
+              {.inputs = conv_.input.channels,
+               .lines = lines,
+               .planar = lines_.planar,
+               .line_stride = lines_.stride,
+               .weights = weights_.data() + kColumnSpan * conv_.x.taps * conv_.input.channels * panel.start,
+               .channels = panel.columns,
+               .bias = conv_.post_ops.bias.data() + panel.first,
+               .activation = activation_of(conv_.post_ops).from_channel(panel.first),
+               .output = {.data = output.at(image, y) + panel.first,
+                          .row_stride = output.row_stride,
+                          .pixel_stride = output.pixel_stride,
+                          .bottom = std::min<Index>(kColumnSide, output.height - y),
+                          .right = output.width}});
         }
         if (!(energy <= harmless_energy_)) redo_outliers(inputs, output, image, y, scratch);
       }

@@ -198,7 +198,7 @@ class DirectConvolution : public Kernel {
                                          .weights = weights(panel, depths.begin) + columns.begin,
                                          .weight_stride = panel.width,
                                          .lookahead = {weights(panel, depths.end) + ahead.begin, ahead.size()}};
-        simd::multiply(product, sums(work, panel, columns, pixels, depths));
+        simd::multiply_dense(product, sums(work, panel, columns, pixels, depths));
       }
     }
   }
@@ -210,7 +210,7 @@ class DirectConvolution : public Kernel {
                                      .weights = weights(panel, 0),
                                      .weight_stride = 2 * panel.width,
                                      .paired = true};
-    simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
+    simd::multiply_dense(product, sums(work, panel, {0, panel.columns}, pixels, {0, depth()}));
   }
 
   void multiply_skipping(const Work& work, const Panel& panel, Range pixels) const {
@@ -239,7 +239,7 @@ class DirectConvolution : public Kernel {
         if (pixels.size() >= kLeastPixelsToPrefetch) {
           product.lookahead = {weights(panel, depths.end), method_.segment_inputs * panel.width};
         }
-        simd::multiply(product, sums(work, panel, {0, panel.columns}, pixels, depths));
+        simd::multiply_skipping(product, sums(work, panel, {0, panel.columns}, pixels, depths));
       }
     }
   }

@@ -151,14 +151,13 @@ class DirectGradient : public GradientKernel {
       for_each_panel(step.block, [&](Range columns, Index width, Index index, Index count) {
         for (Index half = 0; half < halves; ++half) {
           const Range rows = all.piece(band, bands).piece(half, halves);
-          simd::multiply(
-              simd::DenseProduct{.input = step.first,
-                                 .rows = std::span(rows_).subspan(step.block.rows.begin + rows.begin, rows.size()),
-                                 .taps = std::span(pixels_).subspan(step.pixels.begin, step.pixels.size()),
-                                 .weights = step.panels + columns.begin * step.pixels.size(),
-                                 .weight_stride = width,
-                                 .lookahead = share_of(step.ahead[half], index, count)},
-              part_of(step.sums, rows.begin, columns));
+          simd::multiply_dense({.input = step.first,
+                                .rows = std::span(rows_).subspan(step.block.rows.begin + rows.begin, rows.size()),
+                                .taps = std::span(pixels_).subspan(step.pixels.begin, step.pixels.size()),
+                                .weights = step.panels + columns.begin * step.pixels.size(),
+                                .weight_stride = width,
+                                .lookahead = share_of(step.ahead[half], index, count)},
+                               part_of(step.sums, rows.begin, columns));
         }
       });
     }
@@ -179,16 +178,16 @@ class DirectGradient : public GradientKernel {
       for (Index half = 0; half < halves; ++half) {
         const Range rows = Range{0, all_rows}.piece(half, halves);
         const simd::MaskedRow line{rows.begin * simd::kMaskBits, rows.begin};
-        simd::multiply(simd::ZeroSkippingProduct{.input = lines,
-                                                 .masks = masks,
-                                                 .lines = &line,
-                                                 .step = {simd::kMaskBits, 1},
-                                                 .line_rows = rows.size(),
-                                                 .rows = rows.size(),
-                                                 .depth = depth,
-                                                 .weights = step.panels + columns.begin * depth,
-                                                 .lookahead = share_of(step.ahead[half], index, count)},
-                       part_of(step.sums, rows.begin, columns));
+        simd::multiply_skipping({.input = lines,
+                                 .masks = masks,
+                                 .lines = &line,
+                                 .step = {simd::kMaskBits, 1},
+                                 .line_rows = rows.size(),
+                                 .rows = rows.size(),
+                                 .depth = depth,
+                                 .weights = step.panels + columns.begin * depth,
+                                 .lookahead = share_of(step.ahead[half], index, count)},
+                                part_of(step.sums, rows.begin, columns));
       }
     });
   }

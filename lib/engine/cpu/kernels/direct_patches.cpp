@@ -55,19 +55,18 @@ void DirectPatches::convolve(std::span<const Image> inputs, const Image& output,
   }
   const Image& residual = inputs.back();
   for (Index row = 0; row < side_ && y < output.height; ++row, y += down) {
-    simd::multiply(
-        simd::DenseProduct{.input = scratch + row * span_ * channels,
-                           .rows = std::span(pixels_).first(std::min(side_, ceil_div(output.width - x, across))),
-                           .taps = taps_,
-                           .weights = weights_.data() + std::ssize(taps_) * panel.start,
-                           .weight_stride = panel.width},
-        {.columns = panel.columns,
-         .start = conv_.post_ops.bias.data() + panel.first,
-         .output = output.at(image, y, x) + panel.first,
-         .output_stride = output.pixel_stride * across,
-         .residual = conv_.post_ops.residual ? residual.at(image, y, x) + panel.first : nullptr,
-         .residual_stride = residual.pixel_stride * across,
-         .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
+    simd::multiply_dense({.input = scratch + row * span_ * channels,
+                          .rows = std::span(pixels_).first(std::min(side_, ceil_div(output.width - x, across))),
+                          .taps = taps_,
+                          .weights = weights_.data() + std::ssize(taps_) * panel.start,
+                          .weight_stride = panel.width},
+                         {.columns = panel.columns,
+                          .start = conv_.post_ops.bias.data() + panel.first,
+                          .output = output.at(image, y, x) + panel.first,
+                          .output_stride = output.pixel_stride * across,
+                          .residual = conv_.post_ops.residual ? residual.at(image, y, x) + panel.first : nullptr,
+                          .residual_stride = residual.pixel_stride * across,
+                          .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
   }
 }
 

@@ -54,14 +54,14 @@ class PrunedProduct : public Kernel {
     if (method == PrunedMethod::kInLanes) {
       traits_.name += " in lanes";
       traits_.row_step = rows_ = lanes;
-      accumulate_ = simd::accumulate_lanes;
+      accumulate_ = &simd::accumulate_lanes;
     } else if (method == PrunedMethod::kMasked) {
       traits_.name += " under masks";
       // The indices stand for the matrix in the cache, which would expand the matrix itself.
       const Tensor indices = Tensor::view({}, reinterpret_cast<const float*>(matrix.starts.data()),
                                           std::make_shared<Tensor>(conv_.weights));
       masks_ = resources.weights.get(indices, "masks", [&] { return masks_of(matrix, lanes); });
-      accumulate_ = simd::accumulate_masked;
+      accumulate_ = &simd::accumulate_masked;
     }
     most_segments_ = std::clamp<Index>(kMostSums / rows_ / kSegmentColumns, 1, traits_.parts);
   }
@@ -87,9 +87,9 @@ class PrunedProduct : public Kernel {
         const Index first = segment * kSegmentColumns;
         const Index columns = std::min(segments * kSegmentColumns, output.channels - first);
         simd::copy_plane({conv_.post_ops.bias.data() + first, 1, 0}, {sums, rows_}, {columns, rows_});
-        accumulate_({TensorStorage::compact(conv_.weights), depth, traits_.parts, segment, segments,
-                     rows_ > 1 ? transposed : inputs[0].at(0, y), reinterpret_cast<const std::uint8_t*>(masks_.data()),
-                     sums, line});
+        (*accumulate_)({TensorStorage::compact(conv_.weights), depth, traits_.parts, segment, segments,
+                        rows_ > 1 ? transposed : inputs[0].at(0, y),
+                        reinterpret_cast<const std::uint8_t*>(masks_.data()), sums, line});
         for (Index row = 0; row < rows; ++row) {
           if (rows_ > 1) simd::copy_plane({sums + row, 0, rows_}, {line}, {1, columns});
           multiply_by_zeros(inputs[0].at(0, y + row), {segment, segment + segments}, rows_ > 1 ? line : sums);
@@ -129,7 +129,7 @@ class PrunedProduct : public Kernel {
   Index transposed_floats() const { return rows_ > 1 ? rows_ * conv_.input.channels : 0; }
 
   Convolution conv_;
-  void (*accumulate_)(const simd::PrunedProduct&) = simd::accumulate_row;
+  decltype(&simd::accumulate_row) accumulate_ = &simd::accumulate_row;
   Index rows_ = 1;  // That are taken at once.
   Index most_segments_ = 1;
   Tensor masks_;

@@ -212,16 +212,15 @@ class WinogradConvolution : public Kernel {
                planes.size() * rows.size() * floats_per_row};
       const Index claimed = rows_done * std::ssize(outputs) / all_rows;
       rows_done += planes.size() * rows.size();
-      simd::multiply(
-          simd::DenseProduct{
-              .input = transformed + planes.begin * input_stride,
-              .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
-              .taps = taps_,
-              .weights = weights,
-              .weight_stride = panel.width,
-              .lookahead = ahead,
-              .claims = {outputs.first(rows_done * outputs.size() / all_rows).subspan(claimed), panel.first},
-              .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
+      simd::multiply_dense(
+          {.input = transformed + planes.begin * input_stride,
+           .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
+           .taps = taps_,
+           .weights = weights,
+           .weight_stride = panel.width,
+           .lookahead = ahead,
+           .claims = {outputs.first(rows_done * outputs.size() / all_rows).subspan(claimed), panel.first},
+           .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
           {.columns = panel.width,
            .start = zeros_.data(),
            .output = products + planes.begin * output_stride + rows.begin * panel.width,

@@ -147,13 +147,13 @@ class WinogradGradient : public GradientKernel {
     const Index width = machine_.whole_vectors(block.columns.size());
     const Index strip = machine_.strip_vectors * machine_.lanes;
     for (Index first = 0; first < width; first += strip) {
-      simd::multiply(simd::DenseProduct{.input = wide,
-                                        .rows = std::span(rows_).first(block.rows.size()),
-                                        .taps = std::span(patches_).first(patches),
-                                        .weights = narrow + first,
-                                        .weight_stride = block_width_},
-                     {std::min(strip, width - first), is_first ? zeros_.data() : sums + first,
-                      is_first ? 0 : block_width_, sums + first, block_width_});
+      simd::multiply_dense({.input = wide,
+                            .rows = std::span(rows_).first(block.rows.size()),
+                            .taps = std::span(patches_).first(patches),
+                            .weights = narrow + first,
+                            .weight_stride = block_width_},
+                           {std::min(strip, width - first), is_first ? zeros_.data() : sums + first,
+                            is_first ? 0 : block_width_, sums + first, block_width_});
     }
   }
 

@@ -84,11 +84,11 @@ void interleave(Source input, Destination output, Extent extent) {
 
 }  // namespace
 
-void interleave_rows(Index groups, Source input, Destination output, Extent extent) {
+void interleave_each_row(Index groups, Source input, Destination output, Extent extent) {
   with_constant<3>(groups - 1, [&](auto fewer) NETC_INLINED { interleave<fewer + 1, kLanes>(input, output, extent); });
 }
 
-void copy_strided(Source from, Destination to, Extent extent) {
+void copy_plane(Source from, Destination to, Extent extent) {
   if ((to.column_stride != 1 && to.row_stride == 1) || extent.columns == 1) {
     std::swap(extent.rows, extent.columns);
     std::swap(from.row_stride, from.column_stride);
@@ -112,14 +112,5 @@ void copy_strided(Source from, Destination to, Extent extent) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void interleave_each_row(Index groups, Source input, Destination output, Extent extent) {
-  NETC_DISPATCH(interleave_rows)(groups, input, output, extent);
-}
-
-void copy_plane(Source from, Destination to, Extent extent) { NETC_DISPATCH(copy_strided)(from, to, extent); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(interleave_each_row);
+NETC_EXPORT(copy_plane);

@@ -134,10 +134,4 @@ void multiply_dense(const DenseProduct& product, const Sums& sums) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void multiply(const DenseProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_dense)(product, sums); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(multiply_dense);

@@ -56,7 +56,7 @@ HWY_INLINE Vec within_domain(Vec x, float least, float most, const Formula& form
 
 }  // namespace
 
-void apply_function(const Step& step, Source input, Source operand, Destination output, Extent extent) {
+void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
   const auto unary = [&](const auto& formula) NETC_INLINED {
     map(input, output, extent, [&](Vec x, Index, Index, auto) NETC_INLINED { return formula(x); });
   };
@@ -142,19 +142,19 @@ void apply_function(const Step& step, Source input, Source operand, Destination 
   }
 }
 
-void scale_columns(Source input, const float* scale, const float* shift, float lower, Destination output,
-                   Extent extent) {
+void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
+                     Extent extent) {
   map(input, output, extent, [=, bound = splat(lower)](Vec x, Index, Index c, auto lanes) NETC_INLINED {
     return at_least(hn::MulAdd(x, lanes.read(scale + c), lanes.read(shift + c)), bound);
   });
 }
 
-void blend_planes(Source first, Source second, float share, Destination output, Extent extent) {
+void blend(Source first, Source second, float share, Destination output, Extent extent) {
   map(first, output, extent,
       [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED { return mix(x, lanes.read(second.row(r) + c), share); });
 }
 
-void sample_rows(Source input, std::span<const Sample> samples, Destination output, Index columns) {
+void resample(Source input, std::span<const Sample> samples, Destination output, Index columns) {
   for (Index r = 0; r < std::ssize(samples); ++r) {
     const float* low = input.row(samples[r].low);
     const float* high = input.row(samples[r].high);
@@ -169,25 +169,7 @@ void sample_rows(Source input, std::span<const Sample> samples, Destination outp
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
-  NETC_DISPATCH(apply_function)(step, input, operand, output, extent);
-}
-
-void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
-                     Extent extent) {
-  NETC_DISPATCH(scale_columns)(input, scale, shift, lower, output, extent);
-}
-
-void blend(Source first, Source second, float share, Destination output, Extent extent) {
-  NETC_DISPATCH(blend_planes)(first, second, share, output, extent);
-}
-
-void resample(Source input, std::span<const Sample> samples, Destination output, Index columns) {
-  NETC_DISPATCH(sample_rows)(input, samples, output, columns);
-}
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(apply_step);
+NETC_EXPORT(scale_and_shift);
+NETC_EXPORT(blend);
+NETC_EXPORT(resample);

@@ -48,11 +48,11 @@ HWY_NOINLINE void gather_row(const CoveredRow& covered) {
 
 }  // namespace
 
-void gather_covered_row(const CoveredRow& row) {
+void gather_windows(const CoveredRow& row) {
   row.mask.data != nullptr ? gather_row<true>(row) : gather_row<false>(row);
 }
 
-void add_column_products(Source first, Source second, float* sums, Extent extent) {
+void add_products(Source first, Source second, float* sums, Extent extent) {
   for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
     const auto add_row = [&](Index r, Vec sum) NETC_INLINED {
       return hn::MulAdd(lanes.read(first.row(r) + c), lanes.read(second.row(r) + c), sum);
@@ -72,14 +72,5 @@ void add_column_products(Source first, Source second, float* sums, Extent extent
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void gather_windows(const CoveredRow& row) { NETC_DISPATCH(gather_covered_row)(row); }
-
-void add_products(Source first, Source second, float* sums, Extent extent) {
-  NETC_DISPATCH(add_column_products)(first, second, sums, extent);
-}
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(gather_windows);
+NETC_EXPORT(add_products);

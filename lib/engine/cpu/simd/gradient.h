@@ -8,7 +8,7 @@
 namespace netc::cpu::simd {
 
 // Adds to each column's sum the products of its values in the two planes. The sums are whole vectors.
-void add_products(Source first, Source second, float* sums, Extent extent);
+extern const Dispatched<void(Source first, Source second, float* sums, Extent extent)> add_products;
 
 // One row of a pooling's input, and the rows of windows that hold it.
 struct CoveredRow {
@@ -22,6 +22,6 @@ struct CoveredRow {
   Destination output;        // A row for each pixel.
 };
 
-void gather_windows(const CoveredRow& row);
+extern const Dispatched<void(const CoveredRow& row)> gather_windows;
 
 }  // namespace netc::cpu::simd

@@ -18,8 +18,8 @@ struct VectorProduct {
   float* scratch = nullptr;  // For the columns as whole vectors.
 };
 
-void multiply(const VectorProduct<float>& product, const Sums& sums);
-void multiply(const VectorProduct<std::uint16_t>& product, const Sums& sums);
+extern const Dispatched<void(const VectorProduct<float>& product, const Sums& sums)> multiply_floats;
+extern const Dispatched<void(const VectorProduct<std::uint16_t>& product, const Sums& sums)> multiply_halves;
 
 // Some whole segments of a sparse matrix's columns, at most 65,536 columns in all.
 struct PrunedProduct {
@@ -35,14 +35,14 @@ struct PrunedProduct {
 };
 
 // For one row of inputs, a weight at a time.
-void accumulate_row(const PrunedProduct& product);
+extern const Dispatched<void(const PrunedProduct& product)> accumulate_row;
 // The same for a row in each lane: every input and every sum is a vector.
-void accumulate_lanes(const PrunedProduct& product);
+extern const Dispatched<void(const PrunedProduct& product)> accumulate_lanes;
 // For one row, a vector of columns at a time. Each vector of every whole segment has a mask of whole bytes, whose bits
 // say which of its weights are stored.
-void accumulate_masked(const PrunedProduct& product);
+extern const Dispatched<void(const PrunedProduct& product)> accumulate_masked;
 
 // For one row that has nothing to add to its start but the residual.
-void finish_row(const Sums& sums);
+extern const Dispatched<void(const Sums& sums)> finish_row;
 
 }  // namespace netc::cpu::simd

@@ -91,7 +91,7 @@ HWY_INLINE Vec over_power(Vec x, Vec base, float beta) {
 
 }  // namespace
 
-void sum_rows(Source input, bool takes_mean, Destination output, Extent extent) {
+void sum_each_row(Source input, bool takes_mean, Destination output, Extent extent) {
   const auto count = static_cast<float>(extent.columns);
   for (Index r = 0; r < extent.rows; ++r) {
     const float sum = sum_of(input.row(r), extent.columns);
@@ -102,7 +102,7 @@ void sum_rows(Source input, bool takes_mean, Destination output, Extent extent) 
   }
 }
 
-void softmax_rows(Source input, Destination output, Extent extent) {
+void softmax_each_row(Source input, Destination output, Extent extent) {
   for (Index r = 0; r < extent.rows; ++r) {
     const float* from = input.row(r);
     float* to = output.row(r);
@@ -116,7 +116,7 @@ void softmax_rows(Source input, Destination output, Extent extent) {
   }
 }
 
-void softmax_columns(Source input, Destination output, Extent extent) {
+void softmax_each_column(Source input, Destination output, Extent extent) {
   for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
     Vec largest = lanes.read(input.data + c);
     for (Index r = 1; r < extent.rows; ++r) largest = hn::Max(largest, lanes.read(input.row(r) + c));
@@ -131,7 +131,7 @@ void softmax_columns(Source input, Destination output, Extent extent) {
   });
 }
 
-void normalize_rows(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
+void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
   const Windows squares = squares_of(norm, input, extent, scratch);
   for (Index r = 0; r < extent.rows; ++r) {
     for_each_vector(extent.columns, [&, norm](Index c, auto lanes) NETC_INLINED {
@@ -141,8 +141,8 @@ void normalize_rows(const ResponseNorm& norm, Source input, Destination output, 
   }
 }
 
-void normalize_rows_backwards(const ResponseNorm& norm, Source gradient, Source input, Destination output,
-                              Extent extent, float* scratch) {
+void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
+                        float* scratch) {
   const Windows squares = squares_of(norm, input, extent, scratch);
   const Windows ratios(norm.size, extent, scratch + extent.rows * (extent.columns + norm.size));
   ratios.fill([&, norm](Index r, Index c, auto lanes) NETC_INLINED {
@@ -163,29 +163,8 @@ void normalize_rows_backwards(const ResponseNorm& norm, Source gradient, Source 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void sum_each_row(Source input, bool takes_mean, Destination output, Extent extent) {
-  NETC_DISPATCH(sum_rows)(input, takes_mean, output, extent);
-}
-
-void softmax_each_row(Source input, Destination output, Extent extent) {
-  NETC_DISPATCH(softmax_rows)(input, output, extent);
-}
-
-void softmax_each_column(Source input, Destination output, Extent extent) {
-  NETC_DISPATCH(softmax_columns)(input, output, extent);
-}
-
-void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
-  NETC_DISPATCH(normalize_rows)(norm, input, output, extent, scratch);
-}
-
-void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
-                        float* scratch) {
-  NETC_DISPATCH(normalize_rows_backwards)(norm, gradient, input, output, extent, scratch);
-}
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(sum_each_row);
+NETC_EXPORT(softmax_each_row);
+NETC_EXPORT(softmax_each_column);
+NETC_EXPORT(normalize_each_row);
+NETC_EXPORT(normalize_gradient);

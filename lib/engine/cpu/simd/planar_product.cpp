@@ -63,10 +63,4 @@ void multiply_planar(const PlanarProduct& product, const Sums& sums) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void multiply(const PlanarProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_planar)(product, sums); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(multiply_planar);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <span>
 
+#include "cpu/simd/target.h"
 #include "graph/step.h"
 
 // Work on two-dimensional arrays that needs no weights.
@@ -27,22 +28,24 @@ struct Extent {
 };
 
 // With any strides; fastest where each side has a stride of 1.
-void copy_plane(Source from, Destination to, Extent extent);
+extern const Dispatched<void(Source from, Destination to, Extent extent)> copy_plane;
 
 // In the rest, column strides are 1, and the output may be the input.
 
 // Takes each row as `groups` runs, from 2 to 4 and each at least 4 long, and interleaves them. Never in place.
-void interleave_each_row(Index groups, Source input, Destination output, Extent extent);
+extern const Dispatched<void(Index groups, Source input, Destination output, Extent extent)> interleave_each_row;
 
 // The operand's column stride may also be 0.
-void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent);
+extern const Dispatched<void(const Step& step, Source input, Source operand, Destination output, Extent extent)>
+    apply_step;
 
 // max(lower, input * scale + shift), with a scale and a shift for each column.
-void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
-                     Extent extent);
+extern const Dispatched<void(Source input, const float* scale, const float* shift, float lower, Destination output,
+                             Extent extent)>
+    scale_and_shift;
 
 // (1 - share) * first + share * second.
-void blend(Source first, Source second, float share, Destination output, Extent extent);
+extern const Dispatched<void(Source first, Source second, float share, Destination output, Extent extent)> blend;
 
 // An output position lies `share` of the way from input `low` to input `high`.
 struct Sample {
@@ -52,10 +55,11 @@ struct Sample {
 };
 
 // One row for each sample. Never in place.
-void resample(Source input, std::span<const Sample> samples, Destination output, Index columns);
+extern const Dispatched<void(Source input, std::span<const Sample> samples, Destination output, Index columns)>
+    resample;
 
 // The output has one column.
-void sum_each_row(Source input, bool takes_mean, Destination output, Extent extent);
+extern const Dispatched<void(Source input, bool takes_mean, Destination output, Extent extent)> sum_each_row;
 
 // False also if their sum overflows.
 inline bool are_finite(const float* values, Index count) {
@@ -64,8 +68,8 @@ inline bool are_finite(const float* values, Index count) {
   return std::isfinite(sum);
 }
 
-void softmax_each_row(Source input, Destination output, Extent extent);
-void softmax_each_column(Source input, Destination output, Extent extent);
+extern const Dispatched<void(Source input, Destination output, Extent extent)> softmax_each_row;
+extern const Dispatched<void(Source input, Destination output, Extent extent)> softmax_each_column;
 
 // x * (k + factor * sum of the squares of `size` columns)^-beta
 struct ResponseNorm {
@@ -76,9 +80,11 @@ struct ResponseNorm {
 };
 
 // Scratch holds rows x (columns + size) floats.
-void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch);
+extern const Dispatched<void(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch)>
+    normalize_each_row;
 // The gradient of that one's input. It takes twice the scratch, and never works in place.
-void normalize_gradient(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
-                        float* scratch);
+extern const Dispatched<void(const ResponseNorm& norm, Source gradient, Source input, Destination output, Extent extent,
+                             float* scratch)>
+    normalize_gradient;
 
 }  // namespace netc::cpu::simd

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "cpu/simd/activation.h"
+#include "cpu/simd/target.h"
 
 // Matrix products. How the rows are shared out changes no result.
 namespace netc::cpu::simd {
@@ -60,7 +61,7 @@ struct DenseProduct {
 };
 
 // For at most Target::strip_vectors vectors of columns.
-void multiply(const DenseProduct& product, const Sums& sums);
+extern const Dispatched<void(const DenseProduct& product, const Sums& sums)> multiply_dense;
 
 // Where a row's inputs and their mask lie, or the distance between two rows'.
 struct MaskedRow {
@@ -88,7 +89,7 @@ struct ZeroSkippingProduct {
 };
 
 // For kLeastSkippingVectors to Target::skipping_vectors vectors of columns.
-void multiply(const ZeroSkippingProduct& product, const Sums& sums);
+extern const Dispatched<void(const ZeroSkippingProduct& product, const Sums& sums)> multiply_skipping;
 
 // Each row of `depth` values is cut into segments of `segment_depth`, and gets a mask for each.
 struct Marking {
@@ -101,7 +102,7 @@ struct Marking {
   Index mask_stride = 0;
 };
 
-void mark_nonzeros(const Marking& marking);
+extern const Dispatched<void(const Marking& marking)> mark_nonzeros;
 
 inline constexpr int kPlanarTaps = 3;
 inline constexpr Index kLeastPlanarPixels = 36;
@@ -128,6 +129,6 @@ struct PlanarProduct {
 };
 
 // For one vector of columns.
-void multiply(const PlanarProduct& product, const Sums& sums);
+extern const Dispatched<void(const PlanarProduct& product, const Sums& sums)> multiply_planar;
 
 }  // namespace netc::cpu::simd

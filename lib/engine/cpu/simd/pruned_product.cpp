@@ -147,25 +147,17 @@ void add_masked(const PrunedProduct& product) {
 
 }  // namespace
 
-void scatter_row(const PrunedProduct& product) { scatter(product, hn::CappedTag<float, 1>()); }
+void accumulate_row(const PrunedProduct& product) { scatter(product, hn::CappedTag<float, 1>()); }
 
-void scatter_lanes(const PrunedProduct& product) { scatter(product, kTag); }
+void accumulate_lanes(const PrunedProduct& product) { scatter(product, kTag); }
 
-void add_under_masks(const PrunedProduct& product) {
+void accumulate_masked(const PrunedProduct& product) {
   product.weights->halves ? add_masked<std::uint16_t>(product) : add_masked<float>(product);
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void accumulate_row(const PrunedProduct& product) { NETC_DISPATCH(scatter_row)(product); }
-
-void accumulate_lanes(const PrunedProduct& product) { NETC_DISPATCH(scatter_lanes)(product); }
-
-void accumulate_masked(const PrunedProduct& product) { NETC_DISPATCH(add_under_masks)(product); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(accumulate_row);
+NETC_EXPORT(accumulate_lanes);
+NETC_EXPORT(accumulate_masked);

@@ -53,9 +53,9 @@ float largest_overlap(std::span<const reference::BoxBlock> blocks, const referen
 
 }  // namespace
 
-reference::Scans scans() { return {find_above, largest_overlap}; }
+reference::Scans box_scans() { return {find_above, largest_overlap}; }
 
-void rank_columns(Source input, Extent extent, Index k, Destination values, Destination rows) {
+void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows) {
   const auto key_of = [](Vec x) NETC_INLINED { return hn::IfThenElse(hn::IsNaN(x), splat(kInfinity), x); };
   for_each_vector(extent.columns, [&](Index column, auto lanes) NETC_INLINED {
     // Each pass finds the best of what ranks after the last one's.
@@ -83,7 +83,7 @@ void rank_columns(Source input, Extent extent, Index k, Destination values, Dest
   });
 }
 
-void locate_window_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset) {
+void locate_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset) {
   for (Index pixel = 0; pixel < run.pixels; ++pixel) {
     const float* input = run.input + pixel * run.input_step;
     float* output = run.output + pixel * run.output_step;
@@ -108,18 +108,6 @@ void locate_window_maxima(const WindowRun& run, const TapPositions& positions, I
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-reference::Scans box_scans() { return NETC_DISPATCH(scans)(); }
-
-void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows) {
-  NETC_DISPATCH(rank_columns)(input, extent, k, values, rows);
-}
-
-void locate_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset) {
-  NETC_DISPATCH(locate_window_maxima)(run, positions, mask_offset);
-}
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(box_scans);
+NETC_EXPORT(rank_each_column);
+NETC_EXPORT(locate_maxima);

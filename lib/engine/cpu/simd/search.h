@@ -7,11 +7,12 @@
 // Finding the largest values, and where they are.
 namespace netc::cpu::simd {
 
-reference::Scans box_scans();
+extern const Dispatched<reference::Scans()> box_scans;
 
 // The k largest values of each column, falling, and their rows. Ties go to the later row, and NaN ranks as infinity.
 // Column strides are 1.
-void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows);
+extern const Dispatched<void(Source input, Extent extent, Index k, Destination values, Destination rows)>
+    rank_each_column;
 
 // Where the taps of a run of windows lie in their plane.
 struct TapPositions {
@@ -21,6 +22,6 @@ struct TapPositions {
 };
 
 // As reduce_windows for a maximum. Also writes the position of the first tap that has it, `mask_offset` after it.
-void locate_maxima(const WindowRun& run, const TapPositions& positions, Index mask_offset);
+extern const Dispatched<void(const WindowRun& run, const TapPositions& positions, Index mask_offset)> locate_maxima;
 
 }  // namespace netc::cpu::simd

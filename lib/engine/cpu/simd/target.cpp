@@ -9,7 +9,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
-Target describe_target() {
+Target current_target() {
   return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors,
           kSkippingVectors};
 }
@@ -17,10 +17,4 @@ Target describe_target() {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-Target current_target() { return NETC_DISPATCH(describe_target)(); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(current_target);

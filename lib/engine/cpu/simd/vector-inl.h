@@ -12,13 +12,22 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "base/instruction_set.h"
 #include "cpu/simd/activation.h"
+#include "cpu/simd/target.h"
 
 // An array of vectors stays in registers only if every loop over it is unrolled.
 #define NETC_UNROLL _Pragma("GCC unroll 16")
 // For lambdas, which would otherwise miss the target and keep the vectors that they capture in memory.
 #define NETC_INLINED HWY_ATTR __attribute__((always_inline))
+
+// Defines a Dispatched from each target's function of that name, once the last target has been compiled.
+#undef NETC_EXPORT
+#if HWY_ONCE
+#define NETC_EXPORT(name) \
+  constinit decltype(netc::cpu::simd::name) netc::cpu::simd::name { NETC_FORMS(name) }
+#else
+#define NETC_EXPORT(name) static_assert(true)
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {

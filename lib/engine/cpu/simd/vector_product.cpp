@@ -8,6 +8,15 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
+
+void finish_row(const Sums& sums) {
+  for_each_vector(sums.columns, [&](Index column, auto lanes) NETC_INLINED {
+    Vec sum = load(sums.start + column);
+    if (sums.residual != nullptr) sum = hn::Add(sum, lanes.read(sums.residual + column));
+    lanes.write(Activator(sums.activation, column)(sum), sums.output + column);
+  });
+}
+
 namespace {
 
 // The memory past a matrix may be unmapped.
@@ -20,14 +29,6 @@ HWY_INLINE Vec load_first_numbers(const Number* from, Index count) {
     std::copy_n(from, count, lanes);
     return load_numbers(lanes);
   }
-}
-
-void finish_sums(const Sums& sums) {
-  for_each_vector(sums.columns, [&](Index column, auto lanes) NETC_INLINED {
-    Vec sum = load(sums.start + column);
-    if (sums.residual != nullptr) sum = hn::Add(sum, lanes.read(sums.residual + column));
-    lanes.write(Activator(sums.activation, column)(sum), sums.output + column);
-  });
 }
 
 // Several rows at once keep that many streams of memory in flight.
@@ -75,28 +76,17 @@ void multiply_vector(const VectorProduct<Number>& product, Sums sums) {
   }
   for (int i = 0; i < count; ++i) add_weight_rows<1>(product, depths + i, sums.columns);
   sums.start = product.scratch;
-  finish_sums(sums);
+  finish_row(sums);
 }
 
 }  // namespace
 
 void multiply_floats(const VectorProduct<float>& product, const Sums& sums) { multiply_vector(product, sums); }
 void multiply_halves(const VectorProduct<std::uint16_t>& product, const Sums& sums) { multiply_vector(product, sums); }
-void finish_one(const Sums& sums) { finish_sums(sums); }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void multiply(const VectorProduct<float>& product, const Sums& sums) { NETC_DISPATCH(multiply_floats)(product, sums); }
-
-void multiply(const VectorProduct<std::uint16_t>& product, const Sums& sums) {
-  NETC_DISPATCH(multiply_halves)(product, sums);
-}
-
-void finish_row(const Sums& sums) { NETC_DISPATCH(finish_one)(sums); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(multiply_floats);
+NETC_EXPORT(multiply_halves);
+NETC_EXPORT(finish_row);

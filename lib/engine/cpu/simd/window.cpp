@@ -196,9 +196,9 @@ HWY_NOINLINE void pool_rows(const SlidingRows job) {
 
 }  // namespace
 
-void pool_largest_rows(const SlidingRows& rows) { rows.stride == 1 ? pool_rows<1>(rows) : pool_rows<2>(rows); }
+void max_pool_rows(const SlidingRows& rows) { rows.stride == 1 ? pool_rows<1>(rows) : pool_rows<2>(rows); }
 
-void reduce_window_run(const WindowRun& run) {
+void reduce_windows(const WindowRun& run) {
   switch (run.method) {
     case WindowMethod::kMax:
       return reduce_run<WindowMethod::kMax>(run);
@@ -211,7 +211,7 @@ void reduce_window_run(const WindowRun& run) {
   }
 }
 
-void convolve_depthwise_rows(const SlidingRows& rows) {
+void convolve_rows(const SlidingRows& rows) {
   with_constant<2>(rows.stride, [&](auto stride) NETC_INLINED {
     rows.activation.slopes != nullptr ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
   });
@@ -220,14 +220,6 @@ void convolve_depthwise_rows(const SlidingRows& rows) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void max_pool_rows(const SlidingRows& rows) { NETC_DISPATCH(pool_largest_rows)(rows); }
-
-void reduce_windows(const WindowRun& run) { NETC_DISPATCH(reduce_window_run)(run); }
-
-void convolve_rows(const SlidingRows& rows) { NETC_DISPATCH(convolve_depthwise_rows)(rows); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(max_pool_rows);
+NETC_EXPORT(reduce_windows);
+NETC_EXPORT(convolve_rows);

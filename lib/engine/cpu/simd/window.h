@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/simd/activation.h"
+#include "cpu/simd/target.h"
 
 // Sliding windows that keep the channels apart: depthwise convolution and pooling.
 namespace netc::cpu::simd {
@@ -30,7 +31,7 @@ struct WindowRun {
   Activation activation;
 };
 
-void reduce_windows(const WindowRun& run);
+extern const Dispatched<void(const WindowRun& run)> reduce_windows;
 
 // Rows of 3x3 windows without dilation. Each input is read once, and slides through registers.
 struct SlidingRows {
@@ -54,7 +55,7 @@ struct SlidingRows {
   Activation activation;
 };
 
-void convolve_rows(const SlidingRows& rows);
-void max_pool_rows(const SlidingRows& rows);
+extern const Dispatched<void(const SlidingRows& rows)> convolve_rows;
+extern const Dispatched<void(const SlidingRows& rows)> max_pool_rows;
 
 }  // namespace netc::cpu::simd

@@ -115,7 +115,7 @@ HWY_INLINE void with_span(int span, const Body& body) {
 
 }  // namespace
 
-float winograd_input(const WinogradInput& job) {
+float transform_input(const WinogradInput& job) {
   const bool whole = std::min<Index>({job.patch.bottom - job.patch.top, job.patch.right - job.patch.left,
                                       job.down.planes, job.across.planes}) == job.span;
   float energy = 0;
@@ -125,7 +125,7 @@ float winograd_input(const WinogradInput& job) {
   return energy;
 }
 
-bool find_quiet_block(const Patch<const float>& patch, Index channels, float energy) {
+bool has_quiet_block(const Patch<const float>& patch, Index channels, float energy) {
   const auto next_block = [](Index position, Index end) { return std::min((position | 1) + 1, end); };
   for (Index top = patch.top; top < patch.bottom; top = next_block(top, patch.bottom)) {
     for (Index left = patch.left; left < patch.right; left = next_block(left, patch.right)) {
@@ -147,7 +147,7 @@ bool find_quiet_block(const Patch<const float>& patch, Index channels, float ene
   return false;
 }
 
-void winograd_output(const WinogradOutput& job) {
+void transform_output(const WinogradOutput& job) {
   with_span(job.span, [&](auto span) NETC_INLINED {
     constexpr int kSpan = span;
     with_constant<kSpan - 3>(job.side - 1, [&](auto side) NETC_INLINED { transform_sums<kSpan, side + 1>(job); });
@@ -155,7 +155,7 @@ void winograd_output(const WinogradOutput& job) {
 }
 
 // One axis at a time, so that each plane is written in runs.
-void winograd_weights(const WinogradWeights& weights) {
+void transform_weights(const WinogradWeights& weights) {
   constexpr Index kRun = 256;
   constexpr int kMostTaps = kWinogradSpans.back() - 1;
   const WinogradWeights job = weights;
@@ -188,18 +188,7 @@ void winograd_weights(const WinogradWeights& weights) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-float transform_input(const WinogradInput& job) { return NETC_DISPATCH(winograd_input)(job); }
-
-bool has_quiet_block(const Patch<const float>& patch, Index channels, float energy) {
-  return NETC_DISPATCH(find_quiet_block)(patch, channels, energy);
-}
-
-void transform_output(const WinogradOutput& job) { NETC_DISPATCH(winograd_output)(job); }
-
-void transform_weights(const WinogradWeights& job) { NETC_DISPATCH(winograd_weights)(job); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(transform_input);
+NETC_EXPORT(has_quiet_block);
+NETC_EXPORT(transform_output);
+NETC_EXPORT(transform_weights);

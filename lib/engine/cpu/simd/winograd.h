@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cpu/simd/activation.h"
+#include "cpu/simd/target.h"
 #include "planning/winograd.h"
 
 // The transforms of Winograd's algorithm.
@@ -38,10 +39,10 @@ struct WinogradInput {
 };
 
 // Gives the patch's energy: the sum of its squares.
-float transform_input(const WinogradInput& job);
+extern const Dispatched<float(const WinogradInput& job)> transform_input;
 
 // Whether one of the patch's aligned blocks of 2x2 pixels, or the part of it that is inside, has less than this energy.
-bool has_quiet_block(const Patch<const float>& patch, Index channels, float energy);
+extern const Dispatched<bool(const Patch<const float>& patch, Index channels, float energy)> has_quiet_block;
 
 struct WinogradOutput {
   int span = 0;
@@ -57,7 +58,7 @@ struct WinogradOutput {
   Patch<const float> residual;  // Likewise, or without data.
 };
 
-void transform_output(const WinogradOutput& job);
+extern const Dispatched<void(const WinogradOutput& job)> transform_output;
 
 // The same down the columns only, for a 3x3 kernel on few channels. That saves half of the products, and the sums are
 // transformed back while still in registers.
@@ -70,11 +71,13 @@ inline constexpr Index kMostColumnInputs = 16;
 // Rows `top` to `bottom` of the patch are inside. Transforms `floats` adjoining values of each of its `right` pixels
 // into kColumnSpan lines, whose pixels are kMostColumnInputs apart. Gives the largest energy of any one value's column,
 // or NaN.
-float transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride);
+extern const Dispatched<float(const Patch<const float>& patch, Index floats, float* lines, Index line_stride)>
+    transform_columns;
 
 // For each pixel, the energy of its columns less kOutlierRatio times that of the quietest aligned pair in each.
 // One of the two strides is 1.
-void column_excesses(const Patch<const float>& patch, Index channels, Index channel_stride, float* excesses);
+extern const Dispatched<void(const Patch<const float>& patch, Index channels, Index channel_stride, float* excesses)>
+    column_excesses;
 
 // Up to kColumnSide rows of one vector of channels.
 struct ColumnProduct {
@@ -89,7 +92,7 @@ struct ColumnProduct {
   Patch<float> output;  // With top and left 0, and at least kLeastColumnPixels wide.
 };
 
-void multiply(const ColumnProduct& product);
+extern const Dispatched<void(const ColumnProduct& product)> multiply_columns;
 
 // Gives `count` floats, a whole number of vectors, of each of the span x span planes from as many of each tap.
 struct WinogradWeights {
@@ -103,6 +106,6 @@ struct WinogradWeights {
   Index plane_stride = 0;
 };
 
-void transform_weights(const WinogradWeights& job);
+extern const Dispatched<void(const WinogradWeights& job)> transform_weights;
 
 }  // namespace netc::cpu::simd

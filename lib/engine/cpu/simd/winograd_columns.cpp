@@ -77,7 +77,7 @@ HWY_NOINLINE void multiply_lines(const ColumnProduct& product) {
 
 }  // namespace
 
-float transform_each_column(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) {
+float transform_columns(const Patch<const float>& rows, Index floats, float* lines, Index line_stride) {
   const hn::RebindToUnsigned<Tag> bits;  // They order energies as numbers do, and put NaN above all.
   auto largest = hn::Zero(bits);
   Patch<const float> patch = rows;
@@ -96,7 +96,7 @@ float transform_each_column(const Patch<const float>& rows, Index floats, float*
   return hn::GetLane(hn::BitCast(kTag, hn::MaxOfLanes(bits, largest)));
 }
 
-void excess_of_each_pixel(const Patch<const float>& rows, Index channels, Index channel_stride, float* excesses) {
+void column_excesses(const Patch<const float>& rows, Index channels, Index channel_stride, float* excesses) {
   const Patch<const float> patch = rows;
   if (patch.pixel_stride == 1) {
     return for_each_vector(patch.right, [&](Index x, auto lanes) NETC_INLINED {
@@ -121,18 +121,6 @@ void multiply_columns(const ColumnProduct& product) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-float transform_columns(const Patch<const float>& patch, Index floats, float* lines, Index line_stride) {
-  return NETC_DISPATCH(transform_each_column)(patch, floats, lines, line_stride);
-}
-
-void column_excesses(const Patch<const float>& patch, Index channels, Index channel_stride, float* excesses) {
-  NETC_DISPATCH(excess_of_each_pixel)(patch, channels, channel_stride, excesses);
-}
-
-void multiply(const ColumnProduct& product) { NETC_DISPATCH(multiply_columns)(product); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(transform_columns);
+NETC_EXPORT(column_excesses);
+NETC_EXPORT(multiply_columns);

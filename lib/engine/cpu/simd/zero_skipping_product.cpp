@@ -125,7 +125,7 @@ void multiply_skipping(const ZeroSkippingProduct& product, const Sums& sums) {
   });
 }
 
-void mark_rows(const Marking& marking) {
+void mark_nonzeros(const Marking& marking) {
   static_assert(std::endian::native == std::endian::little);
   const Marking job = marking;
   for (Index row = 0; row < job.rows; ++row) {
@@ -157,12 +157,5 @@ void mark_rows(const Marking& marking) {
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace netc::cpu::simd {
-
-void multiply(const ZeroSkippingProduct& product, const Sums& sums) { NETC_DISPATCH(multiply_skipping)(product, sums); }
-
-void mark_nonzeros(const Marking& marking) { NETC_DISPATCH(mark_rows)(marking); }
-
-}  // namespace netc::cpu::simd
-#endif
+NETC_EXPORT(multiply_skipping);
+NETC_EXPORT(mark_nonzeros);
