@@ -82,7 +82,7 @@ class ColumnWinograd : public Kernel {
                .weights = weights_.data() + kColumnSpan * conv_.x.taps * conv_.input.channels * panel.start,
                .channels = panel.columns,
                .bias = conv_.post_ops.bias.data() + panel.first,
-               .activation = activation_of(conv_.post_ops).from_channel(panel.first),
+               .activation = activation_of(conv_.post_ops, panel.first),
                .output = {.data = output.at(image, y) + panel.first,
                           .row_stride = output.row_stride,
                           .pixel_stride = output.pixel_stride,

@@ -38,85 +38,71 @@ class Sets {
   WindowAxis reach_;
 };
 
-class DepthwiseConvolution : public Kernel {
- public:
-  DepthwiseConvolution(Convolution convolution, Resources& resources)
-      : conv_(std::move(convolution)),
-        runs_(conv_.y, conv_.x, conv_.input.width, conv_.output.width),
-        tap_stride_(resources.machine.whole_vectors(conv_.groups)) {
-    weights_ = resources.weights.get(conv_.weights, "depthwise", [&] {
-      Tensor packed = Tensor::uninitialized({conv_.taps(), tap_stride_});
-      pack_panel(conv_, {.columns = conv_.groups, .width = tap_stride_}, {0, 1}, packed.writable().data());
-      return packed;
-    });
-    const WindowAxis& x = conv_.x;
-    slides_ = Sets(x).stride() > 0 && Sets(x).stride() == Sets(conv_.y).stride();
-    const Index vectors = conv_.output.pixels() * resources.machine.vectors(conv_.groups);
-    traits_ = {.name = fmt::format("depthwise {}x{}", conv_.y.taps, x.taps),
-               .cycles = static_cast<double>(vectors) * (0.6 * static_cast<double>(conv_.taps()) + 1),
-               .rows = conv_.y};
-  }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    if (!slides_) return for_each_row(tile, [&](Index image, Index y) { reduce(inputs[0], output, image, y); });
-    for (Index image = tile.images.begin; image < tile.images.end; ++image) slide(inputs[0], output, image, tile.rows);
-  }
-
- private:
-  void slide(const Image& input, const Image& output, Index image, Range rows) const {
-    const Sets down(conv_.y);
-    const Sets across(conv_.x);
-    for (Index y = rows.begin; y < std::min(rows.begin + down.count(), rows.end); ++y) {
-      for (Index x = 0; x < std::min(across.count(), output.width); ++x) {
-        const Sets::Set row_set = down.starting({y, rows.end}, input.height);
-        const Sets::Set column_set = across.starting({x, output.width}, input.width);
-        const bool has_input = row_set.inputs > 0 && column_set.inputs > 0;
-        simd::convolve_rows(
-            {.channels = output.channels,
-             .stride = across.stride(),
-             .input = has_input ? input.at(image, row_set.first_input, column_set.first_input) : nullptr,
-             .input_height = has_input ? row_set.inputs : 0,
-             .input_width = column_set.inputs,
-             .input_row_stride = conv_.y.dilation * input.row_stride,
-             .input_step = conv_.x.dilation * input.pixel_stride,
-             .first_row = row_set.first_window,
-             .first_column = column_set.first_window,
-             .output = output.at(image, y, x),
-             .output_height = row_set.outputs,
-             .output_width = column_set.outputs,
-             .output_row_stride = down.count() * output.row_stride,
-             .output_step = across.count() * output.pixel_stride,
-             .weights = weights_.data(),
-             .weight_stride = tap_stride_,
-             .bias = conv_.post_ops.bias.data(),
-             .activation = activation_of(conv_.post_ops)});
-      }
+// The weights are taps x channels, as whole vectors.
+void slide_rows(const Convolution& conv, const Tensor& weights, const Image& input, const Image& output, Index image,
+                Range rows) {
+  const Sets down(conv.y);
+  const Sets across(conv.x);
+  for (Index y = rows.begin; y < std::min(rows.begin + down.count(), rows.end); ++y) {
+    for (Index x = 0; x < std::min(across.count(), output.width); ++x) {
+      const Sets::Set row_set = down.starting({y, rows.end}, input.height);
+      const Sets::Set column_set = across.starting({x, output.width}, input.width);
+      const bool has_input = row_set.inputs > 0 && column_set.inputs > 0;
+      simd::convolve_rows({.channels = output.channels,
+                           .stride = across.stride(),
+                           .input = has_input ? input.at(image, row_set.first_input, column_set.first_input) : nullptr,
+                           .input_height = has_input ? row_set.inputs : 0,
+                           .input_width = column_set.inputs,
+                           .input_row_stride = conv.y.dilation * input.row_stride,
+                           .input_step = conv.x.dilation * input.pixel_stride,
+                           .first_row = row_set.first_window,
+                           .first_column = column_set.first_window,
+                           .output = output.at(image, y, x),
+                           .output_height = row_set.outputs,
+                           .output_width = column_set.outputs,
+                           .output_row_stride = down.count() * output.row_stride,
+                           .output_step = across.count() * output.pixel_stride,
+                           .weights = weights.data(),
+                           .weight_stride = weights.shape()[1],
+                           .bias = conv.post_ops.bias.data(),
+                           .activation = activation_of(conv.post_ops)});
     }
   }
-
-  void reduce(const Image& input, const Image& output, Index image, Index y) const {
-    simd::WindowRun run{.method = simd::WindowMethod::kWeighted,
-                        .weight_row_stride = conv_.x.taps * tap_stride_,
-                        .weight_column_stride = tap_stride_,
-                        .bias = conv_.post_ops.bias.data(),
-                        .activation = activation_of(conv_.post_ops)};
-    runs_.for_each(input, output, image, y, run, [&](Index /*column*/, Range rows, Range columns) {
-      run.weights = weights_.data() + rows.begin * run.weight_row_stride + columns.begin * tap_stride_;
-      simd::reduce_windows(run);
-    });
-  }
-
-  Convolution conv_;
-  WindowRuns runs_;
-  Index tap_stride_;
-  bool slides_ = false;
-  Tensor weights_;
-};
+}
 
 }  // namespace
 
-KernelPtr make_depthwise_convolution(Convolution conv, Resources& resources) {
-  return std::make_unique<DepthwiseConvolution>(std::move(conv), resources);
+KernelPtr make_depthwise_convolution(const Convolution& conv, Resources& resources) {
+  const Index tap_stride = resources.machine.whole_vectors(conv.groups);
+  const Tensor weights = resources.weights.get(conv.weights, "depthwise", [&] {
+    Tensor packed = Tensor::uninitialized({conv.taps(), tap_stride});
+    pack_panel(conv, {.columns = conv.groups, .width = tap_stride}, {0, 1}, packed.writable().data());
+    return packed;
+  });
+  const Index vectors = conv.output.pixels() * resources.machine.vectors(conv.groups);
+  const Traits traits{.name = fmt::format("depthwise {}x{}", conv.y.taps, conv.x.taps),
+                      .cycles = static_cast<double>(vectors) * (0.6 * static_cast<double>(conv.taps()) + 1),
+                      .rows = conv.y};
+  if (Sets(conv.x).stride() > 0 && Sets(conv.x).stride() == Sets(conv.y).stride()) {
+    return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+      for (Index image = tile.images.begin; image < tile.images.end; ++image)
+        slide_rows(conv, weights, inputs[0], to, image, tile.rows);
+    });
+  }
+  const WindowRuns runs(conv.y, conv.x, conv.input.width, conv.output.width);
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    simd::WindowRun run{.method = simd::WindowMethod::kWeighted,
+                        .weight_row_stride = conv.x.taps * tap_stride,
+                        .weight_column_stride = tap_stride,
+                        .bias = conv.post_ops.bias.data(),
+                        .activation = activation_of(conv.post_ops)};
+    for_each_row(tile, [&](Index image, Index y) {
+      runs.for_each(inputs[0], to, image, y, run, [&](Index /*column*/, Range rows, Range columns) {
+        run.weights = weights.data() + rows.begin * run.weight_row_stride + columns.begin * tap_stride;
+        simd::reduce_windows(run);
+      });
+    });
+  });
 }
 
 }  // namespace netc::cpu

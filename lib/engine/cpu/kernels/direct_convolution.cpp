@@ -169,7 +169,7 @@ class DirectConvolution : public Kernel {
     result.output_stride = work.direction * conv_.output.pixel_stride;
     if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + channel;
     result.residual_stride = work.direction * work.residual_stride;
-    result.activation = activation_of(conv_.post_ops).from_channel(channel);
+    result.activation = activation_of(conv_.post_ops, channel);
     return result;
   }
 

@@ -66,7 +66,7 @@ void DirectPatches::convolve(std::span<const Image> inputs, const Image& output,
                           .output_stride = output.pixel_stride * across,
                           .residual = conv_.post_ops.residual ? residual.at(image, y, x) + panel.first : nullptr,
                           .residual_stride = residual.pixel_stride * across,
-                          .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
+                          .activation = activation_of(conv_.post_ops, panel.first)});
   }
 }
 

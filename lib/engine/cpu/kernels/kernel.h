@@ -90,6 +90,23 @@ class Kernel {
 
 using KernelPtr = std::unique_ptr<Kernel>;
 
+// A kernel that runs body(inputs, output, tile, scratch), with so many floats of scratch memory for any tile.
+template <class Body>
+KernelPtr kernel_of(Traits traits, const Body& body, Index scratch_floats = 0) {
+  struct Simple final : Kernel {
+    Simple(Traits all, const Body& own, Index count) : body(own), floats(count) { traits_ = std::move(all); }
+
+    Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(floats); }
+    void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
+      body(inputs, output, tile, scratch.take<float>(floats));
+    }
+
+    Body body;
+    Index floats;
+  };
+  return std::make_unique<Simple>(std::move(traits), body, scratch_floats);
+}
+
 // Calls body(image, y) for each row of the tile.
 template <class Body>
 void for_each_row(const Tile& tile, const Body& body) {

@@ -4,64 +4,48 @@
 #include "cpu/simd/product.h"
 
 namespace netc::cpu {
-namespace {
 
 // Slides along the rows of a few planes, as a net's first layer finds them, and needs no padded copy.
-class PlanarConvolution : public Kernel {
- public:
-  PlanarConvolution(Convolution convolution, Resources& resources)
-      : conv_(std::move(convolution)), panels_(cut_into_panels(conv_, 1, resources.machine)) {
-    weights_ =
-        resources.weights.get(conv_.weights, "planar", [&] { return pack_panels(conv_, panels_, resources.team); });
-    const Index channels = conv_.input.channels;
-    for (Index y = 0; y < conv_.y.taps; ++y) {
-      for (Index c = 0; c < channels; ++c) {
-        lines_.push_back({conv_.input.offset(0, y * conv_.y.dilation, 0) + c * conv_.input.channel_stride,
-                          (y * conv_.x.taps * channels + c) * panels_[0].width});
-      }
+KernelPtr make_planar_convolution(const Convolution& conv, Resources& resources) {
+  const std::vector<Panel> panels = cut_into_panels(conv, 1, resources.machine);
+  const Tensor weights =
+      resources.weights.get(conv.weights, "planar", [&] { return pack_panels(conv, panels, resources.team); });
+  const Index channels = conv.input.channels;
+  std::vector<simd::PlanarProduct::Line> lines;
+  for (Index y = 0; y < conv.y.taps; ++y) {
+    for (Index c = 0; c < channels; ++c) {
+      lines.push_back({conv.input.offset(0, y * conv.y.dilation, 0) + c * conv.input.channel_stride,
+                       (y * conv.x.taps * channels + c) * panels[0].width});
     }
-    const Estimate estimate = estimate_planar(conv_, resources.machine).value_or(Estimate{});
-    traits_ = {.name = fmt::format("planar {}x{}", conv_.y.taps, conv_.x.taps),
-               .cycles = estimate.cycles,
-               .weight_bytes = estimate.weight_bytes,
-               .rows = conv_.y};
   }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    const Image& input = inputs[0];
-    simd::PlanarProduct product{.input_width = input.width,
-                                .ahead = 2 * conv_.y.stride * input.row_stride,
-                                .pad = conv_.x.pad,
-                                .stride = conv_.x.stride,
-                                .pixels = output.width,
-                                .tap_stride = input.channels * panels_[0].width};
+  const Estimate estimate = estimate_planar(conv, resources.machine).value_or(Estimate{});
+  const Traits traits{.name = fmt::format("planar {}x{}", conv.y.taps, conv.x.taps),
+                      .cycles = estimate.cycles,
+                      .weight_bytes = estimate.weight_bytes,
+                      .rows = conv.y};
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    const Image& from = inputs[0];
+    simd::PlanarProduct product{.input = from.data,
+                                .input_width = from.width,
+                                .ahead = 2 * conv.y.stride * from.row_stride,
+                                .pad = conv.x.pad,
+                                .stride = conv.x.stride,
+                                .pixels = to.width,
+                                .tap_stride = channels * panels[0].width};
     for_each_row(tile, [&](Index image, Index y) {
-      const Range taps = conv_.y.taps_inside(y, input.height);
-      product.input = input.data;
-      product.origin = input.offset(image, conv_.y.first(y), 0) - input.origin;
-      product.lines = std::span(lines_).subspan(taps.begin * input.channels, taps.size() * input.channels);
-      for (const Panel& panel : panels_) {
-        product.weights = weights_.data() + conv_.taps() * input.channels * panel.start;
-        simd::multiply(product, {.columns = panel.columns,
-                                 .start = conv_.post_ops.bias.data() + panel.first,
-                                 .output = output.at(image, y) + panel.first,
-                                 .output_stride = output.pixel_stride,
-                                 .activation = activation_of(conv_.post_ops).from_channel(panel.first)});
+      const Range taps = conv.y.taps_inside(y, from.height);
+      product.origin = from.offset(image, conv.y.first(y), 0) - from.origin;
+      product.lines = std::span(lines).subspan(taps.begin * channels, taps.size() * channels);
+      for (const Panel& panel : panels) {
+        product.weights = weights.data() + conv.taps() * channels * panel.start;
+        simd::multiply_planar(product, {.columns = panel.columns,
+                                        .start = conv.post_ops.bias.data() + panel.first,
+                                        .output = to.at(image, y) + panel.first,
+                                        .output_stride = to.pixel_stride,
+                                        .activation = activation_of(conv.post_ops, panel.first)});
       }
     });
-  }
-
- private:
-  Convolution conv_;
-  std::vector<Panel> panels_;
-  std::vector<simd::PlanarProduct::Line> lines_;
-  Tensor weights_;
-};
-
-}  // namespace
-
-KernelPtr make_planar_convolution(Convolution conv, Resources& resources) {
-  return std::make_unique<PlanarConvolution>(std::move(conv), resources);
+  });
 }
 
 std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& machine) {

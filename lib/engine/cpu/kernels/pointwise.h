@@ -10,8 +10,8 @@ namespace netc::cpu {
 // Between any strides.
 KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& machine);
 
-// The inputs are x and each step's operand, whose channel stride may also be 0.
-KernelPtr make_elementwise(Steps steps, std::span<const Layout> inputs, const Layout& output, const Machine& machine);
+// The layouts are those of x, of each step's operand, whose channel stride may also be 0, and of the output.
+KernelPtr make_elementwise(Steps steps, const std::vector<Layout>& layouts, const Machine& machine);
 
 // Within the limits of simd::interleave_each_row.
 KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine);

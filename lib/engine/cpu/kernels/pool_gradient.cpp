@@ -24,48 +24,36 @@ struct Coverage {
   std::vector<float> shares;   // Of each window's average.
 };
 
-// Each pixel gathers from the windows that hold it, so threads never write to the same place.
-class PoolGradient : public Kernel {
- public:
-  PoolGradient(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
-               const Machine& machine)
-      : down_(y, output.height, input.height), across_(x, output.width, input.width) {
-    const Index windows = ceil_div(y.taps, y.stride) * ceil_div(x.taps, x.stride);
-    traits_ = {
-        .name = fmt::format("{} pool gradient {}x{}", method == op::Pooling::kMax ? "max" : "average", y.taps, x.taps),
-        .cycles =
-            static_cast<double>(output.pixels() * machine.vectors(output.channels)) * static_cast<double>(2 + windows),
-        .rows = {.taps = input.height, .stride = 0}};
-  }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    for_each_row(tile, [&](Index image, Index y) {
-      const Range rows = down_.windows[y];
-      const auto windows_of = [&](const Image& input) {
-        return simd::Patch<const float>{input.at(image, rows.size() > 0 ? rows.begin : 0), input.row_stride,
-                                        input.pixel_stride};
-      };
-      simd::gather_windows({.channels = output.channels,
-                            .gradient = windows_of(inputs[0]),
-                            .mask = inputs.size() > 1 ? windows_of(inputs[1]) : simd::Patch<const float>(),
-                            .columns = across_.windows,
-                            .row_shares = std::span(down_.shares).subspan(rows.begin, rows.size()),
-                            .column_shares = across_.shares.data(),
-                            .first_position = y * output.width,
-                            .output = {output.at(image, y), output.pixel_stride}});
-    });
-  }
-
- private:
-  Coverage down_;
-  Coverage across_;
-};
-
 }  // namespace
 
+// Each pixel gathers from the windows that hold it, so threads never write to the same place.
 KernelPtr make_pool_gradient(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
                              const Machine& machine) {
-  return std::make_unique<PoolGradient>(method, y, x, input, output, machine);
+  const Index windows = ceil_div(y.taps, y.stride) * ceil_div(x.taps, x.stride);
+  const Traits traits{
+      .name = fmt::format("{} pool gradient {}x{}", method == op::Pooling::kMax ? "max" : "average", y.taps, x.taps),
+      .cycles =
+          static_cast<double>(output.pixels() * machine.vectors(output.channels)) * static_cast<double>(2 + windows),
+      .rows = {.taps = input.height, .stride = 0}};
+  const Coverage down(y, output.height, input.height);
+  const Coverage across(x, output.width, input.width);
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    for_each_row(tile, [&](Index image, Index row) {
+      const Range rows = down.windows[row];
+      const auto windows_of = [&](const Image& from) {
+        return simd::Patch<const float>{from.at(image, rows.size() > 0 ? rows.begin : 0), from.row_stride,
+                                        from.pixel_stride};
+      };
+      simd::gather_windows({.channels = to.channels,
+                            .gradient = windows_of(inputs[0]),
+                            .mask = inputs.size() > 1 ? windows_of(inputs[1]) : simd::Patch<const float>(),
+                            .columns = across.windows,
+                            .row_shares = std::span(down.shares).subspan(rows.begin, rows.size()),
+                            .column_shares = across.shares.data(),
+                            .first_position = row * to.width,
+                            .output = {to.at(image, row), to.pixel_stride}});
+    });
+  });
 }
 
 }  // namespace netc::cpu

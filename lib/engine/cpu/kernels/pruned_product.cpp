@@ -97,7 +97,7 @@ class PrunedProduct : public Kernel {
                             .start = rows_ > 1 ? line : sums,
                             .output = output.at(0, y + row) + first,
                             .residual = conv_.post_ops.residual ? inputs[1].at(0, y + row) + first : nullptr,
-                            .activation = activation_of(conv_.post_ops).from_channel(first)});
+                            .activation = activation_of(conv_.post_ops, first)});
         }
       }
     }

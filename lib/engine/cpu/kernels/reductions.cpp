@@ -6,123 +6,74 @@
 #include "cpu/simd/search.h"
 
 namespace netc::cpu {
-namespace {
-
-// The positions, of `size`, that these parts of `length` each cover.
-Range covered(Range parts, Index length, Index size) {
-  return {parts.begin * length, std::min(parts.end * length, size)};
-}
-
-class WidthSum : public Kernel {
- public:
-  WidthSum(bool takes_mean, const Layout& input, const Machine& machine) : takes_mean_(takes_mean) {
-    traits_ = {.name = "sum",
-               .cycles = static_cast<double>(input.pixels() * machine.vectors(input.channels)),
-               .parts = ceil_div(input.channels, kPartChannels)};
-  }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    const Image& input = inputs[0];
-    const Range channels = covered(tile.parts, kPartChannels, input.channels);
-    for (Index image = tile.images.begin; image < tile.images.end; ++image) {
-      simd::reduce_windows({.method = takes_mean_ ? simd::WindowMethod::kMean : simd::WindowMethod::kAverage,
-                            .pixels = tile.rows.size(),
-                            .channels = channels.size(),
-                            .input = input.at(image, tile.rows.begin) + channels.begin,
-                            .input_step = input.row_stride,
-                            .tap_rows = 1,
-                            .tap_columns = input.width,
-                            .tap_column_stride = input.pixel_stride,
-                            .output = output.at(image, tile.rows.begin) + channels.begin,
-                            .output_step = output.row_stride,
-                            .divisor = takes_mean_ ? static_cast<float>(input.width) : 1});
-    }
-  }
-
- private:
-  static constexpr Index kPartChannels = 256;
-
-  bool takes_mean_;
-};
-
-class TopK : public Kernel {
- public:
-  TopK(Index k, const Layout& input, const Machine& machine)
-      : k_(k),
-        block_pixels_(std::min(kPartPixels, input.width)),
-        block_floats_(input.pixel_stride == 1 || input.width == 1 ? 0 : block_pixels_ * input.channels) {
-    const Index vectors = input.images * input.height * machine.vectors(input.width) * input.channels;
-    traits_ = {.name = fmt::format("top {}", k),
-               .cycles = 4 * static_cast<double>(k * vectors),
-               .parts = ceil_div(input.width, kPartPixels)};
-  }
-
-  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(block_floats_); }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
-    const Image& input = inputs[0];
-    const simd::Destination block{scratch.take<float>(block_floats_), block_pixels_};
-    for_each_row(tile, [&](Index image, Index y) {
-      for (Index part = tile.parts.begin; part < tile.parts.end; ++part) {
-        const Range pixels = covered({part, part + 1}, kPartPixels, input.width);
-        const simd::Extent extent{input.channels, pixels.size()};
-        const simd::Source planes{input.at(image, y, pixels.begin), input.channel_stride, input.pixel_stride};
-        if (block_floats_ > 0) simd::copy_plane(planes, block, extent);
-        const simd::Destination best{output.at(image, y, pixels.begin), output.channel_stride};
-        simd::rank_each_column(block_floats_ > 0 ? block : planes, extent, k_, best, {best.row(k_), best.row_stride});
-      }
-    });
-  }
-
- private:
-  static constexpr Index kPartPixels = 64;
-
-  Index k_;
-  Index block_pixels_;
-  Index block_floats_;  // 0 if the input's pixels are contiguous already.
-};
-
-class MaskedPool : public Kernel {
- public:
-  MaskedPool(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output, const Machine& machine)
-      : y_(y), x_(x), runs_(y, x, input.width, output.width) {
-    const auto vectors = static_cast<double>(output.pixels() * machine.vectors(input.channels));
-    traits_ = {.name = fmt::format("masked max pool {}x{}", y.taps, x.taps),
-               .cycles = vectors * (2 * static_cast<double>(y.taps) * static_cast<double>(x.taps) + 4),
-               .rows = y};
-  }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch /*scratch*/) const override {
-    const Image& input = inputs[0];
-    simd::WindowRun run;
-    for_each_row(tile, [&](Index image, Index y) {
-      runs_.for_each(input, output, image, y, run, [&](Index x, Range rows, Range columns) {
-        run.channels = input.channels;
-        const Index first = (y_.first(y) + rows.begin) * input.width + x_.first(x) + columns.begin;
-        simd::locate_maxima(run, {first, x_.stride, input.width}, output.channels - input.channels);
-      });
-    });
-  }
-
- private:
-  WindowAxis y_;
-  WindowAxis x_;
-  WindowRuns runs_;
-};
-
-}  // namespace
 
 KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& machine) {
-  return std::make_unique<WidthSum>(takes_mean, input, machine);
+  constexpr Index kPartChannels = 256;
+  const Traits traits{.name = "sum",
+                      .cycles = static_cast<double>(input.pixels() * machine.vectors(input.channels)),
+                      .parts = ceil_div(input.channels, kPartChannels)};
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    const Image& from = inputs[0];
+    const Range channels{tile.parts.begin * kPartChannels, std::min(tile.parts.end * kPartChannels, from.channels)};
+    for (Index image = tile.images.begin; image < tile.images.end; ++image) {
+      simd::reduce_windows({.method = takes_mean ? simd::WindowMethod::kMean : simd::WindowMethod::kAverage,
+                            .pixels = tile.rows.size(),
+                            .channels = channels.size(),
+                            .input = from.at(image, tile.rows.begin) + channels.begin,
+                            .input_step = from.row_stride,
+                            .tap_rows = 1,
+                            .tap_columns = from.width,
+                            .tap_column_stride = from.pixel_stride,
+                            .output = to.at(image, tile.rows.begin) + channels.begin,
+                            .output_step = to.row_stride,
+                            .divisor = takes_mean ? static_cast<float>(from.width) : 1});
+    }
+  });
 }
 
 KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine) {
-  return std::make_unique<TopK>(k, input, machine);
+  constexpr Index kPartPixels = 64;
+  const Index part_pixels = std::min(kPartPixels, input.width);
+  const bool transposes = input.pixel_stride != 1 && input.width != 1;
+  const auto rank = [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
+    const Image& from = inputs[0];
+    const simd::Destination block{scratch, part_pixels};
+    for_each_row(tile, [&](Index image, Index y) {
+      for (Index part = tile.parts.begin; part < tile.parts.end; ++part) {
+        const Index x = part * part_pixels;
+        const simd::Extent extent{from.channels, std::min(part_pixels, from.width - x)};
+        const simd::Source planes{from.at(image, y, x), from.channel_stride, from.pixel_stride};
+        if (transposes) simd::copy_plane(planes, block, extent);
+        const simd::Destination best{to.at(image, y, x), to.channel_stride};
+        simd::rank_each_column(transposes ? block : planes, extent, k, best, {best.row(k), best.row_stride});
+      }
+    });
+  };
+  const Index vectors = input.images * input.height * machine.vectors(input.width) * input.channels;
+  const Traits traits{.name = fmt::format("top {}", k),
+                      .cycles = 4 * static_cast<double>(k * vectors),
+                      .parts = ceil_div(input.width, kPartPixels)};
+  return kernel_of(traits, rank, transposes ? part_pixels * input.channels : 0);
 }
 
 KernelPtr make_masked_pool(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
                            const Machine& machine) {
-  return std::make_unique<MaskedPool>(y, x, input, output, machine);
+  const auto vectors = static_cast<double>(output.pixels() * machine.vectors(input.channels));
+  const Traits traits{.name = fmt::format("masked max pool {}x{}", y.taps, x.taps),
+                      .cycles = vectors * (2 * static_cast<double>(y.taps) * static_cast<double>(x.taps) + 4),
+                      .rows = y};
+  const WindowRuns runs(y, x, input.width, output.width);
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    const Image& from = inputs[0];
+    simd::WindowRun run;
+    for_each_row(tile, [&](Index image, Index row) {
+      runs.for_each(from, to, image, row, run, [&](Index column, Range rows, Range columns) {
+        run.channels = from.channels;
+        const Index first = (y.first(row) + rows.begin) * from.width + x.first(column) + columns.begin;
+        simd::locate_maxima(run, {first, x.stride, from.width}, to.channels - from.channels);
+      });
+    });
+  });
 }
 
 }  // namespace netc::cpu

@@ -23,43 +23,28 @@ std::vector<Sample> samples_of(op::Sampling sampling, Index inputs, Index output
   return samples;
 }
 
-class Resize : public Kernel {
- public:
-  Resize(op::Sampling sampling, const Layout& input, const Layout& output, const Machine& machine)
-      : rows_(samples_of(sampling, input.height, output.height)),
-        columns_(samples_of(sampling, input.width, output.width)),
-        row_floats_(input.width * input.channels) {
-    traits_ = {.name = sampling == op::Sampling::kNearest ? "nearest resize" : "bilinear resize",
-               .cycles = static_cast<double>(output.pixels() * (2 + 2 * machine.vectors(output.channels))),
-               .rows = {.taps = input.height, .stride = 0}};
-  }
-
-  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(row_floats_); }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
-    const Image& input = inputs[0];
-    const simd::Destination blended{scratch.take<float>(row_floats_), input.channels};
-    for_each_row(tile, [&](Index image, Index y) {
-      simd::Source row{input.at(image, rows_[y].low), input.pixel_stride};
-      if (rows_[y].share != 0) {
-        simd::blend(row, {input.at(image, rows_[y].high), input.pixel_stride}, rows_[y].share, blended,
-                    {input.width, input.channels});
-        row = blended;
-      }
-      simd::resample(row, columns_, {output.at(image, y), output.pixel_stride}, input.channels);
-    });
-  }
-
- private:
-  std::vector<Sample> rows_;
-  std::vector<Sample> columns_;
-  Index row_floats_;
-};
-
 }  // namespace
 
 KernelPtr make_resize(op::Sampling sampling, const Layout& input, const Layout& output, const Machine& machine) {
-  return std::make_unique<Resize>(sampling, input, output, machine);
+  const std::vector<Sample> rows = samples_of(sampling, input.height, output.height);
+  const std::vector<Sample> columns = samples_of(sampling, input.width, output.width);
+  const auto resize = [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
+    const Image& from = inputs[0];
+    const simd::Destination blended{scratch, from.channels};
+    for_each_row(tile, [&](Index image, Index y) {
+      simd::Source row{from.at(image, rows[y].low), from.pixel_stride};
+      if (rows[y].share != 0) {
+        simd::blend(row, {from.at(image, rows[y].high), from.pixel_stride}, rows[y].share, blended,
+                    {from.width, from.channels});
+        row = blended;
+      }
+      simd::resample(row, columns, {to.at(image, y), to.pixel_stride}, from.channels);
+    });
+  };
+  const Traits traits{.name = sampling == op::Sampling::kNearest ? "nearest resize" : "bilinear resize",
+                      .cycles = static_cast<double>(output.pixels() * (2 + 2 * machine.vectors(output.channels))),
+                      .rows = {.taps = input.height, .stride = 0}};
+  return kernel_of(traits, resize, input.width * input.channels);
 }
 
 }  // namespace netc::cpu

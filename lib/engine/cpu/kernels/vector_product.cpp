@@ -5,51 +5,36 @@ namespace netc::cpu {
 namespace {
 
 template <class Number>
-class VectorProduct : public Kernel {
- public:
-  explicit VectorProduct(Convolution convolution)
-      : conv_(std::move(convolution)), weights_(reinterpret_cast<const Number*>(stored_numbers(conv_.weights).data())) {
-    const auto bytes = static_cast<double>(stored_size(conv_.weights) * conv_.output.pixels());
-    traits_ = {
-        .name = holds_halves(conv_.weights) ? "zero-skipping vector product of halves" : "zero-skipping vector product",
-        .cycles = bytes / Machine::kL3BytesPerCycle,
-        .parts = ceil_div(conv_.output.channels, kPartColumns)};
-  }
-
-  Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(kMostColumns); }
-
-  void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
-    auto* partial_sums = scratch.take<float>(kMostColumns);
-    const Index end = std::min(tile.parts.end * kPartColumns, output.channels);
+KernelPtr vector_product_of(const Convolution& conv, const auto& multiply) {
+  constexpr Index kPartColumns = 128;
+  static constexpr Index kMostColumns = 4096;  // Their sums stay in the first-level cache.
+  const auto* weights = reinterpret_cast<const Number*>(stored_numbers(conv.weights).data());
+  const auto product = [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
+    const Index end = std::min(tile.parts.end * kPartColumns, to.channels);
     for_each_row(tile, [&](Index image, Index y) {
+      const std::span<const float> row(inputs[0].at(image, y), inputs[0].channels);
       for (Index first = tile.parts.begin * kPartColumns; first < end; first += kMostColumns) {
-        const simd::VectorProduct<Number> product{
-            {inputs[0].at(image, y), static_cast<std::size_t>(inputs[0].channels)},
-            weights_ + first,
-            output.channels,
-            partial_sums};
-        simd::multiply(product, {.columns = std::min(end - first, kMostColumns),
-                                 .start = conv_.post_ops.bias.data() + first,
-                                 .output = output.at(image, y) + first,
-                                 .residual = conv_.post_ops.residual ? inputs[1].at(image, y) + first : nullptr,
-                                 .activation = activation_of(conv_.post_ops).from_channel(first)});
+        multiply({row, weights + first, to.channels, scratch},
+                 {.columns = std::min(end - first, kMostColumns),
+                  .start = conv.post_ops.bias.data() + first,
+                  .output = to.at(image, y) + first,
+                  .residual = conv.post_ops.residual ? inputs[1].at(image, y) + first : nullptr,
+                  .activation = activation_of(conv.post_ops, first)});
       }
     });
-  }
-
- private:
-  static constexpr Index kPartColumns = 128;
-  static constexpr Index kMostColumns = 4096;  // Their sums stay in the first-level cache.
-
-  Convolution conv_;
-  const Number* weights_;
-};
+  };
+  const Traits traits{
+      .name = holds_halves(conv.weights) ? "zero-skipping vector product of halves" : "zero-skipping vector product",
+      .cycles = static_cast<double>(stored_size(conv.weights) * conv.output.pixels()) / Machine::kL3BytesPerCycle,
+      .parts = ceil_div(conv.output.channels, kPartColumns)};
+  return kernel_of(traits, product, kMostColumns);
+}
 
 }  // namespace
 
-KernelPtr make_vector_product(Convolution conv) {
-  if (holds_halves(conv.weights)) return std::make_unique<VectorProduct<std::uint16_t>>(std::move(conv));
-  return std::make_unique<VectorProduct<float>>(std::move(conv));
+KernelPtr make_vector_product(const Convolution& conv) {
+  return holds_halves(conv.weights) ? vector_product_of<std::uint16_t>(conv, simd::multiply_halves)
+                                    : vector_product_of<float>(conv, simd::multiply_floats);
 }
 
 }  // namespace netc::cpu

@@ -238,7 +238,7 @@ class WinogradConvolution : public Kernel {
                              .planes = products,
                              .plane_stride = plane_stride(std::ssize(patches), panel.width),
                              .bias = conv_.post_ops.bias.data() + panel.first,
-                             .activation = activation_of(conv_.post_ops).from_channel(panel.first)};
+                             .activation = activation_of(conv_.post_ops, panel.first)};
     for (const Place& place : patches) {
       job.output = {.data = output.at(place.image, place.y, place.x) + panel.first,
                     .row_stride = output.row_stride * down.dilation,

@@ -154,8 +154,8 @@ void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, c
   if (views.residual) inputs.push_back(as_images(*views.residual));
 
   const auto make_kernel = [&] {
-    if (depthwise) return make_depthwise_convolution(std::move(conv), resources);
-    if (algorithm == Algorithm::kPlanar) return make_planar_convolution(std::move(conv), resources);
+    if (depthwise) return make_depthwise_convolution(conv, resources);
+    if (algorithm == Algorithm::kPlanar) return make_planar_convolution(conv, resources);
     if (algorithm == Algorithm::kColumnWinograd) return make_column_winograd(std::move(conv), resources);
     if (span > 0) return make_winograd_convolution(std::move(conv), span, resources);
     return make_direct_convolution(std::move(conv), algorithm == Algorithm::kZeroSkipping, resources);

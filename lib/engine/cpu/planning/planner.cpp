@@ -62,9 +62,9 @@ void Planner::emit_routine(const Node& node, std::string name, const std::vector
 }
 
 void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) {
-  std::vector<Layout> layouts(inputs.size());
+  std::vector<Layout> layouts(inputs.size() + 1, output.layout);
   std::ranges::transform(inputs, layouts.begin(), &Operand::layout);
-  emit(make_elementwise(steps, layouts, output.layout, machine()), std::move(inputs), output);
+  emit(make_elementwise(steps, layouts, machine()), std::move(inputs), output);
 }
 
 void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
@@ -91,7 +91,7 @@ void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const 
 }
 
 KernelPtr Planner::make_product(Convolution conv) const {
-  return conv.input.pixels() <= kMostVectorRows ? make_vector_product(std::move(conv))
+  return conv.input.pixels() <= kMostVectorRows ? make_vector_product(conv)
                                                 : make_direct_convolution(std::move(conv), true, resources_);
 }
 

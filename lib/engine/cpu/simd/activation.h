@@ -2,8 +2,6 @@
 
 #include <limits>
 
-#include "base/shape.h"
-
 namespace netc::cpu::simd {
 
 // What is cheap enough to apply in registers: negative values are scaled, and then all are held between two bounds.
@@ -13,10 +11,6 @@ struct Activation {
   const float* slopes = nullptr;  // By channel, with a vector of slack; or null.
   float lower = -kUnbounded;
   float upper = kUnbounded;
-
-  Activation from_channel(Index channel) const {
-    return {slopes == nullptr ? nullptr : slopes + channel, lower, upper};
-  }
 };
 
 }  // namespace netc::cpu::simd
