@@ -1,30 +1,8 @@
 #include "planning/filter_gradient.h"
 
+#include "planning/volumes.h"
+
 namespace netc {
-namespace {
-
-// A value with up to three spatial axes, as items x channels x depth x height x width.
-View as_items_of_volumes(Placer& placer, ValueId value, Index axes) {
-  const Shape& shape = placer.graph().shape(value);
-  const Index channel_axis = std::ssize(shape) - axes - 1;
-  Shape sizes{element_count(shape, 0, channel_axis), shape[channel_axis], 1, 1, 1};
-  std::copy(shape.end() - axes, shape.end(), sizes.end() - axes);
-  const std::optional<View> in_place = placer.view(value).reshaped(sizes);
-  return in_place ? *in_place : *placer.plain(value).reshaped(sizes);
-}
-
-// Makes an image of each depth of each item.
-View depths_as_images(Placer& placer, const View& volumes) {
-  const View by_depth = volumes.transposed({0, 2, 1, 3, 4});
-  const Shape& sizes = by_depth.shape;
-  const Shape shape{sizes[0] * sizes[1], sizes[2], sizes[3], sizes[4]};
-  if (const std::optional<View> in_place = by_depth.reshaped(shape)) return *in_place;
-  View images = placer.new_channels_last(shape);
-  placer.copy(by_depth, *images.reshaped(sizes));
-  return images;
-}
-
-}  // namespace
 
 bool lower_filter_gradient(Placer& placer, const Node& node, const op::FilterGradient& op,
                            const std::function<View(const FilterGradient&)>& emit) {
@@ -46,13 +24,14 @@ bool lower_filter_gradient(Placer& placer, const Node& node, const op::FilterGra
     return true;
   }
 
-  const View wide = as_items_of_volumes(placer, node.inputs[0], axes);
-  const View narrow = as_items_of_volumes(placer, node.inputs[1], axes);
+  const Index channel_axis = std::ssize(placer.graph().shape(node.inputs[0])) - axes - 1;
+  const View wide = as_volumes(placer, node.inputs[0], channel_axis);
+  const View narrow = as_volumes(placer, node.inputs[1], channel_axis);
   const WindowAxis deep = reach(3);
   const Shape tap_shape{shape[0] * shape[1], 1, reach(2).taps * reach(1).taps};
   const auto emit_tap = [&](Index tap) {
     const Index shift = tap * deep.dilation - deep.pad;
-    const Range depths = WindowAxis{narrow.shape[2], 1, -shift, deep.stride}.taps_inside(0, wide.shape[2]);
+    const Range depths = deep.outputs_inside(tap, narrow.shape[2], wide.shape[2]);
     if (depths.size() <= 0) return placer.add_constant(Tensor::filled(tap_shape, 0));
     const View x =
         depths_as_images(placer, wide.sliced(2, shift + depths.begin * deep.stride, depths.size(), deep.stride));

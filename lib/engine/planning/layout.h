@@ -65,6 +65,11 @@ struct WindowAxis {
     const Index end = start + extent() <= size ? taps : ceil_div(std::max<Index>(size - start, 0), dilation);
     return {start >= 0 ? 0 : std::min(ceil_div(-start, dilation), end), end};
   }
+
+  // Of so many outputs, those at which one tap lies inside an input of `size`.
+  Range outputs_inside(Index tap, Index outputs, Index size) const {
+    return WindowAxis{outputs, 1, pad - tap * dilation, stride}.taps_inside(0, size);
+  }
 };
 
 }  // namespace netc

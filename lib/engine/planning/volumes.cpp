@@ -17,12 +17,6 @@ Shape five_axes(const Shape& shape, Index channel_axis) {
   return sizes;
 }
 
-View as_volumes(Placer& placer, ValueId value, Index channel_axis) {
-  const Shape shape = five_axes(placer.graph().shape(value), channel_axis);
-  const std::optional<View> in_place = placer.view(value).reshaped(shape);
-  return in_place ? *in_place : *placer.plain(value).reshaped(shape);
-}
-
 // Each depth of each item as an image, if the strides allow it.
 std::optional<View> slices_of(const View& volumes) {
   const Shape& shape = volumes.shape;
@@ -51,10 +45,7 @@ View stack_depths(Placer& placer, const View& x, const WindowAxis& reach, Index 
   for (Index tap = 0; tap < reach.taps; ++tap) {
     const View place = by_group(stacked).sliced(2, tap * channels, channels);
     const Index first = reach.first(0) + tap * reach.dilation;
-    const auto reaching = [&](Index depth) {
-      return std::min(ceil_div(std::max<Index>(depth - first, 0), reach.stride), depths);
-    };
-    const Range inside{reaching(0), reaching(x.shape[2])};
+    const Range inside = reach.outputs_inside(tap, depths, x.shape[2]);
     clear(place.sliced(3, 0, inside.begin));
     placer.copy(by_group(x).sliced(3, first + inside.begin * reach.stride, inside.size(), reach.stride),
                 place.sliced(3, inside.begin, inside.size()));
@@ -88,6 +79,16 @@ Tensor stack_weights(const Convolution& conv, const Volume& volume, const std::v
 
 }  // namespace
 
+View as_volumes(Placer& placer, ValueId value, Index channel_axis) {
+  const Shape shape = five_axes(placer.graph().shape(value), channel_axis);
+  const std::optional<View> in_place = placer.view(value).reshaped(shape);
+  return in_place ? *in_place : *placer.plain(value).reshaped(shape);
+}
+
+View depths_as_images(Placer& placer, const View& volumes) {
+  return stack_depths(placer, volumes, {}, volumes.shape[2], 1);
+}
+
 View emit_on_volumes(Placer& placer, Convolution conv, const Volume& volume, ValueId x, std::optional<ValueId> residual,
                      Index multiply_adds) {
   const View input = as_volumes(placer, x, volume.channel_axis);
@@ -103,10 +104,9 @@ View emit_on_volumes(Placer& placer, Convolution conv, const Volume& volume, Val
     const View place = sums.sliced(2, first, phase.outputs, phases);
     const View result = phases == 1 ? place : new_volumes(placer, place.shape);
     ConvolutionViews views{stack_depths(placer, input, phase.reach, phase.outputs, conv.groups), *slices_of(result)};
-    if (residual) {
-      const View added = as_volumes(placer, *residual, volume.channel_axis);
-      views.residual = placer.channels_last(stack_depths(placer, added, {}, depths, 1));
-    }
+    if (residual)
+      views.residual =
+          placer.channels_last(depths_as_images(placer, as_volumes(placer, *residual, volume.channel_axis)));
     if (volume.transposed) {
       placer.emit_transposed(conv, {placer.channels_last(views.x), views.output}, multiply_adds / phases);
     } else {

@@ -4,6 +4,12 @@
 
 namespace netc {
 
+// A value with up to three spatial axes, as items x channels x depth x height x width.
+View as_volumes(Placer& placer, ValueId value, Index channel_axis);
+
+// Makes an image of each depth of each item.
+View depths_as_images(Placer& placer, const View& volumes);
+
 // What a convolution has besides its last two axes. With fewer than three, the missing ones have one position.
 struct Volume {
   Index channel_axis = 1;

@@ -5,6 +5,7 @@
 #include <memory_resource>
 
 #include "executor/pool.h"
+#include "graph/ports.h"
 #include "graph/uses.h"
 #include "passes/fold_constants.h"
 
@@ -170,8 +171,7 @@ Runner::SharedPlan Runner::plan_for(const AdaptedStage& stage, std::span<const T
     });
   };
   evict(stage, kMostIdlePlans);
-  std::vector<Shape> shapes(inputs.size());
-  std::ranges::transform(inputs, shapes.begin(), &Tensor::shape);
+  const std::vector<Shape> shapes = shapes_of(inputs);
   shapes_at(stage.graph, shapes);  // The adapted graph may take sizes that the user's layers do not.
   SharedPlan made;
   try {

@@ -33,7 +33,7 @@ class DepthwiseGradient : public GradientKernel {
       const Range rows = y_.taps_inside(y, wide.height);
       for (Index column = 0; column < x_.taps; ++column) {
         const Index shift = column * x_.dilation - x_.pad;
-        const Range pixels = WindowAxis{narrow.width, 1, -shift, x_.stride}.taps_inside(0, wide.width);
+        const Range pixels = x_.outputs_inside(column, narrow.width, wide.width);
         for (Index row = rows.begin; row < rows.end && pixels.size() > 0; ++row) {
           const float* x = wide.at(image, y_.first(y) + row * y_.dilation, shift + pixels.begin * x_.stride);
           simd::add_products({x + block.columns.begin, x_.stride * wide.pixel_stride},

@@ -10,12 +10,8 @@ namespace {
 class Pad : public Kernel {
  public:
   Pad(WindowAxis y, WindowAxis x, const Layout& input, const Layout& output, const Machine& machine) : y_(y), x_(x) {
-    for (Index tap = 0; tap < x.taps; ++tap) {
-      const auto reaching = [&](Index column) {
-        return std::min(ceil_div(std::max<Index>(column + x.pad - tap, 0), x.stride), output.width);
-      };
-      columns_inside_.push_back({reaching(0), reaching(input.width)});
-    }
+    for (Index tap = 0; tap < x.taps; ++tap)
+      columns_inside_.push_back(x.outputs_inside(tap, output.width, input.width));
     const bool transposes = (input.channel_stride == 1) != (output.channel_stride == 1) || x.taps > 1;
     traits_ = {.name = x.taps > 1 ? "space to depth" : "pad",
                .cycles = static_cast<double>(output.bytes()) / kFloatBytes *

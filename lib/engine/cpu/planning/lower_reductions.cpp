@@ -6,31 +6,20 @@
 namespace netc::cpu {
 namespace {
 
-void emit_sum_of_width(Planner& planner, const View& input, const View& output, bool takes_mean) {
-  const Operand from = as_nested(input);
-  planner.emit(make_width_sum(takes_mean, from.layout, planner.machine()), {from}, as_nested(output));
-}
-
-void emit_sum_of_channels(Planner& planner, const View& input, const View& output, bool takes_mean) {
-  const Operand from = as_nested(input);
-  const Operand to = as_nested(output);
-  planner.emit(make_channel_sum(takes_mean, from.layout, to.layout, planner.machine()), {from}, to);
-}
-
 // Leaves those axes with size 1. If x has its channels last, there is one.
 View emit_sum(Planner& planner, const View& x, Range axes, bool as_pixels, bool takes_mean) {
   Shape shape = x.shape;
   std::fill(shape.begin() + axes.begin, shape.begin() + axes.end, 1);
   View sums = as_pixels ? planner.new_channels_last(shape) : planner.new_plain(shape);
-  if (as_pixels) {
-    const Shape order = axes.begin == 0 ? Shape{2, 3, 0, 1} : axes.begin == 2 ? Shape{0, 3, 2, 1} : Shape{0, 2, 3, 1};
-    (axes.begin == 1 ? emit_sum_of_channels : emit_sum_of_width)(planner, x.transposed(order), sums.transposed(order),
-                                                                 takes_mean);
-  } else if (const View input = around(x, axes); input.shape[2] > 1) {
-    emit_sum_of_width(planner, input, around(sums, axes), takes_mean);
-  } else {
-    emit_sum_of_channels(planner, input.transposed({0, 1}), around(sums, axes).transposed({0, 1}), takes_mean);
-  }
+  const View input = as_pixels ? x : around(x, axes);
+  const bool of_channels = as_pixels ? axes.begin == 1 : input.shape[2] == 1;
+  Shape order = of_channels ? Shape{0, 1} : Shape{0, 1, 2};
+  if (as_pixels) order = axes.begin == 0 ? Shape{2, 3, 0, 1} : axes.begin == 2 ? Shape{0, 3, 2, 1} : Shape{0, 2, 3, 1};
+  const Operand from = as_nested(input.transposed(order));
+  const Operand to = as_nested((as_pixels ? sums : around(sums, axes)).transposed(order));
+  planner.emit(of_channels ? make_channel_sum(takes_mean, from.layout, to.layout, planner.machine())
+                           : make_width_sum(takes_mean, from.layout, planner.machine()),
+               {from}, to);
   return sums;
 }
 

@@ -1,5 +1,4 @@
-#include "opencl/planning/estimates.h"
-
+#include "opencl/planning/methods.h"
 #include "planning/overlap.h"
 
 namespace netc::opencl {

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "opencl/planning/estimates.h"
 #include "planning/winograd.h"
 
 namespace netc::opencl {

@@ -40,6 +40,9 @@ struct Method {
 // Those within the device's limits and the user's, the quickest first by estimate. There is at least one.
 std::vector<Method> methods_for(const Convolution& conv, const Resources& resources);
 
+// The cycles that pass while the device convolves in this way, launches included. It only has to rank the methods.
+double estimate_cycles(const Convolution& conv, const Method& method, const Traits& traits);
+
 // Whether each output pixel reads just the input pixel with its number.
 bool is_pointwise(const Convolution& conv);
 
