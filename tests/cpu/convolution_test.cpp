@@ -15,7 +15,7 @@ bool has_kind(const KernelNames& kernels, std::string_view kind) {
 // An input with channels last, and in half the draws with zeros.
 ValueId hidden_layer(Sketch& net, Index batch, Index channels, Index height, Index width) {
   const ValueId x = net.convolve(net.input({batch, 2, height, width}), channels, 1);
-  return net.between(0, 1) == 0 ? x : net.relu(x);
+  return net.pick(0, 1) == 0 ? x : net.relu(x);
 }
 
 TEST_CASE("convolutions of any geometry agree with the reference") {
@@ -24,13 +24,11 @@ TEST_CASE("convolutions of any geometry agree with the reference") {
     INFO("seed " << seed);
     Sketch net(seed);
     const Index groups = net.one_of({1, 1, 1, 2, 3});
-    const Shape kernel{net.between(1, 4), net.between(1, 4)};
-    const op::Filter filter{{net.between(1, 3), net.between(1, 2)},
-                            {net.between(0, 2), net.between(0, 3)},
-                            {net.between(1, 2), net.between(1, 2)},
-                            groups};
-    const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 18, 64, 70}), net.between(7, 11),
-                      net.between(7, 12)};
+    const Shape kernel{net.pick(1, 4), net.pick(1, 4)};
+    const op::Filter filter{
+        {net.pick(1, 3), net.pick(1, 2)}, {net.pick(0, 2), net.pick(0, 3)}, {net.pick(1, 2), net.pick(1, 2)}, groups};
+    const Shape shape{net.one_of({1, 1, 3}), groups * net.one_of({1, 3, 17, 18, 64, 70}), net.pick(7, 11),
+                      net.pick(7, 12)};
     const ValueId x = seed % 4 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
     const Index outputs = groups * net.one_of({1, 2, 10, 21, 33, 40, 64, 100});
     ValueId y = net.convolve(x, outputs, kernel, filter);
@@ -57,9 +55,9 @@ TEST_CASE("square kernels take Winograd's algorithm, with dilations, groups, res
     const Index groups = net.one_of({1, 1, 2});
     const Index channels = groups * net.one_of({16, 21, 35});
     const Index kernel = net.one_of({3, 3, 5});
-    const ValueId x = hidden_layer(net, net.one_of({1, 2}), channels, net.between(9, 26), net.between(9, 26));
-    const ValueId same = net.build.add(net.convolve(x, channels, kernel, 1, groups, net.between(1, 2)), x);
-    const op::Filter unequal{{1, 1}, {net.between(0, 1), net.between(0, 7)}, {1, 1}};
+    const ValueId x = hidden_layer(net, net.one_of({1, 2}), channels, net.pick(9, 26), net.pick(9, 26));
+    const ValueId same = net.build.add(net.convolve(x, channels, kernel, 1, groups, net.pick(1, 2)), x);
+    const op::Filter unequal{{1, 1}, {net.pick(0, 1), net.pick(0, 7)}, {1, 1}};
     check_against_reference(
         net.finish({net.any_activation(net.convolve(net.any_activation(same), 70, {kernel, kernel}, unequal))}),
         kernels);
@@ -72,10 +70,9 @@ TEST_CASE("a narrow first layer slides along the planes of its input") {
   for (std::uint32_t seed = 0; seed < 40; ++seed) {
     INFO("seed " << seed);
     Sketch net(seed);
-    const op::Filter filter{
-        {net.between(1, 3), net.between(1, 2)}, {net.between(0, 4), net.between(0, 1)}, {net.between(1, 2), 1}};
-    const ValueId x = net.input({net.between(1, 2), net.between(1, 4), net.between(7, 9), net.between(36, 130)});
-    const ValueId y = net.convolve(x, net.one_of({1, 10, 16, 35}), {net.between(1, 4), 3}, filter);
+    const op::Filter filter{{net.pick(1, 3), net.pick(1, 2)}, {net.pick(0, 4), net.pick(0, 1)}, {net.pick(1, 2), 1}};
+    const ValueId x = net.input({net.pick(1, 2), net.pick(1, 4), net.pick(7, 9), net.pick(36, 130)});
+    const ValueId y = net.convolve(x, net.one_of({1, 10, 16, 35}), {net.pick(1, 4), 3}, filter);
     check_against_reference(net.finish({net.any_activation(y)}), kernels);
   }
   CHECK(has_kind(kernels, "planar"));
@@ -87,7 +84,7 @@ TEST_CASE("an unstrided 3x3 layer on few channels takes Winograd's algorithm dow
     INFO("seed " << seed);
     Sketch net(seed);
     const op::Filter filter{{1, 1}, {net.one_of({0, 1, 7}), net.one_of({0, 1, 5})}, {1, 1}};
-    const Shape shape{net.between(1, 2), net.one_of({2, 3, 5, 10, 16}), net.between(13, 30), net.between(6, 50)};
+    const Shape shape{net.pick(1, 2), net.one_of({2, 3, 5, 10, 16}), net.pick(13, 30), net.pick(6, 50)};
     const ValueId x = seed % 2 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
     const ValueId y = net.any_activation(net.convolve(x, net.one_of({1, 10, 16, 35}), {3, 3}, filter));
     check_against_reference(net.finish({net.build.node(op::Pool{op::Pooling::kMax, {3, 3}, {2, 2}, {0, 0}}, {y})}),
@@ -134,16 +131,14 @@ TEST_CASE("depthwise convolutions agree with the reference") {
     INFO("seed " << seed);
     Sketch net(seed);
     const Index channels = net.one_of({2, 8, 19, 48});
-    const Shape kernel = seed % 3 == 0 ? Shape{net.between(1, 5), net.between(1, 5)} : Shape{3, 3};
-    op::Filter filter{{net.between(1, 3), net.between(1, 4)},
-                      {net.between(0, 7), net.between(0, 7)},
-                      {net.between(1, 2), net.between(1, 2)},
-                      channels};
+    const Shape kernel = seed % 3 == 0 ? Shape{net.pick(1, 5), net.pick(1, 5)} : Shape{3, 3};
+    op::Filter filter{
+        {net.pick(1, 3), net.pick(1, 4)}, {net.pick(0, 7), net.pick(0, 7)}, {net.pick(1, 2), net.pick(1, 2)}, channels};
     if (seed % 3 == 1) {  // As the sliding kernel needs.
       filter.strides[0] = filter.strides[1];
       filter.dilations[0] = filter.dilations[1];
     }
-    const ValueId x = hidden_layer(net, net.between(1, 2), channels, net.between(9, 14), net.between(9, 30));
+    const ValueId x = hidden_layer(net, net.pick(1, 2), channels, net.pick(9, 14), net.pick(9, 30));
     check_against_reference(net.finish({net.any_activation(net.convolve(x, channels, kernel, filter))}), kernels);
   }
   CHECK(has_kind(kernels, "depthwise 3x3"));
@@ -154,12 +149,10 @@ TEST_CASE("transposed convolutions agree with the reference") {
     INFO("seed " << seed);
     Sketch net(seed);
     const Index groups = net.one_of({1, 2, 9});
-    const Shape weights{groups * net.one_of({1, 5}), net.one_of({1, 1, 18}), net.between(1, 6), net.between(1, 4)};
-    const op::Filter filter{{net.between(1, 4), net.between(1, 3)},
-                            {net.between(0, 2), net.between(0, 2)},
-                            {net.between(1, 3), net.between(1, 2)},
-                            groups};
-    const ValueId x = hidden_layer(net, net.between(1, 2), weights[0], net.between(5, 7), net.between(5, 9));
+    const Shape weights{groups * net.one_of({1, 5}), net.one_of({1, 1, 18}), net.pick(1, 6), net.pick(1, 4)};
+    const op::Filter filter{
+        {net.pick(1, 4), net.pick(1, 3)}, {net.pick(0, 2), net.pick(0, 2)}, {net.pick(1, 3), net.pick(1, 2)}, groups};
+    const ValueId x = hidden_layer(net, net.pick(1, 2), weights[0], net.pick(5, 7), net.pick(5, 9));
     const ValueId y =
         net.build.node(op::ConvTranspose{filter}, {x, net.weights(weights), net.weights({groups * weights[1]})});
     CHECK_FALSE(check_against_reference(net.finish({net.any_activation(y)})).contains("reference"));

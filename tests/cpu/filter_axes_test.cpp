@@ -13,12 +13,12 @@ ValueId any_filter(Sketch& net, ValueId x, Index axes, bool transposed) {
   for (Index axis = -axes; axis < 0; ++axis) {
     const Index size = net.build.size(x, axis);
     const Index dilation = net.one_of({1, 1, 1, 2});
-    weights.push_back(net.between(1, transposed ? 4 : std::min<Index>(3, (size - 1) / dilation + 1)));
-    filter.strides.push_back(net.between(1, 3));
+    weights.push_back(net.pick(1, transposed ? 4 : std::min<Index>(3, (size - 1) / dilation + 1)));
+    filter.strides.push_back(net.pick(1, 3));
     filter.dilations.push_back(dilation);
-    filter.pads.push_back(net.between(0, transposed ? std::min<Index>(3, (size - 1) * filter.strides.back() / 2) : 2));
+    filter.pads.push_back(net.pick(0, transposed ? std::min<Index>(3, (size - 1) * filter.strides.back() / 2) : 2));
   }
-  const Values inputs = {x, net.weights(weights, 0.3F), net.weights({outputs})};
+  const Values inputs = {x, net.weights(weights, -0.3F, 0.3F), net.weights({outputs})};
   return transposed ? net.build.node(op::ConvTranspose{filter}, inputs) : net.build.node(op::Conv{filter}, inputs);
 }
 
@@ -29,7 +29,7 @@ TEST_CASE("convolutions along no to three axes, after any batch axes, agree with
     const Index axes = seed % 4;
     Shape shape(net.one_of({0, 1, 1, 2}), 2);
     shape.push_back(net.one_of({1, 3, 4, 18}));
-    for (Index axis = 0; axis < axes; ++axis) shape.push_back(net.between(1, 5));
+    for (Index axis = 0; axis < axes; ++axis) shape.push_back(net.pick(1, 5));
     const ValueId x = net.relu(any_filter(net, net.input(shape), axes, false));
     const ValueId y = any_filter(net, x, axes, seed / 4 % 2 == 1);
     const ValueId sum = seed % 3 == 0 ? net.build.add(y, net.weights(net.build.shape(y))) : y;
@@ -43,7 +43,7 @@ TEST_CASE("transposed convolutions agree with the reference, depthwise or with t
   for (std::uint32_t seed = 0; seed < 50; ++seed) {
     INFO("seed " << seed);
     Sketch net(seed);
-    const ValueId x = net.input({net.between(1, 2), net.one_of({1, 3, 20}), net.between(1, 12), net.between(1, 9)});
+    const ValueId x = net.input({net.pick(1, 2), net.one_of({1, 3, 20}), net.pick(1, 12), net.pick(1, 9)});
     const ValueId y = net.any_activation(any_filter(net, x, 2, true));
     check_against_reference(net.finish({seed % 2 == 0 ? y : net.convolve(y, 5, 3)}), kernels);
   }

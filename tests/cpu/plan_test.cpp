@@ -30,17 +30,17 @@ TEST_CASE("runs of layers on maps too large for the cache agree with the referen
     INFO("seed " << seed);
     Sketch net(seed);
     const bool many = seed % 4 == 0;
-    ValueId x = net.convolve(
-        net.input({many ? 40 : net.between(1, 2), 3, many ? 14 : net.between(80, 100), many ? 13 : 90}), 16, 3);
+    ValueId x =
+        net.convolve(net.input({many ? 40 : net.pick(1, 2), 3, many ? 14 : net.pick(80, 100), many ? 13 : 90}), 16, 3);
     for (int layer = 0; layer < 5; ++layer) {
       const Index channels = net.build.size(x, 1);
-      const Index kind = net.between(0, 5);
-      if (kind == 0) x = net.convolve(x, net.one_of({10, 16}), 3, net.between(1, 2));
-      if (kind == 1) x = net.convolve(x, channels, 3, net.between(1, 2), channels, net.between(1, 2));
+      const Index kind = net.pick(0, 5);
+      if (kind == 0) x = net.convolve(x, net.one_of({10, 16}), 3, net.pick(1, 2));
+      if (kind == 1) x = net.convolve(x, channels, 3, net.pick(1, 2), channels, net.pick(1, 2));
       if (kind == 2) x = net.build.node(op::Pool{op::Pooling::kMax, {3, 3}, {2, 2}, {1, 1}}, {x});
       if (kind == 3)
         x = net.build.add(net.convolve(net.convolve(net.relu(net.convolve(x, 40, 1)), 40, 3, 1, 40), channels, 1), x);
-      if (kind == 4) x = net.convolve(x, 24, 1, net.between(1, 2));
+      if (kind == 4) x = net.convolve(x, 24, 1, net.pick(1, 2));
       if (kind == 5) x = net.build.node(op::Lrn{}, {x});
       x = net.any_activation(x);
     }

@@ -113,7 +113,7 @@ TEST_CASE("recurrent cells agree with the reference, from zero or from given sta
   Sketch net(1);
   const ValueId x = net.input({6, streams, gates});
   const ValueId markers = net.build.apply(net.weights({6, streams}), Function::kThreshold, -0.6F);
-  Values inputs = {x, markers, net.weights({gates, size}, 0.2F)};
+  Values inputs = {x, markers, net.weights({gates, size}, -0.2F, 0.2F)};
   if (streams > 2) inputs.resize(cell == op::Cell::kLstm ? 5 : 4, net.weights({1, streams, size}));
   check_runs_on(net.finish(net.build.outputs(op::Recurrent{cell}, inputs)), "recurrence");
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "graph/builder.h"
 #include "graph/uses.h"
 #include "support/graph_builder.h"
 
@@ -12,7 +11,6 @@ namespace netc::test {
 struct Drawing : GraphBuilder {
   using GraphBuilder::GraphBuilder;
 
-  bool one_in(Index chances) { return pick(1, chances) == 1; }
   template <class T>
   T one_of(std::initializer_list<T> choices) {
     return choices.begin()[pick(0, std::ssize(choices) - 1)];
@@ -36,7 +34,7 @@ struct Drawing : GraphBuilder {
     return graph;
   }
 
-  Builder b{graph};
+  Builder& b = build;
 };
 
 }  // namespace netc::test

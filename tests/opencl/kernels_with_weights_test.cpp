@@ -44,12 +44,12 @@ TEST_CASE("OpenCL convolutions of any geometry agree with the reference", "[kern
     INFO("seed " << seed);
     Sketch draw(seed);
     const Index groups = draw.one_of({1, 1, 2, 3});
-    const op::Filter geometry{{draw.between(1, 3), draw.between(1, 2)},
-                              {draw.between(0, 2), draw.between(0, 3)},
-                              {draw.between(1, 2), draw.between(1, 2)},
+    const op::Filter geometry{{draw.pick(1, 3), draw.pick(1, 2)},
+                              {draw.pick(0, 2), draw.pick(0, 3)},
+                              {draw.pick(1, 2), draw.pick(1, 2)},
                               groups};
-    rig.check(convolution({draw.between(1, 2), groups * draw.one_of({1, 3, 8}), draw.between(5, 7), draw.between(5, 8)},
-                          groups * draw.one_of({2, 8, 19}), {draw.between(1, 3), draw.between(1, 2)}, geometry));
+    rig.check(convolution({draw.pick(1, 2), groups * draw.one_of({1, 3, 8}), draw.pick(5, 7), draw.pick(5, 8)},
+                          groups * draw.one_of({2, 8, 19}), {draw.pick(1, 3), draw.pick(1, 2)}, geometry));
   }
 }
 

@@ -20,7 +20,7 @@ Index count_of(const std::string& ran, const std::string& kernel) {
 Graph chain_of(Index layers) {
   Sketch net(1);
   ValueId x = net.input({1, 8, 6, 6});
-  for (Index i = 0; i < layers; ++i) x = net.relu(net.convolve(x, 4 * net.between(2, 8), 1));
+  for (Index i = 0; i < layers; ++i) x = net.relu(net.convolve(x, 4 * net.pick(2, 8), 1));
   return net.finish({x});
 }
 

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "support/tensors.h"
-
 namespace netc::test {
 namespace {
 
@@ -16,10 +14,6 @@ Shape joined(Shape front, const Shape& back) {
 
 ValueId GraphBuilder::input(Shape shape) {
   return graph.add_input(fmt::format("in{}", graph.inputs.size()), std::move(shape));
-}
-
-ValueId GraphBuilder::weights(Shape shape, float low, float high) {
-  return graph.add_constant(random_tensor(std::move(shape), random_(), low, high));
 }
 
 ValueId GraphBuilder::product_weights(Shape shape, Index terms) {
@@ -52,7 +46,7 @@ ValueId GraphBuilder::conv_transpose(ValueId x, Index outputs, const Shape& kern
 
 ValueId GraphBuilder::inner_product(ValueId x, Index outputs, Index axis) {
   const Index depth = element_count(graph.shape(x), axis, std::ssize(graph.shape(x)));
-  const ValueId matrix = graph.add_node(op::Transpose{{1, 0}}, {product_weights({outputs, depth}, depth)});
+  const ValueId matrix = build.transpose(product_weights({outputs, depth}, depth), {1, 0});
   return add(op::MatMul{.axis = axis}, {x, matrix, weights({outputs})});
 }
 

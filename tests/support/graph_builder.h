@@ -1,23 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <random>
-#include <vector>
-
-#include "graph/graph.h"
+#include "support/seeded_graph.h"
 
 namespace netc::test {
 
 // Builds graphs the way the importer does: one source layer for each node, and seeded weights in Caffe's order.
-class GraphBuilder {
+class GraphBuilder : public SeededGraph {
  public:
-  explicit GraphBuilder(std::uint32_t seed = 1) : random_(seed) {}
-
-  // From `low` to `high`, both included, and the same on every machine.
-  Index pick(Index low, Index high) { return low + static_cast<Index>(random_() % (high - low + 1)); }
+  using SeededGraph::SeededGraph;
 
   ValueId input(Shape shape);
-  ValueId weights(Shape shape, float low = -1, float high = 1);
   void output(ValueId value);
 
   // The layer is named after the operator and its position, as in "Conv0".
@@ -37,13 +29,9 @@ class GraphBuilder {
 
   Index channels(ValueId x) const { return graph.shape(x)[1]; }
 
-  Graph graph;
-
  private:
   // Scaled so that a sum of `terms` products is about as large as one input.
   ValueId product_weights(Shape shape, Index terms);
-
-  std::mt19937 random_;
 };
 
 }  // namespace netc::test

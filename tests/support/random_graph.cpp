@@ -16,7 +16,7 @@ class RandomNet : GraphBuilder {
  public:
   using GraphBuilder::GraphBuilder;
 
-  Graph build() {
+  Graph draw() {
     constexpr std::array kBlocks = {&RandomNet::unit,      &RandomNet::unit,    &RandomNet::residual,
                                     &RandomNet::chain,     &RandomNet::pool,    &RandomNet::branches,
                                     &RandomNet::normalize, &RandomNet::excite,  &RandomNet::upsample,
@@ -30,8 +30,6 @@ class RandomNet : GraphBuilder {
   }
 
  private:
-  bool one_in(Index chances) { return pick(1, chances) == 1; }
-  Index one_of(const Shape& choices) { return choices[pick(0, std::ssize(choices) - 1)]; }
   Index shorter_side(ValueId x) const { return std::min(graph.shape(x)[2], graph.shape(x)[3]); }
   Index some_channels() { return one_of({1, 3, 6, 8, 16, 17, 24, 35}); }
 
@@ -190,7 +188,7 @@ class RandomNet : GraphBuilder {
 
 }  // namespace
 
-Graph random_graph(std::uint32_t seed) { return RandomNet(seed).build(); }
+Graph random_graph(std::uint32_t seed) { return RandomNet(seed).draw(); }
 
 std::uint32_t random_graph_count(std::uint32_t quick) {
   const char* count = std::getenv("NETC_RANDOM_GRAPHS");

@@ -3,13 +3,8 @@
 #include <cmath>
 
 #include "passes/fuse.h"
-#include "support/tensors.h"
 
 namespace netc::test {
-
-ValueId Sketch::weights(Shape shape, float bound) {
-  return build.constant(random_tensor(std::move(shape), random_(), -bound, bound));
-}
 
 ValueId Sketch::convolve(ValueId x, Index outputs, Index kernel, Index stride, Index groups, Index dilation) {
   const Index pad = dilation * (kernel - 1) / 2;
@@ -19,12 +14,12 @@ ValueId Sketch::convolve(ValueId x, Index outputs, Index kernel, Index stride, I
 ValueId Sketch::convolve(ValueId x, Index outputs, const Shape& kernel, const op::Filter& filter) {
   const Index inputs = build.size(x, 1) / filter.groups;
   const float bound = std::sqrt(6.0F / static_cast<float>(inputs * kernel[0] * kernel[1]));
-  return build.node(op::Conv{filter},
-                    {x, weights({outputs, inputs, kernel[0], kernel[1]}, bound), weights({outputs}, 0.1F)});
+  return build.node(op::Conv{filter}, {x, weights({outputs, inputs, kernel[0], kernel[1]}, -bound, bound),
+                                       weights({outputs}, -0.1F, 0.1F)});
 }
 
 ValueId Sketch::any_activation(ValueId x) {
-  switch (between(0, 6)) {
+  switch (pick(0, 6)) {
     case 0:
       return x;
     case 1:
@@ -39,9 +34,9 @@ ValueId Sketch::any_activation(ValueId x) {
 }
 
 Graph Sketch::finish(const Values& outputs) {
-  for (const ValueId output : outputs) graph_.outputs.push_back({std::to_string(graph_.outputs.size()), output});
-  fuse(graph_);
-  return std::move(graph_);
+  for (const ValueId output : outputs) graph.outputs.push_back({std::to_string(graph.outputs.size()), output});
+  fuse(graph);
+  return std::move(graph);
 }
 
 Graph graph_of(const Operator& op, const std::vector<Tensor>& inputs) {
