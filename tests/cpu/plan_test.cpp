@@ -91,11 +91,14 @@ TEST_CASE("a run leaves the caller's floating-point mode as it was") {
 
 TEST_CASE("denormal weights count as zero, whichever thread packs them") {
   Sketch net(1);
-  const Shape shape{1, 64, 24, 24};
-  const Values operands{net.input(shape), net.build.constant(Tensor::filled({64, 64, 3, 3}, 0.9F * FLT_MIN)),
-                        net.build.constant(Tensor::filled({64}, 0))};
-  Runner runner(net.finish({net.build.node(op::Conv{{{1, 1}, {1, 1}, {1, 1}}}, operands)}), make_cpu_backend(1));
-  const Tensor sums = runner.run(std::vector{Tensor::filled(shape, 1e30F)})[0];
+  const Shape shape{1, 384, 24, 24};
+  const Values operands{net.input(shape), net.build.constant(Tensor::filled({384, 384, 3, 3}, 0.9F * FLT_MIN)),
+                        net.build.constant(Tensor::filled({384}, 0))};
+  cpu::Machine machine{cpu::simd::current_target(), 48 << 10, 1 << 20};
+  machine.wants_winograd = true;  // Its transform can make a normal number of denormal ones.
+  Runner runner(net.finish({net.build.node(op::Conv{{{1, 1}, {1, 1}, {1, 1}}}, operands)}),
+                make_cpu_backend(GENERATE(1, 4), machine));
+  const Tensor sums = runner.run(std::vector{Tensor::filled(shape, 1e10F)})[0];
   CHECK(std::ranges::count(sums.values(), 0.0F) == sums.size());
 }
 

@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <cmath>
 
 #include "cpu/backend.h"
@@ -83,6 +84,17 @@ TEST_CASE("pooled regions agree with the reference, inside the map and outside")
   for (Index i = 0; i < 40; ++i) regions.writable()[5 * i] = static_cast<float>(i % 2);
   const op::RoiPool op{{2, 3}, 0.5F, GENERATE(false, true)};
   check_exactly(op, {random_tensor({2, 6 * GENERATE(1, 19), 11, 14}, 2), regions}, "pool regions");
+}
+
+TEST_CASE("denormal values count as zero, whichever thread pools their region") {
+  constexpr Index kRegions = 4000;
+  Tensor regions = Tensor::filled({kRegions, 5}, 0);
+  for (Index i = 0; i < kRegions; ++i) std::fill_n(&regions.writable()[5 * i + 3], 2, 31.0F);
+  const std::vector inputs{Tensor::filled({1, 64, 32, 32}, 0.9F * FLT_MIN), regions};
+  const cpu::Machine machine{cpu::simd::current_target(), 48 << 10, 1 << 20};
+  Runner runner(graph_of(op::RoiPool{{1, 1}, 1, true}, inputs), make_cpu_backend(4, machine));
+  const Tensor means = runner.run(inputs)[0];
+  CHECK(std::ranges::count(means.values(), 0.0F) == means.size());
 }
 
 TEST_CASE("boxes are selected exactly as by the reference") {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "cpu/flush_denormals.h"
 #include "cpu/kernels/convolution.h"
 
 namespace netc::cpu {
@@ -30,6 +31,7 @@ void for_each_piece(const Convolution& conv, const std::vector<Panel>& panels, I
                     const Pack& pack) {
   const Index pieces = ceil_div(conv.group_inputs(), inputs);
   team.for_each(std::ssize(panels) * pieces, [&](Index i) {
+    const FlushDenormals flush;
     const Index first = i % pieces * inputs;
     pack(panels[i / pieces], Range{first, std::min(first + inputs, conv.group_inputs())});
   });

@@ -1,3 +1,4 @@
+#include "cpu/flush_denormals.h"
 #include "cpu/planning/lowering.h"
 #include "cpu/simd/search.h"
 #include "reference/positions.h"
@@ -83,6 +84,7 @@ struct PoolRegions {
     std::vector<Index> items(output.images);
     for (Index i = 0; i < output.images; ++i) items[i] = reference::region_item(region(i), x.images);
     team.for_each(output.images, [&](Index i) {
+      const FlushDenormals flush;
       for (Index bin = 0; bin < output.height * output.width; ++bin) {
         const reference::Bin pixels = reference::region_bin(op, region(i), bin, inputs[0].shape());
         const Index area = pixels.height * pixels.width;
