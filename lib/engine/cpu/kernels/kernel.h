@@ -92,9 +92,9 @@ using KernelPtr = std::unique_ptr<Kernel>;
 
 // A kernel that runs body(inputs, output, tile, scratch), with so many floats of scratch memory for any tile.
 template <class Body>
-KernelPtr kernel_of(Traits traits, const Body& body, Index scratch_floats = 0) {
+KernelPtr kernel_of(const Traits& traits, const Body& body, Index scratch_floats = 0) {
   struct Simple final : Kernel {
-    Simple(Traits all, const Body& own, Index count) : body(own), floats(count) { traits_ = std::move(all); }
+    Simple(const Traits& all, const Body& own, Index count) : body(own), floats(count) { traits_ = all; }
 
     Index prepare(Index /*images*/, Index /*rows*/) override { return Scratch::bytes<float>(floats); }
     void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
@@ -104,7 +104,7 @@ KernelPtr kernel_of(Traits traits, const Body& body, Index scratch_floats = 0) {
     Body body;
     Index floats;
   };
-  return std::make_unique<Simple>(std::move(traits), body, scratch_floats);
+  return std::make_unique<Simple>(traits, body, scratch_floats);
 }
 
 // Calls body(image, y) for each row of the tile.

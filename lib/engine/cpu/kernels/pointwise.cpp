@@ -62,7 +62,7 @@ KernelPtr make_blocked(Traits traits, Cut cut, const std::vector<Layout>& layout
       }
     });
   };
-  return kernel_of(std::move(traits), run, scratch_floats);
+  return kernel_of(traits, run, scratch_floats);
 }
 
 Traits traits_of(std::string name, double cycles_per_vector, const Layout& layout, const Machine& machine) {
