@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <cmath>
 
 #include "cpu/backend.h"
@@ -85,6 +86,17 @@ TEST_CASE("pooled regions agree with the reference, inside the map and outside")
   check_exactly(op, {random_tensor({2, 6 * GENERATE(1, 19), 11, 14}, 2), regions}, "pool regions");
 }
 
+TEST_CASE("denormal values count as zero, whichever thread pools their region") {
+  constexpr Index kRegions = 4000;
+  Tensor regions = Tensor::filled({kRegions, 5}, 0);
+  for (Index i = 0; i < kRegions; ++i) std::fill_n(&regions.writable()[5 * i + 3], 2, 31.0F);
+  const std::vector inputs{Tensor::filled({1, 64, 32, 32}, 0.9F * FLT_MIN), regions};
+  const cpu::Machine machine{cpu::simd::current_target(), 48 << 10, 1 << 20};
+  Runner runner(graph_of(op::RoiPool{{1, 1}, 1, true}, inputs), make_cpu_backend(4, machine));
+  const Tensor means = runner.run(inputs)[0];
+  CHECK(std::ranges::count(means.values(), 0.0F) == means.size());
+}
+
 TEST_CASE("boxes are selected exactly as by the reference") {
   constexpr Index kPriors = 700;
   const op::PriorBox cells{.widths = {30, 50}, .heights = {30, 40}, .variances = {0.1F, 0.1F, 0.2F, 0.2F}};
@@ -113,7 +125,7 @@ TEST_CASE("recurrent cells agree with the reference, from zero or from given sta
   Sketch net(1);
   const ValueId x = net.input({6, streams, gates});
   const ValueId markers = net.build.apply(net.weights({6, streams}), Function::kThreshold, -0.6F);
-  Values inputs = {x, markers, net.weights({gates, size}, 0.2F)};
+  Values inputs = {x, markers, net.weights({gates, size}, -0.2F, 0.2F)};
   if (streams > 2) inputs.resize(cell == op::Cell::kLstm ? 5 : 4, net.weights({1, streams, size}));
   check_runs_on(net.finish(net.build.outputs(op::Recurrent{cell}, inputs)), "recurrence");
 }
