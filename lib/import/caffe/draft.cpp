@@ -1,10 +1,10 @@
 #include "caffe/draft.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "caffe/import.h"
 #include "caffe/layer_details.h"
-#include "caffe/read/parameters_json.h"
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {

@@ -2,7 +2,7 @@
 
 #include "caffe/limits.h"
 #include "caffe/read/net.h"
-#include "caffe/read/protobuf_log.h"
+#include "caffe/read/parse_log.h"
 #include "caffe/read/wire.h"
 #include "importer/messages.h"
 

@@ -1,11 +1,11 @@
-#include "caffe/read/fork_schema.h"
-
 #include <google/protobuf/compiler/parser.h>
+#include <google/protobuf/dynamic_message.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 
 #include "base/error.h"
 #include "base/file.h"
 #include "caffe/limits.h"
+#include "caffe/read/net.h"
 #include "caffe/read/parse_log.h"
 
 namespace netc::caffe {
@@ -13,12 +13,11 @@ namespace {
 
 namespace protobuf = google::protobuf;
 
-struct FirstFault : SchemaFaults {
-  std::string text;
-
-  void add_error(std::string_view element, std::string_view message) override {
-    if (text.empty()) text = fmt::format("{}: {}", element, message);
-  }
+// Each member needs those before it.
+struct ForkNet {
+  protobuf::DescriptorPool pool;
+  protobuf::DynamicMessageFactory factory;
+  std::unique_ptr<protobuf::Message> message;
 };
 
 // Protobuf recurses, without a limit, into nested blocks and along messages that hold one another.
@@ -36,7 +35,7 @@ bool has_too_many_blocks(std::string_view text) {
 
 }  // namespace
 
-ForkSchema::ForkSchema(const std::filesystem::path& path) {
+std::shared_ptr<protobuf::Message> new_fork_net(const std::filesystem::path& path) {
   const auto refuse = [&](Diagnostic fault, int line = 0) {
     throw Error(ErrorKind::kFile, std::move(fault), {path, line});
   };
@@ -58,16 +57,14 @@ ForkSchema::ForkSchema(const std::filesystem::path& path) {
   if (log.error) refuse(syntax_error(*log.error), log.error->line + 1);
 
   source.set_name("fork.proto");
-  FirstFault fault;
-  const protobuf::FileDescriptor* schema = pool_.BuildFileCollectingErrors(source, &fault);
-  if (schema == nullptr) refuse(fault.text);
+  const auto fork = std::make_shared<ForkNet>();
+  SchemaLog faults;
+  const protobuf::FileDescriptor* schema = fork->pool.BuildFileCollectingErrors(source, &faults);
+  if (schema == nullptr) refuse(faults.error);
   const protobuf::Descriptor* net = schema->FindMessageTypeByName("NetParameter");
   if (net == nullptr) refuse("it has no message NetParameter; name the fork's caffe.proto");
-  prototype_ = factory_.GetPrototype(net);
-}
-
-std::unique_ptr<protobuf::Message> ForkSchema::new_net() const {
-  return std::unique_ptr<protobuf::Message>(prototype_->New());
+  fork->message.reset(fork->factory.GetPrototype(net)->New());
+  return {fork, fork->message.get()};
 }
 
 }  // namespace netc::caffe

@@ -60,6 +60,12 @@ FileBytes open_as(FileKind wanted, const std::filesystem::path& path, const Held
 // Gives each layer its fields, without any schema. The net has been parsed from the text, and still has all its layers.
 void add_fields(std::string_view text, Net& net);
 
+// An empty NetParameter of a fork's own caffe.proto, which is compiled at run time.
+std::shared_ptr<google::protobuf::Message> new_fork_net(const std::filesystem::path& path);
+
+// The fields that a layer sets as a JSON object, without its name, type, connections and weights.
+Parameters parameters_json(const google::protobuf::Message& layer);
+
 // A V1 layer, or the V0 layer inside it, in the current form. A type that netc lacks keeps its spelling.
 pb::LayerParameter upgrade(const pb::V1LayerParameter& old);
 

@@ -1,10 +1,10 @@
-#include "caffe/read/parameters_json.h"
-
 #include <fmt/core.h>
 
 #include <charconv>
 #include <nlohmann/json.hpp>
 #include <set>
+
+#include "caffe/read/net.h"
 
 // Protobuf's own JSON would quote every size, since they are 64 bits wide, and drop names that are not UTF-8.
 namespace netc::caffe {

@@ -1,11 +1,10 @@
 #include <google/protobuf/text_format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "base/file.h"
-#include "caffe/read/fork_schema.h"
 #include "caffe/read/net.h"
-#include "caffe/read/parameters_json.h"
 #include "caffe/read/parse_log.h"
 #include "caffe/read/tokens.h"
 #include "importer/messages.h"
@@ -53,9 +52,9 @@ void record_unknown_fields(const std::vector<ParseMessage>& warnings, const Toke
   }
 }
 
-void add_fork_parameters(std::string_view text, const ForkSchema& schema, Net& net) {
+void add_fork_parameters(std::string_view text, const std::filesystem::path& schema, Net& net) {
+  const std::shared_ptr<Message> fork_net = new_fork_net(schema);
   const Tokens tokens = split_tokens(text, false);
-  const std::unique_ptr<Message> fork_net = schema.new_net();
   parse(tokens, *fork_net);
   std::map<bool, int> seen;
   for (std::size_t i = 0; i < tokens.layers.size(); ++i) {
@@ -88,7 +87,7 @@ Net read_prototxt(const ModelFiles& files, const ModelOptions& options) {
     parsed.clear_layer();
     parsed.clear_layers();
     record_unknown_fields(warnings, tokens, net);
-    if (!options.proto.empty()) add_fork_parameters(file.bytes(), ForkSchema(options.proto), net);
+    if (!options.proto.empty()) add_fork_parameters(file.bytes(), options.proto, net);
     if (!options.custom_layers.empty()) add_fields(file.bytes(), net);
     fold_padding_layers(net);
   });
