@@ -21,7 +21,7 @@ std::vector<SourceLayer> source_layers(const Net& net) {
                                                           {definition.top().begin(), definition.top().end()}});
     const Parameters parameters = layer.parameters ? *layer.parameters : parameters_json(definition);
     source.parameters = parameters.dump(-1, ' ', false, Parameters::error_handler_t::replace);
-    source.details = std::make_shared<LayerDetails>(net.read_details(source, parameters));
+    source.details = std::make_shared<LayerDetails>(read_layer_details(source, parameters));
   }
   return layers;
 }

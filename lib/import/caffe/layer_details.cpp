@@ -50,6 +50,11 @@ LayerDetails read_layer_details(const SourceLayer& layer, const Parameters& para
     const Parameters& name = member(blob, "name");
     details.shared_names.push_back(name.is_string() ? name.get<std::string>() : "");
   }
+  // A benchmark's sections share the lowering, and have their keys where a layer has its blocks.
+  for (const auto& [key, value] : parameters.items()) {
+    if (key == "propagation") details.propagates = value != false;
+    if (value.is_string()) details.algorithm_settings.emplace_back(key, value.get<std::string>());
+  }
   return details;
 }
 

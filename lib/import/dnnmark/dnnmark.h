@@ -1,7 +1,6 @@
 #pragma once
 
 #include "caffe/import.h"
-#include "caffe/layer_details.h"
 #include "caffe/layer_types.h"
 
 // DNNMark's configuration files, which describe layers to be timed. They share Caffe's blobs, fillers and checks.
@@ -22,8 +21,5 @@ class DnnMarkImporter : public caffe::CaffeImporter {
 
 // Null if there is no section of that name.
 const caffe::LayerType* find_layer_type(std::string_view section);
-
-// What the section's keys ask of a benchmark.
-LayerDetails read_section_details(const SourceLayer& layer, const caffe::Parameters& settings);
 
 }  // namespace netc::dnnmark

@@ -39,7 +39,7 @@ void require_size(const std::filesystem::path& path, std::size_t bytes) {
 class Reader {
  public:
   Reader(const std::filesystem::path& path, std::string_view bytes)
-      : net_{.file = path, .find_own_type = find_layer_type, .read_details = read_section_details} {
+      : net_{.file = path, .find_own_type = find_layer_type} {
     require_size(path, bytes.size());
     TextLines lines(path, bytes);
     while (net_.errors.size() < kMostProblems) {
@@ -185,15 +185,6 @@ Net DnnMarkImporter::read_net(const ModelFiles& files, const std::optional<caffe
                               const ModelOptions& /*options*/) const {
   if (!files.held.contains(files.net)) check_start(files.net, FileKind::kNet);
   return Reader(files.net, open_file(files.net, files.held).bytes()).net();
-}
-
-LayerDetails read_section_details(const SourceLayer& /*layer*/, const Settings& settings) {
-  LayerDetails details;
-  for (const auto& [key, value] : settings.items()) {
-    if (key == "propagation") details.propagates = value != false;
-    if (value.is_string()) details.algorithm_settings.emplace_back(key, value.get<std::string>());
-  }
-  return details;
 }
 
 }  // namespace netc::dnnmark

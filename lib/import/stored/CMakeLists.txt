@@ -1,1 +1,1 @@
-netc_library(stored PUBLIC netc::importer PRIVATE netc::dnnmark)
+netc_library(stored PUBLIC netc::importer PRIVATE netc::caffe)

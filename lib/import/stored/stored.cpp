@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "dnnmark/dnnmark.h"
+#include "caffe/layer_details.h"
 #include "graph/ports.h"
 #include "graph/uses.h"
 #include "importer/provenance.h"
@@ -41,15 +41,11 @@ void set_input_shapes(Graph& graph, std::map<std::string, Shape> wanted) {
   resize_inputs(graph, shapes);
 }
 
-// The file keeps each layer's parameters as its first importer wrote them, and does not say which that was.
+// The file keeps only each layer's parameters.
 void restore_details(SourceLayer& layer) {
   const auto parameters = caffe::Parameters::parse(layer.parameters, nullptr, /*allow_exceptions=*/false);
-  if (!parameters.is_object()) return;
-  LayerDetails details = caffe::read_layer_details(layer, parameters);
-  LayerDetails section = dnnmark::read_section_details(layer, parameters);
-  details.propagates = section.propagates;
-  details.algorithm_settings = std::move(section.algorithm_settings);
-  layer.details = std::make_shared<LayerDetails>(std::move(details));
+  if (parameters.is_object())
+    layer.details = std::make_shared<LayerDetails>(caffe::read_layer_details(layer, parameters));
 }
 
 }  // namespace

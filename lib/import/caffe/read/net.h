@@ -34,9 +34,8 @@ struct NetLayer {
 struct Net {
   std::string file;
   bool is_binary = false;
-  // A format that shares the lowering has its own types and parameters.
+  // A format that shares the lowering has its own types.
   const LayerType* (*find_own_type)(std::string_view) = nullptr;
-  LayerDetails (*read_details)(const SourceLayer&, const Parameters&) = read_layer_details;
   pb::NetParameter header;  // Without layers.
   std::vector<NetLayer> layers;
   std::vector<UnknownField> unknown_fields;  // Outside the layers.
