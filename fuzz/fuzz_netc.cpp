@@ -68,7 +68,7 @@ std::string edit(std::string_view input, Dice& dice) {
     if (shapes.size() != node.outputs.size()) return {};
     for (std::size_t i = 0; i < shapes.size(); ++i) graph.values[node.outputs[i]].shape = shapes[i];
   }
-  const stored::Encoded encoded = stored::encode(graph, {}, {});
+  const stored::Encoded encoded = stored::encode({graph});
   std::string edited = stored::seal(encoded.header, encoded.weights);
   for (const std::string_view part : encoded.weights) edited += part;
   return edited;

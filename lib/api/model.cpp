@@ -8,17 +8,14 @@
 namespace netc {
 namespace {
 
-// Calls `store` with all that a .netc file holds.
-template <class Store>
-auto with_contents(const Model& model, const Store& store) {
+StoredModel checked_contents(const Model& model) {
   const ModelData& data = internals(model);
   data.require_weights();
-  const Provenance made_from = data.provenance();
-  const PictureSettings& pictures = data.picture_settings();
+  StoredModel contents = data.contents();
   // Settings that cannot work are refused now, and not at each run.
   if (preprocesses(data.options().pictures)) preprocessor_for(model, first_picture_input(model.inputs()));
   data.require_unchanged_sources();
-  return store(data.graph(), made_from, pictures, data.notes_to_store());
+  return contents;
 }
 
 }  // namespace
@@ -69,9 +66,9 @@ LayerBlobs Model::blobs() const { return data_->files().importer->blobs(data_->f
 
 void Model::save(const std::filesystem::path& path) const {
   refuse_to_overwrite(path, data_->sources());
-  with_contents(*this, [&](const auto&... contents) { save_netc(path, contents...); });
+  save_netc(path, checked_contents(*this));
 }
 
-std::string Model::to_memory() const { return with_contents(*this, netc_bytes); }
+std::string Model::to_memory() const { return netc_bytes(checked_contents(*this)); }
 
 }  // namespace netc

@@ -72,7 +72,8 @@ ModelData ModelData::outline(ModelFiles files, const ModelOptions& options) {
 }
 
 ModelData ModelData::from_graph(Graph graph, const ModelOptions& options) {
-  return load({.importer = std::make_shared<GraphImporter>(std::move(graph))}, options);
+  StoredModel made{std::move(graph), provenance_of({}, {.fuse = false})};
+  return load({.importer = std::make_shared<GraphImporter>(std::move(made))}, options);
 }
 
 ModelData ModelData::reload(const ModelOptions& options) const {
@@ -90,10 +91,10 @@ ModelData ModelData::altered(Graph graph, const std::vector<std::string>& change
   ModelData model = *this;
   model.stored_provenance_ = provenance();
   std::ranges::copy(changes, std::back_inserter(model.stored_provenance_->options));
-  model.files_.importer = std::make_shared<GraphImporter>(graph);
   model.graph_ = std::move(graph);
   model.fusion_.reset();
   model.describe_ports();
+  model.files_.importer = std::make_shared<GraphImporter>(model.contents());
   return model;
 }
 

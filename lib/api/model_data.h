@@ -46,7 +46,6 @@ class ModelData {
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
 
   const std::vector<std::string>& notes() const { return notes_; }
-  const std::vector<std::string>& notes_to_store() const { return notes_to_store_; }
   const Graph& graph() const { return graph_; }
   const ModelFiles& files() const { return files_; }
   const ModelOptions& options() const { return options_; }
@@ -58,6 +57,8 @@ class ModelData {
 
   // What saving would record. Reads Caffe's files whole.
   Provenance provenance() const;
+  // All that saving would store. It reads them too.
+  StoredModel contents() const { return {graph_, provenance(), pictures_, notes_to_store_}; }
 
   // Every file that it was made from.
   Paths sources() const { return source_paths(files_, options_); }

@@ -131,8 +131,8 @@ std::string_view padding_after(std::size_t size) {
   return {kZeros.data(), (kAlignment - size % kAlignment) % kAlignment};
 }
 
-Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-               const std::vector<std::string>& notes) {
+Encoded encode(const StoredModel& model) {
+  const Graph& graph = model.graph;
   Header header;
   header.set_name(graph.name);
   for (const SourceLayer& layer : graph.layers) store_layer(layer, *header.add_layers());
@@ -140,9 +140,9 @@ Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSe
   for (const netc::Node& node : graph.nodes) store_node(node, *header.add_nodes());
   store_ports(graph.inputs, *header.mutable_inputs());
   store_ports(graph.outputs, *header.mutable_outputs());
-  store_provenance(provenance, header);
-  if (!pictures.empty()) store_pictures(pictures, *header.mutable_pictures());
-  assign(header.mutable_notes(), notes);
+  store_provenance(model.provenance, header);
+  if (!model.pictures.empty()) store_pictures(model.pictures, *header.mutable_pictures());
+  assign(header.mutable_notes(), model.notes);
   Encoded encoded{.weights = std::move(weights), .version = lowest_version(header)};
   if (!header.SerializeToString(&encoded.header)) fail(ErrorKind::kModel, "the net's description is past 2 GB");
   return encoded;

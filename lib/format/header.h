@@ -22,8 +22,7 @@ struct Encoded {
   std::uint32_t version = 0;              // The lowest that holds it all, so that earlier releases open what they can.
 };
 
-Encoded encode(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-               const std::vector<std::string>& notes = {});
+Encoded encode(const StoredModel& model);
 
 // The constants are views of `weights`, which `owner` keeps. The graph is not yet verified.
 StoredModel decode(std::string_view header_bytes, std::string_view weights, const std::shared_ptr<const void>& owner);

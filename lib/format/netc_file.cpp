@@ -12,16 +12,13 @@
 namespace netc {
 namespace {
 
-using FileParts = std::span<const std::string_view>;
-
-void with_file_parts(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-                     const std::vector<std::string>& notes, const std::function<void(FileParts)>& take) {
-  refuse_custom_layers(graph, "a .netc file cannot hold");
-  const stored::Encoded encoded = stored::encode(graph, provenance, pictures, notes);
-  const std::string front = stored::seal(encoded.header, encoded.weights, encoded.version);
-  std::vector<std::string_view> parts = {front};
-  parts.insert(parts.end(), encoded.weights.begin(), encoded.weights.end());
-  take(parts);
+// The first of them is `front`, and the others are the model's own constants.
+std::vector<std::string_view> file_parts(const StoredModel& model, std::string& front) {
+  refuse_custom_layers(model.graph, "a .netc file cannot hold");
+  stored::Encoded encoded = stored::encode(model);
+  front = stored::seal(encoded.header, encoded.weights, encoded.version);
+  encoded.weights.insert(encoded.weights.begin(), front);
+  return std::move(encoded.weights);
 }
 
 }  // namespace
@@ -38,18 +35,17 @@ SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& h
   return {path.filename(), hash_bytes(bytes_of(std::span(hashes)))};
 }
 
-void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
-               const PictureSettings& pictures, const std::vector<std::string>& notes) {
-  with_file_parts(graph, provenance, pictures, notes, [&](FileParts parts) { write_file(path, parts); });
+void save_netc(const std::filesystem::path& path, const StoredModel& model) {
+  std::string front;
+  write_file(path, file_parts(model, front));
 }
 
-std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-                       const std::vector<std::string>& notes) {
+std::string netc_bytes(const StoredModel& model) {
+  std::string front;
+  const std::vector<std::string_view> parts = file_parts(model, front);
   std::string bytes;
-  with_file_parts(graph, provenance, pictures, notes, [&](FileParts parts) {
-    bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
-    for (const std::string_view part : parts) bytes += part;
-  });
+  bytes.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
+  for (const std::string_view part : parts) bytes += part;
   return bytes;
 }
 

@@ -42,13 +42,11 @@ struct StoredModel {
 // Reads the whole file, but keeps little of it in memory at a time.
 SourceFile describe_source(const std::filesystem::path& path, const HeldFiles& held = {});
 
-// Atomic, and the same arguments give the same bytes. Every constant must have values.
-void save_netc(const std::filesystem::path& path, const Graph& graph, const Provenance& provenance,
-               const PictureSettings& pictures = {}, const std::vector<std::string>& notes = {});
+// Atomic, and the same model gives the same bytes. Every constant must have values.
+void save_netc(const std::filesystem::path& path, const StoredModel& model);
 
 // The contents of that file.
-std::string netc_bytes(const Graph& graph, const Provenance& provenance, const PictureSettings& pictures,
-                       const std::vector<std::string>& notes = {});
+std::string netc_bytes(const StoredModel& model);
 
 // Whether the bytes start as a .netc file does.
 bool is_netc(std::string_view bytes);

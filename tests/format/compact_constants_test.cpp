@@ -19,13 +19,13 @@ Tensor patterned_matrix() {
 
 TEST_CASE("only a file with halves or a sparse matrix has version 3", "[optimize]") {
   const Tensor matrix = patterned_matrix();
-  CHECK(netc_bytes(matrix_net(matrix), {}, {})[16] == 1);
+  CHECK(netc_bytes({matrix_net(matrix)})[16] == 1);
   for (const Tensor& compact : {as_halves(matrix), as_sparse(matrix, false), as_sparse(matrix, true)}) {
-    const std::string file = netc_bytes(matrix_net(compact), {}, {});
+    const std::string file = netc_bytes({matrix_net(compact)});
     CHECK(file[16] == 3);
     const Graph loaded = parse_netc(file, nullptr).graph;
     check_close(weights_in(loaded), matrix, 0);
-    CHECK((netc_bytes(loaded, {}, {}) == file));
+    CHECK((netc_bytes({loaded}) == file));
   }
 }
 
@@ -42,7 +42,7 @@ TEST_CASE("a version 3 file still opens, with the values that it had", "[optimiz
 }
 
 TEST_CASE("a right checksum does not excuse a malformed sparse matrix", "[optimize]") {
-  const std::string file = netc_bytes(matrix_net(as_sparse(patterned_matrix(), false)), {}, {});
+  const std::string file = netc_bytes({matrix_net(as_sparse(patterned_matrix(), false))});
   const stored::Contents contents = stored::unseal(file);
   const auto cause = [&](std::string_view weights) {
     return error_of([&] { parse_netc(stored::seal(contents.header, {weights}, 3).append(weights), nullptr); });

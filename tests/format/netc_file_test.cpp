@@ -17,7 +17,7 @@ namespace {
 
 std::string saved(const Graph& graph, const Provenance& provenance = {}) {
   const ScratchFolder folder;
-  save_netc(folder / "net.netc", graph, provenance);
+  save_netc(folder / "net.netc", {graph, provenance});
   return contents_of(folder / "net.netc");
 }
 
@@ -110,7 +110,7 @@ TEST_CASE("a right checksum does not excuse a malformed graph") {
   SECTION("an unknown value") { graph.nodes[1].inputs[0] = 99; }
   SECTION("a wrong attribute") { std::get<op::Conv>(graph.nodes[0].op).strides = {0, 0}; }
   SECTION("a constant that is larger than the weights") { graph.values[1].shape = {2, 2, 300, 3}; }
-  save_netc(folder / "net.netc", graph, {});
+  save_netc(folder / "net.netc", {graph});
   CHECK_THAT(error_of([&] { load_netc(folder / "net.netc"); }), mentions("net.netc: "));
 }
 
@@ -133,7 +133,7 @@ TEST_CASE("a save that fails leaves the earlier file") {
   const auto path = folder.write("net.netc", "earlier");
   Graph graph = conv_relu();
   graph.values[1].constant = Tensor::shape_only(graph.shape(1));
-  CHECK_THAT(error_of([&] { save_netc(path, graph, {}); }), mentions("without weights"));
+  CHECK_THAT(error_of([&] { save_netc(path, {graph}); }), mentions("without weights"));
   CHECK(contents_of(path) == "earlier");
 }
 

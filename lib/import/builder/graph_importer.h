@@ -4,28 +4,25 @@
 #include <utility>
 #include <vector>
 
-#include "importer/provenance.h"
 #include "stored/stored.h"
 
 namespace netc {
 
 class UnfinishedNet;
 
-// A graph that was made in code, and so has no file. It takes the options as a .netc file does.
+// A model that was made or changed in code, and so has no file. It takes the options as a .netc file does.
 class GraphImporter : public Importer {
  public:
-  explicit GraphImporter(Graph graph) : Importer({.is_converted = true}), graph_(std::move(graph)) { verify(graph_); }
-
-  FileKind recognize(const std::filesystem::path& /*path*/, std::string_view /*start*/) const override {
-    return FileKind::kUnknown;
+  explicit GraphImporter(StoredModel model) : Importer({.is_converted = true}), model_(std::move(model)) {
+    verify(model_.graph);
   }
-  void check_start(const std::filesystem::path& /*path*/, FileKind /*role*/) const override {}
+
   Import load(const ModelFiles& /*files*/, const ModelOptions& options, WeightsMode /*weights*/) const override {
-    return with_options({graph_, provenance_of({}, {.fuse = false})}, {}, options);
+    return with_options(model_, {}, options);
   }
 
  private:
-  Graph graph_;
+  StoredModel model_;
 };
 
 // What a NetBuilder has so far, with these outputs or, if there are none, the blobs that no layer reads.

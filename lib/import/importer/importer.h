@@ -89,9 +89,11 @@ class Importer {
   virtual ~Importer() = default;
 
   // From the file's telling_start. kUnknown if that is not of this format.
-  virtual FileKind recognize(const std::filesystem::path& path, std::string_view start) const = 0;
+  virtual FileKind recognize(const std::filesystem::path& /*path*/, std::string_view /*start*/) const {
+    return FileKind::kUnknown;
+  }
   // Throws if the file's size or start rules it out as kNet or kWeights, so that it is refused before it is copied.
-  virtual void check_start(const std::filesystem::path& path, FileKind role) const = 0;
+  virtual void check_start(const std::filesystem::path& /*path*/, FileKind /*role*/) const {}
 
   // Throws for the first problem.
   virtual Import load(const ModelFiles& files, const ModelOptions& options, WeightsMode weights) const = 0;
