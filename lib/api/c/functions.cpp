@@ -1,9 +1,13 @@
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 
-#include "api/c/errors.h"
 #include "api/device.h"
+#include "base/error.h"
+#include "base/option_names.h"
 #include "base/shape.h"
 #include "netc/netc.h"
+#include "netc/netc_c.h"
 
 struct NetcModel {
   netc::Model model;
@@ -20,6 +24,59 @@ namespace netc::c {
 namespace {
 
 static_assert(NETC_MAX_RANK == kMaxRank);
+static_assert(NETC_ERROR_FILE == int(ErrorKind::kFile) && NETC_ERROR_MODEL == int(ErrorKind::kModel) &&
+              NETC_ERROR_INPUT == int(ErrorKind::kInput) && NETC_ERROR_DEVICE == int(ErrorKind::kDevice) &&
+              NETC_ERROR_USAGE == int(ErrorKind::kUsage));
+
+NetcError out_of_memory{NETC_ERROR_DEVICE, "out of memory"};
+
+std::string as_argument(const OptionUse& use) {
+  const std::string_view argument = option_names(use.option).c;
+  if (argument.empty()) return as_foreign_flag(use);
+  return use.value.empty() ? std::string(argument) : fmt::format(R"({} "{}")", argument, use.value);
+}
+
+// One block, with the message after the struct.
+NetcError* make_error(ErrorKind kind, const char* message) {
+  const std::size_t bytes = std::strlen(message) + 1;
+  auto* error = static_cast<NetcError*>(std::malloc(sizeof(NetcError) + bytes));
+  if (error == nullptr) return &out_of_memory;
+  *error = {static_cast<NetcErrorKind>(kind), static_cast<const char*>(std::memcpy(error + 1, message, bytes))};
+  return error;
+}
+
+// For the exception that is being handled.
+NetcError* current_error() noexcept {
+  try {
+    try {
+      throw;
+    } catch (const Error& error) {  // Spelling it takes memory too.
+      return make_error(error.kind(), error.diagnostic().describe(as_argument).c_str());
+    }
+  } catch (const std::bad_alloc&) {
+    return &out_of_memory;
+  } catch (const std::exception& error) {  // From the file system or the threads.
+    return make_error(ErrorKind::kDevice, error.what());
+  }
+}
+
+// No exception may reach C.
+template <class Work>
+NetcError* guarded(const Work& work) noexcept {
+  try {
+    work();
+    return nullptr;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+// The argument of this name, unless it is null.
+template <class Pointer>
+Pointer given(Pointer pointer, std::string_view name) {
+  if (pointer == nullptr) fail(ErrorKind::kUsage, "the argument '{}' is NULL", name);
+  return pointer;
+}
 
 NetcShape shape_for_c(const Shape& shape) {
   NetcShape result{shape.size()};
@@ -166,6 +223,10 @@ NetcError* netc_session_profile(const NetcSession* session, const NetcInput* inp
     for (const LayerTime& layer : given(session, "session")->session.profile(tensors_from(inputs, input_count), runs))
       take(context, layer.name.c_str(), layer.type.c_str(), layer.ms);
   });
+}
+
+void netc_error_free(NetcError* error) {
+  if (error != &out_of_memory) std::free(error);
 }
 
 void netc_model_free(NetcModel* model) { delete model; }
