@@ -1,7 +1,7 @@
 #include "api/file_kind.h"
 
+#include <algorithm>
 #include <array>
-#include <utility>
 
 #include "base/file.h"
 #include "data/npy.h"
@@ -13,44 +13,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto kExtensions = std::to_array<std::pair<std::string_view, FileKind>>({
-    {".npy", FileKind::kTensor},
-    {".bin", FileKind::kTensor},
-    {".jpg", FileKind::kPicture},
-    {".jpeg", FileKind::kPicture},
-    {".jpe", FileKind::kPicture},
-    {".jfif", FileKind::kPicture},
-    {".png", FileKind::kPicture},
-    // These cannot be read, and are known so that they get a message, and are not passed over in a folder.
-    {".arw", FileKind::kPicture},
-    {".avif", FileKind::kPicture},
-    {".bmp", FileKind::kPicture},
-    {".cr2", FileKind::kPicture},
-    {".dng", FileKind::kPicture},
-    {".exr", FileKind::kPicture},
-    {".gif", FileKind::kPicture},
-    {".heic", FileKind::kPicture},
-    {".heif", FileKind::kPicture},
-    {".jp2", FileKind::kPicture},
-    {".jxl", FileKind::kPicture},
-    {".nef", FileKind::kPicture},
-    {".pbm", FileKind::kPicture},
-    {".pgm", FileKind::kPicture},
-    {".pnm", FileKind::kPicture},
-    {".ppm", FileKind::kPicture},
-    {".tga", FileKind::kPicture},
-    {".tif", FileKind::kPicture},
-    {".tiff", FileKind::kPicture},
-    {".webp", FileKind::kPicture},
-});
+// Only JPEG and PNG can be read. The others are known so that they get a message, and are not passed over in a folder.
+constexpr auto kImageExtensions = std::to_array<std::string_view>(
+    {".jpg",  ".jpeg", ".jpe", ".jfif", ".png", ".arw", ".avif", ".bmp", ".cr2", ".dng", ".exr",  ".gif", ".heic",
+     ".heif", ".jp2",  ".jxl", ".nef",  ".pbm", ".pgm", ".pnm",  ".ppm", ".tga", ".tif", ".tiff", ".webp"});
 
 }  // namespace
 
 FileKind kind_by_name(const fs::path& path) {
   const std::string extension = lower_extension(path);
-  for (const auto& [known, kind] : kExtensions) {
-    if (extension == known) return kind;
-  }
+  if (extension == ".npy" || extension == ".bin") return FileKind::kTensor;
+  if (std::ranges::count(kImageExtensions, extension) > 0) return FileKind::kPicture;
   return recognize_name(path).kind;
 }
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <set>
 
 #include "api/file_kind.h"
 #include "base/error.h"
@@ -113,21 +114,21 @@ fs::path only_netc_file() {
   return found.front();
 }
 
-OverwriteGuard::OverwriteGuard(const Paths& sources) {
+void refuse_to_overwrite(std::span<const fs::path> outputs, const Paths& sources) {
+  std::set<std::pair<dev_t, ino_t>> guarded;
   for (const fs::path& source : sources) {
-    if (struct stat file{}; stat(source.c_str(), &file) == 0) sources_.emplace(file.st_dev, file.st_ino);
+    if (struct stat file{}; stat(source.c_str(), &file) == 0) guarded.emplace(file.st_dev, file.st_ino);
   }
-}
-
-void OverwriteGuard::check(const fs::path& output) const {
-  if (struct stat file{}; stat(output.c_str(), &file) == 0 && sources_.contains({file.st_dev, file.st_ino})) {
-    refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
-  }
-  std::error_code absent;
-  const auto importer = recognize_name(fs::canonical(output, absent)).importer;
-  if (importer && !importer->format.is_converted) {
-    refuse(output,
-           fmt::format("the result would overwrite this {} file; choose another place for it", importer->format.name));
+  for (const fs::path& output : outputs) {
+    if (struct stat file{}; stat(output.c_str(), &file) == 0 && guarded.contains({file.st_dev, file.st_ino})) {
+      refuse(output, "the result would overwrite this file, which it is made from; choose another place for it");
+    }
+    std::error_code absent;
+    const auto importer = recognize_name(fs::canonical(output, absent)).importer;
+    if (importer && !importer->format.is_converted) {
+      refuse(output, fmt::format("the result would overwrite this {} file; choose another place for it",
+                                 importer->format.name));
+    }
   }
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <set>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -28,20 +26,10 @@ Paths files_in(const std::filesystem::path& folder);
 // Throws unless the current folder has exactly one.
 std::filesystem::path only_netc_file();
 
-// Guards a command's sources, and any model that is not converted, against its results.
-class OverwriteGuard {
- public:
-  explicit OverwriteGuard(const Paths& sources);
-  // Throws if writing there would replace one.
-  void check(const std::filesystem::path& output) const;
-
- private:
-  std::set<std::pair<std::uint64_t, std::uint64_t>> sources_;  // Devices and inodes.
-};
-
-// The same for one result.
+// Throws if writing a result would replace one of its sources, or any model that is not converted.
+void refuse_to_overwrite(std::span<const std::filesystem::path> outputs, const Paths& sources);
 inline void refuse_to_overwrite(const std::filesystem::path& output, const Paths& sources = {}) {
-  OverwriteGuard(sources).check(output);
+  refuse_to_overwrite(std::span(&output, 1), sources);
 }
 
 // The first few file names, for a message.

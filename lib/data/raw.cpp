@@ -24,17 +24,14 @@ Shape shape_for(Index bytes, Shape shape) {
 }  // namespace
 
 Tensor read_raw(const std::filesystem::path& path, const Shape& declared) {
-  const FileBytes file = FileBytes::in_place(path);
-  const std::string_view bytes = file.bytes();
-  return within({path}, [&] {
-    Tensor tensor = Tensor::uninitialized(shape_for(std::ssize(bytes), declared));
-    bytes.copy(reinterpret_cast<char*>(tensor.writable().data()), bytes.size());
-    return tensor;
-  });
+  const FileBytes file(path);
+  const Shape shape = within({path}, [&] { return shape_for(std::ssize(file.bytes()), declared); });
+  return Tensor::view(shape, reinterpret_cast<const float*>(file.bytes().data()), file.owner());
 }
 
 Shape raw_shape(const std::filesystem::path& path, const Shape& declared) {
-  return within({path}, [&] { return shape_for(std::ssize(FileBytes::in_place(path).bytes()), declared); });
+  return within({path},
+                [&] { return shape_for(static_cast<Index>(FileBytes::start_of(path, 0).file_size()), declared); });
 }
 
 }  // namespace netc
