@@ -32,12 +32,12 @@ Model NetBuilder::build(const ModelOptions& options) const {
 }
 
 Model Model::load(const std::filesystem::path& file, const ModelOptions& options) {
-  return load_model(name_model(Paths{file}), options);
+  return load_model(name_model(file), options);
 }
 
 Model Model::load(const std::filesystem::path& prototxt, const std::filesystem::path& caffemodel,
                   const ModelOptions& options) {
-  return caffemodel.empty() ? load(prototxt, options) : load_model(name_model(Paths{prototxt, caffemodel}), options);
+  return caffemodel.empty() ? load(prototxt, options) : load_model(name_model(prototxt, caffemodel), options);
 }
 
 Model Model::from_memory(std::string_view file, const ModelOptions& options) {

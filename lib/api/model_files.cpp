@@ -15,49 +15,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse(const fs::path& path, std::string cause) {
-  throw Error(ErrorKind::kFile, std::move(cause), {path});
-}
-
-ModelFiles name_one_file(const fs::path& path) {
-  if (std::error_code absent; fs::is_directory(path, absent)) {
-    refuse(path, "it is a folder; name a model's file, or convert all under it with netc convert --batch");
-  }
-  const FileKind kind = kind_of(path);
-  if (kind == FileKind::kTensor || kind == FileKind::kPicture)
-    refuse(path, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
-  if (kind == FileKind::kUnknown && lower_extension(path) == ".onnx")
-    refuse(path, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
-  return kind == FileKind::kWeights ? ModelFiles{.weights = path} : ModelFiles{.net = path};
+[[noreturn]] void refuse(const fs::path& path, Diagnostic fault) {
+  throw Error(ErrorKind::kFile, std::move(fault), {path});
 }
 
 }  // namespace
 
-ModelFiles name_model(std::span<const fs::path> paths) {
-  if (paths.size() > 1 && kind_by_name(paths.back()) == FileKind::kNetc) {
-    refuse(paths.back(), "a .netc file is a whole model; give it alone or, if it is to be written, after -o");
-  }
-  if (paths.empty() || paths.size() > 2) {
-    fail(ErrorKind::kUsage, "a model is one or two files, but {} were given; to convert many, use netc convert --batch",
-         paths.size());
-  }
-  ModelFiles files = name_one_file(paths[0]);
-  if (paths.size() == 2 && !files.net.empty()) files.weights = paths[1];
+ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& second) {
+  const FileKind kind = kind_of(first);
+  if (kind == FileKind::kTensor || kind == FileKind::kPicture)
+    refuse(first, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
+  if (kind == FileKind::kUnknown && lower_extension(first) == ".onnx")
+    refuse(first, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
+  ModelFiles files = kind == FileKind::kWeights ? ModelFiles{.weights = first} : ModelFiles{first, second.value_or("")};
   files.importer = importer_of(files);
-  if (paths.size() == 1) return files;
+  if (!second) return files;
 
-  const fs::path& second = paths[1];
-  const FileKind kind = kind_of(second);
-  if (files.importer->format.weights_extension.empty()) {
-    refuse(second, fmt::format("{} is a whole model and takes no second file", paths[0].native()));
+  const FileKind second_kind = kind_of(*second);
+  if (second_kind == FileKind::kNetc) refuse(*second, "a .netc file is a whole model; give it alone");
+  if (files.importer->format.weights_extension.empty())
+    refuse(*second, diagnose("{} is a whole model and takes no second file", first.native()));
+  if (kind != FileKind::kWeights) return files;
+  if (second_kind != FileKind::kNet)
+    refuse(first, "this is a caffemodel, but the first of two files must be the prototxt");
+  refuse(first,
+         diagnose("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first", second->native()));
+}
+
+ModelFiles name_model(std::span<const fs::path> arguments) {
+  if (arguments.size() > 1 && kind_by_name(arguments.back()) == FileKind::kNetc)
+    refuse(arguments.back(), "a .netc file is a whole model; give it alone or, if it is to be written, after -o");
+  if (arguments.empty() || arguments.size() > 2) {
+    fail(ErrorKind::kUsage, "a model is one or two files, but {} were given; to convert many, use netc convert --batch",
+         arguments.size());
   }
-  if (files.net.empty()) {
-    refuse(paths[0], kind == FileKind::kNet
-                         ? fmt::format("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first",
-                                       second.native())
-                         : "this is a caffemodel, but the first of two files must be the prototxt");
-  }
-  return files;
+  if (std::error_code absent; fs::is_directory(arguments[0], absent))
+    refuse(arguments[0], "it is a folder; name a model's file, or convert all under it with netc convert --batch");
+  return arguments.size() == 1 ? name_model(arguments[0]) : name_model(arguments[0], arguments[1]);
 }
 
 ModelFiles files_in_memory(std::string_view first, std::string_view weights) {
@@ -126,8 +120,8 @@ void refuse_to_overwrite(std::span<const fs::path> outputs, const Paths& sources
     std::error_code absent;
     const auto importer = recognize_name(fs::canonical(output, absent)).importer;
     if (importer && !importer->format.is_converted) {
-      refuse(output, fmt::format("the result would overwrite this {} file; choose another place for it",
-                                 importer->format.name));
+      refuse(output,
+             diagnose("the result would overwrite this {} file; choose another place for it", importer->format.name));
     }
   }
 }

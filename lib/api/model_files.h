@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,10 @@ namespace netc {
 
 // Takes a net with optional weights after it, weights alone, or a whole model, and finds their importer.
 // Throws for anything else, and says what the files seem to be.
-ModelFiles name_model(std::span<const std::filesystem::path> paths);
+ModelFiles name_model(const std::filesystem::path& first, const std::optional<std::filesystem::path>& second = {});
+
+// The same for a program's arguments, with remedies that suit its command line.
+ModelFiles name_model(std::span<const std::filesystem::path> arguments);
 
 // The same for the files' contents, which it copies. `weights` may be empty.
 ModelFiles files_in_memory(std::string_view first, std::string_view weights = {});

@@ -45,12 +45,15 @@ ModelFiles detached(ModelFiles files) {
 void bind_files(nb::module_& module) {
   nb::class_<ModelFiles>(module, "Files")
       .def_static(
-          "from_paths", [](const Paths& paths) { return hold(name_model(paths)); }, Released())
+          "from_paths",
+          [](const Paths& paths) {
+            return hold(paths.size() == 1 ? name_model(paths[0]) : name_model(paths.at(0), paths.at(1)));
+          },
+          Released())
       .def_static("from_contents", files_holding)
-      .def_static("contents_at",
-                  [](const std::filesystem::path& path) {
-                    return bytes_object(hold(name_model(Paths{path})).held.at(path).bytes());
-                  })
+      .def_static(
+          "contents_at",
+          [](const std::filesystem::path& path) { return bytes_object(hold(name_model(path)).held.at(path).bytes()); })
       .def("detached", detached)
       .def_prop_ro("is_caffe", [](const ModelFiles& files) { return !format_of(files).is_converted; })
       .def_prop_ro("size",
