@@ -1,2 +1,2 @@
-netc_library(api PUBLIC netc::formats netc::image netc::passes netc::runtime
-  PRIVATE netc::builder netc::cpu netc::gradient netc::opencl netc::reference netc::json)
+netc_library(api PUBLIC netc::formats netc::image netc::json netc::passes netc::runtime
+  PRIVATE netc::builder netc::cpu netc::gradient netc::opencl netc::reference)

@@ -104,6 +104,17 @@ bool add_data_layer_sizes(const ModelFiles& files, ModelOptions& options) {
   return !choices.empty();
 }
 
+Findings check(ModelFiles files, const ModelOptions& options) {
+  files.importer = importer_of(files);
+  const std::string doubt = find_weights(files, options);
+  if (files.weights.empty() && !files.importer->format.weights_extension.empty())
+    options.on_note((doubt.empty() ? "no caffemodel was named or found" : doubt) + ", so the weights are not checked");
+  Findings findings = files.importer->check(files, options);
+  if (ModelOptions sized = options; !findings.errors.empty() && add_data_layer_sizes(files, sized))
+    findings = files.importer->check(files, sized);
+  return findings;
+}
+
 Index memory_to_convert(const ModelFiles& files, const ModelOptions& options) {
   Index bytes = 0;
   if (options.random_weights) {

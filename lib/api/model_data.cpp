@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "api/image_settings.h"
-#include "api/loading.h"
 #include "builder/graph_importer.h"
 #include "json/json.h"
 

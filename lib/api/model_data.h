@@ -7,8 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "api/model_files.h"
-#include "api/model_options.h"
+#include "api/loading.h"
 #include "format/netc_file.h"
 #include "graph/ports.h"
 #include "netc/model.h"

@@ -41,6 +41,12 @@ struct PictureSettings {
   bool operator==(const PictureSettings&) const = default;
 };
 
+// Whether any is set, apart from the labels.
+inline bool preprocesses(const PictureOptions& options) {
+  return options.color || options.resize || !options.mean.empty() || !options.mean_file.empty() ||
+         !options.scale.empty();
+}
+
 // Takes C, H x W, C x H x W, 1 x C x H x W or 1 x C x T x H x W, where C is 1 or 3. Gives the axes of a mean.
 Tensor as_mean(const Tensor& values);
 
