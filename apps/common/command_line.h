@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
-#include "api/model_options.h"
+#include "api/loading.h"
 #include "api/tensor_files.h"
 #include "common/option_values.h"
 

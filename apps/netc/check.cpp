@@ -1,10 +1,10 @@
-#include "api/check.h"
-
 #include <utility>
 
+#include "api/loading.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "json/json.h"
 
 namespace netc::app {
 namespace {
@@ -41,7 +41,7 @@ bool run_check(const Arguments& arguments) {
     print(json_text({{"ok", findings.errors.empty()},
                      {"errors", problems_json(findings.errors)},
                      {"warnings", problems_json(findings.warnings)},
-                     {"layers", Json::parse(layers_json(findings))["layers"]}}));
+                     {"layers", Json::parse(source_layers_json({.layers = findings.layers}))["layers"]}}));
   } else {
     print(fmt::format("{}{}{}: {}, {}, {}\n", problems_text(findings.errors), problems_text(findings.warnings),
                       printable(arguments.model.front().native()), count_of(std::ssize(findings.layers), "layer"),

@@ -1,7 +1,7 @@
-#include "api/check.h"
 #include "commands.h"
 #include "common/console.h"
 #include "common/json.h"
+#include "formats/formats.h"
 
 namespace netc::app {
 
