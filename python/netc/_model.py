@@ -39,8 +39,8 @@ class Model:
         self._model = model
         device, precision = str(device).lower(), cast("Precision", str(precision).lower())
         self._placement: Placement = (device, threads, precision, tune)
-        self._session_options = (device, operator.index(threads or 0), precision, bool(tune))
-        self._session = _core.Session(model, *self._session_options)
+        self._session_options = _core.SessionOptions(device, operator.index(threads or 0), precision, bool(tune))
+        self._session = _core.Session(model, self._session_options)
         self._backward: tuple[object, _core.BackwardSession] | None = None  # The latest, and what it is made for.
         self._picture_inputs: dict[str, _core.PictureInput] = {}
         # Set if it has custom layers, which a .netc file cannot hold.
@@ -91,7 +91,7 @@ class Model:
         key = (list(diffs), shapes)
         latest = self._backward
         if latest is None or latest[0] != key:
-            session = _core.BackwardSession(self._model, list(diffs), shapes, *self._session_options)
+            session = _core.BackwardSession(self._model, _core.BackwardOptions(*key), self._session_options)
             latest = self._backward = key, session
         return Gradients(*latest[1].run(arrays, list(diffs.values())))
 
@@ -210,16 +210,16 @@ def load(
         "mean": None if mean_is_file else _numbers(mean, "mean"),
         "mean_file": mean if mean_is_file else None,
         "scale": _numbers(scale, "scale"),
-        "color": _in_lower_case(color),
-        "resize": _in_lower_case(resize),
+        "color": color,
+        "resize": resize,
         "labels": labels,
         "random_weights": bool(random_weights),
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
-        "phase": _in_lower_case(phase),
+        "phase": phase,
         "level": level,
         "stages": as_names(stages),
         "layer_aliases": dict(layer_aliases or {}),
-        "crop": _in_lower_case(crop),
+        "crop": crop,
         "custom_layers": dict(custom_layers or {}),
     }
     return _load_files(open_files(model, weights), options, (device, threads, precision, tune))
@@ -232,10 +232,6 @@ def _refuse_suffix(path: Path, suffix: str, method: str) -> None:
 
 def as_names(names: str | Sequence[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
-
-
-def _in_lower_case(word: str | None) -> str | None:
-    return word.lower() if isinstance(word, str) else word
 
 
 def _numbers(values: Any, name: str) -> list[float] | None:  # noqa: ANN401

@@ -11,6 +11,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
 #include <string>
 
 #include "base/tensor.h"
@@ -32,6 +33,16 @@ std::vector<Tensor> views_of(const Arrays& arrays);
 // A writable array that shares the tensor's values, and keeps them alive.
 nb::object array_of(const Tensor& tensor);
 
+using Released = nb::call_guard<ReleasedGil>;
+
+// For each of a list, what `row_of` gives.
+template <class Item, class RowOf>
+auto rows_of(const std::vector<Item>& items, const RowOf& row_of) {
+  std::vector<std::decay_t<std::invoke_result_t<RowOf, const Item&>>> rows(items.size());
+  std::ranges::transform(items, rows.begin(), row_of);
+  return rows;
+}
+
 // Takes a netc._core.LayerMaker.
 CustomLayerType custom_layer_type(nb::handle maker);
 // Takes keywords of netc.load, as netc._model prepares them. Those that are left out or None keep their defaults.
@@ -39,7 +50,6 @@ ModelOptions model_options(const nb::dict& keywords);
 SessionOptions session_options(const std::string& device, int threads, const std::string& precision, bool tune);
 
 // One for each file.
-void bind_backward(nb::module_& module);
 void bind_builder(nb::module_& module);
 void bind_errors();
 void bind_folder(nb::module_& module);

@@ -8,7 +8,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A ImageEntry, with a path that holds in any working folder.
+// An ImageEntry, with a path that holds in any working folder.
 using EntryRow = std::tuple<std::string, std::string, std::optional<Index>, std::string, std::uint64_t>;
 // A line of results, with its image's name, its error and its rank. A postponed image's line is empty.
 using ResultRow = std::tuple<std::string, std::string, std::string, std::optional<Index>>;
@@ -89,21 +89,20 @@ std::vector<ResultRow> run_shard(const ImagePipeline& pipeline, const std::vecto
 }  // namespace
 
 void bind_folder(nb::module_& module) {
-  const nb::call_guard<ReleasedGil> released;
   module.def("describe_totals", describe_totals);
-  nb::class_<ImageSet>(module, "PictureSet")
-      .def("__init__", open_images, released)
+  nb::class_<ImageSet>(module, "ImageSet")
+      .def("__init__", open_images, Released())
       .def_prop_ro("passed_over", &ImageSet::passed_over);
-  nb::class_<JobState>(module, "Ledger")
-      .def("__init__", open_state, released)
+  nb::class_<JobState>(module, "JobState")
+      .def("__init__", open_state, Released())
       .def_prop_ro("setup", &JobState::setup)
       .def("tally", totals_of)
-      .def("take", take_shard, released)
-      .def("add", add_results, released)
-      .def("close", &JobState::close, released);
-  nb::class_<ImagePipeline>(module, "PicturePipeline")
-      .def("__init__", open_pipeline, released)
-      .def("run", run_shard, released);
+      .def("take", take_shard, Released())
+      .def("add", add_results, Released())
+      .def("close", &JobState::close, Released());
+  nb::class_<ImagePipeline>(module, "ImagePipeline")
+      .def("__init__", open_pipeline, Released())
+      .def("run", run_shard, Released());
 }
 
 }  // namespace netc::python

@@ -16,7 +16,7 @@ decltype(auto) enter_interpreter(const Call& call) noexcept {
   }
 }
 
-// Other Python threads run while it lives. Use it around all calls of the library, as nb::call_guard<ReleasedGil>.
+// Other Python threads run while it lives. Use it around all calls of the library, or bind them with Released().
 class ReleasedGil {
  public:
   ReleasedGil() = default;

@@ -1,6 +1,6 @@
 #include "netc/model.h"
 
-#include <algorithm>
+#include <array>
 
 #include "api/model_data.h"
 #include "binding.h"
@@ -8,17 +8,8 @@
 namespace netc::python {
 namespace {
 
-using Released = nb::call_guard<ReleasedGil>;
 using Means = decltype(PictureFiles::means);
 using Labels = decltype(PictureFiles::labels);
-
-// For each of a list, what `row_of` gives.
-template <class Item, class RowOf>
-auto rows_of(const std::vector<Item>& items, const RowOf& row_of) {
-  std::vector<std::invoke_result_t<RowOf, const Item&>> rows(items.size());
-  std::ranges::transform(items, rows.begin(), row_of);
-  return rows;
-}
 
 auto layer_rows(const std::vector<SourceLayer>& layers) {
   return rows_of(layers, [](const SourceLayer& layer) {
@@ -39,6 +30,11 @@ ModelFiles files_holding(const std::vector<nb::bytes>& contents) {
 ModelFiles detached(ModelFiles files) {
   files.in_memory = true;
   return files;
+}
+
+auto survey_rows(const ModelFiles& files) {
+  const Survey net = importer_of(files)->survey(files, {});
+  return std::pair(rows_of(net.inputs, &InputInfo::name), layer_rows(net.layers));
 }
 
 // netc.dnn must describe a net before it knows the sizes, outputs and weights that loading needs.
@@ -62,16 +58,7 @@ void bind_files(nb::module_& module) {
                      for (const auto& [path, file] : files.held) bytes += file.bytes().size();
                      return bytes;
                    })
-      .def(
-          "list_layers",
-          [](const ModelFiles& files) { return layer_rows(importer_of(files)->survey(files, {}).layers); }, Released())
-      .def(
-          "list_inputs",
-          [](const ModelFiles& files) {
-            return rows_of(importer_of(files)->survey(files, {}).inputs,
-                           [](const InputInfo& port) { return port.name; });
-          },
-          Released())
+      .def("survey", survey_rows, Released())
       .def(
           "read_blobs", [](const ModelFiles& files) { return importer_of(files)->blobs(files, {}); }, Released())
       .def("__getstate__",

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "binding.h"
 #include "data/preprocessing.h"
+#include "formats/formats.h"
 
 namespace netc::python {
 namespace {
@@ -29,7 +30,7 @@ class Keywords {
     std::optional<std::string> word;
     take(name, word);
     if (!word) return;
-    const auto found = std::ranges::find(spellings, *word);
+    const auto found = std::ranges::find(spellings, lower_case(*word));
     if (found == spellings.end())
       fail(ErrorKind::kUsage, "{} cannot be '{}'; choose from {}", name, *word, fmt::join(spellings, ", "));
     target = static_cast<Enum>(found - spellings.begin());

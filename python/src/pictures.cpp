@@ -44,8 +44,8 @@ void write_blob(const Rows<Value>& rows, const Blob& blob, Index item, bool crop
 
 void bind_pictures(nb::module_& module) {
   nb::class_<PictureInput>(module, "PictureInput")
-      .def(nb::init<const Model&, const std::string&>(), nb::call_guard<ReleasedGil>())
-      .def("from_file", &PictureInput::from_file, nb::call_guard<ReleasedGil>())
+      .def(nb::init<const Model&, const std::string&>(), Released())
+      .def("from_file", &PictureInput::from_file, Released())
       .def("from_pixels", tensor_from_pixels);
   module.def("write_blob_from_bytes", write_blob<std::uint8_t>);
   module.def("write_blob_from_floats", write_blob<float>);

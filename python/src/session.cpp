@@ -3,51 +3,45 @@
 #include "api/engine.h"
 #include "api/recurrent_state.h"
 #include "binding.h"
+#include "netc/backward.h"
 
 namespace netc::python {
 namespace {
 
-void open_session(Session* session, const Model& model, const std::string& device, int threads,
-                  const std::string& precision, bool tune) {
-  const ReleasedGil released;
-  new (session) Session(model, session_options(device, threads, precision, tune));
-}
-
-std::vector<Tensor> run_session(const Session& session, const Arrays& inputs) {
-  const ReleasedGil released;
-  return session.run(views_of(inputs));
-}
-
-std::vector<LayerTime> profile_layers(const Session& session, const Arrays& inputs, int runs) {
-  const ReleasedGil released;
-  return session.profile(views_of(inputs), runs, [] {  // So that Ctrl-C ends it.
+auto profile_rows(const Session& session, const Arrays& inputs, int runs) {
+  const auto heed_ctrl_c = [] {
     const HeldGil held;
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  };
+  return rows_of(session.profile(views_of(inputs), runs, heed_ctrl_c), [](const LayerTime& layer) {
+    const auto kernels = rows_of(layer.kernels, [](const KernelTime& each) { return std::pair(each.name, each.ms); });
+    return std::tuple(layer.name, layer.type, layer.ms, layer.multiply_adds, layer.shape, kernels, layer.fused);
   });
 }
 
-nb::list profile_rows(const Session& session, const Arrays& inputs, int runs) {
-  nb::list rows;
-  for (const LayerTime& layer : profile_layers(session, inputs, runs)) {
-    nb::list kernels;
-    for (const KernelTime& kernel : layer.kernels) kernels.append(nb::make_tuple(kernel.name, kernel.ms));
-    rows.append(
-        nb::make_tuple(layer.name, layer.type, layer.ms, layer.multiply_adds, layer.shape, kernels, layer.fused));
-  }
-  return rows;
+auto run_forward(const Session& session, const Arrays& inputs) { return session.run(views_of(inputs)); }
+
+auto run_backward(const BackwardSession& session, const Arrays& inputs, const Arrays& top_diffs) {
+  const Gradients gradients = session.run(views_of(inputs), views_of(top_diffs));
+  return std::pair(gradients.outputs, gradients.diffs);
 }
 
 }  // namespace
 
 void bind_session(nb::module_& module) {
+  nb::class_<SessionOptions>(module, "SessionOptions").def(nb::new_(&session_options));
   nb::class_<RecurrentState>(module, "RecurrentState").def(nb::init<>());
   nb::class_<Session>(module, "Session")
-      .def("__init__", open_session)
+      .def(nb::init<const Model&, const SessionOptions&>(), Released())
       .def_prop_ro("device", &Session::device)
-      .def("run", run_session)
+      .def("run", run_forward, Released())
       .def("reset_state", &Session::reset_state)
       .def("share_state", Engine::share_state)
-      .def("profile", profile_rows);
+      .def("profile", profile_rows, Released());
+  nb::class_<BackwardOptions>(module, "BackwardOptions").def(nb::init<std::vector<std::string>, std::vector<Shape>>());
+  nb::class_<BackwardSession>(module, "BackwardSession")
+      .def(nb::init<const Model&, const BackwardOptions&, const SessionOptions&>(), Released())
+      .def("run", run_backward, Released());
 }
 
 }  // namespace netc::python

@@ -20,7 +20,7 @@ from .._model import Model
 from ._connection import connect, reporting_lost_scheduler
 from ._workers import ShardResult, model_on_workers, run_shard
 
-_MOST_PICTURES = 256  # In a shard.
+_MOST_IMAGES = 256  # In a shard.
 _MOST_VALUES = 2**20  # In a shard's outputs, which its lines may spell out.
 _SHARDS_PER_THREAD = 4  # Under way at once, so that no worker waits for the client.
 
@@ -74,7 +74,7 @@ def run(
     if threshold is not None and not 0 <= threshold <= 1:
         raise UsageError(f"threshold must be from 0 to 1, but is {threshold}")
 
-    found = _core.PictureSet(places, root)
+    found = _core.ImageSet(places, root)
     for note in found.passed_over:
         _log.warning("%r", note)
     own_device, _, precision, tune = model._placement
@@ -82,20 +82,20 @@ def run(
         reporting_lost_scheduler(),
         connect(scheduler, workers) as client,
         closing(
-            _core.Ledger(model._model, places, found, results, resume, overwrite, precision, top, threshold)
-        ) as ledger,
+            _core.JobState(model._model, places, found, results, resume, overwrite, precision, top, threshold)
+        ) as state,
     ):
-        start = Tally(*ledger.tally())
+        start = Tally(*state.tally())
         if start.done == start.total:
             return start
         size = shard or _shard_size(model, start.total - start.done, _threads_of(client))
         options = ((device or own_device).lower(), precision, tune, top, threshold, size)
         with model_on_workers(client, model, options) as model_name:
-            for result in _results_in_order(client, model_name, ledger, size):
-                _record(result, ledger)
+            for result in _results_in_order(client, model_name, state, size):
+                _record(result, state)
                 if on_progress:
-                    on_progress(Tally(*ledger.tally()))
-        return Tally(*ledger.tally())
+                    on_progress(Tally(*state.tally()))
+        return Tally(*state.tally())
 
 
 def _threads_of(client: Client) -> int:
@@ -108,16 +108,16 @@ def _threads_of(client: Client) -> int:
 def _shard_size(model: Model, pictures: int, threads: int) -> int:
     values = sum(math.prod(output.shape[1:]) for output in model.outputs)
     fair_share = math.ceil(pictures / (_SHARDS_PER_THREAD * threads))
-    return max(1, min(_MOST_PICTURES, _MOST_VALUES // max(values, 1), fair_share))
+    return max(1, min(_MOST_IMAGES, _MOST_VALUES // max(values, 1), fair_share))
 
 
-def _results_in_order(client: Client, model_name: str, ledger: _core.Ledger, size: int) -> Iterator[ShardResult]:
+def _results_in_order(client: Client, model_name: str, state: _core.JobState, size: int) -> Iterator[ShardResult]:
     under_way: deque[tuple[Future, list[_core.EntryRow]]] = deque()
     priorities = itertools.count(0, -1)
 
     def submit(entries: "list[_core.EntryRow]") -> Future:
         # Pickled, since Dask would search a list for tasks and keys.
-        task = (run_shard, model_name, ledger.setup, pickle.dumps(entries))
+        task = (run_shard, model_name, state.setup, pickle.dumps(entries))
         future: Future = client.submit(*task, pure=False, priority=next(priorities))
         return future
 
@@ -125,7 +125,7 @@ def _results_in_order(client: Client, model_name: str, ledger: _core.Ledger, siz
     while True:
         if time.monotonic() >= next_count:  # Workers come and go.
             room, next_count = _SHARDS_PER_THREAD * _threads_of(client), time.monotonic() + 1
-        while len(under_way) < room and (entries := ledger.take(size)):
+        while len(under_way) < room and (entries := state.take(size)):
             under_way.append((submit(entries), entries))
         if not under_way:
             return
@@ -146,12 +146,12 @@ def _result_of_one(future: Future, picture: str) -> ShardResult:
     return result
 
 
-def _record(result: ShardResult, ledger: _core.Ledger) -> None:
+def _record(result: ShardResult, state: _core.JobState) -> None:
     # Such a failure is the worker's. As a line, it would pass for the picture's, and never be tried again.
     for path in result.unreadable:
         if os.access(path, os.R_OK):
             raise FileError(f"{path}: worker {result.worker} cannot read it; mount it there at this path, and resume")
-    ledger.add(result.answers)
-    for _, name, error, _ in result.answers:
+    state.add(result.rows)
+    for _, name, error, _ in result.rows:
         if error:
             _log.error("%r: %s", name, error)

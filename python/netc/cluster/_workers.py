@@ -19,14 +19,14 @@ _ATTEMPTS = 3
 
 _loading = threading.Lock()
 
-# The arguments of _core.PicturePipeline that follow the model.
+# The arguments of _core.ImagePipeline that follow the model.
 PipelineOptions = tuple[str, str, bool, int, float | None, int]
 
 
 @dataclass(frozen=True)
 class ShardResult:
     worker: str
-    answers: "list[_core.AnswerRow]"
+    rows: "list[_core.ResultRow]"
     unreadable: list[str]  # Paths.
 
 
@@ -36,13 +36,13 @@ class _ModelPlugin(WorkerPlugin):
     def __init__(self, model: Model, options: PipelineOptions) -> None:
         self._pickled = cloudpickle.dumps(model)
         self._options = options
-        self._pipeline: _core.PicturePipeline | None = None
+        self._pipeline: _core.ImagePipeline | None = None
 
-    def pipeline(self) -> _core.PicturePipeline:
+    def pipeline(self) -> _core.ImagePipeline:
         """The first shard loads the model. In `setup`, that would hold up the worker's heartbeat."""
         with _loading:
             if self._pipeline is None:
-                self._pipeline = _core.PicturePipeline(pickle.loads(self._pickled)._model, *self._options)
+                self._pipeline = _core.ImagePipeline(pickle.loads(self._pickled)._model, *self._options)
                 self._pickled = b""
             return self._pipeline
 
@@ -97,6 +97,6 @@ def _remove_model(name: str, dask_scheduler: Scheduler) -> None:
 def run_shard(model_name: str, setup: str, pickled_entries: bytes) -> ShardResult:
     worker = get_worker()
     entries = pickle.loads(pickled_entries)
-    answers = worker.plugins[model_name].pipeline().run(entries, setup)
-    failed = (path for (_, path, *_), (_, _, error, _) in zip(entries, answers, strict=True) if error)
-    return ShardResult(worker.address, answers, [path for path in failed if not os.access(path, os.R_OK)])
+    rows = worker.plugins[model_name].pipeline().run(entries, setup)
+    failed = (path for (_, path, *_), (_, _, error, _) in zip(entries, rows, strict=True) if error)
+    return ShardResult(worker.address, rows, [path for path in failed if not os.access(path, os.R_OK)])

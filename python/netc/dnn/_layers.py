@@ -79,9 +79,9 @@ class Layers:
 
     def __init__(self, files: _core.Files | None) -> None:
         self.weights = Weights(files)
-        self.inputs = tuple(files.list_inputs()) if files else ()
-        sources = [_descriptions.layer_of(row) for row in files.list_layers()] if files else []
-        listed = list(list_layers(sources, self.inputs))
+        inputs, rows = files.survey() if files else ([], [])
+        self.inputs = tuple(inputs)
+        listed = list(list_layers([_descriptions.layer_of(row) for row in rows], self.inputs))
         self.by_id = [Layer(layer, self.weights) for layer in listed]
         self.ids_by_source = {layer.source.name: index for index, layer in enumerate(listed) if layer.has_weights}
         self.ids = self.ids_by_source | {layer.name: index for index, layer in reversed(list(enumerate(listed)))}

@@ -91,10 +91,10 @@ class Program:
     def _new_session(self, threads: int) -> _core.Session:
         if self._target in _GPU_PRECISIONS:
             try:
-                return _core.Session(self._model, "gpu", 0, _GPU_PRECISIONS[self._target], False)
+                return _core.Session(self._model, _core.SessionOptions("gpu", 0, _GPU_PRECISIONS[self._target], False))
             except DeviceError as error:
                 warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=10)
-        return _core.Session(self._model, "cpu", threads, "fp32", False)
+        return _core.Session(self._model, _core.SessionOptions("cpu", threads, "fp32", False))
 
 
 class Programs:
