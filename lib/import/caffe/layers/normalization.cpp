@@ -98,14 +98,11 @@ Values normalize(Layer& layer) {
 }
 
 constexpr LayerType kNormalizationTypes[] = {
-    {"BatchNorm",
-     batch_norm,
-     {"batch_norm_param"},
-     {1},
-     {1},
-     true,
-     "BVLC",
-     "NVIDIA's five blobs too, in either order."},
+    {.name = "BatchNorm",
+     .lower = batch_norm,
+     .blocks = {"batch_norm_param"},
+     .has_weights = true,
+     .remark = "NVIDIA's five blobs too, in either order."},
     {"BN", bn, {"bn_param"}, {1}, {1}, true, "SegNet, PSPNet", "Two stored blobs mean SegNet's, and four PSPNet's."},
     {"LRN", lrn, {"lrn_param"}},
     {"MVN", mvn, {"mvn_param"}},

@@ -102,14 +102,12 @@ constexpr LayerType kPoolingTypes[] = {
     {"Interp", interp, {"interp_param"}, {1, 2}, {1}, false, "PSPNet", "A second bottom may give the size."},
     {"Pooling", pooling, {"pooling_param"}, {1}, {1, 2}, false, "BVLC", "With ceil_mode. STOCHASTIC is never random."},
     {"SPP", spp, {"spp_param"}},
-    {"Upsample",
-     upsample,
-     {"upsample_param"},
-     {1, 2},
-     {1},
-     false,
-     "SegNet, MobileNet-YOLO",
-     "Unpools by a mask, or with one bottom repeats pixels."},
+    {.name = "Upsample",
+     .lower = upsample,
+     .blocks = {"upsample_param"},
+     .bottoms = {1, 2},
+     .origin = "SegNet, MobileNet-YOLO",
+     .remark = "Unpools by a mask, or with one bottom repeats pixels."},
 };
 
 }  // namespace

@@ -101,14 +101,13 @@ Values psroi_pooling(Layer& layer) {
 constexpr LayerType kRegionTypes[] = {
     {"Proposal", proposal, {"proposal_param"}, {3}, {1, 2}, false, "PVANet"},
     {"PSROIPooling", psroi_pooling, {"psroi_pooling_param"}, {2}, {1}, false, "R-FCN"},
-    {"Python",
-     python,
-     {"python_param"},
-     {0, kAny},
-     {0, kAny},
-     false,
-     "Faster R-CNN",
-     "Only proposal_layer.ProposalLayer, with the default configuration."},
+    {.name = "Python",
+     .lower = python,
+     .blocks = {"python_param"},
+     .bottoms = {0, kAny},
+     .tops = {0, kAny},
+     .origin = "Faster R-CNN",
+     .remark = "Only proposal_layer.ProposalLayer, with the default configuration."},
     {"ROIPooling", roi_pooling, {"roi_pooling_param"}, {2}, {1}, false, "Fast R-CNN"},
 };
 
