@@ -7,11 +7,7 @@ Tensor view_of(const Floats& array) {
 }
 
 std::vector<Tensor> views_of(const Arrays& arrays) {
-  std::vector<Tensor> tensors(arrays.size());
-  for (std::size_t i = 0; i < arrays.size(); ++i) {
-    if (arrays[i]) tensors[i] = view_of(*arrays[i]);
-  }
-  return tensors;
+  return rows_of(arrays, [](const std::optional<Floats>& array) { return array ? view_of(*array) : Tensor(); });
 }
 
 nb::object array_of(const Tensor& tensor) {

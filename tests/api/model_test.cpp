@@ -125,6 +125,17 @@ TEST_CASE("an error has a kind and a place", "[api]") {
   CHECK(thrown_by([&] { Session(model, {.device = Device::kOpenCl, .number = 99}); }).kind() == ErrorKind::kDevice);
 }
 
+TEST_CASE("wrong files for a model get a remedy that suits a library", "[api]") {
+  const ScratchFolder here;
+  const fs::path prototxt = project_file("models/digits.prototxt");
+  const fs::path caffemodel = project_file("models/digits.caffemodel");
+  const fs::path stored = here.write("sums.netc", sums_model().to_memory());
+  CHECK(thrown_by([&] { Model::load(stored.parent_path()); }).cause() == "it is a folder, not a file");
+  CHECK(thrown_by([&] { Model::load(prototxt, stored); }).diagnostic().remedy.spell(as_member) == "give it alone");
+  CHECK_THAT(thrown_by([&] { Model::load(caffemodel, prototxt); }).diagnostic().remedy.spell(as_member),
+             mentions("put the prototxt"));
+}
+
 TEST_CASE("pixels in memory are preprocessed as the model says", "[api]") {
   const Model model = Model::from_memory(R"(input: "data" input_shape { dim: 1 dim: 3 dim: 2 dim: 1 })"
                                          R"(layer { name: "out" type: "ReLU" bottom: "data" top: "out" })",

@@ -1,4 +1,6 @@
+#include <array>
 #include <cmath>
+#include <cstdint>
 
 #include "api/nets.h"
 
@@ -15,6 +17,17 @@ TEST_CASE("optimising gives the smaller model and the change on the samples", "[
   CHECK(pruned.outputs.at(0).largest == 6);
   CHECK(pruned.before.multiply_adds == 6);
   CHECK(optimize(model, {.low_rank = {{"fc", 1}}}).after.multiply_adds == 5);
+}
+
+TEST_CASE("an optimised model keeps its stored preprocessing when it is reloaded", "[api]") {
+  const Model converted = Model::from_memory(
+      R"(input: "data" input_shape { dim: 1 dim: 1 dim: 1 dim: 2 }
+         layer { name: "fc" type: "InnerProduct" bottom: "data" top: "out" inner_product_param { num_output: 1 } })",
+      {.pictures = {.mean = {10}}, .random_weights = true});
+  const Model smaller = optimize(Model::from_memory(converted.to_memory()), {.fp16_weights = true}).model.reload({});
+  const std::array<std::uint8_t, 2> row{11, 13};
+  CHECK(floats_of(PictureInput(smaller).from_pixels({row.data(), 2, 1, ColorMode::kGray})) == Floats{1, 3});
+  CHECK(smaller.notes() == converted.notes());
 }
 
 TEST_CASE("optimising refuses what is no method", "[api]") {
