@@ -7,8 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "api/model_files.h"
-#include "api/model_options.h"
+#include "api/loading.h"
 #include "format/netc_file.h"
 #include "graph/ports.h"
 #include "netc/model.h"
@@ -46,7 +45,6 @@ class ModelData {
   const std::vector<SourceLayer>& layers() const { return graph_.layers; }
 
   const std::vector<std::string>& notes() const { return notes_; }
-  const std::vector<std::string>& notes_to_store() const { return notes_to_store_; }
   const Graph& graph() const { return graph_; }
   const ModelFiles& files() const { return files_; }
   const ModelOptions& options() const { return options_; }
@@ -58,6 +56,8 @@ class ModelData {
 
   // What saving would record. Reads Caffe's files whole.
   Provenance provenance() const;
+  // All that saving would store. It reads them too.
+  StoredModel contents() const { return {graph_, provenance(), pictures_, notes_to_store_}; }
 
   // Every file that it was made from.
   Paths sources() const { return source_paths(files_, options_); }

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <set>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,7 +12,10 @@ namespace netc {
 
 // Takes a net with optional weights after it, weights alone, or a whole model, and finds their importer.
 // Throws for anything else, and says what the files seem to be.
-ModelFiles name_model(std::span<const std::filesystem::path> paths);
+ModelFiles name_model(const std::filesystem::path& first, const std::optional<std::filesystem::path>& second = {});
+
+// The same for a program's arguments, with remedies that suit its command line.
+ModelFiles name_model(std::span<const std::filesystem::path> arguments);
 
 // The same for the files' contents, which it copies. `weights` may be empty.
 ModelFiles files_in_memory(std::string_view first, std::string_view weights = {});
@@ -28,20 +30,10 @@ Paths files_in(const std::filesystem::path& folder);
 // Throws unless the current folder has exactly one.
 std::filesystem::path only_netc_file();
 
-// Guards a command's sources, and any model that is not converted, against its results.
-class OverwriteGuard {
- public:
-  explicit OverwriteGuard(const Paths& sources);
-  // Throws if writing there would replace one.
-  void check(const std::filesystem::path& output) const;
-
- private:
-  std::set<std::pair<std::uint64_t, std::uint64_t>> sources_;  // Devices and inodes.
-};
-
-// The same for one result.
+// Throws if writing a result would replace one of its sources, or any model that is not converted.
+void refuse_to_overwrite(std::span<const std::filesystem::path> outputs, const Paths& sources);
 inline void refuse_to_overwrite(const std::filesystem::path& output, const Paths& sources = {}) {
-  OverwriteGuard(sources).check(output);
+  refuse_to_overwrite(std::span(&output, 1), sources);
 }
 
 // The first few file names, for a message.

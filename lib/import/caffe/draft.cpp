@@ -1,10 +1,10 @@
 #include "caffe/draft.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "caffe/import.h"
 #include "caffe/layer_details.h"
-#include "caffe/read/parameters_json.h"
 #include "caffe/unknown_fields.h"
 
 namespace netc::caffe {
@@ -21,7 +21,7 @@ std::vector<SourceLayer> source_layers(const Net& net) {
                                                           {definition.top().begin(), definition.top().end()}});
     const Parameters parameters = layer.parameters ? *layer.parameters : parameters_json(definition);
     source.parameters = parameters.dump(-1, ' ', false, Parameters::error_handler_t::replace);
-    source.details = std::make_shared<LayerDetails>(net.read_details(source, parameters));
+    source.details = std::make_shared<LayerDetails>(read_layer_details(source, parameters));
   }
   return layers;
 }
