@@ -26,11 +26,13 @@ Graph net_with_tops(const Model& model, const std::vector<std::string>& top_diff
     }
     outputs.push_back(blob);
   }
+  if (!model.options().fuse && outputs.size() == model.outputs().size()) return internals(model).graph();
   return internals(model).reload(outputs, false).graph();
 }
 
-// The model of both passes, and how many of its outputs are the forward one's.
-std::pair<Model, std::size_t> both_passes(const Model& model, const BackwardOptions& options) {
+}  // namespace
+
+std::pair<Model, std::size_t> both_passes(const Model& model, const BackwardOptions& options, bool fuse) {
   Graph net = net_with_tops(model, options.top_diffs);
   if (options.top_diffs.empty() && !top_diffs_to_time(net).empty())
     fail(ErrorKind::kUsage, "the net has no loss to start from; give a blob's gradient in {}", Option::kTopDiff);
@@ -40,14 +42,12 @@ std::pair<Model, std::size_t> both_passes(const Model& model, const BackwardOpti
     resize_inputs(net, options.input_shapes);
   }
   const std::size_t outputs = net.outputs.size();
-  Graph graph = gradient_graph(std::move(net), {.top_diffs = options.top_diffs, .fuse = model.options().fuse});
+  Graph graph = gradient_graph(std::move(net), {.top_diffs = options.top_diffs, .fuse = fuse});
   return {share(ModelData::from_graph(std::move(graph), {.fuse = false})), outputs};
 }
 
-}  // namespace
-
 BackwardSession::BackwardSession(const Model& model, const BackwardOptions& backward, const SessionOptions& options)
-    : BackwardSession(both_passes(model, backward), options) {}
+    : BackwardSession(both_passes(model, backward, model.options().fuse), options) {}
 
 BackwardSession::BackwardSession(const std::pair<Model, std::size_t>& passes, const SessionOptions& options)
     : session_(passes.first, options), forward_outputs_(passes.second) {}

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/graph.h"
+#include "netc/backward.h"
 
 namespace netc {
 
@@ -22,6 +23,9 @@ struct GradientOptions {
 // each input that is needed, then diff/<layer>.<index> for each blob of weights. It lists the net's layers twice, and
 // the backward pass stands for the second half.
 Graph gradient_graph(Graph net, const GradientOptions& options);
+
+// That graph for one of Caffe's nets, and how many of its outputs are the forward pass's.
+std::pair<Model, std::size_t> both_passes(const Model& model, const BackwardOptions& options, bool fuse);
 
 // None if the net has a loss to start from, and otherwise all its outputs.
 std::vector<std::string> top_diffs_to_time(const Graph& net);
