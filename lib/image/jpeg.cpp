@@ -192,7 +192,8 @@ class JpegReader {
 std::optional<StoredPicture> try_jpeg(std::string_view bytes, bool gray) {
   try {
     return JpegReader().read(bytes, gray);
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::kInput) throw;  // A want of memory says nothing of the data.
     return std::nullopt;
   }
 }

@@ -63,7 +63,7 @@ Picture upright(Picture stored, int orientation) {
 
 void require_picture(std::string_view bytes) {
   if (bytes.empty()) fail(ErrorKind::kInput, "it is empty; copy or download it again");
-  if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG picture; convert it to one of them");
+  if (!is_picture(bytes)) fail(ErrorKind::kInput, "it is neither a JPEG nor a PNG image; convert it to one of them");
 }
 
 }  // namespace

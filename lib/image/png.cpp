@@ -1,6 +1,7 @@
 #include <png.h>
 
 #include <csetjmp>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "image/codecs.h"
@@ -15,7 +16,8 @@ class PngReader {
  public:
   explicit PngReader(std::string_view bytes)
       : rest_(bytes),
-        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, this, stop, [](png_structp, png_const_charp) {})),
+        png_(png_create_read_struct_2(
+            PNG_LIBPNG_VER_STRING, this, stop, [](png_structp, png_const_charp) {}, this, allocate, nullptr)),
         info_(png_create_info_struct(png_)) {}
   PngReader(const PngReader&) = delete;
   PngReader& operator=(const PngReader&) = delete;
@@ -23,7 +25,14 @@ class PngReader {
 
   StoredPicture read(bool gray) {
     if (info_ == nullptr) throw std::bad_alloc();
-    if (setjmp(png_jmpbuf(png_)) != 0) fail(ErrorKind::kInput, "this PNG is damaged ({}); copy it again", message_);
+    if (setjmp(png_jmpbuf(png_)) == 0) decode(gray);
+    if (lacks_memory_) throw std::bad_alloc();  // Also if libpng went on, since it may have dropped the orientation.
+    if (!message_.empty()) fail(ErrorKind::kInput, "this PNG is damaged ({}); copy it again", message_);
+    return std::move(result_);
+  }
+
+ private:
+  void decode(bool gray) {
     png_set_read_fn(png_, this, take);
     png_set_user_limits(png_, PNG_UINT_31_MAX, PNG_UINT_31_MAX);  // Ours has the better message.
     png_read_info(png_, info_);
@@ -43,10 +52,14 @@ class PngReader {
     }
     png_read_end(png_, info_);
     keep_exif();
-    return std::move(result_);
   }
 
- private:
+  static png_voidp allocate(png_structp png, png_alloc_size_t bytes) {
+    void* memory = std::malloc(bytes);
+    static_cast<PngReader*>(png_get_mem_ptr(png))->lacks_memory_ |= memory == nullptr;
+    return memory;
+  }
+
   static void stop(png_structp png, png_const_charp message) {
     static_cast<PngReader*>(png_get_error_ptr(png))->message_ = message;
     png_longjmp(png, 1);
@@ -67,6 +80,7 @@ class PngReader {
 
   std::string_view rest_;
   std::string message_;
+  bool lacks_memory_ = false;
   png_structp png_;
   png_infop info_;
   StoredPicture result_;

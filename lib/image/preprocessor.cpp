@@ -19,7 +19,7 @@ bool covers(Size outer, Size inner) { return outer.width >= inner.width && outer
 Shape one_item_of(Shape declared) {
   if (declared.size() < 4 || declared.size() > 5 || (declared[1] != 1 && declared[1] != 3) ||
       element_count(declared) == 0) {
-    fail(ErrorKind::kInput, "it is {}, and a picture needs N x 1 x H x W or N x 3 x H x W; give a .npy file instead",
+    fail(ErrorKind::kInput, "it is {}, and an image needs N x 1 x H x W or N x 3 x H x W; give a .npy file instead",
          to_string(declared));
   }
   declared[0] = 1;
@@ -150,6 +150,7 @@ std::string Preprocessor::describe() const {
   }
   std::string mean = list_text(averages_);
   if (const Size own = size_of(mean_.shape()); own.area() > 1) {
+    // The wording is part of the setup that files of results record.
     const std::string source = fmt::format("a {}x{} picture", own.width, own.height);
     mean = keeps_size()        ? fmt::format("from {} (its averages, {}, for larger ones)", source, mean)
            : mean_covers(size) ? fmt::format("from {}{}", own == size ? "" : "the centre of ", source)

@@ -310,6 +310,18 @@ TEST_CASE("a picture that lacks memory gets no line, and --resume runs it") {
   CHECK(here.succeed(command).json()["resumed"] == 2);
   CHECK(lines_of(here.read("out.jsonl")).at(2).at("width") == 1200);
 }
+
+TEST_CASE("a PNG whose rows find no memory is postponed, and not called damaged") {
+  const Workspace here;
+  here.write("net.prototxt", input("data", {1, 1, 4, 4}) + layer("out", "ReLU", {"data"}));
+  // One row of 60 million 16-bit pixels with alpha, which libpng holds twice. Its data is never reached.
+  using namespace std::string_literals;
+  here.write("in/wide.png",
+             "\211PNG\15\12\32\12\0\0\0\15IHDR\3\223\207\0\0\0\0\1\20\4\0\0\0\362\37\247A\0\20\0\0IDAT"s);
+  const std::string command = "netrun net.prototxt in --threads=1 --results=out.jsonl --json";
+  CHECK(here.run("ulimit -v 300000; " + command).json()["postponed"] == 1);
+  CHECK(here.read("out.jsonl").empty());
+}
 #endif
 
 TEST_CASE("pictures share a batch only where each gives what it gives alone") {
