@@ -3,8 +3,9 @@
 #include <filesystem>
 
 #include "api/model_data.h"
+#include "api/tensor_files.h"
 #include "netc/netc.h"
-#include "optimize/optimize.h"
+#include "netc/optimize.h"
 
 // Each command prints its result, and returns whether all went well.
 namespace netc::app {
@@ -24,7 +25,7 @@ struct Arguments {
   OnnxOptions onnx;
   std::filesystem::path test_data;
 
-  ShrinkOptions shrink;
+  OptimizeOptions methods;
   std::vector<std::string> samples;
   AxisOrder layout = AxisOrder::kUnstated;
 

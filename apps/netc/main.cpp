@@ -7,13 +7,6 @@
 namespace netc::app {
 namespace {
 
-CLI::Option* add_model(CLI::App& command, Arguments& arguments) {
-  return command
-      .add_option("MODEL", arguments.model,
-                  "A prototxt with an optional caffemodel after it, a caffemodel alone, or a .netc file")
-      ->option_text("FILE...");
-}
-
 void add_output(CLI::App& command, Arguments& arguments, const std::string& ending) {
   add_result_file(command, "-o,--output", arguments.output,
                   "Default: the model's stem and " + ending + ", in the current folder; - is standard output");
@@ -70,11 +63,11 @@ void optimize_options(CLI::App& command, Arguments& arguments) {
   add_json_option(command, arguments.json);
   start_group(command, "What to change");
   add_word(command, "--weights", {"fp16"}, "Store the weights as fp16; the arithmetic stays fp32",
-           [&](std::size_t) { arguments.shrink.halves = true; });
+           [&](std::size_t) { arguments.methods.fp16_weights = true; });
   add_repeatable(command, "--low-rank", "LAYER=RANK", "Split an InnerProduct in two by truncated SVD",
-                 [&](const std::string& value) { take_rank(value, arguments.shrink.ranks); });
+                 [&](const std::string& value) { take_rank(value, arguments.methods.low_rank); });
   add_repeatable(command, "--prune", "LAYER=SHARE", "Zero this share of a layer's weights, the smallest first",
-                 [&](const std::string& value) { take_share(value, arguments.shrink.shares); });
+                 [&](const std::string& value) { take_share(value, arguments.methods.prune); });
   start_group(command, "Measuring the change");
   add_list(command, "--sample", "[NAME=]FILE", arguments.samples,
            "On this tensor, image, or folder or list of images (default: random values)");
@@ -136,7 +129,11 @@ constexpr auto kCommands = std::to_array<Command>({
 void add_command(CLI::App& program, const Command& command, Arguments& arguments) {
   CLI::App& parser = *program.add_subcommand(command.name, command.description)->group(command.group);
   if (command.add_options == nullptr) return add_json_option(parser, arguments.json);
-  add_model(parser, arguments)->required();
+  parser
+      .add_option("MODEL", arguments.model,
+                  "A prototxt with an optional caffemodel after it, a caffemodel alone, or a .netc file")
+      ->option_text("FILE...")
+      ->required();
   start_group(parser, "Output");
   command.add_options(parser, arguments);
   add_model_options(parser, arguments.options);

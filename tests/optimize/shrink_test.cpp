@@ -23,39 +23,39 @@ TEST_CASE("a split at full rank keeps the bias, the epilogue and the axis", "[op
   graph.nodes.back().layers = {0};
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
   const std::vector<Tensor> expected = reference::run(graph, inputs);
-  const ShrinkReport report = shrink(graph, {.ranks = {{"fc", 6}}});
+  const ShrinkReport report = shrink(graph, {.low_rank = {{"fc", 6}}});
   verify(graph);
   CHECK(graph.nodes.size() == 3);
   check_close(reference::run(graph, inputs), expected);
   CHECK_THAT(report.notes.at(0), mentions("only one below 5"));
-  CHECK_THAT(error_of([&] { shrink(graph, {.ranks = {{"fc", 2}}}); }), mentions("split before"));
+  CHECK_THAT(error_of([&] { shrink(graph, {.low_rank = {{"fc", 2}}}); }), mentions("split before"));
 }
 
 TEST_CASE("pruning zeroes just that share, by magnitude", "[optimize]") {
   Graph graph = matrix_net(Tensor({2, 4}, {3, -2, 0, 2, -9, 1, 2, 5}));
-  const ShrinkReport report = shrink(graph, {.shares = {{"fc", 0.5}}});
+  const ShrinkReport report = shrink(graph, {.prune = {{"fc", 0.5}}});
   CHECK(values_of(weights_in(graph)) == std::vector<float>{3, 0, 0, 0, -9, 0, 2, 5});
   CHECK(report.changes.at(0).error == std::sqrt(9.0 / 128));
   CHECK_THAT(report.notes.at(0), mentions("stays dense"));
 }
 
-TEST_CASE("a pruned matrix is sparse, and stays so in halves", "[optimize]") {
+TEST_CASE("a pruned matrix is sparse, and stays so in fp16", "[optimize]") {
   Graph graph = matrix_net(random_tensor({100, 400}, 1));
-  CHECK(shrink(graph, {.shares = {{"fc", 0.9}}}).notes.empty());
+  CHECK(shrink(graph, {.prune = {{"fc", 0.9}}}).notes.empty());
   CHECK(multiply_adds(graph, graph.nodes[0]) == 4000);
   const Tensor floats = weights_in(graph);
-  shrink(graph, {.halves = true});
+  shrink(graph, {.fp16_weights = true});
   CHECK((is_sparse(weights_in(graph)) && holds_halves(weights_in(graph))));
   check_close(weights_in(graph), floats, 0x1p-11F);
-  shrink(graph, {.shares = {{"fc", 0.95}}});
+  shrink(graph, {.prune = {{"fc", 0.95}}});
   CHECK(holds_halves(weights_in(graph)));
   CHECK(multiply_adds(graph, graph.nodes[0]) == 2000);
 }
 
-TEST_CASE("halves take the weights that they can hold", "[optimize]") {
+TEST_CASE("fp16 takes the weights that it can hold", "[optimize]") {
   const auto rounded = [](float weight) {
     Graph graph = matrix_net(Tensor({1, 2}, std::vector{0.0F, weight}));
-    shrink(graph, {.halves = true});
+    shrink(graph, {.fp16_weights = true});
     CHECK_FALSE(holds_halves(*graph.constant(graph.nodes[0].inputs[kBiasInput])));
     return weights_in(graph).data()[1];
   };
@@ -68,24 +68,24 @@ TEST_CASE("halves take the weights that they can hold", "[optimize]") {
 
 TEST_CASE("weights that are not finite are neither split nor pruned", "[optimize]") {
   Graph graph = matrix_net(Tensor({2, 2}, {1, NAN, 3, 4}));
-  CHECK_THAT(error_of([&] { shrink(graph, {.ranks = {{"fc", 1}}}); }), mentions("NaN"));
-  CHECK_THAT(error_of([&] { shrink(graph, {.shares = {{"fc", 0.5}}}); }), mentions("NaN"));
+  CHECK_THAT(error_of([&] { shrink(graph, {.low_rank = {{"fc", 1}}}); }), mentions("NaN"));
+  CHECK_THAT(error_of([&] { shrink(graph, {.prune = {{"fc", 0.5}}}); }), mentions("NaN"));
 }
 
 TEST_CASE("the change of an output counts top classes, and matches boxes in any order", "[optimize]") {
   OutputChange classes{{.kind = OutputKind::kProbabilities}};
   classes.add(Tensor({1, 2, 2}, {0, 0.25F, 1, 0.75F}), Tensor({1, 2, 2}, {0, 1, 1, 0}));
   classes.add(Tensor::filled({1, 2}, 0), Tensor::filled({2, 2}, 0));
-  CHECK(std::tuple(classes.same_answers, classes.answers, classes.other_shapes) == std::tuple(1, 2, 1));
+  CHECK(std::tuple(classes.same_predictions, classes.predictions, classes.other_shapes) == std::tuple(1, 2, 1));
   CHECK(classes.deviation.largest() == 0.75);
   CHECK(classes.deviation.relative() == 0.75);
 
   OutputChange boxes{{.kind = OutputKind::kDetections}};
   const Tensor original({1, 1, 2, 7}, {0, 1, 0.875F, 0, 0, 1, 1, 0, 2, 0.75F, 0, 0, 1, 1});
   boxes.add(Tensor({1, 1, 2, 7}, {0, 2, 0.75F, 0, 0, 1, 0.9F, 0, 1, 0.625F, 0, 0, 1, 1}), original);
-  CHECK(std::tuple(boxes.same_answers, boxes.answers, boxes.deviation.largest()) == std::tuple(2, 2, 0.25));
+  CHECK(std::tuple(boxes.same_predictions, boxes.predictions, boxes.deviation.largest()) == std::tuple(2, 2, 0.25));
   boxes.add(Tensor({1, 1, 1, 7}, {0, 1, 1, 2, 2, 3, 3}), original);
-  CHECK(std::tuple(boxes.same_answers, boxes.answers, boxes.deviation.largest()) == std::tuple(2, 5, 1.0));
+  CHECK(std::tuple(boxes.same_predictions, boxes.predictions, boxes.deviation.largest()) == std::tuple(2, 5, 1.0));
 }
 
 }  // namespace

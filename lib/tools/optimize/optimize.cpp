@@ -4,6 +4,8 @@
 #include "api/model_data.h"
 #include "graph/cost.h"
 #include "netc/session.h"
+#include "optimize/output_change.h"
+#include "optimize/shrink.h"
 #include "verify/comparison.h"
 
 namespace netc {
@@ -17,8 +19,6 @@ Index class_axis_of(const Graph& graph, ValueId output) {
   return 1;
 }
 
-}  // namespace
-
 ModelCost cost_of(const Model& model) {
   const Graph& graph = internals(model).graph();
   ModelCost cost{footprint_of(graph).weights};
@@ -26,7 +26,35 @@ ModelCost cost_of(const Model& model) {
   return cost;
 }
 
-Optimized optimize(const Model& original, const ShrinkOptions& options, const Samples& samples) {
+// As a user would type them.
+std::vector<std::string> flags_of(const OptimizeOptions& options) {
+  std::vector<std::string> words;
+  words.reserve(options.low_rank.size() + options.prune.size() + 1);
+  for (const auto& [layer, rank] : options.low_rank) words.push_back(fmt::format("--low-rank={}={}", layer, rank));
+  for (const auto& [layer, share] : options.prune) words.push_back(fmt::format("--prune={}={:g}", layer, share));
+  if (options.fp16_weights) words.emplace_back("--weights=fp16");
+  return words;
+}
+
+}  // namespace
+
+void check_methods(const OptimizeOptions& options, const ModelOptions& loading) {
+  if (options.low_rank.empty() && options.prune.empty() && !options.fp16_weights) {
+    fail(ErrorKind::kUsage, "no method is chosen, and none is a default; say what to change, with {}, {} or {}",
+         Option::kLowRank, Option::kPrune, Option::kFp16Weights);
+  }
+  if (!loading.fuse) fail(ErrorKind::kUsage, "optimising needs fused weights; leave out {}", Option::kNoFuse);
+  for (const auto& [layer, rank] : options.low_rank) {
+    if (rank < 1)
+      fail(ErrorKind::kUsage, "{} gives '{}' the rank {}; make it 1 or more", Option::kLowRank, layer, rank);
+  }
+  for (const auto& [layer, share] : options.prune) {
+    if (share > 0 && share < 1) continue;
+    fail(ErrorKind::kUsage, "{} gives '{}' the share {}; make it above 0 and below 1", Option::kPrune, layer, share);
+  }
+}
+
+OptimizedModel optimize(const Model& original, const OptimizeOptions& options, const Samples& samples) {
   const ModelData& data = internals(original);
   const Session before(original);
   const auto run = [&](const Session& session, const std::vector<Tensor>& inputs, Index sample) {
@@ -36,12 +64,13 @@ Optimized optimize(const Model& original, const ShrinkOptions& options, const Sa
   run(before, samples.load(0), 0);  // Samples of the wrong kind are refused before any long work.
 
   Graph graph = data.graph();
-  ShrinkReport report = within({data.files().main()}, [&] { return shrink(graph, options); });
-  Optimized result{share(data.altered(std::move(graph), options.spell())), std::move(report)};
+  const ShrinkReport report = within({data.files().main()}, [&] { return shrink(graph, options); });
+  const Model smaller = share(data.altered(std::move(graph), flags_of(options)));
 
-  const Session after(result.model);
+  const Session after(smaller);
+  std::vector<OutputChange> changes;
   for (std::size_t i = 0; i < original.outputs().size(); ++i)
-    result.outputs.push_back({original.outputs()[i], class_axis_of(data.graph(), data.graph().outputs[i].value)});
+    changes.push_back({original.outputs()[i], class_axis_of(data.graph(), data.graph().outputs[i].value)});
   for (Index sample = 0; sample < samples.size(); ++sample) {
     const std::vector<Tensor> inputs = samples.load(sample);
     const std::vector<Tensor> wanted = run(before, inputs, sample);
@@ -51,9 +80,19 @@ Optimized optimize(const Model& original, const ShrinkOptions& options, const Sa
                   {samples.name(sample)});
     }
     const std::vector<Tensor> got = run(after, inputs, sample);
-    for (std::size_t i = 0; i < got.size(); ++i) result.outputs[i].add(got[i], wanted[i]);
+    for (std::size_t i = 0; i < got.size(); ++i) changes[i].add(got[i], wanted[i]);
+  }
+  OptimizedModel result{smaller, cost_of(original), cost_of(smaller), report.changes, {}, report.notes};
+  for (const OutputChange& change : changes) {
+    result.outputs.push_back({change.output.name, change.deviation.largest(), change.deviation.relative(),
+                              change.predictions, change.same_predictions, change.other_shapes});
   }
   return result;
+}
+
+OptimizedModel optimize(const Model& model, const OptimizeOptions& options) {
+  check_methods(options, model.options());
+  return optimize(model, options, Samples(model, options.samples));
 }
 
 }  // namespace netc

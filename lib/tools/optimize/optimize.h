@@ -1,23 +1,14 @@
 #pragma once
 
-#include <vector>
-
 #include "netc/optimize.h"
-#include "optimize/output_change.h"
 #include "optimize/samples.h"
-#include "optimize/shrink.h"
 
 namespace netc {
 
-ModelCost cost_of(const Model& model);
+// Throws for options that no model could take.
+void check_methods(const OptimizeOptions& options, const ModelOptions& loading);
 
-struct Optimized {
-  Model model;
-  ShrinkReport report;
-  std::vector<OutputChange> outputs;  // On the samples.
-};
-
-// Shrinks a fused model, and runs both forms on the CPU.
-Optimized optimize(const Model& original, const ShrinkOptions& options, const Samples& samples);
+// As the public one, for options that have passed that check, and with these samples in place of theirs.
+OptimizedModel optimize(const Model& original, const OptimizeOptions& options, const Samples& samples);
 
 }  // namespace netc

@@ -33,8 +33,8 @@ void add_detections(OutputChange& change, const Tensor& changed, const Tensor& o
     if (row[2] < kPictureThreshold) continue;
     const float score = matching_score(row, changed);
     change.deviation.add(score, row[2]);
-    ++change.answers;
-    change.same_answers += score >= kPictureThreshold ? 1 : 0;
+    ++change.predictions;
+    change.same_predictions += score >= kPictureThreshold ? 1 : 0;
   }
   for (Index at = 0; at < changed.size(); at += kDetectionSize) {  // Those that are new.
     const float* row = changed.data() + at;
@@ -42,7 +42,7 @@ void add_detections(OutputChange& change, const Tensor& changed, const Tensor& o
     const float score = matching_score(row, original);
     if (score >= kPictureThreshold) continue;
     change.deviation.add(row[2], score);
-    ++change.answers;
+    ++change.predictions;
   }
 }
 
@@ -56,8 +56,8 @@ void add_top_classes(OutputChange& change, const Tensor& changed, const Tensor& 
     return best;
   };
   for (Index item = 0, size = original.size(); item < size; item += classes * area) {
-    for (Index at = item; at < item + area; ++at, ++change.answers)
-      change.same_answers += top_class(changed.data() + at) == top_class(original.data() + at) ? 1 : 0;
+    for (Index at = item; at < item + area; ++at, ++change.predictions)
+      change.same_predictions += top_class(changed.data() + at) == top_class(original.data() + at) ? 1 : 0;
   }
 }
 
@@ -72,8 +72,8 @@ void OutputChange::add(const Tensor& changed, const Tensor& original) {
   for (Index i = 0, size = original.size(); i < size; ++i) {
     deviation.add(changed.data()[i], original.data()[i]);
     if (output.kind != OutputKind::kClassMap) continue;
-    ++answers;
-    same_answers += changed.data()[i] == original.data()[i] ? 1 : 0;
+    ++predictions;
+    same_predictions += changed.data()[i] == original.data()[i] ? 1 : 0;
   }
   if (output.kind == OutputKind::kProbabilities) add_top_classes(*this, changed, original);
 }

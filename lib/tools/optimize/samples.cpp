@@ -46,34 +46,32 @@ std::string advice_without(const Model& model, const std::string& input) {
 }  // namespace
 
 Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order)
-    : model_(std::move(model)),
-      order_(order),
-      files_(model_.inputs().size()),
-      size_(arguments.empty() ? kRandomSamples : 0) {
+    : model_(std::move(model)), order_(order), files_(model_.inputs().size()) {
   const std::vector<InputInfo>& inputs = model_.inputs();
   for (const std::string& argument : arguments) {
     const auto [input, place] = parse_sample(inputs, argument);
     if (holds_many_images(place)) lists_.emplace_back(place);
     std::ranges::copy(files_at(place), std::back_inserter(files_[input]));
-    size_ = std::max(size_, std::ssize(files_[input]));
   }
   for (std::size_t i = 0; i < inputs.size() && !arguments.empty(); ++i) {
-    if (!inputs[i].needed || std::ssize(files_[i]) == size_) continue;
+    if (!inputs[i].needed || std::ssize(files_[i]) == size()) continue;
     if (files_[i].empty()) {
       fail(ErrorKind::kUsage, "the input '{0}' has no sample; give it with --sample {0}=FILE{1}", inputs[i].name,
            advice_without(model_, inputs[i].name));
     }
     fail(ErrorKind::kUsage,
          "--sample gives the input '{}' {} files and another {}; give each input as many, with --sample NAME=FILE",
-         inputs[i].name, files_[i].size(), size_);
+         inputs[i].name, files_[i].size(), size());
   }
 }
 
-Samples Samples::of_tensors(Model model, std::vector<std::vector<Tensor>> tensors) {
-  Samples samples(std::move(model), {});
-  if (!tensors.empty()) samples.size_ = std::ssize(tensors);
-  samples.tensors_ = std::move(tensors);
-  return samples;
+Samples::Samples(Model model, std::span<const std::vector<Tensor>> tensors)
+    : model_(std::move(model)), files_(model_.inputs().size()), tensors_(tensors) {}
+
+Index Samples::size() const {
+  Index most = std::ssize(tensors_);
+  for (const Paths& paths : files_) most = std::max(most, std::ssize(paths));
+  return most > 0 ? most : kRandomSamples;
 }
 
 Paths Samples::files() const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,12 +14,12 @@ class Samples {
  public:
   // Each argument is FILE or NAME=FILE: a tensor, an image, or a folder or list of images. Those without a name go
   // to the first input that is needed. The n-th file of each input makes the n-th sample. Without any, they are random.
-  Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order = {});
-  // Each has a tensor for each input. Without any, they are random.
-  static Samples of_tensors(Model model, std::vector<std::vector<Tensor>> tensors);
+  Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order);
+  // Each has a tensor for each input. Without any, they are random. They must outlive this.
+  Samples(Model model, std::span<const std::vector<Tensor>> tensors);
 
   bool are_random() const { return files().empty() && tensors_.empty(); }
-  Index size() const { return size_; }
+  Index size() const;
   Paths files() const;
 
   // A tensor for each input.
@@ -28,11 +29,10 @@ class Samples {
 
  private:
   Model model_;
-  AxisOrder order_;
+  AxisOrder order_{};
   std::vector<Paths> files_;  // By input.
   Paths lists_;
-  std::vector<std::vector<Tensor>> tensors_;  // In place of files.
-  Index size_ = 0;
+  std::span<const std::vector<Tensor>> tensors_;  // In place of files.
 };
 
 }  // namespace netc

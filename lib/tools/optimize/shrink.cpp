@@ -110,33 +110,24 @@ void prune(Graph& graph, const std::string& layer, double share, ShrinkReport& r
 
 }  // namespace
 
-std::vector<std::string> ShrinkOptions::spell() const {
-  std::vector<std::string> words;
-  words.reserve(ranks.size() + shares.size() + 1);
-  for (const auto& [layer, rank] : ranks) words.push_back(fmt::format("--low-rank={}={}", layer, rank));
-  for (const auto& [layer, share] : shares) words.push_back(fmt::format("--prune={}={:g}", layer, share));
-  if (halves) words.emplace_back("--weights=fp16");
-  return words;
-}
-
-ShrinkReport shrink(Graph& graph, const ShrinkOptions& options) {
+ShrinkReport shrink(Graph& graph, const OptimizeOptions& options) {
   // A wrong name is refused before any long work.
-  for (const auto& [layer, rank] : options.ranks) find_matrix(graph, layer, rank);
-  for (const auto& [layer, share] : options.shares) find_products(graph, layer, false);
+  for (const auto& [layer, rank] : options.low_rank) find_matrix(graph, layer, rank);
+  for (const auto& [layer, share] : options.prune) find_products(graph, layer, false);
   const bool had_fp16 = std::ranges::any_of(
       graph.values, [](const Value& value) { return value.constant && holds_halves(*value.constant); });
 
   ShrinkReport report;
-  for (const auto& [layer, rank] : options.ranks) split(graph, layer, rank, report);
-  for (const auto& [layer, share] : options.shares) prune(graph, layer, share, report);
+  for (const auto& [layer, rank] : options.low_rank) split(graph, layer, rank, report);
+  for (const auto& [layer, share] : options.prune) prune(graph, layer, share, report);
   remove_unused(graph);
   store_sparse(graph);
-  for (const auto& [layer, share] : options.shares) {
+  for (const auto& [layer, share] : options.prune) {
     const auto runs_sparse = [&](Index position) { return is_sparse(weights_of(graph, graph.nodes[position])); };
     if (std::ranges::any_of(find_products(graph, layer, false), runs_sparse)) continue;
     report.notes.push_back(fmt::format("'{}' stays dense, and so is no smaller: {}", layer, kSparseRule));
   }
-  if (options.halves || had_fp16) round_to_fp16(graph, report.notes);
+  if (options.fp16_weights || had_fp16) round_to_fp16(graph, report.notes);
   return report;
 }
 

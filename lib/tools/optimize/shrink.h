@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -10,22 +9,13 @@
 // The rewrites that make weights smaller at the price of other results.
 namespace netc {
 
-struct ShrinkOptions {
-  std::map<std::string, Index> ranks;    // By layer, from 1 on.
-  std::map<std::string, double> shares;  // To prune, by layer: above 0 and below 1.
-  bool halves = false;
-
-  // As a user would type them.
-  std::vector<std::string> spell() const;
-};
-
 struct ShrinkReport {
   std::vector<WeightChange> changes;
   std::vector<std::string> notes;
 };
 
 // Splits, then prunes, then rounds the weights of a fused graph. Throws, naming the layer, if one cannot take that.
-ShrinkReport shrink(Graph& graph, const ShrinkOptions& options);
+ShrinkReport shrink(Graph& graph, const OptimizeOptions& options);
 
 // Holds filters, matrices and tables as fp16. Biases, scales and anchors stay: they are few, and precision counts.
 // Throws, naming the layer, if a weight is too large. A layer whose weights are all too small stays, with a note.
