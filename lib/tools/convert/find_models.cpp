@@ -13,45 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Listing {
-  Paths prototxts;
-  Paths folders;
-  std::vector<BatchEntry> settled;
-};
-
 BatchEntry failure(const fs::path& source, const Error& error) {
   return {.source = source, .reason = with_flags(error)};
-}
-
-void sort_file(const fs::path& path, Listing& listing) {
-  const FileKind role = role_in_folder(path);
-  if (role == FileKind::kNet) {
-    listing.prototxts.push_back(path);
-  } else if (role != FileKind::kUnknown) {
-    const char* reason = role == FileKind::kSolver ? "it is a solver" : "it is a label map";
-    listing.settled.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
-  }
-}
-
-// Links to folders are not followed, as they may lead in circles.
-Listing list_folder(const fs::path& folder) {
-  Listing listing;
-  std::error_code error;
-  const fs::directory_iterator entries(folder, error);
-  if (error) throw Error(ErrorKind::kFile, "cannot list this folder: " + error.message(), {folder});
-  for (const auto& entry : entries) {
-    if (entry.path().filename().native().starts_with('.')) continue;
-    try {
-      if (!entry.is_directory(error)) {
-        sort_file(entry.path(), listing);
-      } else if (!entry.is_symlink(error)) {
-        listing.folders.push_back(entry.path());
-      }
-    } catch (const Error& unreadable) {
-      listing.settled.push_back(failure(entry.path(), unreadable));
-    }
-  }
-  return listing;
 }
 
 // A caffemodel that no prototxt takes is a model of its own.
@@ -84,20 +47,32 @@ void assign_outputs(std::vector<BatchEntry>& entries, const fs::path& output_dir
   }
 }
 
+// Links to folders are not followed, as they may lead in circles.
 void search(const fs::path& folder, const fs::path& output_dir, std::string_view extension,
             std::vector<BatchEntry>& found) {
-  const Listing listing = list_folder(folder);
-  std::vector<BatchEntry> models = pair_files(listing.prototxts, FolderWeights(folder));
-  assign_outputs(models, output_dir, extension);
-  found.insert(found.end(), models.begin(), models.end());
-  found.insert(found.end(), listing.settled.begin(), listing.settled.end());
-  for (const fs::path& inner : listing.folders) {
+  std::error_code error;
+  const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
+  if (error) throw Error(ErrorKind::kFile, "cannot list this folder: " + error.message(), {folder});
+  Paths prototxts;
+  for (const fs::directory_entry& entry : entries) {
+    const fs::path& path = entry.path();
+    if (path.filename().native().starts_with('.')) continue;
     try {
-      search(inner, output_dir / inner.filename(), extension, found);
+      if (entry.is_directory(error)) {
+        if (!entry.is_symlink(error)) search(path, output_dir / path.filename(), extension, found);
+      } else if (const FileKind role = role_in_folder(path); role == FileKind::kNet) {
+        prototxts.push_back(path);
+      } else if (role != FileKind::kUnknown) {
+        const char* reason = role == FileKind::kSolver ? "it is a solver" : "it is a label map";
+        found.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
+      }
     } catch (const Error& unreadable) {
-      found.push_back(failure(inner, unreadable));
+      found.push_back(failure(path, unreadable));
     }
   }
+  std::vector<BatchEntry> models = pair_files(prototxts, FolderWeights(folder));
+  assign_outputs(models, output_dir, extension);
+  found.insert(found.end(), models.begin(), models.end());
 }
 
 }  // namespace

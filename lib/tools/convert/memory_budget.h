@@ -15,10 +15,18 @@ class MemoryBudget {
   // Waits until the bytes are free, and holds them for as long as it lives.
   class Share {
    public:
-    Share(MemoryBudget& budget, Index bytes);
+    Share(MemoryBudget& budget, Index bytes) : budget_(budget), bytes_(bytes) {
+      std::unique_lock lock(budget.mutex_);
+      budget.freed_.wait(lock, [&] { return budget.taken_ == 0 || budget.taken_ + bytes <= budget.total_; });
+      budget.taken_ += bytes;
+    }
     Share(const Share&) = delete;
     Share& operator=(const Share&) = delete;
-    ~Share();
+    ~Share() {
+      const std::scoped_lock lock(budget_.mutex_);
+      budget_.taken_ -= bytes_;
+      budget_.freed_.notify_all();
+    }
 
    private:
     MemoryBudget& budget_;
