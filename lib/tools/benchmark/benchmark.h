@@ -7,7 +7,6 @@
 
 #include "api/layer_times.h"
 #include "benchmark/choices.h"
-#include "benchmark/peaks.h"
 #include "runtime/device_options.h"
 
 namespace netc {
@@ -20,6 +19,24 @@ struct BenchmarkOptions {
   bool fuse = true;                 // A whole net's layers.
   std::vector<std::string> layers;  // The names of those to time alone. Empty for all.
 };
+
+struct Bandwidth {
+  double bytes = 0;  // That one pass reads and writes.
+  double gbps = 0;
+};
+
+// The best that a device was seen to do.
+struct Peaks {
+  double gflops = 0;
+  // By rising size and falling speed, since what fits in a cache moves faster. The last is that of the memory.
+  std::vector<Bandwidth> bandwidths;
+
+  // For a pass that moves so many bytes.
+  double gbps(double bytes) const;
+};
+
+// Runs a dense matrix product and passes over ever more memory on the device's own kernels.
+Peaks measure_peaks(DeviceOptions device);
 
 // How near a pass came to what the device allows.
 struct RooflinePoint {
@@ -64,6 +81,9 @@ Benchmark benchmark_layers(const Graph& graph, std::span<const Tensor> inputs, c
 
 // Times the net forward and backward in one run, and tells each layer's part.
 Benchmark benchmark_training(Graph graph, std::span<const Tensor> inputs, const BenchmarkOptions& options);
+
+// Completes a net's inputs to those of its gradient graph, with random values from -1 to 1.
+void add_top_diffs(const Graph& gradients, std::vector<Tensor>& inputs);
 
 // An SVG chart of the layers that ran alone, under the device's peaks.
 std::string roofline_svg(const Benchmark& benchmark);

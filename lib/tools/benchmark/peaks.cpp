@@ -1,10 +1,9 @@
-#include "benchmark/peaks.h"
-
 #include <algorithm>
 #include <limits>
 
 #include "api/device.h"
 #include "base/available_memory.h"
+#include "benchmark/benchmark.h"
 #include "benchmark/single_layer.h"
 #include "graph/builder.h"
 #include "graph/ports.h"

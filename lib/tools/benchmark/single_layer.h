@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "benchmark/benchmark.h"
 #include "graph/graph.h"
 
 namespace netc {
@@ -13,6 +14,10 @@ struct SingleLayer {
   std::vector<Tensor> inputs;
   std::vector<bool> are_net_inputs;  // For each of those.
 };
+
+// In the graph of a single layer.
+constexpr LayerId kForward = 0;
+constexpr LayerId kBackward = 1;
 
 // Goes through an unfused net, cuts out one layer after another, and holds the values between them while they are
 // needed.
@@ -50,5 +55,9 @@ bool has_fixed_sizes(const Graph& graph);
 // would: in the device's own layout, and known to have zeros if it has. After it, they take only one value of each
 // result, so that nothing is fused with it and little is copied.
 Graph staged(const SingleLayer& layer);
+
+// `rows` are the kernels that ran the pass, and `nonzero_share` is that of the layer's input. Gradients have no zeros.
+PassTime place_under_roof(const Graph& graph, LayerId pass, const Profile& rows, double nonzero_share,
+                          Precision precision, const Peaks& peaks);
 
 }  // namespace netc

@@ -5,8 +5,6 @@
 #include "benchmark/benchmark.h"
 #include "benchmark/choices.h"
 #include "benchmark/single_layer.h"
-#include "benchmark/top_diffs.h"
-#include "benchmark/work.h"
 #include "graph/ports.h"
 #include "importer/messages.h"
 #include "passes/fold_constants.h"
@@ -16,10 +14,6 @@
 
 namespace netc {
 namespace {
-
-// In the graph of a single layer.
-constexpr LayerId kForward = 0;
-constexpr LayerId kBackward = 1;
 
 // Those with the names or, if there are none, all but the inputs.
 std::set<LayerId> choose_layers(const Graph& graph, const std::vector<std::string>& names) {
@@ -145,9 +139,7 @@ class Standalone {
       notes_.add(choices.family_setting + " is not applied, as this device has no such kernel for the layer's sizes",
                  layer.graph.layers[kForward]);
     }
-    const Work work = count_work(layer.graph, pass, options_.device.precision);
-    return {times_by_layer(rows, layer.graph.layers).front(), work.operations,
-            place_under_roof(work, rows, pass == kBackward, nonzero_share(layer), peaks_)};
+    return place_under_roof(layer.graph, pass, rows, nonzero_share(layer), options_.device.precision, peaks_);
   }
 
   // The medians of the pass's own kernels.

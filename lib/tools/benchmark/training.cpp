@@ -4,8 +4,8 @@
 #include "api/gradients.h"
 #include "benchmark/benchmark.h"
 #include "benchmark/choices.h"
-#include "benchmark/top_diffs.h"
 #include "graph/ports.h"
+#include "graph/random_weights.h"
 #include "runtime/runner.h"
 #include "runtime/stopwatch.h"
 
@@ -50,6 +50,15 @@ std::vector<LayerBenchmark> tell_by_layer(const Profile& rows, std::vector<Sourc
 }
 
 }  // namespace
+
+void add_top_diffs(const Graph& gradients, std::vector<Tensor>& inputs) {
+  Draws draws(0);
+  while (inputs.size() < gradients.inputs.size()) {
+    Tensor diff = Tensor::uninitialized(gradients.shape(gradients.inputs[inputs.size()].value));
+    for (float& value : diff.writable()) value = draws.uniform(-1, 1);
+    inputs.push_back(std::move(diff));
+  }
+}
 
 Benchmark benchmark_training(Graph graph, std::span<const Tensor> inputs, const BenchmarkOptions& options) {
   const std::shared_ptr<Backend> backend = open_device(options.device);

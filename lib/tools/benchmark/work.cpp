@@ -1,10 +1,10 @@
-#include "benchmark/work.h"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "base/compact_values.h"
+#include "benchmark/benchmark.h"
+#include "benchmark/single_layer.h"
 #include "graph/cost.h"
 #include "graph/shape_rules.h"
 
@@ -56,8 +56,14 @@ Scaling scaling_of(const std::string& kernel, double nonzero_share) {
   return {std::pow(span / (outputs * taps), axes), reads_weights ? std::pow(span / taps, axes) : 1};
 }
 
-}  // namespace
+// What some nodes take when they are computed directly, with each value read or written once.
+struct Work {
+  double operations = 0;
+  double value_bytes = 0;   // Of what they take from other nodes, and of what the graph gives.
+  double weight_bytes = 0;  // Of constants.
+};
 
+// Of the nodes that stand for this layer.
 Work count_work(const Graph& graph, LayerId layer, Precision precision) {
   const double value_size = precision == Precision::kFp16 ? 2 : 4;
   Work work;
@@ -90,25 +96,28 @@ Work count_work(const Graph& graph, LayerId layer, Precision precision) {
   return work;
 }
 
-RooflinePoint place_under_roof(Work work, const Profile& rows, bool is_backward, double nonzero_share,
-                               const Peaks& peaks) {
+}  // namespace
+
+PassTime place_under_roof(const Graph& graph, LayerId pass, const Profile& rows, double nonzero_share,
+                          Precision precision, const Peaks& peaks) {
+  const Work work = count_work(graph, pass, precision);
+  double operations = work.operations;
   double seconds = 0;
   double weights = 1;
   for (const ProfileRow& row : rows) {
     seconds += row.seconds;
     if (row.multiply_adds == 0) continue;
-    const bool reads_input = !is_backward || row.kernel.find("gradient") != std::string::npos;
+    const bool reads_input = pass == kForward || row.kernel.find("gradient") != std::string::npos;
     const Scaling scaling = scaling_of(row.kernel, reads_input ? nonzero_share : 1);
-    work.operations -= 2 * static_cast<double>(row.multiply_adds) * (1 - scaling.products);
+    operations -= 2 * static_cast<double>(row.multiply_adds) * (1 - scaling.products);
     if (scaling.weights != 1) weights = scaling.weights;
   }
   const double bytes = work.value_bytes + weights * work.weight_bytes;
-  const double arithmetic_seconds = 1e-9 * work.operations / peaks.gflops;
+  const double arithmetic_seconds = 1e-9 * operations / peaks.gflops;
   const double memory_seconds = 1e-9 * bytes / peaks.gbps(bytes);
-  return {.operations = work.operations,
-          .bytes = bytes,
-          .peak_share = seconds > 0 ? std::max(arithmetic_seconds, memory_seconds) / seconds : 0,
-          .is_bound_by_memory = memory_seconds > arithmetic_seconds};
+  const double peak_share = seconds > 0 ? std::max(arithmetic_seconds, memory_seconds) / seconds : 0;
+  return {times_by_layer(rows, graph.layers).front(), work.operations,
+          RooflinePoint{operations, bytes, peak_share, memory_seconds > arithmetic_seconds}};
 }
 
 }  // namespace netc
