@@ -64,15 +64,15 @@ void refuse_empty_values(std::span<char*> arguments) {
   }
 }
 
-void add_general_options(CLI::App& command, Verbosity& verbosity) {
+void add_general_options(CLI::App& command) {
   start_group(command, kGeneralGroup);
   command.set_help_flag("-h,--help", "Print this help");  // Anew, so that it comes after the common tasks.
   command.formatter(std::make_shared<HelpFormatter>());
   command.add_flag_callback(
-      "-q,--quiet", [&] { verbosity = Verbosity::kQuiet; }, "Log only errors");
+      "-q,--quiet", [] { set_verbosity(Verbosity::kQuiet); }, "Log only errors");
   command
       .add_flag_callback(
-          "-v,--verbose", [&] { verbosity = Verbosity::kVerbose; }, "Log what is done, too")
+          "-v,--verbose", [] { set_verbosity(Verbosity::kVerbose); }, "Log what is done, too")
       ->excludes("--quiet");
 }
 
@@ -158,9 +158,8 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
     return FailureReport{json ? json_text({{"error", with_flags(error)}}) : "",
                          fmt::format("{}: error: {}\n", name, printable(with_flags(error))), kRefused};
   });
-  Verbosity verbosity = Verbosity::kNormal;
-  add_general_options(program, verbosity);
-  for (CLI::App* command : program.get_subcommands({})) add_general_options(*command, verbosity);
+  add_general_options(program);
+  for (CLI::App* command : program.get_subcommands({})) add_general_options(*command);
   program.set_version_flag("--version", fmt::format("{} {}", program.get_name(), version()));
   std::optional<Shell> shell;
   add_choice<Shell>(program, "--completion", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}},
@@ -185,7 +184,6 @@ int run_program(CLI::App& program, int argc, char** argv, const std::function<bo
       write_manual_pages(program, manual);
       return 0;
     }
-    set_verbosity(verbosity);
     return work() ? 0 : kRefused;
   } catch (const CLI::ParseError& error) {
     return report_failure(describe_misuse(program, error), kWrongUsage, json);

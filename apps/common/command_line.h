@@ -2,10 +2,11 @@
 
 #include <CLI/CLI.hpp>
 #include <functional>
+#include <map>
 
 #include "api/model_options.h"
 #include "api/tensor_files.h"
-#include "common/option_values.h"
+#include "image/picture.h"
 
 namespace netc::app {
 
@@ -26,6 +27,14 @@ void add_image_options(CLI::App& command, PictureOptions& options);
 void add_layout_option(CLI::App& command, AxisOrder& order);
 
 void add_json_option(CLI::App& command, bool& json);
+
+// These read one value of an option, and throw if it is malformed or names something twice.
+void take_rank(const std::string& value, std::map<std::string, Index>& ranks);     // LAYER=RANK
+void take_share(const std::string& value, std::map<std::string, double>& shares);  // LAYER=0.9, or LAYER=90%
+float parse_threshold(std::string_view value);                                     // From 0 to 1.
+Size parse_frame_size(const std::string& value);                                   // WIDTHxHEIGHT
+// In decimal, whatever zeros come first.
+Index parse_whole_number(std::string_view option, std::string_view value, Index least, Index most);
 
 // An option that calls `take` with its value.
 CLI::Option* add_value(CLI::App& command, const std::string& names, const std::string& value_name,

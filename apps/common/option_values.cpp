@@ -1,5 +1,3 @@
-#include "common/option_values.h"
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -185,11 +183,10 @@ float parse_threshold(std::string_view value) {
 }
 
 Size parse_frame_size(const std::string& value) {
-  std::istringstream text(value);
-  Size size;
-  char times = 0;
-  if (!(text >> size.width >> times >> size.height) || times != 'x' || !text.eof() || size.width < 1 ||
-      size.height < 1) {
+  const std::size_t times = value.find('x');
+  const Size size{number_in<Index>(value.substr(0, times)).value_or(0),
+                  number_in<Index>(value.substr(times + 1)).value_or(0)};
+  if (times == std::string::npos || size.width < 1 || size.height < 1) {
     fail(ErrorKind::kUsage, "--video takes the frames' width and height, such as 640x480, but got '{}'", value);
   }
   return size;

@@ -5,9 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "api/summary.h"
 #include "benchmark/benchmark.h"
 #include "common/command_line.h"
-#include "jobs/jobs.h"
+#include "image/raw_video.h"
 #include "netc/netc.h"
 #include "verify/verifier.h"
 

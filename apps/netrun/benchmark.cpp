@@ -4,7 +4,6 @@
 #include "steps.h"
 
 namespace netc::app {
-namespace {
 
 bool run_benchmark(const Request& request) {
   constexpr int kDefaultRuns = 10;
@@ -48,14 +47,6 @@ bool run_benchmark(const Request& request) {
   report.benchmark = std::move(benchmark);
   print(arguments.json ? report_json(report) : report_text(report));
   return true;
-}
-
-}  // namespace
-
-Mode benchmark_mode() {
-  return {"--standalone, --layer, --roofline or --backward, which only give times",
-          {"--input", "--repeat", "--warmup", "--profile", "--sort", "--profile-csv", kBenchmarkGroup},
-          run_benchmark};
 }
 
 }  // namespace netc::app

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "api/assignment.h"
 #include "api/file_kind.h"
 #include "common/console.h"
+#include "jobs/image_set.h"
 
 namespace netc::app {
 

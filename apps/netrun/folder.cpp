@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "common/console.h"
+#include "jobs/job_state.h"
 #include "modes.h"
 #include "result_stream.h"
 
@@ -30,32 +31,38 @@ void show_totals(const JobTotals& totals, double seconds) {
   show_progress(totals.done, totals.total, fmt::format("{:.0f} a second, {}:{:02} left", rate, left / 60, left % 60));
 }
 
+}  // namespace
+
 bool run_folder(const Request& request) {
   if (request.inputs.empty()) fail(ErrorKind::kUsage, "--results needs a folder, a list of images, or --video");
   const Arguments& arguments = request.arguments;
   constexpr double kSecondsBetweenBars = 0.1;
   ResultStream output(arguments);
-  FolderJob job{
+  const FolderJob job{
       .places = request.inputs,
-      .root = arguments.root,
       .pipeline = {arguments.device_options, options_for_results(request.model, arguments.summary), arguments.batch},
       .results = output.file(),
       .resume = arguments.resume,
       .overwrite = arguments.overwrite};
-  Clock::time_point start;
+  const ImageSet images(job.places, arguments.root);
+  const ImagePipeline pipeline(request.model, job.pipeline, images.count());
+  JobState state(request.model, job, images);
+  const JobTotals& totals = state.totals();
+  std::ranges::for_each(images.passed_over(), log_note);
+  if (const Index gone = totals.total - images.count(); gone > 0)
+    log_note(fmt::format("the totals include {} of images that are not among these", count_of(gone, "line")));
+  log_note(fmt::format("{}: {}", count_of(totals.total, "image"), pipeline.preprocessor().describe()));
+  log_detail(pipeline.describe());
+
+  const Clock::time_point start = Clock::now();
   double next_bar = 0;
   bool has_truths = false;
-  Index passed_over = 0;
-  job.on_start = [&](const ImageSet& images, const ImagePipeline& pipeline, const JobTotals& totals) {
-    std::ranges::for_each(images.passed_over(), log_note);
-    passed_over = std::ssize(images.passed_over());
-    if (const Index gone = totals.total - images.count(); gone > 0)
-      log_note(fmt::format("the totals include {} of images that are not among these", count_of(gone, "line")));
-    log_note(fmt::format("{}: {}", count_of(totals.total, "image"), pipeline.preprocessor().describe()));
-    log_detail(pipeline.describe());
-    start = Clock::now();
-  };
-  job.on_result = [&](const InferenceResult& result, const JobTotals& totals) {
+  const auto take = [&](const InferenceResult& result) {
+    if (result.is_postponed) {
+      state.postpone();
+    } else {
+      state.add(result.line, !result.error.empty(), result.rank);
+    }
     output.add(result);
     has_truths |= result.truth && result.error.empty();
     if (const double seconds = seconds_since(start); seconds >= next_bar) {
@@ -64,15 +71,12 @@ bool run_folder(const Request& request) {
     }
   };
   return output.guard([&] {
-    const JobTotals totals = run_folder_job(request.model, job);
+    pipeline.run([&] { return state.next(); }, take, state.setup());
+    state.close();
     if (has_truths && totals.ranked == 0) log_note("the list has labels, but no output has a score for each class");
-    report_totals(output, totals, passed_over, seconds_since(start));
+    report_totals(output, totals, std::ssize(images.passed_over()), seconds_since(start));
     return totals.failed + totals.postponed == 0;
   });
 }
-
-}  // namespace
-
-Mode folder_mode() { return {"a folder or a list of images", {kFolderGroup}, run_folder}; }
 
 }  // namespace netc::app

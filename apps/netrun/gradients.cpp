@@ -1,50 +1,50 @@
-#include <algorithm>
-
+#include "api/gradients.h"
+#include "api/assignment.h"
+#include "inference/gradient_files.h"
 #include "steps.h"
 
 namespace netc::app {
-namespace {
-
-NamedFile parse_top_diff(const Model& net, const std::string& assignment) {
-  std::vector<std::string> blobs = names_of(net.outputs());
-  for (const SourceLayer& layer : net.layers()) blobs.insert(blobs.end(), layer.outputs.begin(), layer.outputs.end());
-  NamedFile diff = split_assignment(blobs, assignment, "--top-diff takes BLOB=FILE.npy");
-  if (std::ranges::count(blobs, diff.name) == 0) {
-    fail(ErrorKind::kInput, "--top-diff names '{}', which is no blob of the net; its outputs are {}", diff.name,
-         list_names(net.outputs()));
-  }
-  return diff;
-}
 
 bool run_gradients(const Request& request) {
   const Arguments& arguments = request.arguments;
+  const Model& net = request.model;
   const InputFiles files = open_inputs(request);
-  std::vector<NamedFile> top_diffs(arguments.top_diffs.size());
-  std::ranges::transform(arguments.top_diffs, top_diffs.begin(),
-                         [&](const std::string& assignment) { return parse_top_diff(request.model, assignment); });
-  const BackwardPass backward(request.model, top_diffs);
-  const Paths sources = claim_results(request, files, backward.paths());
+  std::vector<std::string> blobs = names_of(net.outputs());
+  for (const SourceLayer& layer : net.layers()) blobs.insert(blobs.end(), layer.outputs.begin(), layer.outputs.end());
+  BackwardOptions backward;
+  Paths diff_files;
+  for (const std::string& assignment : arguments.top_diffs) {
+    const auto [blob, file] = split_assignment(blobs, assignment, "--top-diff takes BLOB=FILE.npy");
+    backward.top_diffs.push_back(blob);
+    diff_files.emplace_back(file);
+  }
+  const Paths sources = claim_results(request, files, diff_files);
   Report report = start_report(request, files);
   std::vector<Tensor> inputs = files.load();
-  const Model model = backward.model_for(inputs, arguments.layout, arguments.options.fuse);
+  backward.input_shapes = shapes_of(inputs);
+  const auto [model, first_gradient] =
+      within({internals(net).files().main()}, [&] { return both_passes(net, backward, arguments.options.fuse); });
+  for (std::size_t i = 0; i < diff_files.size(); ++i) {
+    const InputInfo blob{backward.top_diffs[i], model.inputs()[inputs.size()].shape};
+    inputs.push_back(read_top_diff(diff_files[i], blob, arguments.layout));
+  }
   PreparedRun run(model, arguments.device_options, std::move(inputs));
-  measure(request, files, run, report);
-  for (Summary& gradient : std::span(report.outputs).subspan(backward.net_outputs())) {  // It has no classes.
+  measure(request, run, report);
+  for (Summary& gradient : std::span(report.outputs).subspan(first_gradient)) {  // It has no classes.
     gradient.classifies = false;
     gradient.top.clear();
   }
 
   FileSet results;
-  if (!arguments.output_dir.empty())
-    report.files = backward.add_files(results, arguments.output_dir, model.outputs(), run.outputs(), sources);
+  if (const std::filesystem::path& folder = arguments.output_dir; !folder.empty()) {
+    const auto split = model.outputs().begin() + static_cast<Index>(first_gradient);
+    const Paths diffs = add_gradient_files(results, folder, {split, model.outputs().end()},
+                                           std::span(run.outputs()).subspan(first_gradient), sources);
+    report.files = add_output_files(results, folder, {model.outputs().begin(), split}, run.outputs(), sources);
+    report.files.insert(report.files.end(), diffs.begin(), diffs.end());
+  }
   finish(request, run, results, report);
   return true;
-}
-
-}  // namespace
-
-Mode gradients_mode() {
-  return {"--top-diff", {"--input", "--output-dir", kTimingGroup, kGradientGroup}, run_gradients};
 }
 
 }  // namespace netc::app

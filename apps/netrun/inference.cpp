@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "common/console.h"
+#include "inference/annotate.h"
 #include "steps.h"
 
 namespace netc::app {
-namespace {
 
 bool run_inference(const Request& request) {
   const Arguments& arguments = request.arguments;
@@ -15,13 +15,13 @@ bool run_inference(const Request& request) {
   const Paths sources = claim_results(request, files, verifier ? verifier->files() : Paths());
   Report report = start_report(request, files);
   PreparedRun run(model, arguments.device_options, files);
-  measure(request, files, run, report);
+  measure(request, run, report);
 
   FileSet results;
   Drawing drawing;
   if (!arguments.draw.empty()) {
-    drawing = annotate(report.images.front().file, *files.preprocessor(), model.outputs(), run.outputs(),
-                       report.outputs, model.labels());
+    const ImageInput& image = files.images().front();
+    drawing = annotate(image.file, image.preprocessor, model.outputs(), run.outputs(), report.outputs, model.labels());
     results.add(arguments.draw, drawing.png);
   }
   if (!arguments.output_dir.empty())
@@ -33,13 +33,6 @@ bool run_inference(const Request& request) {
   finish(request, run, results, report);
   if (!arguments.draw.empty()) log_note(fmt::format("drew {} in {}", drawing.subject, arguments.draw.native()));
   return true;
-}
-
-}  // namespace
-
-Mode inference_mode() {
-  return {
-      "a run on one set of inputs", {"--input", "--output-dir", "--draw", kTimingGroup, kVerifyGroup}, run_inference};
 }
 
 }  // namespace netc::app

@@ -4,6 +4,7 @@
 #include "base/user_cache.h"
 #include "common/console.h"
 #include "files.h"
+#include "inference/input_files.h"
 #include "modes.h"
 
 namespace netc::app {
@@ -11,17 +12,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ModelFiles choose_model(std::span<const fs::path> named) {
-  if (!named.empty()) return name_model(named);
-  ModelFiles files{.net = only_netc_file()};
-  log_note("running " + files.net.native());
-  return files;
-}
-
 // From its files or, if there are none, the only one here. An input that declares no size takes that of its file.
 Model open_model(std::span<const fs::path> files, const Paths& given, const Arguments& arguments) {
   ModelOptions options = arguments.options;
-  ModelFiles chosen = choose_model(files);
+  ModelFiles chosen = files.empty() ? ModelFiles{.net = only_netc_file()} : name_model(files);
+  if (files.empty()) log_note("running " + chosen.net.native());
   if (!arguments.top_diffs.empty()) {
     if (format_of(chosen).is_converted) {
       throw Error(ErrorKind::kModel,
@@ -57,12 +52,26 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
   }
 }
 
+struct Mode {
+  std::string_view name;                // For messages.
+  std::vector<std::string_view> takes;  // Options and headings of --help, besides those that every mode takes.
+  bool (*run)(const Request&);
+};
+
 Mode choose_mode(const Request& request) {
   const Arguments& arguments = request.arguments;
-  if (arguments.video) return video_mode();
-  if (are_many(request.inputs, request.model.inputs(), arguments)) return folder_mode();
-  if (arguments.wants_benchmark()) return benchmark_mode();
-  return arguments.top_diffs.empty() ? inference_mode() : gradients_mode();
+  if (arguments.video) return {"--video", {kVideoGroup, "--results", "--overwrite"}, run_frames};
+  if (are_many(request.inputs, request.model.inputs(), arguments))
+    return {"a folder or a list of images", {kFolderGroup}, run_folder};
+  if (arguments.wants_benchmark()) {
+    return {"--standalone, --layer, --roofline or --backward, which only give times",
+            {"--input", "--repeat", "--warmup", "--profile", "--sort", "--profile-csv", kBenchmarkGroup},
+            run_benchmark};
+  }
+  if (!arguments.top_diffs.empty())
+    return {"--top-diff", {"--input", "--output-dir", kTimingGroup, kGradientGroup}, run_gradients};
+  return {
+      "a run on one set of inputs", {"--input", "--output-dir", "--draw", kTimingGroup, kVerifyGroup}, run_inference};
 }
 
 // None is passed over in silence.
@@ -107,14 +116,12 @@ bool run(const CLI::App& program, Arguments& arguments) {
   }
 }
 
-int run_netrun(int argc, char** argv) {
-  Arguments arguments;
-  CLI::App program("Runs a Caffe model, and times it.", "netrun");
-  add_options(program, arguments);
-  return run_program(program, argc, argv, [&] { return run(program, arguments); });
-}
-
 }  // namespace
 }  // namespace netc::app
 
-int main(int argc, char** argv) { return netc::app::run_netrun(argc, argv); }
+int main(int argc, char** argv) {
+  netc::app::Arguments arguments;
+  CLI::App program("Runs a Caffe model, and times it.", "netrun");
+  netc::app::add_options(program, arguments);
+  return netc::app::run_program(program, argc, argv, [&] { return netc::app::run(program, arguments); });
+}

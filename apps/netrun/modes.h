@@ -1,8 +1,6 @@
 #pragma once
 
 #include <chrono>
-#include <string_view>
-#include <vector>
 
 #include "arguments.h"
 
@@ -22,18 +20,12 @@ struct Request {
   Clock::time_point start;  // Of the loading.
 };
 
-// One of the things that netrun does, each in the file of its name.
-struct Mode {
-  std::string_view name;                // For messages.
-  std::vector<std::string_view> takes;  // Options and headings of --help, besides those that every mode takes.
-  bool (*run)(const Request&);          // Prints the result, and says whether all went well.
-};
-
-Mode inference_mode();
-Mode gradients_mode();
-Mode benchmark_mode();
-Mode folder_mode();
-Mode video_mode();
+// The things that netrun does, each in a file of its own. Each prints its result, and says whether all went well.
+bool run_inference(const Request& request);
+bool run_gradients(const Request& request);
+bool run_benchmark(const Request& request);
+bool run_folder(const Request& request);
+bool run_frames(const Request& request);
 
 // This one needs no model.
 void print_devices(bool as_json);

@@ -53,9 +53,9 @@ std::string report_json(const Report& report) {
   for (const ImageInput& image : report.images) {
     document["pictures"].push_back({{"input", image.input},
                                     {"file", image.file.native()},
-                                    {"width", image.size.width},
-                                    {"height", image.size.height},
-                                    {"preprocessing", image.preprocessing}});
+                                    {"width", image.picture.size.width},
+                                    {"height", image.picture.size.height},
+                                    {"preprocessing", image.preprocessor.describe()}});
   }
   if (const std::optional<Builds>& builds = report.builds) {
     document["build"] = {

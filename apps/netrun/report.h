@@ -1,12 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "benchmark/benchmark.h"
 #include "common/json.h"
-#include "jobs/jobs.h"
+#include "inference/input_files.h"
+#include "jobs/result_json.h"
 #include "verify/verifier.h"
 
 namespace netc::app {
@@ -20,7 +22,7 @@ struct Report {
   double load_ms = 0;  // Reading the model and the inputs, and planning.
   std::optional<Builds> builds;
   TimeSummary latency_ms;
-  std::vector<ImageInput> images;
+  std::span<const ImageInput> images;
   std::vector<Summary> outputs;
   Paths files;  // One for each output, if they were written.
   std::optional<std::vector<LayerTime>> layers;

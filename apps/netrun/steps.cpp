@@ -32,7 +32,7 @@ InputFiles open_inputs(const Request& request) {
   const Arguments& arguments = request.arguments;
   InputFiles files(request.model, assign_inputs(request.model.inputs(), request.inputs, arguments.named_inputs),
                    arguments.layout);
-  if (files.preprocessor() == nullptr && (preprocesses(arguments.options.pictures) || !arguments.draw.empty())) {
+  if (files.images().empty() && (preprocesses(arguments.options.pictures) || !arguments.draw.empty())) {
     fail(ErrorKind::kUsage, "{} applies to images, and none was given; tensors are fed as they are",
          arguments.draw.empty() ? "preprocessing (--mean, --scale, --color, --resize)" : "--draw");
   }
@@ -67,13 +67,17 @@ Report start_report(const Request& request, const InputFiles& files) {
           .images = files.images()};
 }
 
-void measure(const Request& request, const InputFiles& files, PreparedRun& run, Report& report) {
+void measure(const Request& request, PreparedRun& run, Report& report) {
   if (report.random_input) log_note(kRandomInputNote);
   std::ranges::for_each(unapplied_choices(request.model.layers()), log_note);
   report.load_ms = 1000 * seconds_since(request.start);
   report.device = run.session().device();
-  for (const auto& [input, file, size, preprocessing] : report.images)
-    log_note(fmt::format("{} ({}x{}): {}", file.native(), size.width, size.height, preprocessing));
+  std::optional<Placement> placement;
+  for (const auto& [input, file, preprocessor, image] : report.images) {
+    log_note(
+        fmt::format("{} ({}x{}): {}", file.native(), image.size.width, image.size.height, preprocessor.describe()));
+    if (!placement) placement = preprocessor.place(image.size);
+  }
   log_detail(fmt::format("loaded in {:.1f} ms; running on {}", report.load_ms, report.device));
 
   report.latency_ms = run.time(report.warmup, report.repeat);
@@ -81,8 +85,7 @@ void measure(const Request& request, const InputFiles& files, PreparedRun& run, 
   SummaryOptions options = request.arguments.summary;
   options.labels = request.model.labels();
   for (std::size_t i = 0; i < run.outputs().size(); ++i)
-    report.outputs.push_back(
-        summarize(run.session().model().outputs()[i], run.outputs()[i], options, files.placement()));
+    report.outputs.push_back(summarize(run.session().model().outputs()[i], run.outputs()[i], options, placement));
 }
 
 void finish(const Request& request, const PreparedRun& run, FileSet& results, Report& report) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inference/prepared_run.h"
 #include "modes.h"
 #include "report.h"
 
@@ -19,7 +20,7 @@ Paths claim_results(const Request& request, const InputFiles& files, Paths other
 Report start_report(const Request& request, const InputFiles& files);
 
 // Times the run, and summarises its outputs.
-void measure(const Request& request, const InputFiles& files, PreparedRun& run, Report& report);
+void measure(const Request& request, PreparedRun& run, Report& report);
 
 // Profiles the run if that was asked for, writes the results and prints the report.
 void finish(const Request& request, const PreparedRun& run, FileSet& results, Report& report);

@@ -28,7 +28,7 @@ Json verification_json(const VerifyReport& report) {
   if (const std::optional<Agreement>& found = report.agreement) {
     fields["verify"] = {{"blobs", found->blobs},
                         {"largest_error", found->largest_error},
-                        {"layer", found->layer.empty() ? Json() : Json(found->layer)},
+                        {"layer", text_or_null(found->layer)},
                         {"tolerance", report.tolerance}};
   }
   for (const MetExpectation& met : report.expectations) {

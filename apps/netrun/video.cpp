@@ -2,11 +2,12 @@
 
 #include "api/image_settings.h"
 #include "common/console.h"
+#include "jobs/job_state.h"
+#include "jobs/video.h"
 #include "modes.h"
 #include "result_stream.h"
 
 namespace netc::app {
-namespace {
 
 bool run_frames(const Request& request) {
   const Arguments& arguments = request.arguments;
@@ -42,9 +43,5 @@ bool run_frames(const Request& request) {
     return true;
   });
 }
-
-}  // namespace
-
-Mode video_mode() { return {"--video", {kVideoGroup, "--results", "--overwrite"}, run_frames}; }
 
 }  // namespace netc::app

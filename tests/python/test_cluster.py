@@ -188,7 +188,7 @@ def test_files_that_change_during_the_run_stop_it(job, client, workers, tmp_path
 
     folder = shutil.copytree(job / "photos", tmp_path / "in/a").parent
     late = shutil.copytree(job / "photos", folder / "b") / "0.png"
-    with pytest.raises(netc.FileError, match="pictures changed during the run"):
+    with pytest.raises(netc.FileError, match="images changed during the run"):
         run(job, results, client, folder, shard=2, overwrite=True, on_progress=lambda _: late.unlink(missing_ok=True))
 
 

@@ -131,7 +131,7 @@ class ListWalk {
     }
     if (has_found_any_ || !first_) return std::nullopt;
     throw Error(ErrorKind::kInput,
-                diagnose("none of its pictures exists, the first being '{}'; give the folder where its paths start "
+                diagnose("none of its images exists, the first being '{}'; give the folder where its paths start "
                          "as {}",
                          first_->native(), Option::kRoot),
                 {list_});
@@ -246,10 +246,9 @@ ImageSource ImageSet::open() const {
   return [walk = std::make_shared<PlacesWalk>(places_, root_), checksum = checksum_, name = list_names(places_)] {
     std::optional<ImageEntry> entry = walk->next();
     if (entry || walk->checksum() == checksum) return entry;
-    throw Error(
-        ErrorKind::kFile,
-        diagnose("its pictures changed during the run; run again, with {} if there are results", Option::kResume),
-        {name});
+    throw Error(ErrorKind::kFile,
+                diagnose("its images changed during the run; run again, with {} if there are results", Option::kResume),
+                {name});
   };
 }
 

@@ -33,6 +33,30 @@ std::string describe_setup(const Model& model, const PipelineOptions& pipeline) 
 
 }  // namespace
 
+void JobTotals::add(bool has_failed, std::optional<Index> rank) {
+  ++done;
+  if (has_failed) ++failed;
+  if (!rank) return;
+  ++ranked;
+  if (*rank == 1) ++top1;
+  if (*rank <= 5) ++top5;
+}
+
+std::string JobTotals::describe(double seconds) const {
+  std::string text = describe_rate(done - resumed, "image", seconds);
+  if (resumed > 0) text += fmt::format(", and {} before", resumed);
+  if (failed > 0) text += fmt::format("; {} failed", failed);
+  if (postponed > 0) text += fmt::format("; {} not done for want of memory", postponed);
+  if (ranked > 0)
+    text += fmt::format("; top-1 {:.2f}% and top-5 {:.2f}% of {}", 100 * accuracy(top1), 100 * accuracy(top5), ranked);
+  return text;
+}
+
+std::string describe_rate(Index count, std::string_view noun, double seconds) {
+  return fmt::format("{} {}{} in {:.2f} s ({:.1f} a second)", count, noun, count == 1 ? "" : "s", seconds,
+                     static_cast<double>(count) / seconds);
+}
+
 JobState::JobState(const Model& model, const FolderJob& job, const ImageSet& images)
     : images_(images.open()), totals_{.total = images.count()} {
   if (job.results.empty()) return;
@@ -41,14 +65,10 @@ JobState::JobState(const Model& model, const FolderJob& job, const ImageSet& ima
   refuse_to_overwrite(job.results, sources);
   setup_ = describe_setup(model, job.pipeline);
   ResultsFile& results = results_.emplace(job.results);
-  if (job.resume) {
-    resume(results, job, images);
-  } else {
+  if (!job.resume) {
     results.start_afresh(job.overwrite, /*can_resume=*/true);
+    return;
   }
-}
-
-void JobState::resume(ResultsFile& results, const FolderJob& job, const ImageSet& images) {
   results.resume([&](const StoredResult& result) {
     if (result.setup != setup_) {
       throw Error(ErrorKind::kFile, "it was made with another model or other options; use those, or another file",

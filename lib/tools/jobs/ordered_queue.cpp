@@ -1,44 +1,49 @@
 #include "jobs/ordered_queue.h"
 
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+
+#include "executor/pool.h"
+
 namespace netc {
 
-OrderedQueue::OrderedQueue(const ImageSource& source, const std::function<void(const InferenceResult&)>& take,
-                           Index batch, Index threads)
-    : source_(source), take_(take), batch_(batch), most_ahead_(8 * threads) {}
-
-void OrderedQueue::serve(const Work& work) {
-  std::unique_lock lock(mutex_);
-  try {
-    while (true) {
-      advanced_.wait(lock, [&] { return stopped_ || handed_out_ < passed_on_ + most_ahead_; });
-      std::vector<ImageEntry> entries;
-      while (!stopped_ && std::ssize(entries) < batch_) {
-        std::optional<ImageEntry> entry = source_();
-        if (!entry) break;
-        entries.push_back(std::move(*entry));
+void run_in_order(const ImageSource& source, Index batch, Index threads, const BatchWork& work,
+                  const std::function<void(const InferenceResult&)>& take) {
+  const Index most_ahead = 8 * threads;  // Bounds what piles up behind one slow image.
+  std::mutex mutex;
+  std::condition_variable advanced;
+  Index handed_out = 0;  // These count batches.
+  Index passed_on = 0;
+  std::map<Index, std::vector<InferenceResult>> waiting;
+  bool stopped = false;
+  on_threads(threads, [&] {
+    const BatchWork own_work = work;
+    std::unique_lock lock(mutex);
+    try {
+      while (true) {
+        advanced.wait(lock, [&] { return stopped || handed_out < passed_on + most_ahead; });
+        std::vector<ImageEntry> entries;
+        for (std::optional<ImageEntry> entry; !stopped && std::ssize(entries) < batch && (entry = source());)
+          entries.push_back(std::move(*entry));
+        if (entries.empty()) return;
+        const Index number = handed_out++;
+        lock.unlock();
+        std::vector<InferenceResult> results = own_work(entries);
+        lock.lock();
+        waiting.emplace(number, std::move(results));
+        for (; !stopped && waiting.contains(passed_on); ++passed_on)
+          std::ranges::for_each(waiting.extract(passed_on).mapped(), std::cref(take));
+        advanced.notify_all();
       }
-      if (entries.empty()) return;
-      const Index number = handed_out_++;
-      lock.unlock();
-      std::vector<InferenceResult> results = work(entries);
-      lock.lock();
-      if (!stopped_) pass_on(number, std::move(results));
+    } catch (...) {
+      if (!lock) lock.lock();
+      stopped = true;
+      advanced.notify_all();
+      throw;
     }
-  } catch (...) {
-    if (!lock) lock.lock();
-    stopped_ = true;
-    advanced_.notify_all();
-    throw;
-  }
-}
-
-void OrderedQueue::pass_on(Index number, std::vector<InferenceResult> results) {
-  waiting_.emplace(number, std::move(results));
-  while (const auto next = waiting_.extract(passed_on_)) {
-    for (const InferenceResult& result : next.mapped()) take_(result);
-    ++passed_on_;
-  }
-  advanced_.notify_all();
+  });
 }
 
 }  // namespace netc

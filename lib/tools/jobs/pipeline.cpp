@@ -8,7 +8,6 @@
 #include "base/available_memory.h"
 #include "base/file.h"
 #include "base/hash.h"
-#include "executor/pool.h"
 #include "executor/topology.h"
 #include "image/picture_file.h"
 #include "jobs/batching.h"
@@ -73,12 +72,10 @@ SummaryOptions options_for_results(const Model& model, SummaryOptions asked) {
 ImagePipeline::ImagePipeline(const Model& model, const PipelineOptions& options, Index count)
     : model_(model),
       session_options_(options.session),
-      inputs_(model.inputs()),
-      outputs_(model.outputs()),
-      input_(only_picture_input(inputs_)),
+      input_(only_picture_input(model.inputs())),
       preprocessor_(preprocessor_for(model, input_)),
       summary_(options.summary),
-      classifier_(find_classifier(outputs_)),
+      classifier_(find_classifier(model.outputs())),
       threads_(options.session.threads > 0 ? options.session.threads : usable_cores()) {
   require_stills(preprocessor_);
   count = std::max<Index>(count, 1);
@@ -93,7 +90,7 @@ ImagePipeline::ImagePipeline(const Model& model, const PipelineOptions& options,
 
   session_.emplace(model, session_options_);
   if (preprocessor_.keeps_size()) return;
-  std::vector<Shape> shapes = declared_shapes(inputs_);
+  std::vector<Shape> shapes = declared_shapes(model.inputs());
   shapes[input_].front() = batch_;
   session_->prepare(shapes);
 }
@@ -104,25 +101,19 @@ std::string ImagePipeline::describe() const {
 
 void ImagePipeline::run(const ImageSource& source, const std::function<void(const InferenceResult&)>& take,
                         std::string_view setup) const {
-  OrderedQueue queue(source, take, batch_, threads_);
-  on_threads(threads_, [&] {
-    Tensor batch;
-    queue.serve([&](const std::vector<ImageEntry>& entries) {
-      std::shared_lock beside_others(running_);
-      std::vector<InferenceResult> results = infer(entries, batch, threads_, setup);
-      beside_others.unlock();
-      for (std::size_t i = 0; i < results.size(); ++i) {
-        if (results[i].is_postponed) results[i] = infer_alone(entries[i], batch, setup);
-      }
-      return results;
-    });
-  });
-}
-
-InferenceResult ImagePipeline::infer_alone(const ImageEntry& entry, Tensor& batch, std::string_view setup) const {
-  const std::unique_lock alone(running_);
-  session_.emplace(model_, session_options_);  // The old one holds the plans of every thread.
-  return std::move(infer({&entry, 1}, batch, 1, setup).front());
+  const auto work = [&, batch = Tensor()](const std::vector<ImageEntry>& entries) mutable {
+    std::shared_lock beside_others(running_);
+    std::vector<InferenceResult> results = infer(entries, batch, threads_, setup);
+    beside_others.unlock();
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (!results[i].is_postponed) continue;
+      const std::unique_lock alone(running_);
+      session_.emplace(model_, session_options_);  // The old one holds the plans of every thread.
+      results[i] = std::move(infer({&entries[i], 1}, batch, 1, setup).front());
+    }
+    return results;
+  };
+  run_in_order(source, batch_, threads_, work, take);
 }
 
 // A batch that is not full runs whole all the same, so that an image's result never depends on its neighbours.
@@ -142,7 +133,7 @@ std::vector<InferenceResult> ImagePipeline::infer(std::span<const ImageEntry> en
     attempt(whole, [&] {
       if (!session_) throw std::bad_alloc();  // It could not be renewed.
       session_->reset_state();                // No image continues another.
-      outputs = session_->run(inputs_with(inputs_, batch));
+      outputs = session_->run(inputs_with(model_.inputs(), batch));
     });
   }
   // At its own size, an image may be one that the net cannot take. At the net's, all would fail alike.
@@ -183,10 +174,10 @@ void ImagePipeline::load(const ImageEntry& entry, Index item, Tensor& batch, Ind
 void ImagePipeline::read_outputs(std::span<const Tensor> outputs, Index item, InferenceResult& result) const {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Tensor own = batch_ > 1 ? item_of(outputs[i], item) : outputs[i];
-    result.outputs.push_back(summarize(outputs_[i], own, summary_, preprocessor_.place(result.size)));
+    result.outputs.push_back(summarize(model_.outputs()[i], own, summary_, preprocessor_.place(result.size)));
     if (!result.truth || i != classifier_) continue;
     if (!has_score_rows(own.shape()) || own.shape().front() != 1) {
-      fail(ErrorKind::kInput, "it has a label, but '{}' is {}, not one score for each class", outputs_[i].name,
+      fail(ErrorKind::kInput, "it has a label, but '{}' is {}, not one score for each class", model_.outputs()[i].name,
            to_string(own.shape()));
     }
     result.rank = rank_of(*result.truth, own.values());

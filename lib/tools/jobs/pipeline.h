@@ -40,14 +40,11 @@ class ImagePipeline {
  private:
   std::vector<InferenceResult> infer(std::span<const ImageEntry> entries, Tensor& batch, Index threads,
                                      std::string_view setup) const;
-  InferenceResult infer_alone(const ImageEntry& entry, Tensor& batch, std::string_view setup) const;
   void load(const ImageEntry& entry, Index item, Tensor& batch, Index threads, InferenceResult& result) const;
   void read_outputs(std::span<const Tensor> outputs, Index item, InferenceResult& result) const;
 
   Model model_;
   SessionOptions session_options_;
-  std::vector<InputInfo> inputs_;
-  std::vector<OutputInfo> outputs_;
   std::size_t input_;
   Preprocessor preprocessor_;
   SummaryOptions summary_;

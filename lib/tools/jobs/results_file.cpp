@@ -92,7 +92,7 @@ void ResultsFile::require_unchanged() const {
     return;
   }
   throw Error(ErrorKind::kFile,
-              diagnose("it was replaced, removed or changed during the run; add {} to run the pictures that it lacks",
+              diagnose("it was replaced, removed or changed during the run; add {} to run the images that it lacks",
                        Option::kResume),
               {path_});
 }

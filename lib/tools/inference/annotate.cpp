@@ -1,4 +1,4 @@
-#include "jobs/annotate.h"
+#include "inference/annotate.h"
 
 #include <algorithm>
 #include <cmath>
@@ -116,8 +116,8 @@ Drawing annotate(const std::filesystem::path& file, const Preprocessor& preproce
     const Tensor& map = tensors[i];
     if (map.shape().size() != 4 || map.size() == 0 || size_of_map(map).area() == 1) continue;
     const Index channels = map.shape()[1];
-    const bool is_picture = channels == 1 || (channels == 3 && !labels_fit(output, labels));
-    if (output.kind != OutputKind::kValues || !is_picture) {
+    const bool is_image = channels == 1 || (channels == 3 && !labels_fit(output, labels));
+    if (output.kind != OutputKind::kValues || !is_image) {
       // The grids of YOLO and the like hold box offsets, and are no finer than this.
       const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.shape_for(picture.size).back();
       if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, labels)) continue;
@@ -132,7 +132,7 @@ Drawing annotate(const std::filesystem::path& file, const Preprocessor& preproce
             fmt::format("'{}' as an image, with the scale and the mean undone", output.name)};
   }
   fail(ErrorKind::kInput,
-       "there is nothing to draw: the outputs ({}) are not boxes, classes or a picture; if one does score classes, "
+       "there is nothing to draw: the outputs ({}) are not boxes, classes or an image; if one does score classes, "
        "name them with --labels",
        list_names(outputs));
 }

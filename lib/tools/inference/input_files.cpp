@@ -1,4 +1,6 @@
-#include "jobs/input_files.h"
+#include "inference/input_files.h"
+
+#include <algorithm>
 
 #include "api/file_kind.h"
 #include "api/image_settings.h"
@@ -12,32 +14,13 @@ InputFiles::InputFiles(const Model& model, Paths paths, AxisOrder order)
     if (!inputs_[i].needed || paths_[i].empty() || kind_of(paths_[i]) != FileKind::kPicture) continue;
     const Preprocessor preprocessor = within({paths_[i]}, [&] { return preprocessor_for(model, i); });
     require_stills(preprocessor);
-    images_.emplace(i, GivenImage{preprocessor, read_picture(paths_[i], preprocessor.channels())});
+    images_.push_back({inputs_[i].name, paths_[i], preprocessor, read_picture(paths_[i], preprocessor.channels())});
   }
 }
 
-std::vector<ImageInput> InputFiles::images() const {
-  std::vector<ImageInput> reports;
-  reports.reserve(images_.size());
-  for (const auto& [input, given] : images_) {
-    reports.push_back({inputs_[input].name, paths_[input], given.picture.size, given.preprocessor.describe()});
-  }
-  return reports;
-}
-
-const Preprocessor* InputFiles::preprocessor() const {
-  return images_.empty() ? nullptr : &images_.begin()->second.preprocessor;
-}
-
-std::optional<Placement> InputFiles::placement() const {
-  if (images_.empty()) return std::nullopt;
-  return preprocessor()->place(images_.begin()->second.picture.size);
-}
-
-std::vector<Tensor> InputFiles::load() const {
-  std::vector<Tensor> tensors;
-  for (std::size_t i = 0; i < paths_.size(); ++i) tensors.push_back(load(i));
-  return tensors;
+const ImageInput* InputFiles::image_for(std::size_t input) const {
+  const auto found = std::ranges::find(images_, inputs_[input].name, &ImageInput::input);
+  return found == images_.end() ? nullptr : &*found;
 }
 
 // An input that is not needed stays at its declared shape, whatever was given.
@@ -46,8 +29,8 @@ std::vector<Shape> InputFiles::plan(const Session& session) const {
   std::vector<std::string> resized;
   std::string advice;
   for (std::size_t i = 0; i < paths_.size(); ++i) {
-    if (const auto given = images_.find(i); given != images_.end()) {
-      shapes[i] = given->second.preprocessor.shape_for(given->second.picture.size);
+    if (const ImageInput* image = image_for(i)) {
+      shapes[i] = image->preprocessor.shape_for(image->picture.size);
     } else if (inputs_[i].needed && !paths_[i].empty()) {
       shapes[i] = input_shape(paths_[i], inputs_[i], order_);
       if (advice.empty()) advice = axis_order_advice(shapes[i], inputs_[i], order_);
@@ -62,14 +45,15 @@ std::vector<Shape> InputFiles::plan(const Session& session) const {
   }
 }
 
-Tensor InputFiles::load(std::size_t input) const {
-  const InputInfo& port = inputs_[input];
-  if (!port.needed) return Tensor::shape_only(port.shape);
-  if (paths_[input].empty()) return random_input(port, input);
-  const auto given = images_.find(input);
-  if (given == images_.end()) return read_input(paths_[input], port, order_);
-  const auto& [preprocessor, picture] = given->second;
-  return tensor_for(preprocessor, picture);
+std::vector<Tensor> InputFiles::load() const {
+  const auto load_one = [&](std::size_t i) {
+    if (!inputs_[i].needed) return Tensor::shape_only(inputs_[i].shape);
+    if (const ImageInput* image = image_for(i)) return tensor_for(image->preprocessor, image->picture);
+    return paths_[i].empty() ? random_input(inputs_[i], i) : read_input(paths_[i], inputs_[i], order_);
+  };
+  std::vector<Tensor> tensors(paths_.size());
+  for (std::size_t i = 0; i < tensors.size(); ++i) tensors[i] = load_one(i);
+  return tensors;
 }
 
 std::optional<Shape> suggested_shape(const std::filesystem::path& path, const InputInfo& input, AxisOrder order,

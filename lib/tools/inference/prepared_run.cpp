@@ -1,4 +1,4 @@
-#include "jobs/prepared_run.h"
+#include "inference/prepared_run.h"
 
 #include "api/engine.h"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "api/tensor_files.h"
@@ -12,8 +11,8 @@ namespace netc {
 struct ImageInput {
   std::string input;
   std::filesystem::path file;
-  Size size;
-  std::string preprocessing;
+  Preprocessor preprocessor;
+  Picture picture;
 };
 
 // The files of one run: a path for each input of the net, which is empty where none was given.
@@ -23,11 +22,8 @@ class InputFiles {
   InputFiles(const Model& model, Paths paths, AxisOrder order);
 
   const Paths& paths() const { return paths_; }
-  std::vector<ImageInput> images() const;
-
-  // Of the first image, which the outputs are taken to be about. Null if there is none.
-  const Preprocessor* preprocessor() const;
-  std::optional<Placement> placement() const;
+  // The outputs are taken to be about the first.
+  const std::vector<ImageInput>& images() const { return images_; }
 
   // Gives the outputs' shapes. It comes before load(), so that a size past the memory at hand is refused before any of
   // it is filled.
@@ -36,17 +32,12 @@ class InputFiles {
   std::vector<Tensor> load() const;
 
  private:
-  struct GivenImage {
-    Preprocessor preprocessor;
-    Picture picture;
-  };
-
-  Tensor load(std::size_t input) const;
+  const ImageInput* image_for(std::size_t input) const;
 
   std::vector<InputInfo> inputs_;
   Paths paths_;
   AxisOrder order_;
-  std::map<std::size_t, GivenImage> images_;  // By input.
+  std::vector<ImageInput> images_;
 };
 
 // The shape that a file suggests for an input at whose declared one the net does not load.

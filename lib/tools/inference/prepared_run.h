@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "api/layer_times.h"
-#include "jobs/input_files.h"
+#include "inference/input_files.h"
 #include "runtime/backend.h"
 
 namespace netc {

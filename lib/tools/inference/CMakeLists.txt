@@ -1,0 +1,1 @@
+netc_library(inference PUBLIC netc::api)
