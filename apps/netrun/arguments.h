@@ -28,7 +28,7 @@ struct Arguments {
   std::vector<std::string> named_inputs;  // Each NAME=FILE.
   std::vector<std::string> top_diffs;     // Each BLOB=FILE.
   ModelOptions options;
-  DeviceOptions device_options;
+  SessionOptions device_options;
   std::optional<int> warmup;
   std::optional<int> repeat;
   bool profile = false;

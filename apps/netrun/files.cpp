@@ -24,7 +24,7 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
     const bool follows_net = i == 1 && (kinds[0] == FileKind::kNet || kinds[0] == FileKind::kNetc);
     const bool may_be_list = i > 1 || follows_net || (ends_with_input && i + 1 == files.size());
     const bool is_many = std::filesystem::is_directory(files[i]) || (may_be_list && holds_many_images(files[i]));
-    kinds[i] = is_many || kind_by_name(files[i]) == FileKind::kPicture ? FileKind::kPicture : kind_of(files[i]);
+    kinds[i] = is_many || kind_by_name(files[i]) == FileKind::kImage ? FileKind::kImage : kind_of(files[i]);
   }
   // A file of no known kind in the model's place goes to the model's reader, which can best say what it is.
   const auto may_be_model = [&](std::size_t i) {
@@ -43,7 +43,7 @@ std::size_t count_model_files(const Paths& files, bool ends_with_input) {
 }
 
 bool are_many(const Paths& given, const std::vector<InputInfo>& inputs, const Arguments& arguments) {
-  const auto is_picture = [](const fs::path& path) { return kind_by_name(path) == FileKind::kPicture; };
+  const auto is_picture = [](const fs::path& path) { return kind_by_name(path) == FileKind::kImage; };
   return !arguments.results.empty() || std::ranges::any_of(given, holds_many_images) ||
          (std::ranges::count(inputs, true, &InputInfo::needed) == 1 && given.size() > 1 &&
           std::ranges::all_of(given, is_picture));

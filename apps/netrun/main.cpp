@@ -40,7 +40,7 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
       const auto shape = suggested_shape(paths[i], inputs[i], arguments.layout, options.pictures.color);
       if (!shape) continue;
       shapes.emplace(inputs[i].name, *shape);
-      if (kind_of(paths[i]) != FileKind::kPicture) continue;
+      if (kind_of(paths[i]) != FileKind::kImage) continue;
       advice = fmt::format(" ('{}' declares no size, and so took the image's: {})", inputs[i].name, to_string(*shape));
     }
     return shapes;

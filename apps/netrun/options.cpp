@@ -26,7 +26,7 @@ void add_file_options(CLI::App& program, Arguments& arguments) {
 }
 
 void add_device_options(CLI::App& program, Arguments& arguments) {
-  DeviceOptions& device = arguments.device_options;
+  SessionOptions& device = arguments.device_options;
   start_group(program, kDeviceGroup);
   add_value(program, "--device", "NAME", "cpu (default), gpu[:N], opencl[:N], or reference: the plain, slow code",
             [&](const std::string& name) { parse_device(lower_case(name), device); });

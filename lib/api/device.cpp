@@ -23,7 +23,7 @@ std::vector<OpenClDevice> own_opencl_devices() {
   return opencl_devices();
 }
 
-void require_opencl_device(const DeviceOptions& options) {
+void require_opencl_device(const SessionOptions& options) {
   const std::vector<OpenClDevice> devices = own_opencl_devices();
   const bool wants_gpu = options.device == Device::kGpu;
   if (options.number < (wants_gpu ? std::ranges::count_if(devices, &OpenClDevice::is_gpu) : std::ssize(devices)))
@@ -40,7 +40,7 @@ void require_opencl_device(const DeviceOptions& options) {
        wants_gpu ? "GPU" : "device", listed);
 }
 
-std::shared_ptr<Backend> open_backend(const DeviceOptions& options, const cpu::Machine& machine,
+std::shared_ptr<Backend> open_backend(const SessionOptions& options, const cpu::Machine& machine,
                                       const char* opencl_method) {
   if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
     require_opencl_device(options);
@@ -53,7 +53,7 @@ std::shared_ptr<Backend> open_backend(const DeviceOptions& options, const cpu::M
 
 }  // namespace
 
-void parse_device(std::string_view name, DeviceOptions& options) {
+void parse_device(std::string_view name, SessionOptions& options) {
   const std::size_t colon = name.find(':');
   const std::string_view family = name.substr(0, colon);
   const std::string_view digits = colon == std::string_view::npos ? "0" : name.substr(colon + 1);
@@ -88,11 +88,11 @@ Precision parse_precision(std::string_view name) {
 
 int most_threads() { return kMostThreads; }
 
-std::shared_ptr<Backend> open_device(const DeviceOptions& options) {
+std::shared_ptr<Backend> open_device(const SessionOptions& options) {
   return open_backend(options, cpu::current_machine(), "");
 }
 
-std::shared_ptr<Backend> open_device_for_layers(const DeviceOptions& options, AlgorithmFamily family) {
+std::shared_ptr<Backend> open_device_for_layers(const SessionOptions& options, AlgorithmFamily family) {
   cpu::Machine machine = cpu::current_machine();
   machine.splits_batches = false;
   if (family == AlgorithmFamily::kAny) return open_backend(options, machine, "");

@@ -5,13 +5,13 @@
 #include <string_view>
 #include <vector>
 
+#include "netc/options.h"
 #include "runtime/backend.h"
-#include "runtime/device_options.h"
 
 namespace netc {
 
 // Takes "cpu", "reference", "gpu[:N]" or "opencl[:N]". Does not ask whether the machine has it.
-void parse_device(std::string_view name, DeviceOptions& options);
+void parse_device(std::string_view name, SessionOptions& options);
 
 struct ListedDevice {
   std::vector<std::string> names;  // As parse_device takes them.
@@ -28,11 +28,11 @@ Precision parse_precision(std::string_view name);
 int most_threads();
 
 // Throws if the device is not there, or cannot work so. It never picks another.
-std::shared_ptr<Backend> open_device(const DeviceOptions& options);
+std::shared_ptr<Backend> open_device(const SessionOptions& options);
 
 enum class AlgorithmFamily { kAny, kDirect, kWinograd };
 
 // The same for timing a layer alone: a batch stays whole, and a convolution takes an algorithm of the family if it can.
-std::shared_ptr<Backend> open_device_for_layers(const DeviceOptions& options, AlgorithmFamily family);
+std::shared_ptr<Backend> open_device_for_layers(const SessionOptions& options, AlgorithmFamily family);
 
 }  // namespace netc

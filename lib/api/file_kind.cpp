@@ -23,7 +23,7 @@ constexpr auto kImageExtensions = std::to_array<std::string_view>(
 FileKind kind_by_name(const fs::path& path) {
   const std::string extension = lower_extension(path);
   if (extension == ".npy" || extension == ".bin") return FileKind::kTensor;
-  if (std::ranges::count(kImageExtensions, extension) > 0) return FileKind::kPicture;
+  if (std::ranges::count(kImageExtensions, extension) > 0) return FileKind::kImage;
   return recognize_name(path).kind;
 }
 
@@ -33,8 +33,8 @@ FileKind kind_of(const fs::path& path) {
   if (is_npy(file.bytes())) return FileKind::kTensor;
   // Raw floats have no signature, and may by chance look like anything.
   const FileKind named = kind_by_name(path);
-  if (named == FileKind::kTensor || named == FileKind::kPicture) return named;
-  if (is_picture(file.bytes())) return FileKind::kPicture;
+  if (named == FileKind::kTensor || named == FileKind::kImage) return named;
+  if (is_picture(file.bytes())) return FileKind::kImage;
   // These two go to the net's reader, which says what to name instead.
   const FileKind kind = recognize_file(path).kind;
   return kind == FileKind::kSolver || kind == FileKind::kLabelMap ? FileKind::kNet : kind;

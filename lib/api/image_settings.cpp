@@ -11,7 +11,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The path is mostly one of the author's machine, and the file has come along with the prototxt.
-std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files, PictureFiles& known) {
+std::optional<Tensor> find_named_mean(const Graph& graph, const ModelFiles& files, ImageFiles& known) {
   if (format_of(files).is_converted || graph.inputs.empty()) return std::nullopt;
   const fs::path folder = files.main().parent_path();
   try {
@@ -74,10 +74,10 @@ std::vector<std::string> read_labels(const fs::path& path, const std::vector<Out
 
 }  // namespace
 
-PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
-                                        PictureSettings stored, PictureFiles* earlier) {
-  PictureFiles none;
-  PictureFiles& known = earlier != nullptr ? *earlier : none;
+ImageSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
+                                      ImageSettings stored, ImageFiles* earlier) {
+  ImageFiles none;
+  ImageFiles& known = earlier != nullptr ? *earlier : none;
   Preprocessing& result = stored.preprocessing;
   if (options.color) result.color = options.color;
   if (options.resize) result.resize = options.resize;
@@ -106,7 +106,7 @@ Preprocessor preprocessor_for(const Model& model, std::size_t input) {
     if (!resizes_as_trained) return {settings, port.shape};
     return {settings, port.shape, size_before_crop(defaults, settings.mean), defaults.reads_image_files};
   } catch (const Error& error) {
-    fail(error.kind(), "the input '{}' cannot take a picture: {}; {}", port.name, error.diagnostic().cause,
+    fail(error.kind(), "the input '{}' cannot take an image: {}; {}", port.name, error.diagnostic().cause,
          error.diagnostic().remedy);
   }
 }
@@ -118,7 +118,7 @@ Tensor tensor_for(const Preprocessor& preprocessor, const Picture& picture) {
 }
 
 std::size_t first_picture_input(const std::vector<InputInfo>& inputs) {
-  if (inputs.empty()) fail(ErrorKind::kInput, "the net has no input, so it cannot take a picture");
+  if (inputs.empty()) fail(ErrorKind::kInput, "the net has no input, so it cannot take an image");
   auto found =
       std::ranges::find_if(inputs, [](const InputInfo& input) { return input.needed && input.shape.size() >= 4; });
   if (found == inputs.end()) found = std::ranges::find(inputs, true, &InputInfo::needed);
@@ -129,7 +129,7 @@ std::size_t only_picture_input(const std::vector<InputInfo>& inputs) {
   const std::size_t index = first_picture_input(inputs);
   for (const InputInfo& other : inputs) {
     if (!other.needed || &other == &inputs[index]) continue;
-    fail(ErrorKind::kInput, "the net needs the input '{}' besides the pictures; choose outputs that do not, with {}",
+    fail(ErrorKind::kInput, "the net needs the input '{}' besides the images; choose outputs that do not, with {}",
          other.name, Option::kOutputs);
   }
   return index;
@@ -137,7 +137,7 @@ std::size_t only_picture_input(const std::vector<InputInfo>& inputs) {
 
 void require_stills(const Preprocessor& preprocessor) {
   if (preprocessor.frames() == 1) return;
-  fail(ErrorKind::kInput, "the net takes clips of {} frames, not pictures; give it a video with {}",
+  fail(ErrorKind::kInput, "the net takes clips of {} frames, not images; give it a video with {}",
        preprocessor.frames(), Option::kVideo);
 }
 

@@ -12,8 +12,8 @@ namespace netc {
 
 // What a .netc file stores. It keeps the layers too, so of transform_param this holds only the mean file's values.
 // It reads the files that `earlier` lacks, and adds them there.
-PictureSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
-                                        PictureSettings stored = {}, PictureFiles* earlier = nullptr);
+ImageSettings gather_picture_settings(const Graph& graph, const ModelFiles& files, const PictureOptions& options,
+                                      ImageSettings stored = {}, ImageFiles* earlier = nullptr);
 
 // For the input at this position. Throws if it cannot take pictures so.
 Preprocessor preprocessor_for(const Model& model, std::size_t input);

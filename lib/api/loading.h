@@ -16,7 +16,7 @@
 namespace netc {
 
 // What mean and label files held when they were read, by their paths as the options or the prototxt spell them.
-struct PictureFiles {
+struct ImageFiles {
   std::map<std::string, Tensor> means;
   std::map<std::string, std::vector<std::string>> labels;
 };
@@ -34,7 +34,7 @@ struct LoadHints {
   bool in_place = false;
 
   // Those of an earlier load, which are not read again.
-  PictureFiles picture_files;
+  ImageFiles picture_files;
 };
 
 // Gives a lone net its file of weights, if there is exactly one to take, and says which.

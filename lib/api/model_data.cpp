@@ -120,7 +120,7 @@ void ModelData::fuse() {
   describe_ports();
 }
 
-void ModelData::read_picture_files(const PictureFiles& earlier) {
+void ModelData::read_picture_files(const ImageFiles& earlier) {
   picture_files_ = earlier;
   pictures_ = gather_picture_settings(graph_, files_, options_.pictures, std::move(pictures_), &picture_files_);
   for (const fs::path& path : {options_.pictures.mean_file, options_.pictures.labels_file}) {

@@ -50,9 +50,9 @@ class ModelData {
   const ModelOptions& options() const { return options_; }
 
   // What is stored, with the options over it and the mean file that the prototxt names, all as of loading.
-  const PictureSettings& picture_settings() const { return pictures_; }
+  const ImageSettings& picture_settings() const { return pictures_; }
   const std::vector<std::string>& labels() const { return pictures_.labels; }
-  const PictureFiles& picture_files() const { return picture_files_; }
+  const ImageFiles& picture_files() const { return picture_files_; }
 
   // What saving would record. Reads Caffe's files whole.
   Provenance provenance() const;
@@ -93,7 +93,7 @@ class ModelData {
   ModelData(ModelFiles files, const ModelOptions& options);
   void adopt(Import imported, const ModelOptions& listener);
   void describe_ports();
-  void read_picture_files(const PictureFiles& earlier);
+  void read_picture_files(const ImageFiles& earlier);
 
   std::vector<std::filesystem::file_time_type> source_times_;  // Of the options' files, before the load.
   ModelFiles files_;                                           // With their importer.
@@ -104,8 +104,8 @@ class ModelData {
   std::vector<std::string> notes_;
   std::vector<std::string> notes_to_store_;
   std::optional<Provenance> stored_provenance_;
-  PictureSettings pictures_;
-  PictureFiles picture_files_;
+  ImageSettings pictures_;
+  ImageFiles picture_files_;
   std::optional<FusionReport> fusion_;
   bool has_weights_ = true;
   std::shared_ptr<Engines> engines_;

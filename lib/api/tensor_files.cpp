@@ -17,12 +17,12 @@ namespace fs = std::filesystem;
 bool is_raw(const fs::path& path) {
   const FileKind kind = kind_of(path);
   if (kind == FileKind::kTensor) return lower_extension(path) == ".bin" && !is_npy(FileBytes::start_of(path).bytes());
-  const std::string_view cause = is_model(kind)               ? "this is a model, not an input"
-                                 : kind == FileKind::kPicture ? "this is a picture, not a tensor"
-                                                              : "this is no known kind of input";
+  const std::string_view cause = is_model(kind)             ? "this is a model, not an input"
+                                 : kind == FileKind::kImage ? "this is an image, not a tensor"
+                                                            : "this is no known kind of input";
   throw Error(ErrorKind::kInput,
               diagnose("{}; give {}a .npy file, or raw float32 values in a .bin file", cause,
-                       kind == FileKind::kPicture ? "" : "a JPEG or PNG picture, "),
+                       kind == FileKind::kImage ? "" : "a JPEG or PNG image, "),
               {path});
 }
 

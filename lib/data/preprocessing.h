@@ -33,12 +33,12 @@ struct Preprocessing {
 };
 
 // What a model needs to take a picture and name its answer.
-struct PictureSettings {
+struct ImageSettings {
   Preprocessing preprocessing;
   std::vector<std::string> labels;
 
   bool empty() const { return preprocessing.empty() && labels.empty(); }
-  bool operator==(const PictureSettings&) const = default;
+  bool operator==(const ImageSettings&) const = default;
 };
 
 // Whether any is set, apart from the labels.

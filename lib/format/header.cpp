@@ -80,7 +80,7 @@ void store_provenance(const Provenance& provenance, Header& header) {
   header.set_fused(provenance.fused);
 }
 
-void store_pictures(const PictureSettings& settings, Pictures& out) {
+void store_pictures(const ImageSettings& settings, Pictures& out) {
   const auto& [color, resize, mean, scale] = settings.preprocessing;
   if (color) out.set_color(std::string(spelling(*color)));
   if (resize) out.set_resize(std::string(spelling(*resize)));
@@ -102,7 +102,7 @@ std::optional<Enum> load_choice(const std::string& word) {
   return static_cast<Enum>(found - kWords.begin());
 }
 
-PictureSettings load_pictures(const Pictures& stored) {
+ImageSettings load_pictures(const Pictures& stored) {
   Preprocessing preprocessing{.color = load_choice<ColorMode>(stored.color()),
                               .resize = load_choice<ResizeMode>(stored.resize()),
                               .scale = to_vector(stored.scale())};

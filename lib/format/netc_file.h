@@ -35,7 +35,7 @@ struct Provenance {
 struct StoredModel {
   Graph graph;
   Provenance provenance;
-  PictureSettings pictures;
+  ImageSettings pictures;
   std::vector<std::string> notes;
 };
 

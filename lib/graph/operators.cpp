@@ -1,14 +1,6 @@
 #include "graph/operators.h"
 
 namespace netc {
-namespace {
-
-template <class... Ops>
-bool is_any_of(const Operator& op) {
-  return (std::holds_alternative<Ops>(op) || ...);
-}
-
-}  // namespace
 
 std::string_view operator_name(const Operator& op) {
   return std::visit([](const auto& each) { return each.kName; }, op);

@@ -290,6 +290,11 @@ using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Eleme
                               op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad,
                               op::FilterGradient, op::PoolGradient, op::LrnGradient, op::Custom>;
 
+template <class... Ops>
+bool is_any_of(const Operator& op) {
+  return (std::holds_alternative<Ops>(op) || ...);
+}
+
 // The inputs of Conv, ConvTranspose and MatMul.
 inline constexpr Index kWeightsInput = 1;
 inline constexpr Index kBiasInput = 2;

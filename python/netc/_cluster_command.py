@@ -22,9 +22,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("netrun-cluster", description="Runs netrun's folder job on a Dask cluster.")
     add = parser.add_argument
     add("model", metavar="MODEL", help="A .netc file, or a prototxt with its caffemodel beside it")
-    add("pictures", metavar="PICTURES", nargs="+", help="Folders, lists or pictures, which the workers can read too")
+    add("pictures", metavar="IMAGES", nargs="+", help="Folders, lists or images, which the workers can read too")
     add("--results", metavar="FILE", required=True, help="Write a line of JSON for each")
-    add("--resume", action="store_true", help="Run only the pictures that --results has no line for")
+    add("--resume", action="store_true", help="Run only the images that --results has no line for")
     add("--overwrite", action="store_true", help="Replace the lines that --results holds")
     add("--scheduler", metavar="ADDRESS", help="Such as tcp://HOST:8786 (default: start a cluster on this machine)")
     add("--workers", metavar="N", type=int, help="The processes of a cluster on this machine")
@@ -32,12 +32,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--device", metavar="NAME", help="Each worker's: cpu (default), gpu[:N] or opencl[:N]")
     add("--top", metavar="N", type=int, default=5, help="How many classes to give (default: 5)")
     add("--threshold", metavar="X", type=float, help="The least score of a detection (default: 0.5)")
-    add("--shard", metavar="N", type=int, help="The pictures in one task (default: up to 256)")
+    add("--shard", metavar="N", type=int, help="The images in one task (default: up to 256)")
     add("--version", action="version", version=f"%(prog)s {version}")
     return parser
 
 
 def _show_progress(tally: "Tally") -> None:
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # Python drops an interrupt that lands in a finalizer.
+        raise KeyboardInterrupt
     if sys.stderr.isatty():
         print(f"{tally.done} of {tally.total}", end="\r", file=sys.stderr)
 

@@ -29,7 +29,7 @@ class ModelError(Error, ValueError):
 
 
 class InputError(Error, ValueError):
-    """An array or a picture does not suit the net."""
+    """An array or an image does not suit the net."""
 
 
 class DeviceError(Error, RuntimeError):

@@ -1,4 +1,4 @@
-"""Pictures as a model's preprocessing takes them."""
+"""Images as a model's preprocessing takes them."""
 
 import os
 from collections.abc import Sequence
@@ -17,11 +17,11 @@ Picture: TypeAlias = Path | NDArray[np.uint8]
 
 def require_picture(picture: object) -> None:
     if picture is None:
-        raise InputError("the picture is None, which cv2.imread gives for a file that it cannot read; check the path")
+        raise InputError("the image is None, which cv2.imread gives for a file that it cannot read; check the path")
 
 
 def as_rows(pixels: NDArray[Any]) -> NDArray[Any]:
-    """H x W x C with dense rows. A part of a larger picture stays where it is."""
+    """H x W x C with dense rows. A part of a larger image stays where it is."""
     pixels = pixels[..., None] if pixels.ndim == 2 else pixels
     flags = pixels.flags
     if flags.aligned and (
@@ -37,10 +37,10 @@ def preprocess(target: _core.PictureInput, pictures: Picture | Sequence[Picture]
     if isinstance(pictures, list | tuple) or (isinstance(pictures, np.ndarray) and pictures.ndim == 4):
         items = [preprocess(target, picture, bgr) for picture in pictures]
         if len({item.shape for item in items}) != 1:
-            raise InputError("a batch needs one or more pictures and, unless they are resized, all of one size")
+            raise InputError("a batch needs one or more images and, unless they are resized, all of one size")
         return np.concatenate(items)
     require_picture(pictures)
     pixels = np.asarray(pictures)
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((), (1,), (3,)):
-        raise InputError(f"a picture is a path, or uint8 of H x W or H x W x 3, not {pixels.dtype} of {pixels.shape}")
+        raise InputError(f"an image is a path, or uint8 of H x W or H x W x 3, not {pixels.dtype} of {pixels.shape}")
     return target.from_pixels(as_rows(pixels), bgr)

@@ -8,8 +8,8 @@
 namespace netc::python {
 namespace {
 
-using Means = decltype(PictureFiles::means);
-using Labels = decltype(PictureFiles::labels);
+using Means = decltype(ImageFiles::means);
+using Labels = decltype(ImageFiles::labels);
 
 auto layer_rows(const std::vector<SourceLayer>& layers) {
   return rows_of(layers, [](const SourceLayer& layer) {

@@ -22,7 +22,7 @@ Graph two_convolutions(Index inputs = 96) {
 }
 
 // Checks the results, and gives the kernels that made them.
-Kernels run(const Graph& graph, DeviceOptions options = {}) {
+Kernels run(const Graph& graph, SessionOptions options = {}) {
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
   Profile profile;
   check_close(Runner(graph, make_cpu_backend(options)).run(inputs, &profile), reference::run(graph, inputs));

@@ -13,7 +13,7 @@ namespace netc::test {
 struct Rig {
   bool gpu_form = false;
   std::string method;  // Taken wherever a convolution has one with this in its name.
-  DeviceOptions options;
+  SessionOptions options;
   std::function<void(opencl::Traits&)> adjust;
   bool tries_bad_values = false;  // In check(), as well.
 

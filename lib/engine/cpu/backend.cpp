@@ -58,7 +58,7 @@ class CpuBackend : public Backend {
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(const DeviceOptions& options, cpu::Machine machine) {
+std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options, cpu::Machine machine) {
   machine.workspace_bytes = options.workspace_limit;
   return std::make_shared<CpuBackend>(machine, options.threads, options.tune);
 }

@@ -48,7 +48,7 @@ class OpenClPlan : public Plan {
 
 class OpenClBackend : public Backend {
  public:
-  OpenClBackend(const cl::Device& device, const Traits& traits, const DeviceOptions& options)
+  OpenClBackend(const cl::Device& device, const Traits& traits, const SessionOptions& options)
       : description_(fmt::format("opencl:{} ({}{})", options.number, device.getInfo<CL_DEVICE_NAME>(),
                                  options.precision == Precision::kFp16 ? ", fp16" : "")),
         context_(device, traits),
@@ -97,7 +97,7 @@ std::vector<OpenClDevice> opencl_devices() {
   });
 }
 
-std::shared_ptr<Backend> make_opencl_backend(const DeviceOptions& options,
+std::shared_ptr<Backend> make_opencl_backend(const SessionOptions& options,
                                              const std::function<void(opencl::Traits&)>& adjust) {
   return opencl::translating_errors([&] {
     const std::vector<cl::Device> devices = opencl::usable_devices();

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "netc/options.h"
 #include "opencl/traits.h"
 #include "runtime/backend.h"
-#include "runtime/device_options.h"
 
 namespace netc {
 
@@ -20,7 +20,7 @@ struct OpenClDevice {
 std::vector<OpenClDevice> opencl_devices();
 
 // For the device with options.number in that list. `adjust` may lower its limits, or ask for the other form of kernels.
-std::shared_ptr<Backend> make_opencl_backend(const DeviceOptions& options,
+std::shared_ptr<Backend> make_opencl_backend(const SessionOptions& options,
                                              const std::function<void(opencl::Traits&)>& adjust = nullptr);
 
 }  // namespace netc

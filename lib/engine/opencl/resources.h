@@ -3,9 +3,9 @@
 #include <memory>
 #include <string>
 
+#include "netc/options.h"
 #include "opencl/traits.h"
 #include "planning/weight_cache.h"
-#include "runtime/device_options.h"
 
 // The device as planning sees it, without Khronos's headers, which are slow to compile.
 namespace netc::opencl {
@@ -22,7 +22,7 @@ DeviceBuffer upload(Context& context, const Tensor& tensor);
 struct Resources {
   Context& context;
   Traits traits;
-  DeviceOptions options;
+  SessionOptions options;
   std::string identity;  // Of the device and its driver.
   WeightCache<> weights;
   WeightCache<DeviceBuffer> packed;

@@ -25,7 +25,7 @@ enum class FileKind {
   kSolver,
   kLabelMap,
   kTensor,
-  kPicture,
+  kImage,
   kUnknown,
 };
 
@@ -47,7 +47,7 @@ struct Import {
   Graph graph;                           // Without the nodes that no output needs. Its layers have their LayerDetails.
   std::vector<Diagnostic> notes;         // A .netc file keeps those that name no file.
   std::optional<Provenance> provenance;  // Of a converted model.
-  PictureSettings pictures;
+  ImageSettings pictures;
   bool stays_as_stored = false;  // Otherwise it is fused, unless the options say not.
 };
 

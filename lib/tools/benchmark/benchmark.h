@@ -7,12 +7,12 @@
 
 #include "api/layer_times.h"
 #include "benchmark/choices.h"
-#include "runtime/device_options.h"
+#include "netc/options.h"
 
 namespace netc {
 
 struct BenchmarkOptions {
-  DeviceOptions device;
+  SessionOptions device;
   int warmup = 1;
   int repeat = 10;
   bool backward = false;
@@ -36,7 +36,7 @@ struct Peaks {
 };
 
 // Runs a dense matrix product and passes over ever more memory on the device's own kernels.
-Peaks measure_peaks(DeviceOptions device);
+Peaks measure_peaks(SessionOptions device);
 
 // How near a pass came to what the device allows.
 struct RooflinePoint {

@@ -89,9 +89,9 @@ double Peaks::gbps(double bytes) const {
   return (larger == bandwidths.begin() ? larger : larger - 1)->gbps;
 }
 
-Peaks measure_peaks(DeviceOptions device) {
+Peaks measure_peaks(SessionOptions device) {
   device.tune = false;
-  device.workspace_limit = DeviceOptions().workspace_limit;
+  device.workspace_limit = SessionOptions().workspace_limit;
   const std::shared_ptr<Backend> backend = open_device_for_layers(device, AlgorithmFamily::kDirect);
   return {measure_gflops(backend), measure_bandwidths(backend)};
 }

@@ -124,7 +124,7 @@ class Standalone {
 
   std::shared_ptr<Backend> backend_for(const PassChoices& choices) const {
     if (!choices.changes_device()) return backend_;
-    DeviceOptions device = options_.device;
+    SessionOptions device = options_.device;
     device.tune = device.tune || choices.tunes;
     if (!choices.has_workspace) device.workspace_limit = 0;
     return open_device_for_layers(device, choices.family);

@@ -11,7 +11,7 @@ namespace netc {
 InputFiles::InputFiles(const Model& model, Paths paths, AxisOrder order)
     : inputs_(model.inputs()), paths_(std::move(paths)), order_(order) {
   for (std::size_t i = 0; i < paths_.size(); ++i) {
-    if (!inputs_[i].needed || paths_[i].empty() || kind_of(paths_[i]) != FileKind::kPicture) continue;
+    if (!inputs_[i].needed || paths_[i].empty() || kind_of(paths_[i]) != FileKind::kImage) continue;
     const Preprocessor preprocessor = within({paths_[i]}, [&] { return preprocessor_for(model, i); });
     require_stills(preprocessor);
     images_.push_back({inputs_[i].name, paths_[i], preprocessor, read_picture(paths_[i], preprocessor.channels())});
@@ -58,7 +58,7 @@ std::vector<Tensor> InputFiles::load() const {
 
 std::optional<Shape> suggested_shape(const std::filesystem::path& path, const InputInfo& input, AxisOrder order,
                                      std::optional<ColorMode> color) {
-  if (kind_of(path) != FileKind::kPicture) return own_shape(path, input, order);
+  if (kind_of(path) != FileKind::kImage) return own_shape(path, input, order);
   const bool has_axes = input.shape.size() == 4;
   if (has_axes && input.shape[2] * input.shape[3] > 1) return std::nullopt;  // The image would be resized to that.
   const Picture picture = read_picture(path);

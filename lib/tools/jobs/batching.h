@@ -1,7 +1,7 @@
 #pragma once
 
 #include "graph/graph.h"
-#include "runtime/device_options.h"
+#include "netc/options.h"
 
 namespace netc {
 

@@ -59,7 +59,7 @@ std::optional<double> cell_number(std::string text) {
   return number;
 }
 
-bool has_image_name(const std::string& text) { return kind_by_name(text) == FileKind::kPicture; }
+bool has_image_name(const std::string& text) { return kind_by_name(text) == FileKind::kImage; }
 
 std::string_view without_last_separators(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSeparators) + 1);

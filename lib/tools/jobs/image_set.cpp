@@ -29,7 +29,7 @@ std::uint64_t hash_of_folder(const fs::path& folder) {
 bool looks_like_image(const fs::path& path) {
   constexpr std::size_t kSignatureBytes = 16;
   if (path.filename().native().starts_with("._")) return false;  // macOS keeps a file's attributes under this name.
-  if (const FileKind kind = kind_by_name(path); kind != FileKind::kUnknown) return kind == FileKind::kPicture;
+  if (const FileKind kind = kind_by_name(path); kind != FileKind::kUnknown) return kind == FileKind::kImage;
   try {
     std::error_code absent;
     return fs::is_regular_file(path, absent) && is_picture(FileBytes::start_of(path, kSignatureBytes).bytes());

@@ -88,7 +88,7 @@ std::vector<Tensor> Samples::load(Index sample) const {
     if (!input.needed) continue;
     if (files_[i].empty()) {
       tensors[i] = random_input(input, sample * tensors.size() + i);
-    } else if (const std::filesystem::path& path = files_[i][sample]; kind_of(path) == FileKind::kPicture) {
+    } else if (const std::filesystem::path& path = files_[i][sample]; kind_of(path) == FileKind::kImage) {
       tensors[i] = within({path}, [&] { return PictureInput(model_, input.name).from_file(path); });
     } else {
       tensors[i] = read_input(path, input, order_);

@@ -8,11 +8,6 @@
 namespace netc {
 namespace {
 
-template <class... Ops>
-bool is_any_of(const Operator& op) {
-  return (std::holds_alternative<Ops>(op) || ...);
-}
-
 bool only_moves_values(const Operator& op) {
   const auto* elementwise = std::get_if<op::Elementwise>(&op);
   return is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat>(op) ||

@@ -29,7 +29,7 @@ _log = logging.getLogger("netc.cluster")
 
 @dataclass(frozen=True)
 class Tally:
-    """Counts of pictures, with those of an earlier run that is resumed."""
+    """Counts of images, with those of an earlier run that is resumed."""
 
     total: int
     done: int
@@ -59,13 +59,13 @@ def run(
     shard: int | None = None,
     on_progress: Callable[[Tally], object] | None = None,
 ) -> Tally:
-    """Writes netrun's line for each picture of some folders or lists, which the workers must see at the same paths.
+    """Writes netrun's line for each image of some folders or lists, which the workers must see at the same paths.
 
     Without a `scheduler`, it starts a cluster of so many `workers` on this machine. docs/clusters.md has the rest.
     """
     places = [pictures] if isinstance(pictures, str | os.PathLike) else list(pictures)
     if not places or not all(map(os.fspath, [*places, results])):
-        raise UsageError("the pictures and the file of results must each be named")
+        raise UsageError("the images and the file of results must each be named")
     if resume and overwrite:
         raise UsageError("results can be resumed or overwritten, but not both")
     for name, count in {"workers": workers, "top": top, "shard": shard}.items():

@@ -1,4 +1,4 @@
-"""Between pictures and blobs."""
+"""Between images and blobs."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias

@@ -68,7 +68,7 @@ Values detection_output(Layer& layer) {
       .clip = p.clip()};
   // In SSD a fourth bottom is only the image to draw on, but other forks refine the boxes with it.
   require(layer.bottom_count() == 3 || (layer.bottom_count() == 4 && layer.rank(layer.bottom(3)) == 4),
-          "its fourth bottom is no picture, so it is from a fork that netc lacks; end the net before it with {}",
+          "its fourth bottom is no image, so it is from a fork that netc lacks; end the net before it with {}",
           Option::kOutputs);
   return {layer.node(op, {layer.bottom(0), layer.bottom(1), layer.bottom(2)})};
 }
