@@ -29,6 +29,7 @@ bool run_toonnx(const Arguments& arguments) {
   std::ranges::for_each(saved.notes, log_note);
 
   std::vector<TableRow> rows;
+  rows.reserve(saved.inputs.size() + saved.outputs.size());
   for (const onnx::Signature& input : saved.inputs) rows.push_back(describe("input", input));
   for (const onnx::Signature& port : saved.outputs) rows.push_back(describe("output", port));
   std::string text = format_table(rows, "<<<");

@@ -88,6 +88,7 @@ std::string brief(const Summary& summary) {
                        values.size() > kShown ? " ..." : "");
   }
   std::vector<std::string> parts;
+  parts.reserve(summary.detections.size());
   for (const Detection& found : summary.detections) {
     parts.push_back(fmt::format("{} ({:.4g}) at {:.0f}", name_or_number(found.name, found.label), found.score,
                                 fmt::join(found.box, " ")));

@@ -25,6 +25,7 @@ std::optional<std::vector<Tensor>> evaluate_now(const Graph& graph, const Node& 
   }
   if (has_values) return within(graph.locate(node), [&] { return reference::evaluate(node.op, inputs); });
   std::vector<Tensor> results;
+  results.reserve(node.outputs.size());
   for (const ValueId output : node.outputs) results.push_back(Tensor::shape_only(graph.shape(output)));
   return results;
 }

@@ -83,7 +83,7 @@ TEST_CASE("netrun names the file that it cannot use, and why") {
   CHECK_THAT(here.refuse("netrun"), mentions("input 'data'"));
   CHECK_THAT(here.refuse("netrun odd.bin"), mentions("odd.bin: "));
   CHECK_THAT(here.refuse("netrun text.npy"), mentions("text.npy: "));
-  CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("a picture"));
+  CHECK_THAT(here.refuse("netrun cat.JPG"), mentions("cat.JPG: ") && mentions("an image"));
   CHECK_THAT(here.refuse("netrun wide.npy"), mentions("wide.npy: ") && mentions("1x5") && mentions("layer 'fc'"));
   CHECK_THAT(here.refuse("netrun deep.npy"), mentions("deep.npy: ") && mentions("2 axes"));
   here.write("junk.dat", "\1\2\3");

@@ -15,6 +15,7 @@ TEST_CASE("an input is declared by fields, by a layer or by a data layer") {
   const auto shapes = [](const std::string& text) {
     const Graph graph = NetFiles{text}.import().graph;
     std::vector<Shape> found;
+    found.reserve(graph.inputs.size());
     for (const Port& port : graph.inputs) found.push_back(graph.shape(port.value));
     return found;
   };

@@ -71,6 +71,7 @@ void check_by_differences(const Graph& net, const std::vector<Tensor>& given) {
   const std::size_t varied_inputs = inputs.size();
   inputs.insert(inputs.end(), given.begin(), given.end());
   std::vector<Tensor> top_diffs;
+  top_diffs.reserve(net.outputs.size());
   for (const Port& output : net.outputs) top_diffs.push_back(random_tensor(net.shape(output.value), output.value));
 
   std::map<std::string, Tensor> expected;

@@ -1,5 +1,7 @@
 #include "image/picture_file.h"
 
+#include <array>
+
 #include "image/raw_video.h"
 #include "support/catch.h"
 #include "support/pictures.h"
@@ -103,8 +105,8 @@ TEST_CASE("a JPEG that lacks only its end marker is read, and one that lacks dat
   const std::string end = "\xFF\xD9";
   const std::string data = file.substr(0, file.size() - end.size());
   const std::string padding(100, '\0');
-  for (const std::string& whole : {data, data + '\xFF', data + padding, data + padding + end, file + padding})
-    CHECK(decode_picture(whole).bytes == decode_picture(file).bytes);
+  const std::array wholes{data, data + '\xFF', data + padding, data + padding + end, file + padding};
+  for (const std::string& whole : wholes) CHECK(decode_picture(whole).bytes == decode_picture(file).bytes);
 
   const auto check_refused = [](const std::string& damaged) { CHECK_THROWS_AS(decode_picture(damaged), Error); };
   for (const std::size_t lost : {std::size_t{40}, data.size() / 20, data.size() / 2}) {

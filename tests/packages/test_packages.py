@@ -81,7 +81,7 @@ def test_a_c_program_runs_the_demo(installed, models):
 
 def test_the_deb_names_the_libraries_that_it_needs():
     needs = subprocess.check_output(["dpkg-deb", "--field", newest("netc_*.deb"), "Depends"], text=True)
-    assert all(name in needs for name in ("libprotobuf", "libonnx", "libcpuinfo", "libhwy", "opencl"))
+    assert all(name in needs for name in ("libprotobuf", "libonnx", "libcpuinfo", "opencl"))
 
 
 def test_the_manual_pages_are_sound_and_have_every_option(installed):

@@ -27,6 +27,7 @@ TEST_CASE("blocks that are in use together never overlap") {
 
 TEST_CASE("a long run of layers needs the memory of two") {
   std::vector<Lifetime> blocks;
+  blocks.reserve(1000);
   for (Index step = 0; step < 1000; ++step) blocks.push_back({10, step, step + 1});
   CHECK(plan_memory(blocks).size == 20);
 }

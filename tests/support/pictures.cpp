@@ -86,6 +86,7 @@ std::string png_file(PngContents contents) {
   if (!contents.exif.empty())
     png_set_eXIf_1(png, info, contents.exif.size(), reinterpret_cast<png_bytep>(contents.exif.data()));
   std::vector<png_bytep> rows;
+  rows.reserve(contents.size.height);
   for (Index y = 0; y < contents.size.height; ++y)
     rows.push_back(&contents.rows[y * contents.rows.size() / contents.size.height]);
   png_set_rows(png, info, rows.data());

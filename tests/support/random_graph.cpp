@@ -197,6 +197,7 @@ std::uint32_t random_graph_count(std::uint32_t quick) {
 
 std::vector<Tensor> random_inputs(const Graph& graph, std::uint32_t seed) {
   std::vector<Tensor> inputs;
+  inputs.reserve(graph.inputs.size());
   for (const Port& input : graph.inputs) inputs.push_back(random_tensor(graph.shape(input.value), seed++));
   return inputs;
 }

@@ -8,6 +8,7 @@ namespace netc {
 Routine custom_routine(const op::Custom& op, const std::vector<Shape>& shapes) {
   return [op, shapes](std::span<const Tensor> inputs, std::span<float* const> starts, const Team&) {
     std::vector<Tensor> outputs;
+    outputs.reserve(shapes.size());
     for (std::size_t i = 0; i < shapes.size(); ++i) outputs.push_back(Tensor::view(shapes[i], starts[i]));
     reference::run_custom(op, inputs, outputs);
     return std::vector<Tensor>();

@@ -77,6 +77,7 @@ class DotWriter {
       for (const std::string& blob : layer.outputs) writers[blob] = box_of(id);
     }
     std::vector<std::string> result;
+    result.reserve(graph_.outputs.size());
     for (const Port& output : graph_.outputs) result.push_back(writers[output.name]);
     return result;
   }
@@ -93,6 +94,7 @@ class DotWriter {
     }
     for (const auto& [layer, others] : companions) add_box(layer, others);
     std::vector<std::string> result;
+    result.reserve(graph_.outputs.size());
     for (const Port& output : graph_.outputs) result.push_back(writers[output.value]);
     return result;
   }

@@ -39,6 +39,7 @@ WeightSources::WeightSources(const Net& net, const Caffemodel* model, const Mode
       continue;
     }
     std::vector<Shape> shapes;
+    shapes.reserve(stored.blobs.size());
     for (const StoredBlob& blob : stored.blobs) shapes.push_back(squeezed(blob.shape()));
     unused_.push_back(stored.name);
     unused_by_shapes_[shapes].push_back(stored.name);

@@ -45,6 +45,7 @@ void LayerNotes::add_unapplied(const SourceLayer& layer, bool runs_alone) {
 
 std::vector<std::string> LayerNotes::sentences() const {
   std::vector<std::string> sentences;
+  sentences.reserve(names_.size());
   for (const auto& [remark, names] : names_) {
     sentences.push_back(
         fmt::format("{}: {}", remark, list_names(std::vector<std::string_view>(names.begin(), names.end()))));

@@ -69,6 +69,7 @@ OptimizedModel optimize(const Model& original, const OptimizeOptions& options, c
 
   const Session after(smaller);
   std::vector<OutputChange> changes;
+  changes.reserve(original.outputs().size());
   for (std::size_t i = 0; i < original.outputs().size(); ++i)
     changes.push_back({original.outputs()[i], class_axis_of(data.graph(), data.graph().outputs[i].value)});
   for (Index sample = 0; sample < samples.size(); ++sample) {

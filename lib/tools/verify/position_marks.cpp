@@ -25,6 +25,7 @@ std::vector<Tensor> mark_positions(Graph graph, std::span<const Tensor> inputs) 
       marks[node.outputs[1]] = Tensor::filled(graph.shape(node.outputs[1]), 1);
     if (!only_moves_values(node.op) || std::ranges::none_of(node.inputs, is_marked)) continue;
     std::vector<Tensor> arguments;
+    arguments.reserve(node.inputs.size());
     for (const ValueId input : node.inputs)
       arguments.push_back(is_marked(input) ? marks[input] : Tensor::filled(graph.shape(input), 0));
     const std::vector<Tensor> moved = reference::evaluate(node.op, arguments);

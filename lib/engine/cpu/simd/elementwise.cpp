@@ -85,7 +85,7 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
       return unary([](Vec x) NETC_INLINED { return fitted_tanh(x); });
     case Function::kElu:
       return unary([&](Vec x) NETC_INLINED {
-        return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(x, splat(-100)))), x);
+        return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(splat(-100), x))), x);
       });
     case Function::kSwish:
       return unary([&](Vec x) NETC_INLINED { return hn::Mul(x, sigmoid(hn::Mul(alpha, x))); });

@@ -156,10 +156,10 @@ HWY_INLINE Vec at_most(Vec x, Vec upper) { return hn::IfThenElse(hn::Lt(upper, x
 
 HWY_INLINE float sum_of_lanes(Vec values) { return hn::GetLane(hn::SumOfLanes(kTag, values)); }
 
-// Highway's result is undefined near overflow, so it is infinite from there on. It keeps a NaN.
+// Highway's result is undefined near overflow and for a NaN. This is infinite from there on, and keeps a NaN.
 HWY_INLINE Vec exp_in_range(Vec x) {
   const Vec most = splat(88);
-  return hn::IfThenElse(hn::Le(x, most), hn::Exp(kTag, at_most(x, most)), hn::Mul(x, hn::Inf(kTag)));
+  return hn::IfThenElse(hn::Le(x, most), hn::Exp(kTag, at_most(most, x)), hn::Mul(x, hn::Inf(kTag)));
 }
 
 // Corrects a mean by the mean of what is left without it. Equal values then give exactly their own value.
