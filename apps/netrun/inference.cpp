@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdlib>
 
 #include "common/console.h"
 #include "inference/annotate.h"
@@ -32,7 +33,7 @@ bool run_inference(const Request& request) {
   }
   finish(request, run, results, report);
   if (!arguments.draw.empty()) log_note(fmt::format("drew {} in {}", drawing.subject, arguments.draw.native()));
-  return true;
+  std::exit(0);  // Freeing a net piece by piece would add a twentieth to a single run.
 }
 
 }  // namespace netc::app

@@ -12,7 +12,7 @@
 namespace {
 
 constexpr std::size_t kHugePageBytes = 2 << 20;
-constexpr std::size_t kAdvisedBytes = 16 * kHugePageBytes;
+constexpr std::size_t kAdvisedBytes = 48 * kHugePageBytes;
 
 void* volatile spacer = nullptr;
 

@@ -18,7 +18,8 @@ struct FileMapping {
   static void release(std::string_view part) {
     const auto page = static_cast<std::size_t>(getpagesize());
     const std::size_t skipped = -reinterpret_cast<std::uintptr_t>(part.data()) % page;
-    if (part.size() < skipped + page) return;
+    constexpr std::size_t kWorthACall = 128 << 10;  // Each interrupts the process's other cores.
+    if (part.size() < skipped + page || part.size() < kWorthACall) return;
     madvise(const_cast<char*>(part.data()) + skipped, (part.size() - skipped) / page * page, MADV_DONTNEED);
   }
 };

@@ -23,8 +23,8 @@ std::shared_ptr<float> allocate_floats(Index count) {
   const Index wanted = std::max<Index>(count, 1) * Index{sizeof(float)};
   require_memory(wanted, "the values of one blob");
   const Index alignment = wanted >= kHugePageBytes ? kHugePageBytes : kAlignmentBytes;
-  void* memory = std::aligned_alloc(alignment, round_up(wanted, alignment));
-  if (memory == nullptr) fail_for_memory(wanted);
+  void* memory = nullptr;
+  if (posix_memalign(&memory, alignment, round_up(wanted, kAlignmentBytes)) != 0) fail_for_memory(wanted);
   if (alignment == kHugePageBytes) madvise(memory, wanted, MADV_HUGEPAGE);
   return {static_cast<float*>(memory), std::free};
 }
