@@ -7,6 +7,8 @@
 #include "base/bytes.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "executor/pool.h"
+#include "executor/topology.h"
 #include "format/header.h"
 
 namespace netc::stored {
@@ -21,11 +23,11 @@ struct Preamble {
 };
 static_assert(sizeof(Preamble) == 32);
 
-// The hash of the hashes of each MiB, so that a reader may spread the work over threads.
+// The hash of the hashes of each MiB, so that threads can share the work.
 std::uint64_t checksum(std::vector<std::string_view> file) {
   constexpr std::size_t kBlockBytes = 1 << 20;
   file.front().remove_prefix(offsetof(Preamble, version));
-  std::vector<std::uint64_t> hashes;
+  std::vector<std::vector<std::string_view>> blocks;
   for (auto part = file.begin(); part != file.end();) {
     std::vector<std::string_view> block;
     std::size_t room = kBlockBytes;
@@ -35,8 +37,13 @@ std::uint64_t checksum(std::vector<std::string_view> file) {
       part->remove_prefix(block.back().size());
       if (part->empty()) ++part;
     }
-    if (room < kBlockBytes) hashes.push_back(hash_bytes(block));
+    if (room < kBlockBytes) blocks.push_back(std::move(block));
   }
+  constexpr Index kMostThreads = 4;  // More would only wait for memory.
+  std::vector<std::uint64_t> hashes(blocks.size());
+  Lease(std::min({std::ssize(blocks) / 2, Index{allowed_processors()}, kMostThreads}))
+      .team()
+      .for_each(std::ssize(blocks), [&](Index i) { hashes[i] = hash_bytes(blocks[i]); });
   return hash_bytes(bytes_of(std::span(hashes)));
 }
 
