@@ -77,8 +77,7 @@ std::vector<float> parse_numbers(const std::string& text) {
 // The sizes may have the "x" that shapes are printed with.
 void take_input_shape(const std::string& value, ModelOptions& options) {
   const Assignment assignment("--input-shape", "data=1,3,224,224", value, value.rfind('='), ",x");
-  Shape shape;
-  for (const std::string_view part : assignment.parts()) shape.push_back(assignment.size_in(part));
+  Shape shape = map_each(assignment.parts(), [&](const std::string_view part) { return assignment.size_in(part); });
   assignment.store(options.input_shapes, std::move(shape));
 }
 

@@ -12,10 +12,9 @@ namespace {
 
 // Such as "batch x 3 x 224 x 224".
 TableRow describe(const std::string& kind, const onnx::Signature& port) {
-  std::vector<std::string> sizes;
-  sizes.reserve(port.dimensions.size());
-  for (const onnx::Dimension& axis : port.dimensions)
-    sizes.push_back(axis.size ? std::to_string(*axis.size) : axis.name.empty() ? "?" : axis.name);
+  std::vector<std::string> sizes = map_each(port.dimensions, [&](const onnx::Dimension& axis) {
+    return axis.size ? std::to_string(*axis.size) : axis.name.empty() ? "?" : axis.name;
+  });
   return {kind, port.name, sizes.empty() ? "scalar" : fmt::format("{}", fmt::join(sizes, " x "))};
 }
 
@@ -28,9 +27,8 @@ bool run_toonnx(const Arguments& arguments) {
   const onnx::Saved saved = onnx::save(model, output, arguments.onnx, arguments.test_data);
   std::ranges::for_each(saved.notes, log_note);
 
-  std::vector<TableRow> rows;
-  rows.reserve(saved.inputs.size() + saved.outputs.size());
-  for (const onnx::Signature& input : saved.inputs) rows.push_back(describe("input", input));
+  std::vector<TableRow> rows =
+      map_each(saved.inputs, [&](const onnx::Signature& input) { return describe("input", input); });
   for (const onnx::Signature& port : saved.outputs) rows.push_back(describe("output", port));
   std::string text = format_table(rows, "<<<");
   text += fmt::format("{} became {} of opset {}\n", count_of(std::ssize(model.layers()), "layer"),

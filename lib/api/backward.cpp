@@ -16,8 +16,7 @@ Graph net_with_tops(const Model& model, const std::vector<std::string>& top_diff
   std::set<std::string_view> blobs;
   for (const InputInfo& input : model.inputs()) blobs.insert(input.name);
   for (const SourceLayer& layer : model.layers()) blobs.insert(layer.outputs.begin(), layer.outputs.end());
-  std::vector<std::string> outputs;
-  for (const OutputInfo& output : model.outputs()) outputs.push_back(output.name);
+  std::vector<std::string> outputs = map_each(model.outputs(), [](const OutputInfo& output) { return output.name; });
   for (const std::string& blob : top_diffs) {
     if (std::ranges::count(outputs, blob) > 0) continue;
     if (!blobs.contains(blob)) {

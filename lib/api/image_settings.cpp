@@ -142,10 +142,8 @@ void require_stills(const Preprocessor& preprocessor) {
 }
 
 std::vector<Tensor> inputs_with(const std::vector<InputInfo>& inputs, const Tensor& tensor) {
-  std::vector<Tensor> tensors;
-  tensors.reserve(inputs.size());
-  for (const InputInfo& input : inputs) tensors.push_back(input.needed ? tensor : Tensor::shape_only(input.shape));
-  return tensors;
+  return map_each(inputs,
+                  [&](const InputInfo& input) { return input.needed ? tensor : Tensor::shape_only(input.shape); });
 }
 
 }  // namespace netc

@@ -102,8 +102,7 @@ Tensor random_input(const InputInfo& input, unsigned seed) {
 
 Paths add_output_files(FileSet& files, const fs::path& folder, const std::vector<OutputInfo>& outputs,
                        std::span<const Tensor> tensors, const Paths& sources) {
-  Paths paths;
-  for (const OutputInfo& output : outputs) paths.push_back(folder / npy_file_name(output.name));
+  Paths paths = map_each(outputs, [&](const OutputInfo& output) { return folder / npy_file_name(output.name); });
   refuse_to_overwrite(paths, sources);
   make_folders(folder);
   for (std::size_t i = 0; i < paths.size(); ++i) add_npy(files, paths[i], tensors[i]);

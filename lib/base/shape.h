@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/vectors.h"
 #include "netc/tensor.h"
 
 namespace netc {

@@ -23,9 +23,7 @@ const Step* channel_step(const Graph& graph, const Node& node) {
 
 // By value, whether it follows from constants alone.
 std::vector<bool> find_fixed(const Graph& graph) {
-  std::vector<bool> fixed;
-  fixed.reserve(graph.values.size());
-  for (const Value& value : graph.values) fixed.push_back(value.constant.has_value());
+  std::vector<bool> fixed = map_each(graph.values, [&](const Value& value) { return value.constant.has_value(); });
   for (const Node& node : graph.nodes) {
     const bool is_fixed = std::ranges::all_of(node.inputs, [&](ValueId input) { return fixed[input]; });
     for (const ValueId output : node.outputs) fixed[output] = is_fixed;

@@ -34,10 +34,7 @@ ValueId Graph::add_node(Operator op, std::vector<ValueId> node_inputs, std::vect
 }
 
 std::vector<Shape> Graph::shapes(std::span<const ValueId> ids) const {
-  std::vector<Shape> result;
-  result.reserve(ids.size());
-  for (const ValueId id : ids) result.push_back(shape(id));
-  return result;
+  return map_each(ids, [&](const ValueId id) { return shape(id); });
 }
 
 Location Graph::locate(const Node& node) const {

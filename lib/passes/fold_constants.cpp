@@ -24,10 +24,7 @@ std::optional<std::vector<Tensor>> evaluate_now(const Graph& graph, const Node& 
     has_values = has_values && (shape_only || constant->has_values());
   }
   if (has_values) return within(graph.locate(node), [&] { return reference::evaluate(node.op, inputs); });
-  std::vector<Tensor> results;
-  results.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs) results.push_back(Tensor::shape_only(graph.shape(output)));
-  return results;
+  return map_each(node.outputs, [&](const ValueId output) { return Tensor::shape_only(graph.shape(output)); });
 }
 
 // Each layer transposes its matrix, so those that share one would otherwise each get a copy.

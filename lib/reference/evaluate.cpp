@@ -36,9 +36,8 @@ std::vector<Tensor> run(const Graph& graph, std::span<const Tensor> inputs,
   if (inputs.size() != graph.inputs.size()) {
     fail(ErrorKind::kInput, "the net takes {} inputs, but got {}", graph.inputs.size(), inputs.size());
   }
-  std::vector<Tensor> values;
-  values.reserve(graph.values.size());
-  for (const Value& value : graph.values) values.push_back(value.constant.value_or(Tensor()));
+  std::vector<Tensor> values =
+      map_each(graph.values, [&](const Value& value) { return value.constant.value_or(Tensor()); });
   for (std::size_t i = 0; i < inputs.size(); ++i) values[graph.inputs[i].value] = inputs[i];
 
   const std::vector<Uses> uses = find_uses(graph);

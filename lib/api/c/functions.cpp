@@ -100,11 +100,8 @@ std::string_view bytes_from(const void* bytes, std::size_t count, std::string_vi
 }
 
 std::vector<Tensor> tensors_from(const NetcInput* inputs, std::size_t count) {
-  std::vector<Tensor> tensors;
-  tensors.reserve(count);
-  for (const NetcInput& input : array_of(inputs, count, "inputs"))
-    tensors.push_back(Tensor::view(shape_from(input.shape), input.values));
-  return tensors;
+  return map_each(array_of(inputs, count, "inputs"),
+                  [&](const NetcInput& input) { return Tensor::view(shape_from(input.shape), input.values); });
 }
 
 template <class T>
@@ -208,9 +205,9 @@ NetcError* netc_session_prepare(const NetcSession* session, const NetcShape* inp
 NetcError* netc_session_run(const NetcSession* session, const NetcInput* inputs, size_t input_count,
                             NetcOutput* outputs, size_t output_count) {
   return guarded([&] {
-    std::vector<std::span<float>> buffers;
-    for (const NetcOutput& output : for_each_output(given(session, "session")->session, outputs, output_count))
-      buffers.push_back(array_of(output.values, output.capacity, "outputs[].values"));
+    std::vector<std::span<float>> buffers = map_each(
+        for_each_output(given(session, "session")->session, outputs, output_count),
+        [&](const NetcOutput& output) { return array_of(output.values, output.capacity, "outputs[].values"); });
     const std::vector<Tensor> results = session->session.run(tensors_from(inputs, input_count), buffers);
     for (std::size_t i = 0; i < results.size(); ++i) outputs[i].shape = shape_for_c(results[i].shape());
   });

@@ -76,10 +76,7 @@ class DotWriter {
       for (const std::string& blob : layer.inputs) add_edge(writers[blob], box_of(id));
       for (const std::string& blob : layer.outputs) writers[blob] = box_of(id);
     }
-    std::vector<std::string> result;
-    result.reserve(graph_.outputs.size());
-    for (const Port& output : graph_.outputs) result.push_back(writers[output.name]);
-    return result;
+    return map_each(graph_.outputs, [&](const Port& output) { return writers[output.name]; });
   }
 
   std::vector<std::string> add_operations() {
@@ -93,10 +90,7 @@ class DotWriter {
       for (const ValueId value : node.outputs) writers[value] = box_of(node.layers.front());
     }
     for (const auto& [layer, others] : companions) add_box(layer, others);
-    std::vector<std::string> result;
-    result.reserve(graph_.outputs.size());
-    for (const Port& output : graph_.outputs) result.push_back(writers[output.value]);
-    return result;
+    return map_each(graph_.outputs, [&](const Port& output) { return writers[output.value]; });
   }
 
   void add_port(const std::string& box, const Port& port) {
@@ -108,9 +102,8 @@ class DotWriter {
   void add_box(LayerId id, const std::set<LayerId>& companions) {
     const SourceLayer& layer = graph_.layers[id];
     std::vector<std::string> lines{escaped(layer.name), escaped(layer.type)};
-    std::vector<std::string_view> names;
-    names.reserve(companions.size());
-    for (const LayerId other : companions) names.push_back(graph_.layers[other].name);
+    std::vector<std::string_view> names =
+        map_each(companions, [&](const LayerId other) -> std::string_view { return graph_.layers[other].name; });
     if (!names.empty()) lines.push_back(escaped(fmt::format("+ {}", fmt::join(names, ", "))));
     if (!layers_[id].shapes.empty()) lines.push_back(to_string(layers_[id].shapes.front()));
 

@@ -1,6 +1,5 @@
 #include "onnx/decoding.h"
 
-#include <algorithm>
 #include <functional>
 #include <utility>
 
@@ -85,9 +84,7 @@ Values decode(Builder& b, const op::YoloOutput& op, const Values& maps) {
     lists[1].push_back(as_list(b, b.broadcast(classes, Function::kMul, b.apply(fields[2], Function::kSigmoid))));
     lists[2].push_back(as_list(b, fields[3]));
   }
-  Values results;
-  for (const Values& parts : lists) results.push_back(parts.size() == 1 ? parts[0] : b.concat(parts, 1));
-  return results;
+  return map_each(lists, [&](const Values& parts) { return parts.size() == 1 ? parts[0] : b.concat(parts, 1); });
 }
 
 Values decode(Builder& b, const op::Proposal& op, const Values& inputs) {

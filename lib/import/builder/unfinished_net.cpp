@@ -102,8 +102,7 @@ std::string UnfinishedNet::add(Heading heading, const std::function<Values(NewLa
   try {
     within({.layer = name}, [&] {
       require_unused(name);
-      Values bottoms;
-      for (const std::string& bottom : heading.bottoms) bottoms.push_back(value_of(bottom));
+      Values bottoms = map_each(heading.bottoms, [&](const std::string& bottom) { return value_of(bottom); });
       graph_.layers.push_back({name, heading.type, 0, heading.bottoms, {name}, heading.parameters.dump()});
       constexpr std::uint64_t kOddMixer = 0x9E3779B97F4A7C15;  // So that no two nearby seeds share a layer's values.
       NewLayer layer(graph_, order_, std::move(bottoms), seed_ * kOddMixer + layers);

@@ -17,8 +17,7 @@ ValueId Layer::zeros(Index size) {
 
 std::vector<Shape> Layer::given_shapes() const {
   const WeightSources& sources = surroundings_.weights.sources();
-  std::vector<Shape> shapes;
-  for (const StoredBlob& blob : sources.blobs(id_)) shapes.push_back(blob.shape());
+  std::vector<Shape> shapes = map_each(sources.blobs(id_), [&](const StoredBlob& blob) { return blob.shape(); });
   const std::span<const Tensor> set = sources.set_weights(id_);
   for (std::size_t i = shapes.size(); i < set.size(); ++i) shapes.push_back(set[i].shape());
   return shapes;

@@ -38,9 +38,7 @@ WeightSources::WeightSources(const Net& net, const Caffemodel* model, const Mode
       layers_[layer->second].stored = &stored;
       continue;
     }
-    std::vector<Shape> shapes;
-    shapes.reserve(stored.blobs.size());
-    for (const StoredBlob& blob : stored.blobs) shapes.push_back(squeezed(blob.shape()));
+    std::vector<Shape> shapes = map_each(stored.blobs, [&](const StoredBlob& blob) { return squeezed(blob.shape()); });
     unused_.push_back(stored.name);
     unused_by_shapes_[shapes].push_back(stored.name);
   }

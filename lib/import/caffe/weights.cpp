@@ -95,9 +95,7 @@ void Weights::require_memory(std::span<const LayerId> layers) const {
 }
 
 std::vector<Shape> Weights::shapes_of(LayerId layer) const {
-  std::vector<Shape> shapes;
-  for (const Blob& blob : layers_[layer].blobs) shapes.push_back(blob.shape);
-  return shapes;
+  return map_each(layers_[layer].blobs, [](const Blob& blob) { return blob.shape; });
 }
 
 void Weights::match_shapes(LayerId layer) const {

@@ -16,9 +16,7 @@ PreparedRun::PreparedRun(const Model& model, const SessionOptions& options, std:
 }
 
 TimeSummary PreparedRun::time(int warmup, int repeat) {
-  std::vector<std::span<float>> buffers;
-  buffers.reserve(room_.size());
-  for (Tensor& room : room_) buffers.push_back(room.writable());
+  std::vector<std::span<float>> buffers = map_each(room_, [&](Tensor& room) { return room.writable(); });
   return time_runs(warmup, repeat, [&] {
     session_.reset_state();
     outputs_ = session_.run(inputs_, buffers);

@@ -1,7 +1,6 @@
 #include "optimize/truncated_svd.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "cpu/backend.h"
 #include "cpu/simd/plane.h"

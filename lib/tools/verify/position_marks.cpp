@@ -24,10 +24,9 @@ std::vector<Tensor> mark_positions(Graph graph, std::span<const Tensor> inputs) 
     if (is_any_of<op::TopK, op::Pool>(node.op) && node.outputs.size() == 2)
       marks[node.outputs[1]] = Tensor::filled(graph.shape(node.outputs[1]), 1);
     if (!only_moves_values(node.op) || std::ranges::none_of(node.inputs, is_marked)) continue;
-    std::vector<Tensor> arguments;
-    arguments.reserve(node.inputs.size());
-    for (const ValueId input : node.inputs)
-      arguments.push_back(is_marked(input) ? marks[input] : Tensor::filled(graph.shape(input), 0));
+    std::vector<Tensor> arguments = map_each(node.inputs, [&](const ValueId input) {
+      return is_marked(input) ? marks[input] : Tensor::filled(graph.shape(input), 0);
+    });
     const std::vector<Tensor> moved = reference::evaluate(node.op, arguments);
     for (std::size_t i = 0; i < moved.size(); ++i) marks[node.outputs[i]] = moved[i];
   }

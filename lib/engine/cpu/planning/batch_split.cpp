@@ -65,9 +65,8 @@ bool resize_batch(Graph& graph, Index items) {
     return shape;
   };
   const std::vector<Value> before = graph.values;
-  std::vector<Shape> shapes;
-  shapes.reserve(graph.inputs.size());
-  for (const Port& input : graph.inputs) shapes.push_back(with_items(graph.shape(input.value)));
+  std::vector<Shape> shapes =
+      map_each(graph.inputs, [&](const Port& input) { return with_items(graph.shape(input.value)); });
   if (!try_resize_inputs(graph, shapes)) return false;
   return std::ranges::equal(before, graph.values, [&](const Value& old, const Value& value) {
     return old.constant || value.shape == with_items(old.shape);

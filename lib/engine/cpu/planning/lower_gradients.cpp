@@ -44,10 +44,7 @@ View emit_filter_gradient(Planner& planner, const FilterGradient& job) {
 }
 
 std::vector<Operand> inputs_as_images(Planner& planner, const Node& node) {
-  std::vector<Operand> inputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.push_back(as_images(planner.channels_last(input)));
-  return inputs;
+  return map_each(node.inputs, [&](const ValueId input) { return as_images(planner.channels_last(input)); });
 }
 
 }  // namespace

@@ -85,12 +85,7 @@ bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
   const auto tasks = static_cast<Index>(
       std::clamp(worthwhile, 1.0, static_cast<double>(std::min(planner.resources().threads, product->traits().parts))));
 
-  std::vector<View> inputs;
-  std::vector<View> outputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.push_back(planner.plain(input));
-  outputs.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs) outputs.push_back(planner.plain_output(output));
+  auto [inputs, outputs] = planner.plain_operands(node);
   outputs.push_back(planner.new_plain({streams, conv.output.channels}));
   for (Index task = 0; task < tasks; ++task) outputs.push_back(planner.new_plain({scratch_bytes / kFloatBytes + 1}));
   planner.emit_routine(node, "recurrence", inputs, outputs,

@@ -10,12 +10,7 @@ namespace {
 
 template <class Op>
 bool emit_selection(Planner& planner, const Node& node, const Op& op) {
-  std::vector<View> inputs;
-  std::vector<View> outputs;
-  inputs.reserve(node.inputs.size());
-  for (const ValueId input : node.inputs) inputs.push_back(planner.plain(input));
-  outputs.reserve(node.outputs.size());
-  for (const ValueId output : node.outputs) outputs.push_back(planner.plain_output(output));
+  auto [inputs, outputs] = planner.plain_operands(node);
   planner.emit_routine(node, "select boxes", inputs, outputs,
                        [op, scans = simd::box_scans()](std::span<const Tensor> values, std::span<float* const>,
                                                        const Team&) { return reference::select(op, values, scans); });

@@ -52,6 +52,11 @@ void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand&
   calls_.emplace_back(KernelCall{std::move(kernel), std::move(inputs), output, std::move(row)});
 }
 
+std::pair<std::vector<View>, std::vector<View>> Planner::plain_operands(const Node& node) {
+  return {map_each(node.inputs, [&](ValueId input) { return plain(input); }),
+          map_each(node.outputs, [&](ValueId output) { return plain_output(output); })};
+}
+
 void Planner::emit_routine(const Node& node, std::string name, const std::vector<View>& inputs,
                            std::vector<View> outputs, Routine routine) {
   HostCall call = whole_call(node, std::move(name));

@@ -19,6 +19,8 @@ class Planner final : public Placer {
   Program finish() &&;
 
   void emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds = 0);
+  // The inputs and the outputs.
+  std::pair<std::vector<View>, std::vector<View>> plain_operands(const Node& node);
   void emit_routine(const Node& node, std::string name, const std::vector<View>& inputs, std::vector<View> outputs,
                     Routine routine);
   void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) override;

@@ -47,10 +47,9 @@ std::vector<Tensor> CpuPlan::run(const Run& run) const {
   const FlushDenormals flush;
   const Addresses addresses = addresses_for(run);
   const auto address = [&](BufferId buffer) { return addresses.buffers[buffer]; };
-  std::vector<Tensor> outputs;
-  outputs.reserve(program_.outputs.size());
-  for (const View& plain : program_.outputs)
-    outputs.push_back(Tensor::view(plain.shape, address(plain.buffer) + plain.offset));
+  std::vector<Tensor> outputs = map_each(program_.outputs, [&](const View& plain) {
+    return Tensor::view(plain.shape, address(plain.buffer) + plain.offset);
+  });
   for (const auto& step : steps_) {
     if (const auto* chain = std::get_if<Chain>(&step)) {
       chain->run(addresses, run.team, run.profile);

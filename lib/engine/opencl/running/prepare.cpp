@@ -52,9 +52,8 @@ void Executable::allocate() {
   }
   context_.require(memory_bytes_, "the net's blobs at this input size");
 
-  std::vector<DeviceBuffer> slots;
-  slots.reserve(storage_.slot_floats.size());
-  for (const Index floats : storage_.slot_floats) slots.push_back(context_.allocate(floats));
+  std::vector<DeviceBuffer> slots =
+      map_each(storage_.slot_floats, [&](const Index floats) { return context_.allocate(floats); });
   for (std::size_t i = 0; i < on_device_.size(); ++i) {
     if (is_read_input(i)) on_device_[i] = context_.allocate(memory_.buffers[i].floats);
     if (const Index slot = storage_.homes[i].slot; slot != Home::kNowhere) on_device_[i] = slots[slot];

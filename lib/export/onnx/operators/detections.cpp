@@ -1,8 +1,6 @@
 // The boxes come decoded, as decoding.h describes.
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "onnx/mapping.h"
 #include "onnx/operators/nms.h"

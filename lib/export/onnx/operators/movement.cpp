@@ -21,8 +21,7 @@ Wires map(const op::Transpose& op, const Node& node, Mapping& m) {
 Wires map(const op::Split& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
   if (m.is_fixed(node.inputs[0], op.axis)) {
-    Shape sizes;
-    for (const ValueId part : node.outputs) sizes.push_back(m.graph.shape(part)[op.axis]);
+    Shape sizes = map_each(node.outputs, [&](const ValueId part) { return m.graph.shape(part)[op.axis]; });
     return split(x, op.axis, sizes);
   }
   if (op.points.empty()) return call("Split", {x}, {{"axis", op.axis}}, op.parts);

@@ -1,7 +1,6 @@
 // Engines disagree about ceil_mode, so it is never used. Caffe's last window comes from more padding at the end.
 
 #include <algorithm>
-#include <limits>
 
 #include "graph/shape_rules.h"
 #include "onnx/mapping.h"

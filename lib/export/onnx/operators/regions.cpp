@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "onnx/mapping.h"
 #include "onnx/operators/nms.h"
 
