@@ -33,7 +33,7 @@ bool run_inference(const Request& request) {
   }
   finish(request, run, results, report);
   if (!arguments.draw.empty()) log_note(fmt::format("drew {} in {}", drawing.subject, arguments.draw.native()));
-  std::exit(0);  // Freeing a net piece by piece would add a twentieth to a single run.
+  std::exit(0);  // All is written, so a single run need not free its net piece by piece.
 }
 
 }  // namespace netc::app
