@@ -34,8 +34,8 @@ void add_device_options(CLI::App& program, Arguments& arguments) {
   add_number(program, "--threads", device.threads, 1, most_threads(),
              "Default: the physical cores that the process may use");
   add_choice<Precision>(program, "--precision", device.precision,
-                        {{"fp32", Precision::kFp32}, {"fp16", Precision::kFp16}},
-                        "Default: fp32; fp16 needs an OpenCL device");
+                        {{"fp32", Precision::kFp32}, {"fast", Precision::kFast}, {"fp16", Precision::kFp16}},
+                        "Default: fp32; fast is the device's quickest 16 bits; fp16 needs OpenCL");
   program.add_flag("--tune", device.tune, "Time each layer's algorithms, and keep the best for later runs");
   add_size(program, "--workspace-limit", device.workspace_limit, "The most scratch memory for one layer, such as 64MB");
 }

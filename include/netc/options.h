@@ -85,7 +85,8 @@ enum class Device {
 
 enum class Precision {
   kFp32,
-  kFp16,  // Stores in half, and sums in fp32.
+  kFp16,  // Stores in half, and sums in fp32. Only on OpenCL.
+  kFast,  // The device's quickest 16-bit arithmetic that needs no calibration, or fp32 if it has none.
 };
 
 // Where and how a net runs.

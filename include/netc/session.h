@@ -38,6 +38,8 @@ class NETC_API Session {
   const Model& model() const { return model_; }
   // For people, such as "cpu (AVX2, 4 threads)".
   const std::string& device() const { return device_; }
+  // The one in effect. kFast becomes kFp16 on OpenCL, and kFp32 on a device that has nothing quicker.
+  Precision precision() const;
 
   // Plans ahead for a shape for each input, so that the first run does not have to. Throws if they do not fit the net.
   // Gives the outputs' shapes, which for detections are the most that there can be.

@@ -40,14 +40,16 @@ void require_opencl_device(const SessionOptions& options) {
        wants_gpu ? "GPU" : "device", listed);
 }
 
-std::shared_ptr<Backend> open_backend(const SessionOptions& options, const cpu::Machine& machine,
-                                      const char* opencl_method) {
+std::shared_ptr<Backend> open_backend(SessionOptions options, const cpu::Machine& machine, const char* opencl_method) {
+  options.precision = precision_on_device(options);
   if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
     require_opencl_device(options);
     return make_opencl_backend(options, [=](opencl::Traits& traits) { traits.preferred_method = opencl_method; });
   }
-  if (options.precision != Precision::kFp32)
-    fail(ErrorKind::kDevice, "{} needs an OpenCL device", OptionUse{Option::kPrecision, "fp16"});
+  if (options.precision == Precision::kFp16) {
+    fail(ErrorKind::kDevice, "{} needs an OpenCL device; for the CPU's 16-bit arithmetic, use {}",
+         OptionUse{Option::kPrecision, "fp16"}, OptionUse{Option::kPrecision, "fast"});
+  }
   return options.device == Device::kReference ? make_reference_backend() : make_cpu_backend(options, machine);
 }
 
@@ -81,9 +83,20 @@ std::vector<ListedDevice> list_devices() {
 }
 
 Precision parse_precision(std::string_view name) {
-  if (name == "fp32") return Precision::kFp32;
-  if (name == "fp16") return Precision::kFp16;
-  fail(ErrorKind::kUsage, "there is no precision '{}'; the precisions are fp32 and fp16", name);
+  for (const Precision precision : {Precision::kFp32, Precision::kFast, Precision::kFp16}) {
+    if (name == precision_name(precision)) return precision;
+  }
+  fail(ErrorKind::kUsage, "there is no precision '{}'; the precisions are fp32, fast and fp16", name);
+}
+
+std::string_view precision_name(Precision precision) {
+  if (precision == Precision::kFast) return "fast";
+  return precision == Precision::kFp16 ? "fp16" : "fp32";
+}
+
+Precision precision_on_device(const SessionOptions& options) {
+  if (options.precision != Precision::kFast || options.device == Device::kCpu) return options.precision;
+  return options.device == Device::kReference ? Precision::kFp32 : Precision::kFp16;
 }
 
 int most_threads() { return kMostThreads; }

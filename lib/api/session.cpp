@@ -75,6 +75,8 @@ Session::Session(Model model, const SessionOptions& options)
   if (std::ranges::any_of(internals(model_).graph().nodes, carries_state)) state_ = std::make_shared<RecurrentState>();
 }
 
+Precision Session::precision() const { return Engine::backend_of(*this)->precision(); }
+
 std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
   const std::vector<InputInfo>& ports = model_.inputs();
   check_input_count(ports, shapes.size());

@@ -56,6 +56,8 @@ class OpenClBackend : public Backend {
 
   std::string description(std::optional<int> /*threads*/) const override { return description_; }
 
+  Precision precision() const override { return resources_.options.precision; }
+
   bool runs_in_turn() const override { return true; }
 
   void adapt(Graph& graph) const override { save_work(graph); }

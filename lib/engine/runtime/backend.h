@@ -8,6 +8,7 @@
 
 #include "executor/team.h"
 #include "graph/graph.h"
+#include "netc/options.h"
 #include "runtime/arena.h"
 
 namespace netc {
@@ -65,6 +66,9 @@ class Backend {
 
   // For people, such as "cpu (AVX2, 4 threads)".
   virtual std::string description(std::optional<int> threads = {}) const = 0;
+
+  // The one in effect, which is fp32 where `fast` was asked for and there is nothing quicker.
+  virtual Precision precision() const { return Precision::kFp32; }
 
   // Whether its plans hold their own memory, so that one thread at a time may make or run them.
   virtual bool runs_in_turn() const { return false; }
