@@ -10,7 +10,11 @@ namespace netc {
 // Each includes those before it. The baseline is what the compiler may assume: NEON on Arm, and scalars on x86.
 enum class InstructionSet { kBaseline, kSse4, kAvx2, kAvx512 };
 
+// Of this processor, unless the variable NETC_MAX_ISA holds it lower.
 InstructionSet best_instruction_set();
+
+// Whether the processor has VNNI in vectors of that width, and NETC_MAX_ISA allows it.
+bool has_vnni(InstructionSet set);
 
 // The best, unless a test lowers it.
 inline std::atomic<InstructionSet>& chosen_instruction_set() {

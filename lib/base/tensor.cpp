@@ -94,9 +94,12 @@ const float* Tensor::expand() const {
   return expansion.floats;
 }
 
+void TensorStorage::put_aside(const Tensor& tensor, std::span<const float> part) {
+  if (std::get_deleter<FileMapping>(tensor.data_) != nullptr) FileMapping::release(bytes_of(part));
+}
+
 void TensorStorage::put_aside(const Tensor& tensor) {
-  if (std::get_deleter<FileMapping>(tensor.data_) != nullptr) FileMapping::release(bytes_of(tensor.values()));
-  if (!tensor.expansion_) return;
+  if (!tensor.expansion_) return put_aside(tensor, tensor.values());
   Tensor::Expansion& expansion = *tensor.expansion_;
   if (std::get_deleter<FileMapping>(expansion.source->owner) != nullptr)
     FileMapping::release(expansion.source->numbers);

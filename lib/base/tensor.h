@@ -20,6 +20,8 @@ struct TensorStorage {
   static Tensor for_packing(Tensor tensor);
   // Says that the values will not be read soon. Those of a mapped file then take no memory until they are.
   static void put_aside(const Tensor& tensor);
+  // The same for some of a tensor's floats, while others are still being read.
+  static void put_aside(const Tensor& tensor, std::span<const float> part);
 };
 
 // With values of its own.

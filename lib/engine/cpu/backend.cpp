@@ -27,6 +27,8 @@ class CpuBackend : public Backend {
     return fmt::format("cpu ({}, {} thread{})", machine_.name, threads, threads == 1 ? "" : "s");
   }
 
+  Precision precision() const override { return machine_.is_fast ? Precision::kFast : Precision::kFp32; }
+
   void adapt(Graph& graph) const override { save_work(graph); }
 
   std::unique_ptr<Plan> plan(Graph graph, const Team& team) override {
@@ -60,6 +62,7 @@ class CpuBackend : public Backend {
 
 std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options, cpu::Machine machine) {
   machine.workspace_bytes = options.workspace_limit;
+  machine.is_fast = options.precision == Precision::kFast && machine.int16 != cpu::simd::Int16Unit::kNone;
   return std::make_shared<CpuBackend>(machine, options.threads, options.tune);
 }
 

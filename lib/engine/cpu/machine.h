@@ -18,6 +18,7 @@ struct Machine : simd::Target {
   double hand_over_cycles = 3000;                    // To start other threads on a job, and to see them finish.
   int processors = std::numeric_limits<int>::max();  // That the process may run on.
   Index workspace_bytes = std::numeric_limits<Index>::max();  // That a thread may use for one convolution.
+  bool is_fast = false;  // Whether layers may take 16 bits, which needs an Int16Unit.
   // These two are for timing a layer alone.
   bool splits_batches = true;
   std::optional<bool> wants_winograd;  // If set, a convolution takes such an algorithm, or another, at any cost.

@@ -22,6 +22,7 @@ constexpr std::string_view kCacheSection = "cpu-tuning";
 std::string cache_key(const Graph& graph, const Machine& machine) {
   std::string key =
       fmt::format("{} {} {} {}", machine.name, machine.l1_bytes, machine.l2_bytes, machine.workspace_bytes);
+  if (machine.is_fast) key += fmt::format(" int16 {}", static_cast<int>(machine.int16));
   for (const Node& node : graph.nodes) {
     if (!std::holds_alternative<op::Conv>(node.op) && !std::holds_alternative<op::ConvTranspose>(node.op)) continue;
     for (const ValueId value : {node.inputs[0], node.inputs[kWeightsInput], node.outputs[0]}) {

@@ -24,6 +24,14 @@ struct Range {
   }
 };
 
+// How values are held between kernels, and how a kernel multiplies them.
+enum class ElementType {
+  kFp32,
+  kInt16,  // Two in the place of a float, with scales among them.
+};
+
+constexpr Index element_bytes(ElementType type) { return type == ElementType::kFp32 ? kFloatBytes : 2; }
+
 // Kernels see their tensors as a batch of images, whatever their axes mean. A stride of 0 repeats values.
 struct Layout {
   Index images = 1;
@@ -34,9 +42,10 @@ struct Layout {
   Index row_stride = 0;
   Index pixel_stride = 0;
   Index channel_stride = 1;
+  ElementType type = ElementType::kFp32;  // Whatever it is, strides and offsets are counted in floats.
 
   Index pixels() const { return images * height * width; }
-  Index bytes() const { return pixels() * channels * kFloatBytes; }
+  Index bytes() const { return pixels() * channels * element_bytes(type); }
   Index offset(Index image, Index y, Index x) const { return image * image_stride + y * row_stride + x * pixel_stride; }
   bool operator==(const Layout&) const = default;
 };

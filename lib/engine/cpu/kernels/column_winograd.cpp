@@ -150,8 +150,8 @@ class ColumnWinograd : public Kernel {
 
 }  // namespace
 
-KernelPtr make_column_winograd(Convolution conv, Resources& resources) {
-  return std::make_unique<ColumnWinograd>(std::move(conv), resources);
+KernelPtr make_column_winograd(const Convolution& conv, Resources& resources) {
+  return std::make_unique<ColumnWinograd>(conv, resources);
 }
 
 std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const Machine& machine) {

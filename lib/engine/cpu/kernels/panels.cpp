@@ -23,6 +23,15 @@ std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, 
   return panels;
 }
 
+// Threads share a small map by its panels, so an odd number of those leaves one idle.
+std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources) {
+  const Machine& machine = resources.machine;
+  const Index vectors = machine.vectors(conv.group_outputs());
+  const Index even = round_up(ceil_div(vectors, machine.strip_vectors), 2);
+  const bool shared = resources.threads > 1 && conv.groups == 1 && vectors >= 3 * even;
+  return cut_into_panels(conv, machine.strip_vectors, machine, shared ? even : 1);
+}
+
 void pack_panel(const Convolution& conv, const Panel& panel, Range inputs, float* packed) {
   const Index taps = conv.taps();
   if (panel.columns < panel.width) std::fill_n(packed, taps * inputs.size() * panel.width, 0.0F);

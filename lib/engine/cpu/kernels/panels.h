@@ -20,6 +20,9 @@ struct Panel {
 std::vector<Panel> cut_into_panels(const Convolution& conv, Index most_vectors, const Machine& machine,
                                    Index least_in_group = 1);
 
+// Each as wide as a dense product's tile, or a little less.
+std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources);
+
 inline Index total_width(const std::vector<Panel>& panels) { return panels.back().start + panels.back().width; }
 
 // Writes taps x inputs x panel.width weights, for some of the group's inputs.

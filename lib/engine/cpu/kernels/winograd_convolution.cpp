@@ -2,11 +2,10 @@
 
 #include <cmath>
 #include <functional>
-#include <numeric>
 
 #include "cpu/kernels/direct_patches.h"
 #include "cpu/kernels/winograd_method.h"
-#include "cpu/simd/product.h"
+#include "cpu/kernels/winograd_planes.h"
 
 namespace netc::cpu {
 namespace {
@@ -14,36 +13,35 @@ namespace {
 // Transforms a block of patches, multiplies each of the span x span planes by its weights, and transforms back.
 class WinogradConvolution : public Kernel {
  public:
-  WinogradConvolution(Convolution convolution, int span, Resources& resources)
+  WinogradConvolution(Convolution convolution, WinogradForm form, Resources& resources)
       : conv_(std::move(convolution)),
-        span_(span),
-        side_(span + 1 - static_cast<int>(conv_.y.taps)),
-        planes_(Index{span} * span),
-        depth_(conv_.group_inputs()),
-        depth_stride_(resources.machine.whole_vectors(depth_)),
+        span_(form.span),
+        side_(span_ + 1 - static_cast<int>(conv_.y.taps)),
+        planes_(Index{span_} * span_),
         panels_(cut_for_threads(conv_, resources)),
-        down_(conv_.y, conv_.output.height, span),
-        across_(conv_.x, conv_.output.width, span),
-        taps_(depth_),
+        down_(conv_.y, conv_.output.height, span_),
+        across_(conv_.x, conv_.output.width, span_),
+        arithmetic_(make_plane_arithmetic(conv_, form, resources.machine)),
+        input_depth_(input_depth(conv_, form.type, resources.machine)),
+        weight_depth_(weight_depth(conv_, form.type)),
         zeros_(panels_[0].width),
         direct_(conv_, panels_, side_, resources.weights) {
     const Machine& machine = resources.machine;
-    const Estimate estimate = estimate_winograd(conv_, span, machine).value_or(Estimate{});
-    const PatchBlocks blocking = choose_patch_blocks(conv_, span, machine);
+    const Estimate estimate = estimate_winograd(conv_, form, machine).value_or(Estimate{});
+    const PatchBlocks blocking = choose_patch_blocks(conv_, form, machine);
     block_patches_ = blocking.patches;
-    for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * depth_stride_);
-    std::iota(taps_.begin(), taps_.end(), 0);
-    weights_ =
-        resources.weights.get(conv_.weights, fmt::format("winograd {} {} {}", span, conv_.groups, panels_.size()),
-                              [&] { return transform_weights(resources.team); });
+    for (Index i = 0; i < block_patches_; ++i) patch_rows_.push_back(i * input_depth_);
+    const std::string name = fmt::format("winograd F({},{}){}", side_, conv_.y.taps, name_suffix(form.type));
+    weights_ = resources.weights.get(conv_.weights, fmt::format("{} {} {}", name, conv_.groups, panels_.size()),
+                                     [&] { return transform_weights(resources.team); });
     harmless_energy_ = harmless_energy(conv_.biases(), weights_.values().back());
-    traits_ = {.name = fmt::format("winograd F({},{})", side_, conv_.y.taps),
+    traits_ = {.name = name,
                .cycles = estimate.cycles,
                .weight_bytes = estimate.weight_bytes,
                .parts = std::ssize(panels_),
                .row_step = side_ * conv_.y.dilation,
                .step_pieces = conv_.y.dilation == 1 ? std::ssize(across_.starts()) : 1,
-               .last_step_work = static_cast<double>(down_.short_planes()) / span,
+               .last_step_work = static_cast<double>(down_.short_planes()) / span_,
                .least_pixels = blocking.least_patches * side_ * side_,
                .rows = conv_.y,
                .overwritable = conv_.post_ops.residual ? 1 : -1};
@@ -52,17 +50,18 @@ class WinogradConvolution : public Kernel {
   Index prepare(Index images, Index rows) override {
     const Index patch_rows = ceil_div(rows, traits_.row_step) * conv_.y.dilation;
     block_patches_ = std::min(block_patches_, images * patch_rows * std::ssize(across_.starts()));
+    input_stride_ = plane_stride(block_patches_, input_depth_);
+    arithmetic_->prepare(down_, input_stride_);
     return Scratch::bytes<Place>(block_patches_) + Scratch::bytes<float*>(block_patches_ * side_ * side_) +
-           Scratch::bytes<float>(direct_.scratch_floats()) +
-           Scratch::bytes<float>(planes_ * plane_stride(block_patches_, depth_stride_)) +
+           Scratch::bytes<float>(patch_floats()) + Scratch::bytes<float>(planes_ * input_stride_) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));
   }
 
   void run(std::span<const Image> inputs, const Image& output, const Tile& tile, Scratch scratch) const override {
     auto* places = scratch.take<Place>(block_patches_);
     auto* pixels = scratch.take<float*>(block_patches_ * side_ * side_);
-    auto* direct_scratch = scratch.take<float>(direct_.scratch_floats());
-    auto* transformed = scratch.take<float>(planes_ * plane_stride(block_patches_, depth_stride_));
+    auto* one_patch = scratch.take<float>(patch_floats());
+    auto* transformed = scratch.take<float>(planes_ * input_stride_);
     auto* products = scratch.take<float>(0);
     const auto first_row = std::ranges::lower_bound(down_.starts(), tile.rows.begin);
     const Index rows = std::ranges::lower_bound(down_.starts(), tile.rows.end) - first_row;
@@ -84,12 +83,12 @@ class WinogradConvolution : public Kernel {
       for (Index i = tile.parts.begin; i < tile.parts.end; ++i) {
         const Panel& panel = panels_[i];
         if (i == tile.parts.begin || panel.group != panels_[i - 1].group) {
-          transform_patches(inputs[0], panel.group, patches, transformed);
+          transform_patches(inputs[0], panel.group, patches, transformed, one_patch);
         }
         multiply(transformed, panel, patches, whole, outputs, products);
         transform_back(products, panel, patches, conv_.post_ops.residual ? &inputs[1] : nullptr, output);
         for (const Place& place : patches) {
-          if (place.has_outlier) direct_.convolve(inputs, output, place.image, place.y, place.x, panel, direct_scratch);
+          if (place.has_outlier) direct_.convolve(inputs, output, place.image, place.y, place.x, panel, one_patch);
         }
       }
     }
@@ -105,6 +104,8 @@ class WinogradConvolution : public Kernel {
   };
 
   static Index plane_stride(Index patches, Index width) { return staggered(patches * width); }
+
+  Index patch_floats() const { return std::max(direct_.scratch_floats(), arithmetic_->scratch_floats()); }
 
   // Puts first the patches that are short across, and last those that are short down or both ways. The patches of any
   // plane then lie together. Returns the whole ones.
@@ -145,46 +146,45 @@ class WinogradConvolution : public Kernel {
 
   // Their mean square follows them.
   Tensor transform_weights(const Team& team) const {
-    constexpr Index kInputsAtOnce = 16;
     const auto kernel = static_cast<int>(conv_.y.taps);
     const std::vector<float> matrix = winograd_weight_matrix(span_, kernel);
-    Tensor result = Tensor::uninitialized({planes_ * depth_ * total_width(panels_) + 1});
-    for_each_piece(conv_, panels_, kInputsAtOnce, team, [&](const Panel& panel, Range inputs) {
+    Tensor result = Tensor::uninitialized({planes_ * weight_depth_ * total_width(panels_) + 1});
+    for_each_piece(conv_, panels_, arithmetic_->inputs_at_once(), team, [&](const Panel& panel, Range inputs) {
       const Index count = inputs.size() * panel.width;
       const auto taps = std::make_unique_for_overwrite<float[]>(conv_.taps() * count);
       pack_panel(conv_, panel, inputs, taps.get());
-      float* planes = result.writable().data() + planes_ * depth_ * panel.start + inputs.begin * panel.width;
-      simd::transform_weights({span_, kernel, matrix.data(), count, taps.get(), count, planes, depth_ * panel.width});
+      arithmetic_->pack({span_, kernel, matrix.data(), count, taps.get(), count}, panel, inputs,
+                        result.writable().data());
     });
     result.writable().back() = mean_square(conv_.weights.values());
     return result;
   }
 
-  void transform_patches(const Image& input, Index group, std::span<Place> patches, float* transformed) const {
+  void transform_patches(const Image& input, Index group, std::span<Place> patches, float* transformed,
+                         float* scratch) const {
     const WindowAxis down{span_, 1, conv_.y.pad, conv_.y.dilation};
     const WindowAxis across{span_, 1, conv_.x.pad, conv_.x.dilation};
-    const Index stride = plane_stride(std::ssize(patches), depth_stride_);
+    const Index inputs = conv_.group_inputs();
     for (Place& place : patches) {
-      const auto patch = patch_inside(input, place.image, group * depth_, {down, place.y, rows_read(conv_)},
+      const auto patch = patch_inside(input, place.image, group * inputs, {down, place.y, rows_read(conv_)},
                                       {across, place.x, input.width});
-      const float energy =
-          simd::transform_input({span_, depth_, patch, down_.at(place.y), across_.at(place.x), transformed, stride});
+      const float energy = arithmetic_->transform(
+          {span_, inputs, patch, down_.at(place.y), across_.at(place.x), transformed, input_stride_}, scratch);
       place.has_outlier = !(energy <= harmless_energy_) && has_outlier(patch, energy - harmless_energy_);
-      transformed += depth_stride_;
+      transformed += input_depth_;
     }
   }
 
   bool has_outlier(const simd::Patch<const float>& patch, float excess) const {
     const bool is_whole = patch.bottom - patch.top == span_ && patch.right - patch.left == span_;
     return !std::isfinite(excess) || (!is_whole && conv_.pads_widely()) ||
-           simd::has_quiet_block(patch, depth_, excess / kOutlierRatio);
+           simd::has_quiet_block(patch, conv_.group_inputs(), excess / kOutlierRatio);
   }
 
   void multiply(const float* transformed, const Panel& panel, std::span<const Place> patches, Range whole,
                 std::span<float* const> outputs, float* products) const {
     const Index count = std::ssize(patches);
-    const Index plane_weights = depth_ * panel.width;
-    const Index input_stride = plane_stride(count, depth_stride_);
+    const Index plane_weights = weight_depth_ * panel.width;
     const Index output_stride = plane_stride(count, panel.width);
     const Index wide_end = count - std::ranges::count_if(patches.subspan(whole.end),
                                                          [&](const Place& place) { return across_.is_short(place.x); });
@@ -202,7 +202,7 @@ class WinogradConvolution : public Kernel {
     Index all_rows = 0;
     for_each_run([&](Range planes, Range rows) { all_rows += planes.size() * rows.size(); });
     const Index floats_per_row = planes_ * plane_weights / all_rows;
-    const float* const first_weights = weights_.data() + planes_ * depth_ * panel.start;
+    const float* const first_weights = weights_.data() + planes_ * weight_depth_ * panel.start;
     simd::Lookahead ahead{first_weights + plane_weights};
     Index rows_done = 0;
     for_each_run([&](Range planes, Range rows) {
@@ -212,15 +212,14 @@ class WinogradConvolution : public Kernel {
                planes.size() * rows.size() * floats_per_row};
       const Index claimed = rows_done * std::ssize(outputs) / all_rows;
       rows_done += planes.size() * rows.size();
-      simd::multiply_dense(
-          {.input = transformed + planes.begin * input_stride,
+      arithmetic_->multiply(
+          {.input = transformed + planes.begin * input_stride_,
            .rows = std::span(patch_rows_).subspan(rows.begin, rows.size()),
-           .taps = taps_,
            .weights = weights,
            .weight_stride = panel.width,
            .lookahead = ahead,
            .claims = {outputs.first(rows_done * outputs.size() / all_rows).subspan(claimed), panel.first},
-           .repeats = {planes.size(), input_stride, plane_weights, output_stride}},
+           .repeats = {planes.size(), input_stride_, plane_weights, output_stride}},
           {.columns = panel.width,
            .start = zeros_.data(),
            .output = products + planes.begin * output_stride + rows.begin * panel.width,
@@ -260,14 +259,15 @@ class WinogradConvolution : public Kernel {
   int span_;
   int side_;
   Index planes_;
-  Index depth_;
-  Index depth_stride_;
   std::vector<Panel> panels_;
   PatchAxis down_;
   PatchAxis across_;
+  std::unique_ptr<PlaneArithmetic> arithmetic_;
+  Index input_depth_;
+  Index weight_depth_;
   Index block_patches_ = 0;
-  std::vector<Index> patch_rows_;  // These three make the dense product a plain one.
-  std::vector<Index> taps_;
+  Index input_stride_ = 0;         // Between the planes of a block.
+  std::vector<Index> patch_rows_;  // These two make the dense product a plain one.
   std::vector<float> zeros_;
   Tensor weights_;
   float harmless_energy_ = 0;
@@ -276,8 +276,8 @@ class WinogradConvolution : public Kernel {
 
 }  // namespace
 
-KernelPtr make_winograd_convolution(Convolution conv, int span, Resources& resources) {
-  return std::make_unique<WinogradConvolution>(std::move(conv), span, resources);
+KernelPtr make_winograd_convolution(const Convolution& conv, WinogradForm form, Resources& resources) {
+  return std::make_unique<WinogradConvolution>(conv, form, resources);
 }
 
 }  // namespace netc::cpu

@@ -1,10 +1,13 @@
 #include "cpu/kernels/winograd_method.h"
 
+#include "cpu/kernels/int16.h"
+
 namespace netc::cpu {
 namespace {
 
-Index weight_bytes(const Convolution& conv, Index span, const Machine& machine) {
-  return span * span * conv.input.channels * machine.whole_vectors(conv.group_outputs()) * kFloatBytes;
+Index weight_bytes(const Convolution& conv, WinogradForm form, const Machine& machine) {
+  return Index{form.span} * form.span * conv.groups * weight_depth(conv, form.type) *
+         machine.whole_vectors(conv.group_outputs()) * kFloatBytes;
 }
 
 std::vector<float> recurrence_for(int span, int planes) {
@@ -33,43 +36,51 @@ PatchAxis::PatchAxis(const WindowAxis& reach, Index size, int span)
   recurrence_ = recurrence_for(span, short_planes_);
 }
 
-PatchBlocks choose_patch_blocks(const Convolution& conv, int span, const Machine& machine) {
-  const Index bytes = weight_bytes(conv, span, machine);
-  const Index panel_vectors = std::min(machine.vectors(conv.group_outputs()), machine.strip_vectors);
+Index input_depth(const Convolution& conv, ElementType type, const Machine& machine) {
+  return type == ElementType::kFp32 ? machine.whole_vectors(conv.group_inputs()) : weight_depth(conv, type);
+}
+
+Index weight_depth(const Convolution& conv, ElementType type) {
+  return type == ElementType::kFp32 ? conv.group_inputs() : Segments(conv.group_inputs()).all_words();
+}
+
+PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine) {
+  const Index bytes = weight_bytes(conv, form, machine);
+  const Index panel_width = std::min(machine.vectors(conv.group_outputs()), machine.strip_vectors) * machine.lanes;
   const Index patch_bytes =
-      Index{span} * span * (machine.vectors(conv.group_inputs()) + panel_vectors) * machine.lanes * kFloatBytes;
+      Index{form.span} * form.span * (input_depth(conv, form.type, machine) + panel_width) * kFloatBytes;
   const Index least = bytes > 4 * machine.l2_bytes ? 64 : bytes > machine.l2_bytes / 2 ? 32 : 16;
   const Index wanted = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least);
-  return {least, std::min(wanted, machine.workspace_bytes / patch_bytes - 1)};  // One patch's room pads the planes.
+  const Index spare =
+      form.type == ElementType::kFp32 ? 1 : 3;  // Patches' room to pad the planes, and to quantize from.
+  return {least, std::min(wanted, machine.workspace_bytes / patch_bytes - spare)};
 }
 
-// Threads share a small map by its panels, so an odd number of those leaves one idle.
-std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources) {
-  const Machine& machine = resources.machine;
-  const Index vectors = machine.vectors(conv.group_outputs());
-  const Index even = round_up(ceil_div(vectors, machine.strip_vectors), 2);
-  const bool shared = resources.threads > 1 && conv.groups == 1 && vectors >= 3 * even;
-  return cut_into_panels(conv, machine.strip_vectors, machine, shared ? even : 1);
-}
-
-std::optional<Estimate> estimate_winograd(const Convolution& conv, int span, const Machine& machine) {
+std::optional<Estimate> estimate_winograd(const Convolution& conv, WinogradForm form, const Machine& machine) {
+  const int span = form.span;
   const Index kernel = conv.y.taps;
   if (kernel != conv.x.taps || kernel < 3 || kernel >= span || conv.y.stride != 1 || conv.x.stride != 1) return {};
   constexpr Index kFewestPatches = 6;
   constexpr Index kMostWeightBytes = Index{1} << 30;
-  const Index bytes = weight_bytes(conv, span, machine);
-  if (choose_patch_blocks(conv, span, machine).patches < kFewestPatches || bytes > kMostWeightBytes) return {};
+  const Index bytes = weight_bytes(conv, form, machine);
+  if (choose_patch_blocks(conv, form, machine).patches < kFewestPatches || bytes > kMostWeightBytes) return {};
   const Index products = conv.output.images * PatchAxis(conv.y, conv.output.height, span).all_planes() *
                          PatchAxis(conv.x, conv.output.width, span).all_planes();
   const Index planes = Index{span} * span;
   const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
-  const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups));
+  const Segments segments(conv.group_inputs());
+  const bool is_int16 = form.type == ElementType::kInt16;
+  const double transforms =
+      transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
+      (is_int16 ? static_cast<double>(products * conv.groups) * segments.quantizing_cycles(machine) : 0);
   constexpr double kCallCycles = 60;
-  const double multiplying =
-      static_cast<double>(products) * static_cast<double>((conv.group_inputs() + 3) * output_vectors) / 2 +
-      kCallCycles * static_cast<double>(planes * conv.groups);
+  const Index vectors = machine.vectors(conv.group_outputs());
+  const double product = is_int16 ? segments.multiplying_cycles(vectors, machine)
+                                  : static_cast<double>((conv.group_inputs() + 3) * vectors) / 2;
+  const double multiplying = static_cast<double>(conv.groups) *
+                             (static_cast<double>(products) * product + kCallCycles * static_cast<double>(planes));
   return Estimate{multiplying + transforms, bytes, transforms};
 }
 

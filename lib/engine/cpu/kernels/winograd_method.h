@@ -57,9 +57,11 @@ struct PatchBlocks {
   Index patches = 0;        // More if they stay in the cache, and fewer if the workspace is limited.
 };
 
-PatchBlocks choose_patch_blocks(const Convolution& conv, int span, const Machine& machine);
+PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine);
 
-std::vector<Panel> cut_for_threads(const Convolution& conv, const Resources& resources);
+// In floats: one patch's share of a transformed plane, and one column's.
+Index input_depth(const Convolution& conv, ElementType type, const Machine& machine);
+Index weight_depth(const Convolution& conv, ElementType type);
 
 // A patch can reach past these, to rows that a chain does not have at hand.
 inline Index rows_read(const Convolution& conv) {

@@ -15,6 +15,10 @@ enum class Algorithm : char {
   kWinograd4 = '4',  // By the span of a patch.
   kWinograd6 = '6',
   kWinograd8 = '8',
+  kDirectInt16 = 'D',
+  kWinograd4Int16 = 'F',
+  kWinograd6Int16 = 'S',
+  kWinograd8Int16 = 'E',
 };
 
 // What one convolution of a program could have been.

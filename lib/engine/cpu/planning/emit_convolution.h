@@ -15,7 +15,4 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
 void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
                       Index multiply_adds);
 
-// x, padded if need be so that every window lies inside it. The convolution then loses its pads.
-Operand input_for_direct(Planner& planner, Convolution& conv, const View& x);
-
 }  // namespace netc::cpu

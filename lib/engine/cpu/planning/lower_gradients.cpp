@@ -2,7 +2,7 @@
 #include "cpu/kernels/pointwise.h"
 #include "cpu/kernels/reductions.h"
 #include "cpu/kernels/spatial.h"
-#include "cpu/planning/emit_convolution.h"
+#include "cpu/planning/convolution_input.h"
 #include "cpu/planning/lowering.h"
 
 // The operators that only gradients need.
@@ -22,7 +22,7 @@ GradientKernelPtr choose_gradient_kernel(Planner& planner, FilterGradient job, s
     if (span) return make_winograd_gradient(job, *span, machine);
   } else {
     Convolution conv{as_images(job.wide).layout, narrow.layout, job.y, job.x};
-    inputs = {input_for_direct(planner, conv, job.wide), narrow};
+    inputs = {padded_input(planner, conv, job.wide), narrow};
   }
   const bool swapped = swaps_sides(job);
   if (swapped) std::swap(inputs[0], inputs[1]);

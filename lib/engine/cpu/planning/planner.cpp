@@ -13,10 +13,11 @@ namespace {
 
 constexpr Index kMostVectorRows = 2;  // More rows repay packing a copy of the weights.
 
-void lay_in_one_row(Layout& column) {
-  std::swap(column.height, column.width);
-  column.pixel_stride = column.row_stride;
-  column.row_stride *= column.width;
+// A column of pixels as one row of an image, in which neighbours share their weights.
+View as_one_row(const Operand& column) {
+  const Layout& layout = column.layout;
+  const Index all = layout.height * layout.row_stride;
+  return {column.buffer, column.offset, {1, layout.channels, 1, layout.height}, {all, 1, all, layout.row_stride}};
 }
 
 // A small net's weights are still in the last cache when the next run wants them, even in Winograd's larger form.
@@ -29,7 +30,7 @@ double weight_bytes_per_cycle(const Graph& graph) {
 bool runs_sparse(const Convolution& product, const Machine& machine) {
   if (!is_sparse(product.weights)) return false;
   if (product.input.pixels() <= kMostVectorRows) return true;
-  const Estimate dense = estimate_direct(product, true, machine);
+  const Estimate dense = estimate_skipping(product, machine).value_or(estimate_dense(product, machine));
   return estimate_pruned(product, machine) <
          overlapped(dense.cycles, static_cast<double>(dense.weight_bytes) / Machine::kMemoryBytesPerCycle);
 }
@@ -75,6 +76,11 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
 void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
   conv.input = as_images(views.x).layout;
   conv.output = as_images(views.output).layout;
+  if (is_depthwise(conv.groups, conv.input.channels, conv.output.channels)) {
+    const Operand input = as_images(channels_last(views.x));
+    conv.input = input.layout;
+    return emit(make_depthwise_convolution(conv, resources_), {input}, as_images(views.output), multiply_adds);
+  }
   Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
@@ -87,17 +93,16 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
   if (runs_sparse(conv, machine()))
     return emit(make_pruned_product(std::move(conv), resources_), std::move(inputs), output, multiply_adds);
-  Operand result = output;
-  if (conv.input.pixels() > kMostVectorRows) {  // Zeros are skipped for neighbours in a row.
-    for (Operand& input : inputs) lay_in_one_row(input.layout);
-    for (Layout* layout : {&result.layout, &conv.input, &conv.output}) lay_in_one_row(*layout);
-  }
-  emit(make_product(std::move(conv)), std::move(inputs), result, multiply_adds);
+  if (conv.input.pixels() <= kMostVectorRows)
+    return emit(make_vector_product(conv, resources_), std::move(inputs), output, multiply_adds);
+  ConvolutionViews views{as_one_row(inputs[0]), as_one_row(output)};
+  if (conv.post_ops.residual) views.residual = as_one_row(inputs[1]);
+  emit_convolution(std::move(conv), views, multiply_adds);
 }
 
-KernelPtr Planner::make_product(Convolution conv) const {
-  return conv.input.pixels() <= kMostVectorRows ? make_vector_product(conv)
-                                                : make_direct_convolution(std::move(conv), true, resources_);
+KernelPtr Planner::make_product(const Convolution& conv) const {
+  if (conv.input.pixels() <= kMostVectorRows) return make_vector_product(conv, resources_);
+  return make_dense_convolution(conv, resources_);
 }
 
 void Planner::emit_copy(const Operand& input, const Operand& output) {

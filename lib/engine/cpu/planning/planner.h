@@ -27,7 +27,8 @@ class Planner final : public Placer {
   void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_transposed(const Convolution& transposed, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
-  KernelPtr make_product(Convolution conv) const;
+  // For a routine to run, on an input without zeros.
+  KernelPtr make_product(const Convolution& conv) const;
 
  private:
   void emit_copy(const Operand& input, const Operand& output) override;

@@ -88,9 +88,9 @@ std::vector<Index> count_accesses(const Program& program) {
 
 bool feeds_alone(const KernelCall& writer, const KernelCall& reader, const std::vector<Index>& accesses) {
   const Layout& layout = writer.output.layout;
-  const bool rows_lie_apart =
-      layout.image_stride == layout.height * layout.row_stride &&
-      (layout.width - 1) * layout.pixel_stride + (layout.channels - 1) * layout.channel_stride < layout.row_stride;
+  const Index last_channel = (layout.channels - 1) * layout.channel_stride * element_bytes(layout.type) / kFloatBytes;
+  const bool rows_lie_apart = layout.image_stride == layout.height * layout.row_stride &&
+                              (layout.width - 1) * layout.pixel_stride + last_channel < layout.row_stride;
   return reader.inputs[0] == writer.output && accesses[writer.output.buffer] == 2 && rows_lie_apart &&
          !writer.kernel->traits().scatters && reader.output.layout.images == layout.images;
 }

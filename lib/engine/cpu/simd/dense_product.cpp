@@ -11,10 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 namespace {
 
-// In each step: enough to have the next weights by the end of a few tiles.
-template <int kVectors>
-constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, kAlignmentFloats), 2);
-
 template <bool kPaired>
 HWY_INLINE Vec broadcast(const float* from) {
 #if HWY_TARGET != HWY_SCALAR
@@ -38,31 +34,17 @@ HWY_INLINE void add_pairs([[maybe_unused]] const Vec (&pairs)[kVectors], [[maybe
 #endif
 }
 
-// Spreads the claims over the tiles, since the processor drops a burst of them.
-struct WritePrefetcher {
-  WritePrefetch left;
-  std::size_t per_tile;
-
-  template <Index kFloats>
-  HWY_INLINE void advance() {
-    if (left.places.empty()) return;
-    const std::size_t count = std::min(per_tile, left.places.size());
-    for (const float* place : left.places.first(count)) claim<kFloats>(place + left.offset);
-    left.places = left.places.subspan(count);
-  }
-};
-
 template <int kRows, int kVectors, bool kPaired>
-HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, Index repeat, Index first_row,
-                                 Index tiles, Prefetcher& prefetcher, WritePrefetcher& claimer) {
-  Prefetcher ahead = prefetcher;
+HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, const StripPart& part) {
+  Prefetcher ahead = part.prefetcher;
   DenseProduct job = product;
-  job.input += repeat * job.repeats.input;
-  job.weights += repeat * job.repeats.weights;
+  job.input += part.repeat * job.repeats.input;
+  job.weights += part.repeat * job.repeats.weights;
   constexpr int kSumVectors = kPaired ? (kVectors + 1) / 2 : kVectors;
-  SumTile<kSumVectors> tile(sums, first_row, repeat * job.repeats.output);
-  for (const Index* rows = &job.rows[first_row]; tiles > 0; --tiles, rows += kRows) {
-    claimer.advance<kSumVectors * kLanes>();
+  SumTile<kSumVectors> tile(sums, part.first_row, part.repeat * job.repeats.output);
+  const Index* rows = &job.rows[part.first_row];
+  for (Index left = part.tiles; left > 0; --left, rows += kRows) {
+    part.claimer.advance<kSumVectors * kLanes>();
     const float* inputs[kRows];
     NETC_UNROLL for (int r = 0; r < kRows; ++r) {
       inputs[r] = job.input + rows[r];
@@ -95,26 +77,15 @@ HWY_NOINLINE void multiply_tiles(const DenseProduct& product, const Sums& sums, 
       tile.finish(at);
     }
   }
-  prefetcher = ahead;
+  part.prefetcher = ahead;
 }
 
 template <int kVectors, bool kPaired>
 void multiply_strip(const DenseProduct& product, const Sums& sums) {
-  constexpr int kMostRows = tile_rows(kVectors);
-  const Index rows = std::ssize(product.rows);
-  const Index tiles = ceil_div(rows, kMostRows);
-  const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)},
-                              product.repeats.count * tiles * std::ssize(product.taps) * kPrefetches<kVectors>);
-  Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
-  WritePrefetcher claimer{product.claims, static_cast<std::size_t>(ceil_div(std::ssize(product.claims.places),
-                                                                            product.repeats.count * tiles))};
-  for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
-    in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
-      with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {
-        multiply_tiles<constant, kVectors, kPaired>(product, sums, repeat, first_row, count, prefetcher, claimer);
-      });
-    });
-  }
+  for_each_part<tile_rows(kVectors), kVectors>(product, std::ssize(product.taps),
+                                               [&](auto rows, const StripPart& part) NETC_INLINED {
+                                                 multiply_tiles<rows, kVectors, kPaired>(product, sums, part);
+                                               });
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ struct VectorProduct {
   std::span<const float> input;
   const Number* weights = nullptr;
   Index weight_stride = 0;
-  float* scratch = nullptr;  // For the columns as whole vectors.
+  float* scratch = nullptr;           // For the columns as whole vectors.
+  const float* row_scales = nullptr;  // Of the matrix, if not null.
 };
 
 extern const Dispatched<void(const VectorProduct<float>& product, const Sums& sums)> multiply_floats;

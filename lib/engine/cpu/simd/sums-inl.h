@@ -35,12 +35,16 @@ class SumTile {
     NETC_UNROLL for (int v = 0; v < kVectors; ++v) body(row[v], v * kLanes);
   }
 
+  // Sets each sum of the next row to combine(its start, its vector's number).
+  template <class Combine>
+  HWY_INLINE void start_row(Vec (&row)[kVectors], const Combine& combine) {
+    NETC_UNROLL for (int v = 0; v < kVectors; ++v) row[v] = combine(load(sums_.start + v * kLanes), v);
+    advance(sums_.start, sums_.start_stride);
+  }
+
   template <int kRows>
   HWY_INLINE void start(Vec (&tile)[kRows][kVectors]) {
-    NETC_UNROLL for (auto& row : tile) {
-      for_each(row, [&](Vec& sum, Index column) NETC_INLINED { sum = load(sums_.start + column); });
-      advance(sums_.start, sums_.start_stride);
-    }
+    NETC_UNROLL for (auto& row : tile) start_row(row, [](Vec start, int) NETC_INLINED { return start; });
   }
 
   template <int kRows>
@@ -123,6 +127,50 @@ class Prefetcher {
   std::uintptr_t address_;
   Index step_;
 };
+
+// In each step: enough to have the next weights by the end of a few tiles.
+template <int kVectors>
+constexpr Index kPrefetches = std::min<Index>(ceil_div(kVectors* kLanes, kAlignmentFloats), 2);
+
+// Spreads the claims over the tiles, since the processor drops a burst of them.
+struct WritePrefetcher {
+  WritePrefetch left;
+  std::size_t per_tile;
+
+  template <Index kFloats>
+  HWY_INLINE void advance() {
+    if (left.places.empty()) return;
+    const std::size_t count = std::min(per_tile, left.places.size());
+    for (const float* place : left.places.first(count)) claim<kFloats>(place + left.offset);
+    left.places = left.places.subspan(count);
+  }
+};
+
+// Some tiles of one height, in one of a dense product's repeats.
+struct StripPart {
+  Index repeat;
+  Index first_row;
+  Index tiles;
+  Prefetcher& prefetcher;
+  WritePrefetcher& claimer;
+};
+
+// Calls body(the tiles' height as a constant, part). A tile advances the prefetcher kPrefetches times in each step.
+template <int kMostRows, int kVectors, class Body>
+HWY_INLINE void for_each_part(const DenseProduct& product, Index steps, const Body& body) {
+  const Index rows = std::ssize(product.rows);
+  const Index tiles = product.repeats.count * ceil_div(rows, kMostRows);
+  const Index step = ceil_div(product.lookahead.floats * Index{sizeof(float)}, tiles * steps * kPrefetches<kVectors>);
+  Prefetcher prefetcher(step > 0 ? product.lookahead.from : product.weights, std::min(step, kAlignmentBytes));
+  WritePrefetcher claimer{product.claims, static_cast<std::size_t>(ceil_div(std::ssize(product.claims.places), tiles))};
+  for (Index repeat = 0; repeat < product.repeats.count; ++repeat) {
+    in_even_tiles(rows, kMostRows, [&](Index height, Index first_row, Index count) NETC_INLINED {
+      with_constant<kMostRows>(height, [&](auto constant) NETC_INLINED {
+        body(constant, StripPart{repeat, first_row, count, prefetcher, claimer});
+      });
+    });
+  }
+}
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

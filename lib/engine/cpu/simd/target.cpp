@@ -9,9 +9,26 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
+namespace {
+
+Int16Unit int16_unit() {
+#if NETC_HAS_INT16
+  if (!has_vnni(chosen_instruction_set())) return Int16Unit::kPlain;
+  return kAddsToMultiply && __builtin_cpu_is("amd") ? Int16Unit::kVnniAndAdders : Int16Unit::kVnni;
+#else
+  return Int16Unit::kNone;
+#endif
+}
+
+}  // namespace
+
 Target current_target() {
-  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET), kLanes, kStripVectors, kPairedVectors,
-          kSkippingVectors};
+  return {HWY_TARGET <= HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET),
+          kLanes,
+          kStripVectors,
+          kPairedVectors,
+          kSkippingVectors,
+          int16_unit()};
 }
 
 }  // namespace netc::cpu::simd::HWY_NAMESPACE

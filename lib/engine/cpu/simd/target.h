@@ -19,12 +19,21 @@ struct Dispatched<Result(Parameters...)> {
   Result operator()(Parameters... arguments) const { return chosen_form(forms)(arguments...); }
 };
 
+// How a processor multiplies 16-bit integers. Each that has one of these has those before it.
+enum class Int16Unit {
+  kNone,           // No quicker than floats.
+  kPlain,          // A multiplication, and then an addition.
+  kVnni,           // Both in one.
+  kVnniAndAdders,  // With as many adders again, and registers to feed them.
+};
+
 struct Target {
   std::string_view name;
   Index lanes = 1;             // Floats in a vector.
   Index strip_vectors = 1;     // The widest tile of multiply_dense().
   Index paired_vectors = 0;    // The same with paired depths, in vectors of weights.
   Index skipping_vectors = 0;  // The same with zeros skipped.
+  Int16Unit int16 = Int16Unit::kNone;
 };
 
 extern const Dispatched<Target()> current_target;

@@ -22,6 +22,10 @@
 // For lambdas, which would otherwise miss the target and keep the vectors that they capture in memory.
 #define NETC_INLINED HWY_ATTR __attribute__((always_inline))
 
+// Other processors multiply 16-bit integers no quicker than floats.
+#undef NETC_HAS_INT16
+#define NETC_HAS_INT16 (HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4)
+
 // Defines a Dispatched from each target's function of that name, once the last target has been compiled.
 #undef NETC_EXPORT
 #if HWY_ONCE
@@ -46,6 +50,7 @@ inline constexpr int kRegisters = HWY_TARGET <= HWY_AVX3 || HWY_ARCH_ARM_A64 ? 3
 inline constexpr int kStripVectors = kRegisters == 32 ? 4 : 2;
 inline constexpr int kPairedVectors = kLanes == 1 ? 0 : kStripVectors - 1;
 inline constexpr int kSkippingVectors = kRegisters == 32 ? 10 : 6;
+inline constexpr bool kAddsToMultiply = kRegisters == 32;  // Whether Int16Unit::kVnniAndAdders is built.
 constexpr int tile_rows(int vectors) { return vectors == kStripVectors ? 6 : 8; }
 
 // A long sum goes in stages, since a float that has grown large rounds small terms away.
@@ -79,6 +84,10 @@ struct AllLanes {
   HWY_INLINE Vec read(const float* from) const { return load(from); }
   HWY_INLINE void write(Vec value, float* to) const { store(value, to); }
   HWY_INLINE Vec keep(Vec value) const { return value; }
+};
+
+struct NoLanes {
+  HWY_INLINE Vec read(const float* /*from*/) const { return hn::Zero(kTag); }
 };
 
 // Access to a vector's first lanes. It never touches the memory past them, which may be another thread's or unmapped.

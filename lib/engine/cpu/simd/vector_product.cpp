@@ -42,7 +42,7 @@ void add_weight_rows(const VectorProduct<Number>& product, const Index* depths, 
   Vec x[kCount];
   NETC_UNROLL for (int i = 0; i < kCount; ++i) {
     weights[i] = product.weights + depths[i] * product.weight_stride;
-    x[i] = splat(product.input[depths[i]]);
+    x[i] = splat(product.input[depths[i]] * (product.row_scales != nullptr ? product.row_scales[depths[i]] : 1));
   }
   float* partial = product.scratch;
   const auto add = [&](Index column, const auto& read) NETC_INLINED {
