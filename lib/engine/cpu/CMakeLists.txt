@@ -8,6 +8,7 @@ target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Without this, a prefetch for writing is one for reading. Processors that lack it ignore it.
   target_compile_options(netc_cpu PRIVATE -mprfchw)
-  # Generic tuning parks integers in vector registers and pads each bit scan, which slows the zero-skipping loops.
-  set_source_files_properties(simd/zero_skipping_product.cpp PROPERTIES COMPILE_OPTIONS -mtune=znver3)
+  # Generic tuning parks integers in vector registers and pads each bit scan, which slows these loops.
+  set_source_files_properties(simd/zero_skipping_product.cpp simd/int16_product.cpp simd/quantize.cpp
+    PROPERTIES COMPILE_OPTIONS -mtune=znver3)
 endif()

@@ -13,17 +13,26 @@ void Segments::quantize(simd::RowQuantization job) const {
   }
 }
 
-double Segments::quantizing_cycles(const Machine& machine) const {
-  return 1.7 * static_cast<double>(machine.vectors(channels_)) + 3.5 * static_cast<double>(count());
+simd::Int16Unit Segments::unit_for(Index columns, const Machine& machine) const {
+  constexpr Index kLeastProducts = 48;  // Fewer do not repay a row's correction.
+  const Index vectors = machine.vectors(columns);
+  // A single vector waits for its loads, and not for the multipliers.
+  const bool pays = vectors > 1 && vectors * words(0) >= kLeastProducts;
+  return pays ? machine.int16 : std::min(machine.int16, simd::Int16Unit::kVnni);
 }
 
-double Segments::multiplying_cycles(Index vectors, const Machine& machine) const {
-  constexpr double kFinishCycles = 2.5;
-  const double words_in_cycle = needs_corrections(vectors * machine.lanes, machine) ? 2.6
-                                : machine.int16 == simd::Int16Unit::kPlain          ? 1.6
-                                                                                    : 2;
-  return static_cast<double>(vectors) * (static_cast<double>(simd::words_for(channels_)) / words_in_cycle +
-                                         kFinishCycles * static_cast<double>(count()));
+double Segments::quantizing_cycles(Index columns, const Machine& machine) const {
+  const double segment_cycles = needs_corrections(columns, machine) ? 6 : 3.5;
+  return 2.7 * static_cast<double>(machine.vectors(channels_)) + segment_cycles * static_cast<double>(count());
+}
+
+double Segments::multiplying_cycles(Index columns, const Machine& machine) const {
+  const Index vectors = machine.vectors(columns);
+  const double words_in_cycle = needs_corrections(columns, machine)                      ? 2.6
+                                : machine.int16 == simd::Int16Unit::kPlain || vectors == 1 ? 1.6
+                                                                                           : 2;
+  const double finishing = 1.5 * static_cast<double>(vectors + ceil_div(vectors, machine.strip_vectors));
+  return static_cast<double>(vectors * simd::words_for(channels_)) / words_in_cycle + finishing * static_cast<double>(count());
 }
 
 void pack_segments(const Segments& segments, const Panel& panel, Range inputs, Index matrices, const float* floats,

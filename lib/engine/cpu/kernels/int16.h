@@ -21,19 +21,20 @@ class Segments {
   // Turns all the channels of each of the job's rows into segments.
   void quantize(simd::RowQuantization job) const;
 
-  // For one row: to quantize it, and to multiply it by so many vectors of columns.
-  double quantizing_cycles(const Machine& machine) const;
-  double multiplying_cycles(Index vectors, const Machine& machine) const;
+  // The one for a product with so many columns.
+  simd::Int16Unit unit_for(Index columns, const Machine& machine) const;
+  bool needs_corrections(Index columns, const Machine& machine) const {
+    return unit_for(columns, machine) == simd::Int16Unit::kVnniAndAdders;
+  }
+
+  // For one row of such a product.
+  double quantizing_cycles(Index columns, const Machine& machine) const;
+  double multiplying_cycles(Index columns, const Machine& machine) const;
 
  private:
   Index channels_;
   Index length_;
 };
-
-// Whether products with so many columns will read their rows' corrections.
-inline bool needs_corrections(Index columns, const Machine& machine) {
-  return machine.int16 == simd::Int16Unit::kVnniAndAdders && columns > machine.lanes;
-}
 
 // Writes each matrix's segment of a panel's weights. The matrices, each of inputs x panel.width floats, lie one after
 // another. Among a convolution's packed weights, a panel has each matrix's segments in turn.

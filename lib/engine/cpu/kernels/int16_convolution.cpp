@@ -15,7 +15,7 @@ class Int16Convolution : public DirectConvolution {
       : DirectConvolution(conv, resources.machine, cut_for_threads(conv, resources),
                           {"direct", estimate_int16(conv, resources.machine).value_or(Estimate{}),
                            Segments(conv.group_inputs()).all_words(), has_stages(conv)}),
-        segments_(conv.group_inputs()) {
+        segments_(conv.group_inputs()), unit_(segments_.unit_for(conv.group_outputs(), machine_)) {
     weights_ = resources.weights.get(conv.weights, fmt::format("int16 {} {}", conv.groups, panels_.size()), [&] {
       Tensor packed = Tensor::uninitialized({conv.taps() * segments_.all_words() * total_width(panels_)});
       for_each_piece(conv, panels_, segments_.length(), resources.team, [&](const Panel& panel, Range inputs) {
@@ -39,13 +39,14 @@ class Int16Convolution : public DirectConvolution {
         product.input = work.input + tap_offset(tap) + segments_.start(segment);
         product.lookahead = {product.weights + floats, floats};
         const bool is_last = tap + 1 == conv_.taps() && segment + 1 == count;
-        simd::multiply_int16(product, {words, machine_.int16}, sums(work, panel, pixels, tap + segment == 0, is_last));
+        simd::multiply_int16(product, {words, unit_}, sums(work, panel, pixels, tap + segment == 0, is_last));
         product.weights += floats;
       }
     }
   }
 
   Segments segments_;
+  simd::Int16Unit unit_;
   Tensor weights_;
 };
 
@@ -60,7 +61,7 @@ std::optional<Estimate> estimate_int16(const Convolution& conv, const Machine& m
   const Segments segments(conv.group_inputs());
   const Index vectors = machine.vectors(conv.group_outputs());
   const Index products = conv.groups * conv.taps();
-  return Estimate{static_cast<double>(conv.output.pixels() * products) * segments.multiplying_cycles(vectors, machine),
+  return Estimate{static_cast<double>(conv.output.pixels() * products) * segments.multiplying_cycles(conv.group_outputs(), machine),
                   products * segments.all_words() * vectors * machine.lanes * kFloatBytes};
 }
 

@@ -12,11 +12,11 @@ class Quantize : public Kernel {
         output_(reader.input),
         groups_(reader.groups),
         segments_(reader.group_inputs()),
-        corrects_(needs_corrections(reader.group_outputs(), machine)),
+        corrects_(segments_.needs_corrections(reader.group_outputs(), machine)),
         rows_inside_(y.outputs_inside(0, output_.height, input.height)),
         columns_inside_(x.outputs_inside(0, output_.width, input.width)) {
     traits_ = {.name = "quantize int16",
-               .cycles = static_cast<double>(output_.pixels() * groups_) * segments_.quantizing_cycles(machine),
+               .cycles = static_cast<double>(output_.pixels() * groups_) * segments_.quantizing_cycles(reader.group_outputs(), machine),
                .rows = y};
   }
 

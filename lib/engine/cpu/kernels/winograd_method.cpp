@@ -74,10 +74,10 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, WinogradForm 
   const bool is_int16 = form.type == ElementType::kInt16;
   const double transforms =
       transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
-      (is_int16 ? static_cast<double>(products * conv.groups) * segments.quantizing_cycles(machine) : 0);
+      (is_int16 ? static_cast<double>(products * conv.groups) * segments.quantizing_cycles(conv.group_outputs(), machine) : 0);
   constexpr double kCallCycles = 60;
   const Index vectors = machine.vectors(conv.group_outputs());
-  const double product = is_int16 ? segments.multiplying_cycles(vectors, machine)
+  const double product = is_int16 ? segments.multiplying_cycles(conv.group_outputs(), machine)
                                   : static_cast<double>((conv.group_inputs() + 3) * vectors) / 2;
   const double multiplying = static_cast<double>(conv.groups) *
                              (static_cast<double>(products) * product + kCallCycles * static_cast<double>(planes));

@@ -41,8 +41,7 @@ class Int16Planes : public PlaneArithmetic {
       : segments_(conv.group_inputs()),
         span_(span),
         float_stride_(staggered(segments_.channels(0).size())),
-        unit_(machine.int16),
-        corrects_(needs_corrections(conv.group_outputs(), machine)) {}
+        unit_(segments_.unit_for(conv.group_outputs(), machine)) {}
 
   void pack(simd::WinogradWeights job, const Panel& panel, Range inputs, float* packed) const override {
     const auto floats = std::make_unique_for_overwrite<float[]>(span_ * span_ * job.count);
@@ -85,7 +84,7 @@ class Int16Planes : public PlaneArithmetic {
                            .output = job.planes + segments_.start(segment),
                            .to = offsets.to.data(),
                            .values = channels.size(),
-                           .corrects = corrects_});
+                           .corrects = unit_ == simd::Int16Unit::kVnniAndAdders});
     }
     return energy;
   }
@@ -126,7 +125,6 @@ class Int16Planes : public PlaneArithmetic {
   Index span_;
   Index float_stride_;
   simd::Int16Unit unit_;
-  bool corrects_;
   Offsets tall_;
   Offsets short_;
 };

@@ -34,7 +34,7 @@ MaybeEstimate with_preparation(MaybeEstimate estimate, double cycles) {
 MaybeEstimate estimate_with_quantizing(const Convolution& conv, const Machine& machine) {
   if (has_few_planes(conv)) return {};
   return with_preparation(estimate_int16(conv, machine), static_cast<double>(quantized_pixels(conv) * conv.groups) *
-                                                             Segments(conv.group_inputs()).quantizing_cycles(machine));
+                                                             Segments(conv.group_inputs()).quantizing_cycles(conv.group_outputs(), machine));
 }
 
 template <int kSpan, ElementType kType>

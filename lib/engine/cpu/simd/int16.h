@@ -39,7 +39,7 @@ struct RowQuantization {
   float* output = nullptr;
   const Index* to = nullptr;
   Index values = 0;
-  bool corrects = false;  // Otherwise the correction is zero.
+  bool corrects = false;  // Otherwise the correction is not written.
 };
 
 extern const Dispatched<void(const RowQuantization& job)> quantize_rows;

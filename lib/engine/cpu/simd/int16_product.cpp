@@ -114,7 +114,6 @@ void multiply_words(const DenseProduct& product, Index words, const Sums& sums) 
 
 void multiply_int16(const DenseProduct& product, Int16Depth depth, const Sums& sums) {
   with_constant<kStripVectors>(ceil_div(sums.columns, kLanes), [&](auto vectors) NETC_INLINED {
-    // A single vector waits for its loads, and not for the multipliers.
     if constexpr (kAddsToMultiply && vectors > 1) {
       if (depth.unit == Int16Unit::kVnniAndAdders)
         return multiply_words<vectors, Int16Unit::kVnniAndAdders>(product, depth.words, sums);

@@ -1,6 +1,8 @@
 #include <bit>
 #include <cmath>
+#include <optional>
 
+#include "base/memory.h"
 #include "cpu/simd/int16.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -29,19 +31,20 @@ HWY_INLINE float largest_magnitude(const float* values, Index count) {
   return hn::GetLane(as_floats(hn::MaxOfLanes(kWordTag, largest)));
 }
 
-// Lane r is the sum of vector r's lanes, in an order that does not depend on r.
-template <int kCount, Index kLanesLeft = kLanes, class V>
-HWY_INLINE V sum_each(const V (&vectors)[kCount]) {
-  if constexpr (kLanesLeft == 1) {
-    return vectors[0];
+// Rows that go through the loops together. Their sums are joined in registers, since stores are scarce.
+constexpr int kBunch = 4;
+constexpr Index kBunchesInVector = kLanes / kBunch;
+
+// Gives each vector an equal share of the lanes, which has the sum of its own. No sum's order depends on its place.
+template <Index kCount, class V>
+HWY_INLINE V sum_each(const V* vectors) {
+  if constexpr (kCount == 1) {
+    return *vectors;
   } else {
     const hn::DFromV<V> tag;
-    V halved[(kCount + 1) / 2];
-    NETC_UNROLL for (int i = 0; i < kCount; i += 2) {
-      const V upper = vectors[std::min(i + 1, kCount - 1)];
-      halved[i / 2] = hn::Add(hn::ConcatEven(tag, upper, vectors[i]), hn::ConcatOdd(tag, upper, vectors[i]));
-    }
-    return sum_each<(kCount + 1) / 2, kLanesLeft / 2>(halved);
+    const V lower = sum_each<kCount / 2>(vectors);
+    const V upper = sum_each<kCount / 2>(vectors + kCount / 2);
+    return hn::Add(hn::ConcatEven(tag, upper, lower), hn::ConcatOdd(tag, upper, lower));
   }
 }
 
@@ -55,96 +58,166 @@ HWY_NOINLINE float scale_of_extreme_row(const float* values, Index count) {
   return static_cast<float>(std::sqrt(energy) / kInputLength);
 }
 
-template <int kRows, bool kCorrects>
-HWY_NOINLINE void quantize_batch(const RowQuantization& job, const Index* from, const Index* to) {
-  const float* const input = job.input;
-  float* const output = job.output;
-  const Index count = job.values;
-  Vec squares[kRows];
-  NETC_UNROLL for (Vec& sum : squares) sum = hn::Zero(kTag);
-  for_each_vector(count, [&](Index i, auto lanes) NETC_INLINED {
-    const float* column = input + i;
-    pin(column);
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
-      const Vec x = lanes.read(column + from[r]);
-      squares[r] = hn::MulAdd(x, x, squares[r]);
-    }
-  });
-  const Vec energy = sum_each(squares);
-  HWY_ALIGN float scales[kLanes];
-  Vec scale = hn::Mul(hn::Sqrt(energy), splat(1.0F / kInputLength));
+// Of kLanes rows, from the squares of their bunches.
+HWY_INLINE Vec scales_of(const Vec* squares, const RowQuantization& job, Index first) {
+  const Vec energy = sum_each<kBunchesInVector>(squares);
+  const Vec scales = hn::Mul(hn::Sqrt(energy), splat(1.0F / kInputLength));
   const auto is_ordinary = hn::And(hn::Gt(energy, splat(0x1p-90F)), hn::Lt(energy, hn::Inf(kTag)));
-  if (!hn::AllTrue(kTag, is_ordinary)) {
-    std::uint64_t extremes = 0;
-    hn::StoreMaskBits(kTag, hn::Not(is_ordinary), reinterpret_cast<std::uint8_t*>(&extremes));
-    for (extremes &= (1 << kRows) - 1; extremes != 0; extremes &= extremes - 1) {
-      const int r = std::countr_zero(extremes);
-      const auto is_row = hn::Eq(hn::Iota(kTag, 0), splat(static_cast<float>(r)));
-      scale = hn::IfThenElse(is_row, splat(scale_of_extreme_row(input + from[r], count)), scale);
-    }
+  if (HWY_LIKELY(hn::AllTrue(kTag, is_ordinary))) return scales;
+  float each[kLanes];
+  store(scales, each);
+  std::uint64_t extremes = 0;
+  hn::StoreMaskBits(kTag, hn::Not(is_ordinary), reinterpret_cast<std::uint8_t*>(&extremes));
+  for (; extremes != 0; extremes &= extremes - 1) {
+    const int r = std::countr_zero(extremes);
+    each[r] = scale_of_extreme_row(job.input + job.from[std::min(first + r, std::ssize(job.from) - 1)], job.values);
   }
-  store(scale, scales);
-  HWY_ALIGN float factors[kLanes];
-  store(hn::Div(splat(1), scale), factors);
-
-  Words corrections[kRows];
-  NETC_UNROLL for (Words& sum : corrections) sum = hn::Zero(kWordTag);
-  const auto convert = [&](Index i, auto lower, auto upper, auto written) NETC_INLINED {
-    const float* column = input + i;
-    float* words = output + kHeaderWords + i / 2;
-    const float* factor = factors;
-    pin(column);
-    pin(words);
-    pin(factor);  // Or they would take the corrections' registers.
-    NETC_UNROLL for (int r = 0; r < kRows; ++r) {
-      const float* values = column + from[r];
-      const Vec by = splat(factor[r]);
-      const Words both = hn::BitCast(
-          kWordTag, hn::ConcatEven(kInt16Tag, hn::BitCast(kInt16Tag, rounded(upper.read(values + kLanes), by)),
-                                   hn::BitCast(kInt16Tag, rounded(lower.read(values), by))));
-      written.write(as_floats(both), words + to[r]);
-      if constexpr (kCorrects) corrections[r] = add_products(corrections[r], both, hn::Shuffle2301(both));
-    }
-  };
-  Index i = 0;
-  for (; i + 2 * kLanes <= count; i += 2 * kLanes) convert(i, AllLanes(), AllLanes(), AllLanes());
-  if (const Index left = count - i; left > kLanes) {
-    convert(i, AllLanes(), FirstLanes(left - kLanes), FirstLanes(words_for(left)));
-  } else if (left > 0) {
-    convert(i, FirstLanes(left), NoLanes(), FirstLanes(words_for(left)));
-  }
-
-  HWY_ALIGN float headers[2 * kLanes];
-  // Each product was taken twice.
-  const Vec correction = kCorrects ? as_floats(hn::Neg(hn::ShiftRight<1>(sum_each(corrections)))) : hn::Zero(kTag);
-  static_assert(kScaleWord == 0 && kCorrectionWord == 1);
-  hn::StoreInterleaved2(load(scales), correction, kTag, headers);
-  NETC_UNROLL for (int r = 0; r < kRows; ++r) __builtin_memcpy(output + to[r], headers + 2 * r, 2 * sizeof(float));
+  return load(each);
 }
 
-template <bool kCorrects>
-void quantize_batches(const RowQuantization& job) {
-  constexpr Index kRowStep = 4;
-  const Index rows = std::ssize(job.from);
-  Index first = 0;
-  for (; first + kLanes <= rows; first += kLanes)
-    quantize_batch<kLanes, kCorrects>(job, &job.from[first], job.to + first);
-  if (first == rows) return;
-  Index from[kLanes];
-  Index to[kLanes];
-  for (Index r = 0; r < kLanes; ++r) {  // The last row fills up the batch.
-    from[r] = job.from[std::min(first + r, rows - 1)];
-    to[r] = job.to[std::min(first + r, rows - 1)];
+constexpr int kManyPairs = 2;
+
+// Goes through a row two vectors at a time. It has kPairs whole pairs or more, and then kTail vectors that are not.
+template <int kPairs, int kTail>
+class RowWalk {
+ public:
+  explicit RowWalk(Index values)
+      : whole_(kPairs < kManyPairs ? kPairs * 2 * kLanes : values / (2 * kLanes) * (2 * kLanes)),
+        last_(values - whole_ - (kTail == 2 ? kLanes : 0)),
+        words_(words_for(values - whole_)) {}
+
+  // Calls body(row, first value, lower vector, upper vector, the lanes of its words).
+  template <class Body>
+  HWY_INLINE void operator()(const float* const (&rows)[kBunch], const Body& body) const {
+    if constexpr (kPairs > 0) {
+      Index i = 0;
+      do {
+        NETC_UNROLL for (int r = 0; r < kBunch; ++r) body(r, i, load(rows[r] + i), load(rows[r] + i + kLanes), AllLanes());
+      } while (kPairs == kManyPairs && (i += 2 * kLanes) != whole_);
+    }
+    NETC_UNROLL for (int r = 0; r < kBunch; ++r) {
+      const float* tail = rows[r] + whole_;
+      if constexpr (kTail == 1) body(r, whole_, last_.read(tail), std::nullopt, words_);
+      if constexpr (kTail == 2) body(r, whole_, load(tail), last_.read(tail + kLanes), words_);
+    }
   }
-  with_constant<kLanes / kRowStep>(ceil_div(rows - first, kRowStep), [&](auto steps) NETC_INLINED {
-    quantize_batch<steps * kRowStep, kCorrects>(job, from, to);
-  });
+
+ private:
+  Index whole_;
+  FirstLanes last_;
+  FirstLanes words_;
+};
+
+template <class Upper>
+constexpr bool kIsVector = std::is_same_v<Upper, Vec>;
+
+template <class Upper>
+HWY_INLINE Words rounded_pairs(Vec lower, Upper upper, Vec factor) {
+  auto second = hn::Zero(kInt16Tag);
+  if constexpr (kIsVector<Upper>) second = hn::BitCast(kInt16Tag, rounded(upper, factor));
+  return hn::BitCast(kWordTag, hn::ConcatEven(kInt16Tag, second, hn::BitCast(kInt16Tag, rounded(lower, factor))));
+}
+
+// The last row fills up the last bunch.
+template <class Float>
+HWY_INLINE void find_bunch(Float* base, const Index* offsets, Index left, Float* (&rows)[kBunch]) {
+  if (HWY_LIKELY(left >= kBunch)) {
+    NETC_UNROLL for (int r = 0; r < kBunch; ++r) rows[r] = base + offsets[r];
+  } else {
+    NETC_UNROLL for (int r = 0; r < kBunch; ++r) rows[r] = base + offsets[std::min<Index>(r, left - 1)];
+  }
+}
+
+// Each step takes many rows, since it has a long latency. They stay in the first-level cache meanwhile.
+template <class Walk, bool kCorrects>
+HWY_NOINLINE void quantize_in_steps(const RowQuantization& job) {
+  constexpr Index kMostRows = 64;
+  constexpr Index kCachedValues = 4096;
+  const Walk walk(job.values);
+  const float* const input = job.input;
+  float* const output = job.output;
+  const Index all_rows = std::ssize(job.from);
+  const Index most_rows = std::min(round_up(kCachedValues / job.values, kLanes), kMostRows);
+  for (Index first = 0; first < all_rows; first += most_rows) {
+    const Index rows = std::min(most_rows, all_rows - first);
+    const Index* const from = &job.from[first];
+    const Index* const to = job.to + first;
+    const float* values[kBunch];
+    float* segments[kBunch];
+
+    Vec squares[kMostRows / kBunch];
+    Vec* next_squares = squares;
+    for (Index row = 0; row < rows; row += kBunch) {
+      find_bunch(input, from + row, rows - row, values);
+      Vec sums[kBunch];
+      NETC_UNROLL for (Vec& sum : sums) sum = hn::Zero(kTag);
+      walk(values, [&]<class Upper>(int r, Index, Vec lower, Upper upper, auto) NETC_INLINED {
+        Vec both = hn::Mul(lower, lower);
+        if constexpr (kIsVector<Upper>) both = hn::MulAdd(upper, upper, both);
+        sums[r] = hn::Add(sums[r], both);
+      });
+      *next_squares++ = sum_each<kBunch>(sums);
+    }
+    while ((next_squares - squares) % kBunchesInVector != 0) *next_squares++ = splat(1);
+
+    HWY_ALIGN float scales[kMostRows];
+    HWY_ALIGN float factors[kMostRows];
+    for (Index row = 0; row < rows; row += kLanes) {
+      const Vec scale = scales_of(squares + row / kBunch, job, first + row);
+      store(scale, scales + row);
+      store(hn::Div(splat(1), scale), factors + row);
+    }
+
+    Words products[kMostRows / kBunch];
+    Words* next_products = products;
+    const Index ahead = first + rows < all_rows ? from[rows] - from[0] : 0;
+    for (Index row = 0; row < rows; row += kBunch) {
+      find_bunch(input, from + row, rows - row, values);
+      find_bunch(output, to + row, rows - row, segments);
+      Vec by[kBunch];
+      Words sums[kBunch];
+      NETC_UNROLL for (int r = 0; r < kBunch; ++r) {
+        by[r] = splat(factors[row + r]);
+        sums[r] = hn::Zero(kWordTag);
+      }
+      walk(values, [&]<class Upper>(int r, Index i, Vec lower, Upper upper, auto lanes) NETC_INLINED {
+        NETC_UNROLL for (Index line = 0; line < (kIsVector<Upper> ? 2 : 1) * kLanes; line += kAlignmentFloats)
+            __builtin_prefetch(values[r] + i + ahead + line);
+        const Words both = rounded_pairs(lower, upper, by[r]);
+        lanes.write(as_floats(both), segments[r] + kHeaderWords + (i >> 1));
+        if constexpr (kCorrects) sums[r] = add_products(sums[r], both, hn::Shuffle2301(both));
+      });
+      if constexpr (kCorrects) {
+        *next_products++ = sum_each<kBunch>(sums);
+      } else {
+        NETC_UNROLL for (int r = 0; r < kBunch; ++r) __builtin_memcpy(segments[r] + kScaleWord, scales + row + r, sizeof(float));
+      }
+    }
+    if constexpr (!kCorrects) continue;
+
+    static_assert(kScaleWord == 0 && kCorrectionWord == 1);
+    HWY_ALIGN float headers[2 * kMostRows];
+    while ((next_products - products) % kBunchesInVector != 0) *next_products++ = hn::Zero(kWordTag);
+    for (Index row = 0; row < rows; row += kLanes) {
+      const Words twice = sum_each<kBunchesInVector>(products + row / kBunch);
+      hn::StoreInterleaved2(load(scales + row), as_floats(hn::Neg(hn::ShiftRight<1>(twice))), kTag, headers + 2 * row);
+    }
+    for (Index row = 0; row < rows; row += kBunch) {
+      find_bunch(output, to + row, rows - row, segments);
+      NETC_UNROLL for (int r = 0; r < kBunch; ++r) __builtin_memcpy(segments[r], headers + 2 * (row + r), 2 * sizeof(float));
+    }
+  }
 }
 
 }  // namespace
 
 void quantize_rows(const RowQuantization& job) {
-  job.corrects ? quantize_batches<kAddsToMultiply>(job) : quantize_batches<false>(job);
+  with_constant<kManyPairs + 1>(job.values / (2 * kLanes) + 1, [&](auto pairs) NETC_INLINED {
+    with_constant<3>(ceil_div(job.values % (2 * kLanes), kLanes) + 1, [&](auto tail) NETC_INLINED {
+      using Walk = RowWalk<pairs - 1, tail - 1>;
+      job.corrects ? quantize_in_steps<Walk, kAddsToMultiply>(job) : quantize_in_steps<Walk, false>(job);
+    });
+  });
 }
 
 void quantize_columns(const float* weights, Index rows, Index width, float* segments) {

@@ -86,10 +86,6 @@ struct AllLanes {
   HWY_INLINE Vec keep(Vec value) const { return value; }
 };
 
-struct NoLanes {
-  HWY_INLINE Vec read(const float* /*from*/) const { return hn::Zero(kTag); }
-};
-
 // Access to a vector's first lanes. It never touches the memory past them, which may be another thread's or unmapped.
 class FirstLanes {
  public:
