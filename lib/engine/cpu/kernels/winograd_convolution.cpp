@@ -24,6 +24,7 @@ class WinogradConvolution : public Kernel {
         arithmetic_(make_plane_arithmetic(conv_, form, resources.machine)),
         input_depth_(input_depth(conv_, form.type, resources.machine)),
         weight_depth_(weight_depth(conv_, form.type)),
+        spills_(conv_.input.bytes() + conv_.output.bytes() > 2 * resources.machine.l2_bytes),
         zeros_(panels_[0].width),
         direct_(conv_, panels_, side_, resources.weights) {
     const Machine& machine = resources.machine;
@@ -79,7 +80,7 @@ class WinogradConvolution : public Kernel {
       if (tile.parts.size() < traits_.parts && conv_.groups == 1) stream_in(inputs[0], patches);
       const Range whole = sort_by_edge(patches);
       const std::span<float* const> outputs =
-          tile.contested ? list_outputs(output, patches, pixels) : std::span<float* const>();
+          tile.contested || spills_ ? list_outputs(output, patches, pixels) : std::span<float* const>();
       for (Index i = tile.parts.begin; i < tile.parts.end; ++i) {
         const Panel& panel = panels_[i];
         if (i == tile.parts.begin || panel.group != panels_[i - 1].group) {
@@ -265,6 +266,7 @@ class WinogradConvolution : public Kernel {
   std::unique_ptr<PlaneArithmetic> arithmetic_;
   Index input_depth_;
   Index weight_depth_;
+  bool spills_;  // Out of the cache, so that outputs are worth claiming early.
   Index block_patches_ = 0;
   Index input_stride_ = 0;         // Between the planes of a block.
   std::vector<Index> patch_rows_;  // These two make the dense product a plain one.

@@ -33,8 +33,9 @@ MaybeEstimate with_preparation(MaybeEstimate estimate, double cycles) {
 
 MaybeEstimate estimate_with_quantizing(const Convolution& conv, const Machine& machine) {
   if (has_few_planes(conv)) return {};
-  return with_preparation(estimate_int16(conv, machine), static_cast<double>(quantized_pixels(conv) * conv.groups) *
-                                                             Segments(conv.group_inputs()).quantizing_cycles(conv.group_outputs(), machine));
+  return with_preparation(estimate_int16(conv, machine),
+                          static_cast<double>(quantized_pixels(conv) * conv.groups) *
+                              Segments(conv.group_inputs()).quantizing_cycles(conv.group_outputs(), machine));
 }
 
 template <int kSpan, ElementType kType>
@@ -88,8 +89,10 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
   std::multimap<double, const Method*> by_cycles;
   for (const Method& method : kMethods) {
     if (method.type != ElementType::kFp32 && !machine.is_fast) continue;
+    constexpr double kLeastGain = 1.07;  // That is worth a layer's precision.
+    const double handicap = method.type == ElementType::kFp32 ? 1 : kLeastGain;
     if (const MaybeEstimate estimate = method.estimate(conv, machine))
-      by_cycles.emplace(total_cycles(*estimate, weight_bytes_per_cycle), &method);
+      by_cycles.emplace(handicap * total_cycles(*estimate, weight_bytes_per_cycle), &method);
   }
   const auto is_unwanted = [&](const auto& offered) { return machine.wants_winograd == !offered.second->is_winograd; };
   if (!std::ranges::all_of(by_cycles, is_unwanted)) std::erase_if(by_cycles, is_unwanted);

@@ -85,7 +85,18 @@ HWY_INLINE Vec over_power(Vec x, Vec base, float beta) {
     const Vec logarithm = hn::IfThenElse(hn::IsFinite(base), hn::Log(kTag, base), base);
     return hn::Mul(x, exp_in_range(hn::Mul(splat(-beta), logarithm)));
   }
-  const Vec root = hn::Sqrt(base);  // Nearly every net's.
+  // Nearly every net's.
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_SSE4
+  if (HWY_LIKELY(hn::AllTrue(kTag, hn::And(hn::Gt(base, splat(1e-30F)), hn::Lt(base, splat(1e30F)))))) {
+    // base^-1/4 to 11 bits or more, and then a series for (1 - error)^-3/4.
+    const Vec guess = hn::ApproximateReciprocalSqrt(hn::Mul(base, hn::ApproximateReciprocalSqrt(base)));
+    const Vec square = hn::Mul(guess, guess);
+    const Vec error = hn::NegMulAdd(hn::Mul(base, square), square, splat(1));
+    const Vec rough = hn::Mul(x, hn::Mul(square, guess));
+    return hn::Mul(rough, hn::MulAdd(error, hn::MulAdd(error, splat(21.0F / 32), splat(0.75F)), splat(1)));
+  }
+#endif
+  const Vec root = hn::Sqrt(base);
   return hn::Div(x, hn::Mul(root, hn::Sqrt(root)));
 }
 

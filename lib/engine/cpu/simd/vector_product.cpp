@@ -1,3 +1,4 @@
+#include "base/memory.h"
 #include "cpu/simd/matrix.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -33,15 +34,16 @@ HWY_INLINE Vec load_first_numbers(const Number* from, Index count) {
 
 // Several rows at once keep that many streams of memory in flight.
 constexpr int kStreams = 8;
-constexpr Index kBytesAhead = 512;
 
+// The rows that follow these in `depths` are fetched meanwhile.
 template <int kCount, class Number>
 void add_weight_rows(const VectorProduct<Number>& product, const Index* depths, Index columns) {
-  constexpr Index kAhead = kBytesAhead / sizeof(Number);
   const Number* weights[kCount];
+  const Number* next[kCount];
   Vec x[kCount];
   NETC_UNROLL for (int i = 0; i < kCount; ++i) {
     weights[i] = product.weights + depths[i] * product.weight_stride;
+    next[i] = product.weights + depths[kCount + i] * product.weight_stride;
     x[i] = splat(product.input[depths[i]] * (product.row_scales != nullptr ? product.row_scales[depths[i]] : 1));
   }
   float* partial = product.scratch;
@@ -52,8 +54,8 @@ void add_weight_rows(const VectorProduct<Number>& product, const Index* depths, 
   };
   Index column = 0;
   for (; column + kLanes <= columns; column += kLanes) {
-    if (column + kAhead < columns) {
-      NETC_UNROLL for (const Number* row : weights) __builtin_prefetch(row + column + kAhead);
+    if (column % (kAlignmentBytes / sizeof(Number)) == 0) {
+      NETC_UNROLL for (const Number* row : next) __builtin_prefetch(row + column, 0, 2);
     }
     add(column, [](const Number* from) NETC_INLINED { return load_numbers(from); });
   }
@@ -64,17 +66,23 @@ void add_weight_rows(const VectorProduct<Number>& product, const Index* depths, 
 template <class Number>
 void multiply_vector(const VectorProduct<Number>& product, Sums sums) {
   std::copy_n(sums.start, round_up(sums.columns, kLanes), product.scratch);
-  Index depths[kStreams];
+  Index depths[2 * kStreams];
   int count = 0;
   for (Index depth = 0; depth < std::ssize(product.input); ++depth) {
     depths[count] = depth;
     count += product.input[depth] != 0 ? 1 : 0;
-    if (count == kStreams) {
+    if (count == 2 * kStreams) {
       add_weight_rows<kStreams>(product, depths, sums.columns);
-      count = 0;
+      std::copy_n(depths + kStreams, count = kStreams, depths);
     }
   }
-  for (int i = 0; i < count; ++i) add_weight_rows<1>(product, depths + i, sums.columns);
+  std::fill(depths + count, std::end(depths), 0);
+  int done = 0;
+  if (count >= kStreams) {
+    add_weight_rows<kStreams>(product, depths, sums.columns);
+    done = kStreams;
+  }
+  for (; done < count; ++done) add_weight_rows<1>(product, depths + done, sums.columns);
   sums.start = product.scratch;
   finish_row(sums);
 }
