@@ -71,6 +71,9 @@ void optimize_options(CLI::App& command, Arguments& arguments) {
   start_group(command, "Measuring the change");
   add_list(command, "--sample", "[NAME=]FILE", arguments.samples,
            "On this tensor, image, or folder or list of images (default: random values)");
+  add_choice<Precision>(command, "--precision", arguments.methods.precision,
+                        {{"fp32", Precision::kFp32}, {"fast", Precision::kFast}},
+                        "With the smaller model run so, against the original in fp32; the file does not keep it");
   add_layout_option(command, arguments.layout);
   add_image_options(command, arguments.options.pictures);
   command.footer(R"(Examples:

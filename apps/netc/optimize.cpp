@@ -73,7 +73,7 @@ std::string optimized_json(const OptimizedModel& result, const Samples& samples,
 bool run_optimize(const Arguments& arguments) {
   check_methods(arguments.methods, arguments.options);
   const Model model = load_to_write(arguments);
-  const Samples samples(model, arguments.samples, arguments.layout);
+  const Samples samples(model, arguments.samples, arguments.layout, "--sample");
   const std::filesystem::path output = output_path(arguments, "-optimized.netc");
   Paths sources = samples.files();
   std::ranges::copy(internals(model).sources(), std::back_inserter(sources));

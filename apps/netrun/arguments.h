@@ -35,6 +35,7 @@ struct Arguments {
   std::filesystem::path output_dir;
   bool json = false;
   bool lists_devices = false;
+  bool compare = false;
 
   AxisOrder layout{};
   SummaryOptions summary;  // Apart from the labels, which the model has.

@@ -42,6 +42,7 @@ bool run_benchmark(const Request& request) {
   if (!arguments.roofline.empty()) files.add(arguments.roofline, roofline_svg(benchmark));
   files.commit();
   report.device = benchmark.device;
+  report.precision = benchmark.precision;
   report.load_ms += benchmark.planning_ms;
   report.latency_ms = benchmark.latency_ms;
   report.benchmark = std::move(benchmark);

@@ -79,8 +79,9 @@ std::string benchmark_text(const Benchmark& benchmark) {
   text += fmt::format("forward {:.3f} ms", benchmark.forward_ms);
   if (benchmark.backward_ms) text += fmt::format(", backward {:.3f} ms", *benchmark.backward_ms);
   if (!peaks) return text + '\n';
-  return text + fmt::format("\nmeasured peaks: {:.1f} GFLOP/s, {:.1f} GB/s from cache, {:.1f} GB/s from memory\n",
-                            peaks->gflops, peaks->bandwidths.front().gbps, peaks->bandwidths.back().gbps);
+  const std::string int16 = peaks->int16_gflops ? fmt::format(" ({:.1f} in int16)", *peaks->int16_gflops) : "";
+  return text + fmt::format("\nmeasured peaks: {:.1f} GFLOP/s{}, {:.1f} GB/s from cache, {:.1f} GB/s from memory\n",
+                            peaks->gflops, int16, peaks->bandwidths.front().gbps, peaks->bandwidths.back().gbps);
 }
 
 std::string benchmark_csv(const Benchmark& benchmark) {
@@ -104,6 +105,7 @@ Json benchmark_json(const Benchmark& benchmark) {
     Json ladder = Json::array();
     for (const Bandwidth& step : peaks->bandwidths) ladder.push_back({{"bytes", step.bytes}, {"gbps", step.gbps}});
     document["peak"] = {{"gflops", peaks->gflops}, {"bandwidths", ladder}};
+    if (peaks->int16_gflops) document["peak"]["int16_gflops"] = *peaks->int16_gflops;
   }
   document["notes"] = benchmark.notes;
   Json& layers = document["layers"] = Json::array();

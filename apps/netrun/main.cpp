@@ -29,11 +29,12 @@ Model open_model(std::span<const fs::path> files, const Paths& given, const Argu
   if (arguments.wants_benchmark() && !format_of(chosen).is_converted) options.fuse = false;
   LoadHints hints;
   // A copy would slow one run's start. A long job takes one, and so outlives whatever happens to the file.
-  hints.in_place = !arguments.video && !are_many(given, {{.needed = true}}, arguments);
+  hints.in_place = !arguments.video && !arguments.compare && !are_many(given, {{.needed = true}}, arguments);
   std::string advice;
   hints.fallback_shapes = [&](const std::vector<InputInfo>& inputs) {
     std::map<std::string, Shape> shapes;
-    if (are_many(given, inputs, arguments)) return shapes;
+    const bool has_many_samples = arguments.compare && given.size() + arguments.named_inputs.size() > inputs.size();
+    if (has_many_samples || are_many(given, inputs, arguments)) return shapes;
     const Paths paths = assign_inputs(inputs, given, arguments.named_inputs);
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!inputs[i].needed || paths[i].empty()) continue;
@@ -60,6 +61,7 @@ struct Mode {
 
 Mode choose_mode(const Request& request) {
   const Arguments& arguments = request.arguments;
+  if (arguments.compare) return {"--compare", {"--compare", "--input", "--repeat"}, run_comparison};
   if (arguments.video) return {"--video", {kVideoGroup, "--results", "--overwrite"}, run_frames};
   if (are_many(request.inputs, request.model.inputs(), arguments))
     return {"a folder or a list of images", {kFolderGroup}, run_folder};
@@ -92,6 +94,11 @@ bool run(const CLI::App& program, Arguments& arguments) {
   }
   arguments.profile |= program.count("--sort") + program.count("--trace") + program.count("--profile-csv") > 0;
   arguments.standalone |= program.count("--layer") + program.count("--roofline") > 0;
+  if (Precision& precision = arguments.device_options.precision; arguments.compare && precision == Precision::kFp32) {
+    if (program.count("--precision") > 0)
+      fail(ErrorKind::kUsage, "--compare would compare fp32 with itself; leave out --precision");
+    precision = Precision::kFast;
+  }
   if (arguments.video) std::erase(arguments.files, "-");
   if (arguments.device_options.tune && !UserCache("").is_writable())
     log_note("the cache cannot be written, so what --tune finds is not kept; point XDG_CACHE_HOME at another folder");

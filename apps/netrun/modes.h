@@ -24,6 +24,7 @@ struct Request {
 bool run_inference(const Request& request);
 bool run_gradients(const Request& request);
 bool run_benchmark(const Request& request);
+bool run_comparison(const Request& request);
 bool run_folder(const Request& request);
 bool run_frames(const Request& request);
 

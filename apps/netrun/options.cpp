@@ -89,7 +89,7 @@ void add_verify_options(CLI::App& program, VerifyOptions& checks) {
   program
       .add_option_function<double>(
           "--tolerance", [&](double share) { checks.tolerance = share; },
-          "The error that those two allow, as a share of a blob's largest value (default: 1e-3)")
+          "The error that those two allow, as a share of a blob's largest value (default: 1e-3, or 0.02 in 16 bits)")
       ->option_text("X");
   program.add_flag("--check-finite", checks.check_finite, "Name the first layer that gives a NaN or an infinity");
   add_result_folder(program, "--dump-blobs", checks.dump, "Write every blob as DIR/<blob>.npy");
@@ -117,6 +117,9 @@ void add_options(CLI::App& program, Arguments& arguments) {
   add_video_options(program, arguments);
   add_verify_options(program, arguments.checks);
   add_benchmark_options(program, arguments);
+  start_group(program, "Choosing a precision");
+  program.add_flag("--compare", arguments.compare,
+                   "Give fast's speed-up over fp32 on the inputs, its error and its changed answers");
   start_group(program, kGradientGroup);
   add_list(program, "--top-diff", "BLOB=FILE.npy", arguments.top_diffs,
            "Also run backward from this gradient of a blob, for diff/ in --output-dir; repeatable");
@@ -128,6 +131,7 @@ void add_options(CLI::App& program, Arguments& arguments) {
   ffmpeg -i clip.mp4 -s 640x480 -f rawvideo -pix_fmt rgb24 - | netrun model.netc --video=640x480 --pix-fmt=rgb24
   netrun model.netc input.npy --output-dir=results
   netrun deploy.prototxt weights.caffemodel -i data=input.bin
+  netrun model.netc photos --compare
   netrun model.netc --profile --repeat=20
   netrun layers.dnnmark --standalone --backward --roofline=chart.svg)");
 }

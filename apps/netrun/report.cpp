@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "api/device.h"
 #include "common/console.h"
 
 namespace netc::app {
@@ -39,6 +40,7 @@ std::string report_text(const Report& report) {
 std::string report_json(const Report& report) {
   const TimeSummary& ms = report.latency_ms;
   Json document{{"device", report.device},
+                {"precision", precision_name(report.precision)},
                 {"load_ms", report.load_ms},
                 {"latency_ms", {{"median", ms.median}, {"min", ms.min}, {"p90", ms.p90}}},
                 {"warmup", report.warmup},

@@ -15,7 +15,8 @@ namespace netc::app {
 
 struct Report {
   std::string device;
-  bool timed = false;  // Whether the user asked for times.
+  Precision precision{};  // The one in effect.
+  bool timed = false;     // Whether the user asked for times.
   int warmup = 0;
   int repeat = 0;
   bool random_input = false;

@@ -28,14 +28,17 @@ void require_every_file(const std::vector<InputInfo>& inputs, const Paths& paths
 
 }  // namespace
 
+void refuse_image_options(const Arguments& arguments) {
+  if (!preprocesses(arguments.options.pictures) && arguments.draw.empty()) return;
+  fail(ErrorKind::kUsage, "{} applies to images, and none was given; tensors are fed as they are",
+       arguments.draw.empty() ? "preprocessing (--mean, --scale, --color, --resize)" : "--draw");
+}
+
 InputFiles open_inputs(const Request& request) {
   const Arguments& arguments = request.arguments;
   InputFiles files(request.model, assign_inputs(request.model.inputs(), request.inputs, arguments.named_inputs),
                    arguments.layout);
-  if (files.images().empty() && (preprocesses(arguments.options.pictures) || !arguments.draw.empty())) {
-    fail(ErrorKind::kUsage, "{} applies to images, and none was given; tensors are fed as they are",
-         arguments.draw.empty() ? "preprocessing (--mean, --scale, --color, --resize)" : "--draw");
-  }
+  if (files.images().empty()) refuse_image_options(arguments);
   return files;
 }
 
@@ -72,6 +75,7 @@ void measure(const Request& request, PreparedRun& run, Report& report) {
   std::ranges::for_each(unapplied_choices(request.model.layers()), log_note);
   report.load_ms = 1000 * seconds_since(request.start);
   report.device = run.session().device();
+  report.precision = run.session().precision();
   std::optional<Placement> placement;
   for (const auto& [input, file, preprocessor, image] : report.images) {
     log_note(

@@ -11,6 +11,9 @@ namespace netc::app {
 inline constexpr int kMaxProfiledRuns = 10'000;
 inline constexpr std::string_view kRandomInputNote = "no input was given, so the net runs on random values";
 
+// For inputs among which there is no image.
+void refuse_image_options(const Arguments& arguments);
+
 InputFiles open_inputs(const Request& request);
 
 // Checks the places of the results against the model's files, the inputs' and `others`, and returns all those.

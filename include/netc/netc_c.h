@@ -80,8 +80,13 @@ NETC_API const char* const* netc_model_notes(const NetcModel* model, size_t* cou
 /* `device` is "cpu" (or NULL), "gpu[:N]", "opencl[:N]" or "reference". With 0 threads, it takes the physical cores.
    The model may be freed before the session. */
 NETC_API NetcError* netc_session_create(const NetcModel* model, const char* device, int threads, NetcSession** session);
+/* The same with a `precision`: "fp32" (or NULL), "fast" for the device's quickest 16 bits or, on OpenCL, "fp16". */
+NETC_API NetcError* netc_session_create_with_precision(const NetcModel* model, const char* device, int threads,
+                                                       const char* precision, NetcSession** session);
 /* For people. It lives as long as the session. */
 NETC_API const char* netc_session_device(const NetcSession* session);
+/* The one in effect: "fast" becomes "fp16" on OpenCL, and "fp32" on a device that has nothing quicker. */
+NETC_API const char* netc_session_precision(const NetcSession* session);
 /* Plans for the inputs' shapes, and gives the outputs': for detections, the most that there can be. */
 NETC_API NetcError* netc_session_prepare(const NetcSession* session, const NetcShape* inputs, size_t input_count,
                                          NetcShape* outputs, size_t output_count);

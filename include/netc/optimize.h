@@ -16,6 +16,8 @@ struct OptimizeOptions {
   bool fp16_weights = false;              // The arithmetic stays fp32.
   // The inputs on which the change is measured, each as Session::run takes them. Without any, they are random.
   std::vector<std::vector<Tensor>> samples;
+  // The smaller model's in that measurement: kFp32 or kFast. The original runs in fp32. No model keeps a precision.
+  Precision precision = Precision::kFp32;
 };
 
 struct ModelCost {

@@ -39,7 +39,7 @@ class NETC_API Session {
   // For people, such as "cpu (AVX2, 4 threads)".
   const std::string& device() const { return device_; }
   // The one in effect. kFast becomes kFp16 on OpenCL, and kFp32 on a device that has nothing quicker.
-  Precision precision() const;
+  Precision precision() const { return precision_; }
 
   // Plans ahead for a shape for each input, so that the first run does not have to. Throws if they do not fit the net.
   // Gives the outputs' shapes, which for detections are the most that there can be.
@@ -67,6 +67,7 @@ class NETC_API Session {
   std::shared_ptr<const RecurrentState> state_;  // Null unless the net has any.
   int threads_;
   std::string device_;
+  Precision precision_{};
 };
 
 }  // namespace netc

@@ -89,7 +89,7 @@ Precision parse_precision(std::string_view name) {
   fail(ErrorKind::kUsage, "there is no precision '{}'; the precisions are fp32, fast and fp16", name);
 }
 
-std::string_view precision_name(Precision precision) {
+const char* precision_name(Precision precision) {
   if (precision == Precision::kFast) return "fast";
   return precision == Precision::kFp16 ? "fp16" : "fp32";
 }

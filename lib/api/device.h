@@ -23,7 +23,7 @@ std::vector<ListedDevice> list_devices();
 
 // Takes "fp32", "fast" or "fp16".
 Precision parse_precision(std::string_view name);
-std::string_view precision_name(Precision precision);
+const char* precision_name(Precision precision);
 
 // What the options' precision means on their kind of device: `fast` is fp16 on OpenCL, and fp32 on the reference.
 Precision precision_on_device(const SessionOptions& options);

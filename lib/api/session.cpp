@@ -71,11 +71,11 @@ auto blaming_shapes(const Model& model, std::span<const Tensor> inputs, const Wo
 
 Session::Session(Model model, const SessionOptions& options)
     : model_(std::move(model)), engine_(Engine::of(model_, options)), threads_(options.threads) {
-  device_ = Engine::backend_of(*this)->description(threads_);
+  const std::shared_ptr<Backend> backend = Engine::backend_of(*this);
+  device_ = backend->description(threads_);
+  precision_ = backend->precision();
   if (std::ranges::any_of(internals(model_).graph().nodes, carries_state)) state_ = std::make_shared<RecurrentState>();
 }
-
-Precision Session::precision() const { return Engine::backend_of(*this)->precision(); }
 
 std::vector<Shape> Session::prepare(const std::vector<Shape>& shapes) const {
   const std::vector<InputInfo>& ports = model_.inputs();

@@ -24,7 +24,7 @@ constexpr auto kOptionNames = std::to_array<OptionNames>({
     {Option::kScale, "--scale", "PictureOptions::scale", "scale"},
     {Option::kColor, "--color", "PictureOptions::color", "color"},
     {Option::kDevice, "--device", "SessionOptions::device", "device", "the device"},
-    {Option::kPrecision, "--precision", "SessionOptions::precision", "precision"},
+    {Option::kPrecision, "--precision", "SessionOptions::precision", "precision", "the precision"},
     {Option::kDynamic, "--dynamic", "OnnxOptions::dynamic", "dynamic=True"},
     {Option::kRawDetections, "--raw-detections", "OnnxOptions::raw_detections", "raw_detections=True"},
     {Option::kTopDiff, "--top-diff", "top_diffs", "top_diffs"},

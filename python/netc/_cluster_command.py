@@ -6,11 +6,11 @@ import signal
 import sys
 import time
 from dataclasses import astuple
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from ._core import describe_totals, version
 from ._errors import Error, UsageError
-from ._model import load
+from ._model import Precision, load
 
 if TYPE_CHECKING:
     from .cluster import Tally
@@ -30,6 +30,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--workers", metavar="N", type=int, help="The processes of a cluster on this machine")
     add("--root", metavar="DIR", help="Where a list's paths start (default: beside it, or else here)")
     add("--device", metavar="NAME", help="Each worker's: cpu (default), gpu[:N] or opencl[:N]")
+    add("--precision", type=str.lower, choices=get_args(Precision), help="Each worker's, as in netrun (default: fp32)")
     add("--top", metavar="N", type=int, default=5, help="How many classes to give (default: 5)")
     add("--threshold", metavar="X", type=float, help="The least score of a detection (default: 0.5)")
     add("--shard", metavar="N", type=int, help="The images in one task (default: up to 256)")

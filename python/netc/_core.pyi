@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +63,8 @@ class Session:
     def __init__(self, model: Model, options: SessionOptions, /) -> None: ...
     @property
     def device(self) -> str: ...
+    @property
+    def precision(self) -> Literal["fp32", "fast", "fp16"]: ...
     def run(self, inputs: Sequence[_Floats | None], /) -> list[_Floats]: ...
     def reset_state(self) -> None: ...
     def share_state(self, state: RecurrentState, /) -> None: ...
@@ -86,6 +88,7 @@ def optimize(
     prune: dict[str, float],
     fp16_weights: bool,
     samples: Sequence[Sequence[_Floats | None]],
+    precision: str,
     /,
 ) -> tuple[Model, _CostRow, _CostRow, list[tuple[str, str, float]], list[_DeviationRow], list[str]]: ...
 

@@ -21,7 +21,7 @@ from ._pictures import Picture, preprocess
 from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
-Precision: TypeAlias = Literal["fp32", "fp16"]
+Precision: TypeAlias = Literal["fp32", "fast", "fp16"]
 Placement: TypeAlias = tuple[str, int | None, Precision, bool]
 
 
@@ -57,6 +57,11 @@ class Model:
     def device(self) -> str:
         """For people, such as "cpu (AVX2, 4 threads)"."""
         return self._session.device
+
+    @property
+    def precision(self) -> Precision:
+        """The one in effect: "fast" becomes "fp16" on OpenCL, and "fp32" on a device that has nothing quicker."""
+        return self._session.precision
 
     @cached_property
     def layers(self) -> tuple[Layer, ...]:
@@ -102,16 +107,18 @@ class Model:
         prune: Mapping[str, float] | None = None,
         fp16_weights: bool = False,
         samples: Sequence[Inputs] = (),
+        precision: Literal["fp32", "fast"] = "fp32",
     ) -> OptimizedModel:
         """A model with smaller weights on the same device, and how its outputs differ on `samples` or random inputs.
 
         By layer, `low_rank` gives the rank at which to split it, and `prune` the share of its weights to zero.
+        The change is measured on the CPU, from this model in fp32 to the smaller one in `precision`.
         """
         if isinstance(samples, np.ndarray | Mapping):
             raise TypeError("samples is a list, each of whose items is what run takes")
         arrays = [self._in_order(sample) for sample in samples]
         model, before, after, layers, outputs, notes = _core.optimize(
-            self._model, dict(low_rank or {}), dict(prune or {}), bool(fp16_weights), arrays
+            self._model, dict(low_rank or {}), dict(prune or {}), bool(fp16_weights), arrays, str(precision).lower()
         )
         return OptimizedModel(
             Model(model, *self._placement),

@@ -1,5 +1,6 @@
 #include "netc/session.h"
 
+#include "api/device.h"
 #include "api/engine.h"
 #include "api/recurrent_state.h"
 #include "binding.h"
@@ -34,6 +35,7 @@ void bind_session(nb::module_& module) {
   nb::class_<Session>(module, "Session")
       .def(nb::init<const Model&, const SessionOptions&>(), Released())
       .def_prop_ro("device", &Session::device)
+      .def_prop_ro("precision", [](const Session& session) { return precision_name(session.precision()); })
       .def("run", run_forward, Released())
       .def("reset_state", &Session::reset_state)
       .def("share_state", Engine::share_state)

@@ -91,6 +91,29 @@ static void check_ports(void) {
   netc_session_free(session);
 }
 
+static void check_precisions(void) {
+  NetcModel* model = NULL;
+  NetcSession* session = NULL;
+  SUCCEEDS(netc_model_load("digits.prototxt", NULL, NULL, &model));
+  CHECK(fails(netc_session_create_with_precision(model, NULL, 0, "int8", &session), NETC_ERROR_USAGE, "'int8'"));
+  CHECK(fails(netc_session_create_with_precision(model, "cpu", 0, "fp16", &session), NETC_ERROR_DEVICE,
+              "use the precision \"fast\""));
+  SUCCEEDS(netc_session_create(model, NULL, 0, &session));
+  CHECK(strcmp(netc_session_precision(session), "fp32") == 0);
+  netc_session_free(session);
+
+  float cells[64];
+  float scores[10];
+  CHECK(read_file("input.bin", cells, sizeof(cells)) == sizeof(cells));
+  const NetcInput input = {cells, {4, {1, 1, 8, 8}}};
+  NetcOutput output = {scores, 10};
+  SUCCEEDS(netc_session_create_with_precision(model, NULL, 0, "fast", &session));
+  SUCCEEDS(netc_session_run(session, &input, 1, &output, 1));
+  CHECK(scores[2] > 0.9F);
+  netc_session_free(session);
+  netc_model_free(model);
+}
+
 static void check_notes(void) {
   const char net[] =
       "input: 'x' input_shape { dim: 1 dim: 2 }"
@@ -109,6 +132,7 @@ int main(int argc, char** argv) {
   CHECK(argc == 3);
   CHECK(strcmp(netc_version(), argv[1]) == 0);
   check_ports();
+  check_precisions();
   check_notes();
 
   NetcModel* model = NULL;

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <thread>
 
 #include "api/nets.h"
@@ -28,6 +29,18 @@ bool holds_in_child(const std::function<bool()>& work) {
   }
   int status = -1;
   return waitpid(child, &status, 0) == child && status == 0;
+}
+
+TEST_CASE("a session says what fast is on its device, and leaves the model's other sessions in fp32", "[api]") {
+  const Model model = sums_model(1.0001F);
+  const Device device = GENERATE(Device::kCpu, Device::kReference, Device::kOpenCl);
+  const Session fast(model, {.device = device, .precision = Precision::kFast});
+  const Session plain(model, {.device = device});
+  CHECK((fast.precision() == Precision::kFp16) == (device == Device::kOpenCl));
+  CHECK((fast.precision() != Precision::kFast || device == Device::kCpu));
+  CHECK(std::abs(run_sums(fast)[0] - 2) < 1e-2);
+  CHECK(plain.precision() == Precision::kFp32);
+  CHECK(run_sums(plain)[0] == 2 * 1.0001F);
 }
 
 TEST_CASE("results are the caller's to keep, or lie in its buffers", "[api]") {

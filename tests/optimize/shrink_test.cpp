@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/compact_values.h"
+#include "compare/output_change.h"
 #include "graph/cost.h"
-#include "optimize/output_change.h"
 #include "reference/evaluate.h"
 #include "support/catch.h"
 #include "support/matrices.h"
@@ -86,6 +86,17 @@ TEST_CASE("the change of an output counts top classes, and matches boxes in any 
   CHECK(std::tuple(boxes.same_predictions, boxes.predictions, boxes.deviation.largest()) == std::tuple(2, 2, 0.25));
   boxes.add(Tensor({1, 1, 1, 7}, {0, 1, 1, 2, 2, 3, 3}), original);
   CHECK(std::tuple(boxes.same_predictions, boxes.predictions, boxes.deviation.largest()) == std::tuple(2, 5, 1.0));
+
+  OutputChange sure_boxes{.output = {.kind = OutputKind::kDetections}, .threshold = 0.8F};
+  sure_boxes.add(Tensor({1, 1, 1, 7}, {0, 1, 0.625F, 0, 0, 1, 1}), original);
+  CHECK(std::tuple(sure_boxes.changed_predictions(), sure_boxes.predictions) == std::tuple(1, 1));
+}
+
+TEST_CASE("the change of plain values has the least cosine of an item, and ranks them if asked", "[optimize]") {
+  OutputChange vectors{.ranks_values = true};
+  vectors.add(Tensor({3, 2}, {0, 0, 2, 0, 4, 3}), Tensor({3, 2}, {0, 0, 1, 0, 3, 4}));
+  CHECK(vectors.least_cosine == 24.0 / 25);
+  CHECK(std::tuple(vectors.changed_predictions(), vectors.predictions, vectors.is_map) == std::tuple(1, 3, false));
 }
 
 }  // namespace

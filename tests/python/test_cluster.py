@@ -119,6 +119,19 @@ def test_a_killed_worker_loses_no_picture(job, client, workers, tmp_path):
     wait_until(lambda: not models_on(client))
 
 
+def test_a_job_in_fast_is_netruns_and_resumes_only_in_fast(job, client, workers, tmp_path):
+    workers(1)
+    ours, netruns = tmp_path / "out.jsonl", tmp_path / "netrun.jsonl"
+    arguments = ["m.netc", "list.txt", "--precision=fast"]
+    subprocess.run([PROGRAMS / "netrun", *arguments, f"--results={netruns}"], cwd=job)
+    subprocess.run([*COMMAND, *arguments, f"--results={ours}", f"--scheduler={client.scheduler.address}"], cwd=job)
+    assert ours.read_bytes() == netruns.read_bytes()
+    model = netc.load(job / "m.netc", precision="fast")
+    assert netc.cluster.run(model, job / "list.txt", ours, scheduler=client, resume=True).resumed == COUNT
+    with pytest.raises(netc.FileError, match="other options"):
+        run(job, ours, client, resume=True)
+
+
 def test_a_worker_that_joins_later_finishes_the_job(job, client, workers, tmp_path):
     def replace_all(tally):
         if tally.done == 8:

@@ -180,16 +180,26 @@ const char* const* netc_model_notes(const NetcModel* model, size_t* count) {
 }
 
 NetcError* netc_session_create(const NetcModel* model, const char* device, int threads, NetcSession** session) {
+  return netc_session_create_with_precision(model, device, threads, nullptr, session);
+}
+
+NetcError* netc_session_create_with_precision(const NetcModel* model, const char* device, int threads,
+                                              const char* precision, NetcSession** session) {
   return guarded([&] {
     *given(session, "session") = nullptr;
     SessionOptions options{.threads = threads};
     if (device != nullptr) parse_device(device, options);
+    if (precision != nullptr) options.precision = parse_precision(precision);
     *session = new NetcSession{Session(given(model, "model")->model, options)};
   });
 }
 
 const char* netc_session_device(const NetcSession* session) {
   return session == nullptr ? "" : session->session.device().c_str();
+}
+
+const char* netc_session_precision(const NetcSession* session) {
+  return session == nullptr ? "" : precision_name(session->session.precision());
 }
 
 NetcError* netc_session_prepare(const NetcSession* session, const NetcShape* inputs, size_t input_count,

@@ -30,6 +30,7 @@ struct Peaks {
   double gflops = 0;
   // By rising size and falling speed, since what fits in a cache moves faster. The last is that of the memory.
   std::vector<Bandwidth> bandwidths;
+  std::optional<double> int16_gflops;  // If the precision has such kernels. `gflops` is that of all others.
 
   // For a pass that moves so many bytes.
   double gbps(double bytes) const;
@@ -65,6 +66,7 @@ struct LayerBenchmark {
 
 struct Benchmark {
   std::string device;
+  Precision precision{};               // The one in effect.
   std::vector<LayerBenchmark> layers;  // In the net's order.
   TimeSummary latency_ms;              // Of all the layers, in both directions.
   double forward_ms = 0;

@@ -16,7 +16,8 @@ namespace {
 // A slow device is not given anything larger, once a probe takes so long.
 constexpr double kLongProbeSeconds = 0.03;
 
-// The least time of the probe's own kernels. `make` gives its result from its input.
+// The least time of the probe's own kernels, without any that only converts its input to int16.
+// `make` gives its result from its input.
 template <class Make>
 double best_seconds(const std::shared_ptr<Backend>& backend, const Tensor& input, double patience, const Make& make) {
   constexpr int kLeastRuns = 3;
@@ -31,7 +32,8 @@ double best_seconds(const std::shared_ptr<Backend>& backend, const Tensor& input
     Profile rows;
     spent += seconds_of([&] { runner.run(probe.inputs, &rows); });
     double seconds = 1e-9;  // A device's clock may be too coarse for the smallest.
-    for (const ProfileRow& row : rows) seconds += row.layers.empty() ? 0 : row.seconds;
+    for (const ProfileRow& row : rows)
+      seconds += row.layers.empty() || row.kernel.starts_with("quantize") ? 0 : row.seconds;
     best = std::min(best, seconds);
   }
   return best;
@@ -92,8 +94,14 @@ double Peaks::gbps(double bytes) const {
 Peaks measure_peaks(SessionOptions device) {
   device.tune = false;
   device.workspace_limit = SessionOptions().workspace_limit;
-  const std::shared_ptr<Backend> backend = open_device_for_layers(device, AlgorithmFamily::kDirect);
-  return {measure_gflops(backend), measure_bandwidths(backend)};
+  std::shared_ptr<Backend> backend = open_device_for_layers(device, AlgorithmFamily::kDirect);
+  std::optional<double> int16_gflops;
+  if (backend->precision() == Precision::kFast) {
+    int16_gflops = measure_gflops(backend);
+    device.precision = Precision::kFp32;  // For the layers that stay in it.
+    backend = open_device_for_layers(device, AlgorithmFamily::kDirect);
+  }
+  return {measure_gflops(backend), measure_bandwidths(backend), int16_gflops};
 }
 
 }  // namespace netc

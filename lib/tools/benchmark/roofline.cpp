@@ -161,8 +161,11 @@ std::string roofline_svg(const Benchmark& benchmark) {
   const double cache_gbps = peaks.bandwidths.front().gbps;
   const double memory_gbps = peaks.bandwidths.back().gbps;
   const std::vector<Mark> marks = marks_of(benchmark);
-  std::vector<double> intensities{peaks.gflops / cache_gbps / 2, peaks.gflops / memory_gbps};
-  std::vector<double> speeds{peaks.gflops / 2, peaks.gflops};
+  std::vector<double> roofs{peaks.gflops};
+  if (peaks.int16_gflops) roofs.push_back(*peaks.int16_gflops);
+  const auto [lowest, highest] = std::ranges::minmax(roofs);
+  std::vector<double> intensities{lowest / cache_gbps / 2, highest / memory_gbps};
+  std::vector<double> speeds{lowest / 2, highest};
   for (const Mark& mark : marks) {
     intensities.push_back(mark.intensity());
     speeds.push_back(mark.gflops());
@@ -173,11 +176,14 @@ std::string roofline_svg(const Benchmark& benchmark) {
   chart.text(
       kLeft, 50,
       fmt::format(
-          "The roof is {:.3g} GFLOP/s, with {:.3g} GB/s from memory (solid) and {:.3g} GB/s from cache (dashed).",
-          peaks.gflops, memory_gbps, cache_gbps));
+          "The roof is {:.3g} GFLOP/s{}, with {:.3g} GB/s from memory (solid) and {:.3g} GB/s from cache (dashed).",
+          peaks.gflops, peaks.int16_gflops ? fmt::format(" ({:.3g} in int16)", *peaks.int16_gflops) : "", memory_gbps,
+          cache_gbps));
   chart.grid();
-  chart.roof(memory_gbps, peaks.gflops, "none");
-  chart.roof(cache_gbps, peaks.gflops, "5 4");
+  for (const double gflops : roofs) {
+    chart.roof(memory_gbps, gflops, "none");
+    chart.roof(cache_gbps, gflops, "5 4");
+  }
   chart.text(kRight - 10, kBottom - 48, "● bound by memory", fmt::format("text-anchor='end' fill='{}'", kMemoryColour));
   chart.text(kRight - 10, kBottom - 30, "● bound by arithmetic",
              fmt::format("text-anchor='end' fill='{}'", kArithmeticColour));

@@ -75,6 +75,7 @@ class Standalone {
       }
     }
     Benchmark result{.device = backend_->description(),
+                     .precision = backend_->precision(),
                      .latency_ms = summarize_times(totals_ms_),
                      .planning_ms = planning_ms_,
                      .peaks = peaks_,
@@ -139,7 +140,7 @@ class Standalone {
       notes_.add(choices.family_setting + " is not applied, as this device has no such kernel for the layer's sizes",
                  layer.graph.layers[kForward]);
     }
-    return place_under_roof(layer.graph, pass, rows, nonzero_share(layer), options_.device.precision, peaks_);
+    return place_under_roof(layer.graph, pass, rows, nonzero_share(layer), backend_->precision(), peaks_);
   }
 
   // The medians of the pass's own kernels.

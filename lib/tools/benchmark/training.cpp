@@ -62,7 +62,8 @@ void add_top_diffs(const Graph& gradients, std::vector<Tensor>& inputs) {
 
 Benchmark benchmark_training(Graph graph, std::span<const Tensor> inputs, const BenchmarkOptions& options) {
   const std::shared_ptr<Backend> backend = open_device(options.device);
-  Benchmark result{.device = backend->description(), .notes = unapplied_choices(graph.layers)};
+  Benchmark result{
+      .device = backend->description(), .precision = backend->precision(), .notes = unapplied_choices(graph.layers)};
   std::vector<Tensor> all_inputs(inputs.begin(), inputs.end());
   std::vector<SourceLayer> layers;
   std::optional<Runner> runner;

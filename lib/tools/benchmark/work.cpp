@@ -51,6 +51,10 @@ Scaling scaling_of(const std::string& kernel, double nonzero_share) {
   return {std::pow(span / (outputs * taps), axes), reads_weights ? std::pow(span / taps, axes) : 1};
 }
 
+// A kernel's name ends in the type of its weights, unless that is fp32.
+bool multiplies_int16(const ProfileRow& row) { return row.multiply_adds > 0 && row.kernel.ends_with(" int16"); }
+bool has_16_bit_weights(const ProfileRow& row) { return multiplies_int16(row) || row.kernel.ends_with(" fp16"); }
+
 // What some nodes take when they are computed directly, with each value read or written once.
 struct Work {
   double operations = 0;
@@ -58,9 +62,8 @@ struct Work {
   double weight_bytes = 0;  // Of constants.
 };
 
-// Of the nodes that stand for this layer.
-Work count_work(const Graph& graph, LayerId layer, Precision precision) {
-  const double value_size = precision == Precision::kFp16 ? 2 : 4;
+// Of the nodes that stand for this layer. The sizes are in bytes.
+Work count_work(const Graph& graph, LayerId layer, double value_size, double weight_size) {
   Work work;
   std::set<ValueId> made;
   std::set<ValueId> counted;
@@ -70,7 +73,7 @@ Work count_work(const Graph& graph, LayerId layer, Precision precision) {
     const auto touched = static_cast<double>(std::min(size, most_values));
     if (const Tensor* constant = graph.constant(value); constant != nullptr && size > 0) {
       work.weight_bytes +=
-          touched * std::min(value_size, static_cast<double>(stored_size(*constant)) / static_cast<double>(size));
+          touched * std::min(weight_size, static_cast<double>(stored_size(*constant)) / static_cast<double>(size));
     } else {
       work.value_bytes += touched * value_size;
     }
@@ -95,8 +98,10 @@ Work count_work(const Graph& graph, LayerId layer, Precision precision) {
 
 PassTime place_under_roof(const Graph& graph, LayerId pass, const Profile& rows, double nonzero_share,
                           Precision precision, const Peaks& peaks) {
-  const Work work = count_work(graph, pass, precision);
+  const double value_size = precision == Precision::kFp16 ? 2 : 4;
+  const Work work = count_work(graph, pass, value_size, std::ranges::any_of(rows, has_16_bit_weights) ? 2 : value_size);
   double operations = work.operations;
+  double int16_operations = 0;  // Among those.
   double seconds = 0;
   double weights = 1;
   for (const ProfileRow& row : rows) {
@@ -105,10 +110,12 @@ PassTime place_under_roof(const Graph& graph, LayerId pass, const Profile& rows,
     const bool reads_input = pass == kForward || row.kernel.find("gradient") != std::string::npos;
     const Scaling scaling = scaling_of(row.kernel, reads_input ? nonzero_share : 1);
     operations -= 2 * static_cast<double>(row.multiply_adds) * (1 - scaling.products);
+    if (multiplies_int16(row)) int16_operations += 2 * static_cast<double>(row.multiply_adds) * scaling.products;
     if (scaling.weights != 1) weights = scaling.weights;
   }
   const double bytes = work.value_bytes + weights * work.weight_bytes;
-  const double arithmetic_seconds = 1e-9 * operations / peaks.gflops;
+  const double arithmetic_seconds = 1e-9 * ((operations - int16_operations) / peaks.gflops +
+                                            int16_operations / peaks.int16_gflops.value_or(peaks.gflops));
   const double memory_seconds = 1e-9 * bytes / peaks.gbps(bytes);
   const double peak_share = seconds > 0 ? std::max(arithmetic_seconds, memory_seconds) / seconds : 0;
   return {times_by_layer(rows, graph.layers).front(), work.operations,

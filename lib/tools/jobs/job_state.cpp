@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "api/device.h"
 #include "api/image_settings.h"
 #include "api/model_data.h"
 #include "base/bytes.h"
@@ -27,7 +28,8 @@ std::string describe_setup(const Model& model, const PipelineOptions& pipeline) 
   const ModelOptions& options = internals(model).options();
   if (internals(model).is_stored())
     text += fmt::format("{}{}", fmt::join(options.outputs, "\n"), fmt::join(options.pictures.scale, ","));
-  if (pipeline.session.precision == Precision::kFp16) text += " fp16";
+  if (const Precision precision = pipeline.session.precision; precision != Precision::kFp32)
+    text += fmt::format(" {}", precision_name(precision));
   return fmt::format("{:08x}", static_cast<std::uint32_t>(hash_bytes(text)));
 }
 

@@ -1,7 +1,7 @@
 #include "optimize/shrink.h"
 
 #include "base/compact_values.h"
-#include "optimize/measures.h"
+#include "compare/measures.h"
 
 namespace netc {
 namespace {

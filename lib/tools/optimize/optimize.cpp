@@ -2,22 +2,13 @@
 
 #include "api/footprint.h"
 #include "api/model_data.h"
+#include "compare/output_change.h"
 #include "graph/cost.h"
 #include "netc/session.h"
-#include "optimize/output_change.h"
 #include "optimize/shrink.h"
-#include "verify/comparison.h"
 
 namespace netc {
 namespace {
-
-Index class_axis_of(const Graph& graph, ValueId output) {
-  for (const Node& node : graph.nodes) {
-    if (const auto* softmax = std::get_if<op::Softmax>(&node.op); softmax != nullptr && node.outputs[0] == output)
-      return softmax->axis;
-  }
-  return 1;
-}
 
 ModelCost cost_of(const Model& model) {
   const Graph& graph = internals(model).graph();
@@ -43,6 +34,8 @@ void check_methods(const OptimizeOptions& options, const ModelOptions& loading) 
     fail(ErrorKind::kUsage, "no method is chosen, and none is a default; say what to change, with {}, {} or {}",
          Option::kLowRank, Option::kPrune, Option::kFp16Weights);
   }
+  if (options.precision == Precision::kFp16)
+    fail(ErrorKind::kUsage, "the change is measured on the CPU, which has no fp16; make the precision fp32 or fast");
   if (!loading.fuse) fail(ErrorKind::kUsage, "optimising needs fused weights; leave out {}", Option::kNoFuse);
   for (const auto& [layer, rank] : options.low_rank) {
     if (rank < 1)
@@ -67,19 +60,12 @@ OptimizedModel optimize(const Model& original, const OptimizeOptions& options, c
   const ShrinkReport report = within({data.files().main()}, [&] { return shrink(graph, options); });
   const Model smaller = share(data.altered(std::move(graph), flags_of(options)));
 
-  const Session after(smaller);
-  std::vector<OutputChange> changes;
-  changes.reserve(original.outputs().size());
-  for (std::size_t i = 0; i < original.outputs().size(); ++i)
-    changes.push_back({original.outputs()[i], class_axis_of(data.graph(), data.graph().outputs[i].value)});
+  const Session after(smaller, {.precision = options.precision});
+  std::vector<OutputChange> changes = output_changes_of(original);
   for (Index sample = 0; sample < samples.size(); ++sample) {
     const std::vector<Tensor> inputs = samples.load(sample);
     const std::vector<Tensor> wanted = run(before, inputs, sample);
-    if (std::ranges::none_of(wanted, has_finite_value)) {
-      throw Error(ErrorKind::kInput,
-                  "the outputs have no finite value for it, so no change could show; give another sample",
-                  {samples.name(sample)});
-    }
+    require_comparable(wanted, samples.name(sample));
     const std::vector<Tensor> got = run(after, inputs, sample);
     for (std::size_t i = 0; i < got.size(); ++i) changes[i].add(got[i], wanted[i]);
   }

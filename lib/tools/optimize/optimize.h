@@ -1,7 +1,7 @@
 #pragma once
 
+#include "compare/samples.h"
 #include "netc/optimize.h"
-#include "optimize/samples.h"
 
 namespace netc {
 

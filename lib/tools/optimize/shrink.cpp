@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/compact_values.h"
+#include "compare/measures.h"
 #include "graph/uses.h"
-#include "optimize/measures.h"
 #include "optimize/truncated_svd.h"
 #include "passes/store_sparse.h"
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "compare/measures.h"
 #include "cpu/backend.h"
 #include "cpu/simd/plane.h"
 #include "executor/topology.h"
 #include "graph/random_weights.h"
 #include "optimize/decompositions.h"
-#include "optimize/measures.h"
 #include "runtime/runner.h"
 
 // Subspace iteration from random vectors. Nearly all its arithmetic is in products, which our kernels do.

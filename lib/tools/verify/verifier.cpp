@@ -4,6 +4,7 @@
 #include <set>
 
 #include "api/assignment.h"
+#include "api/device.h"
 #include "api/engine.h"
 #include "api/tensor_files.h"
 #include "data/npy.h"
@@ -13,7 +14,7 @@ namespace netc {
 namespace {
 
 constexpr double kFp32Tolerance = 1e-3;
-constexpr double kFp16Tolerance = 2e-2;
+constexpr double k16BitTolerance = 2e-2;
 
 // The blobs that the outputs depend on, and their layers' other tops.
 std::vector<std::string> blob_names(const ModelData& model) {
@@ -48,7 +49,8 @@ bool was_changed_by_fusion(const ModelData& model) {
 Verifier::Verifier(const Model& model, VerifyOptions options, const SessionOptions& device)
     : model_(internals(model)),
       options_(std::move(options)),
-      tolerance_(options_.tolerance.value_or(device.precision == Precision::kFp32 ? kFp32Tolerance : kFp16Tolerance)) {
+      tolerance_(options_.tolerance.value_or(precision_on_device(device) == Precision::kFp32 ? kFp32Tolerance
+                                                                                             : k16BitTolerance)) {
   if (options_.tolerance && !options_.verify && options_.expectations.empty())
     fail(ErrorKind::kUsage, "--tolerance needs --verify or --expect");
   if (!(tolerance_ >= 0 && tolerance_ < 1)) {  // At 1, a blob of zeros would pass for any other.

@@ -16,7 +16,7 @@ from distributed import Client, Future, KilledWorker
 from .. import _core
 from .._errors import DeviceError, FileError, UsageError
 from .._files import Path
-from .._model import Model
+from .._model import Model, Precision
 from ._connection import connect, reporting_lost_scheduler
 from ._workers import ShardResult, model_on_workers, run_shard
 
@@ -54,6 +54,7 @@ def run(
     overwrite: bool = False,
     root: Path | None = None,
     device: str | None = None,
+    precision: Precision | None = None,
     top: int = 5,
     threshold: float | None = None,
     shard: int | None = None,
@@ -77,19 +78,20 @@ def run(
     found = _core.ImageSet(places, root)
     for note in found.passed_over:
         _log.warning("%r", note)
-    own_device, _, precision, tune = model._placement
+    own_device, _, own_precision, tune = model._placement
+    arithmetic = str(precision or own_precision).lower()
     with (
         reporting_lost_scheduler(),
         connect(scheduler, workers) as client,
         closing(
-            _core.JobState(model._model, places, found, results, resume, overwrite, precision, top, threshold)
+            _core.JobState(model._model, places, found, results, resume, overwrite, arithmetic, top, threshold)
         ) as state,
     ):
         start = Tally(*state.tally())
         if start.done == start.total:
             return start
         size = shard or _shard_size(model, start.total - start.done, _threads_of(client))
-        options = ((device or own_device).lower(), precision, tune, top, threshold, size)
+        options = ((device or own_device).lower(), arithmetic, tune, top, threshold, size)
         with model_on_workers(client, model, options) as model_name:
             for result in _results_in_order(client, model_name, state, size):
                 _record(result, state)

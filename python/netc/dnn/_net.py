@@ -143,7 +143,10 @@ class Net:
         """Changes nothing: the target alone chooses the device."""
 
     def setPreferableTarget(self, targetId: int) -> None:
-        """The OpenCL and CUDA targets take a GPU through OpenCL, if there is one. All others take the CPU."""
+        """The OpenCL and CUDA targets take a GPU through OpenCL, if there is one. All others take the CPU.
+
+        DNN_TARGET_CPU_FP16 takes it with the precision "fast".
+        """
         self._target = targetId
 
     def enableFusion(self, fusion: bool) -> None:

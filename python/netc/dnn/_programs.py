@@ -9,7 +9,13 @@ from numpy.typing import NDArray
 from .. import _core
 from .._arrays import Floats
 from .._errors import DeviceError
-from ._constants import DNN_TARGET_CUDA, DNN_TARGET_CUDA_FP16, DNN_TARGET_OPENCL, DNN_TARGET_OPENCL_FP16
+from ._constants import (
+    DNN_TARGET_CPU_FP16,
+    DNN_TARGET_CUDA,
+    DNN_TARGET_CUDA_FP16,
+    DNN_TARGET_OPENCL,
+    DNN_TARGET_OPENCL_FP16,
+)
 from ._custom import registered_layers
 from ._layers import Layers, Top, as_mat
 
@@ -94,7 +100,8 @@ class Program:
                 return _core.Session(self._model, _core.SessionOptions("gpu", 0, _GPU_PRECISIONS[self._target], False))
             except DeviceError as error:
                 warnings.warn(f"the net runs on the CPU, as it would in OpenCV: {error}", stacklevel=10)
-        return _core.Session(self._model, _core.SessionOptions("cpu", threads, "fp32", False))
+        precision = "fast" if self._target == DNN_TARGET_CPU_FP16 else "fp32"
+        return _core.Session(self._model, _core.SessionOptions("cpu", threads, precision, False))
 
 
 class Programs:

@@ -1,4 +1,4 @@
-#include "optimize/samples.h"
+#include "compare/samples.h"
 
 #include <algorithm>
 
@@ -28,7 +28,8 @@ std::pair<std::size_t, std::string> parse_sample(const std::vector<InputInfo>& i
   if (const std::optional<NamedFile> named = split_after(names_of(inputs), argument))
     return {input_index(inputs, named->name), named->file};
   const auto first = std::ranges::find(inputs, true, &InputInfo::needed);
-  if (first == inputs.end()) fail(ErrorKind::kUsage, "the outputs need no input; leave out --sample");
+  if (first == inputs.end())
+    fail(ErrorKind::kUsage, "the outputs need no input, so there is no use for the sample '{}'", argument);
   return {first - inputs.begin(), argument};
 }
 
@@ -45,7 +46,7 @@ std::string advice_without(const Model& model, const std::string& input) {
 
 }  // namespace
 
-Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order)
+Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrder order, std::string_view flag)
     : model_(std::move(model)), order_(order), files_(model_.inputs().size()) {
   const std::vector<InputInfo>& inputs = model_.inputs();
   for (const std::string& argument : arguments) {
@@ -56,12 +57,11 @@ Samples::Samples(Model model, const std::vector<std::string>& arguments, AxisOrd
   for (std::size_t i = 0; i < inputs.size() && !arguments.empty(); ++i) {
     if (!inputs[i].needed || std::ssize(files_[i]) == size()) continue;
     if (files_[i].empty()) {
-      fail(ErrorKind::kUsage, "the input '{0}' has no sample; give it with --sample {0}=FILE{1}", inputs[i].name,
+      fail(ErrorKind::kUsage, "the input '{0}' has no sample; give it with {1} {0}=FILE{2}", inputs[i].name, flag,
            advice_without(model_, inputs[i].name));
     }
-    fail(ErrorKind::kUsage,
-         "--sample gives the input '{}' {} files and another {}; give each input as many, with --sample NAME=FILE",
-         inputs[i].name, files_[i].size(), size());
+    fail(ErrorKind::kUsage, "the input '{}' has {} files and another {}; give each input as many, with {} NAME=FILE",
+         inputs[i].name, files_[i].size(), size(), flag);
   }
 }
 
@@ -78,6 +78,14 @@ Paths Samples::files() const {
   Paths all = lists_;
   for (const Paths& paths : files_) all.insert(all.end(), paths.begin(), paths.end());
   return all;
+}
+
+std::optional<std::size_t> Samples::first_image_input() const {
+  const auto is_image = [](const std::filesystem::path& path) { return kind_of(path) == FileKind::kImage; };
+  for (std::size_t i = 0; i < files_.size(); ++i) {
+    if (model_.inputs()[i].needed && std::ranges::any_of(files_[i], is_image)) return i;
+  }
+  return std::nullopt;
 }
 
 std::vector<Tensor> Samples::load(Index sample) const {

@@ -1,4 +1,4 @@
-#include "optimize/measures.h"
+#include "compare/measures.h"
 
 #include <algorithm>
 #include <cmath>

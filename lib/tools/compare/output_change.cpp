@@ -1,9 +1,11 @@
-#include "optimize/output_change.h"
+#include "compare/output_change.h"
 
 #include <algorithm>
+#include <cmath>
 
-#include "api/summary.h"
+#include "api/model_data.h"
 #include "reference/boxes.h"
+#include "verify/comparison.h"
 
 namespace netc {
 namespace {
@@ -30,17 +32,17 @@ float matching_score(const float* row, const Tensor& detections) {
 void add_detections(OutputChange& change, const Tensor& changed, const Tensor& original) {
   for (Index at = 0; at < original.size(); at += kDetectionSize) {
     const float* row = original.data() + at;
-    if (row[2] < kPictureThreshold) continue;
+    if (row[2] < change.threshold) continue;
     const float score = matching_score(row, changed);
     change.deviation.add(score, row[2]);
     ++change.predictions;
-    change.same_predictions += score >= kPictureThreshold ? 1 : 0;
+    change.same_predictions += score >= change.threshold ? 1 : 0;
   }
   for (Index at = 0; at < changed.size(); at += kDetectionSize) {  // Those that are new.
     const float* row = changed.data() + at;
-    if (row[2] < kPictureThreshold) continue;
+    if (row[2] < change.threshold) continue;
     const float score = matching_score(row, original);
-    if (score >= kPictureThreshold) continue;
+    if (score >= change.threshold) continue;
     change.deviation.add(row[2], score);
     ++change.predictions;
   }
@@ -50,6 +52,7 @@ void add_detections(OutputChange& change, const Tensor& changed, const Tensor& o
 void add_top_classes(OutputChange& change, const Tensor& changed, const Tensor& original) {
   const Index classes = original.shape()[change.class_axis];
   const Index area = element_count(original.shape(), change.class_axis + 1, std::ssize(original.shape()));
+  change.is_map |= area > 1;
   const auto top_class = [&](const float* scores) {
     Index best = 0;
     for (Index c = 1; c < classes; ++c) best = scores[c * area] > scores[best * area] ? c : best;
@@ -59,6 +62,37 @@ void add_top_classes(OutputChange& change, const Tensor& changed, const Tensor& 
     for (Index at = item; at < item + area; ++at, ++change.predictions)
       change.same_predictions += top_class(changed.data() + at) == top_class(original.data() + at) ? 1 : 0;
   }
+}
+
+// The least among the items, over the places where both are finite.
+double least_cosine_of(const Tensor& changed, const Tensor& original) {
+  const Index size = original.size();
+  const Index item_size = original.shape().size() > 1 && size > 0 ? size / original.shape()[0] : size;
+  double least = 1;
+  for (Index item = 0; item < size; item += item_size) {
+    double products = 0;
+    double changed_squares = 0;
+    double original_squares = 0;
+    for (Index at = item; at < item + item_size; ++at) {
+      const double a = changed.data()[at];
+      const double b = original.data()[at];
+      if (!std::isfinite(a) || !std::isfinite(b)) continue;
+      products += a * b;
+      changed_squares += a * a;
+      original_squares += b * b;
+    }
+    const double lengths = std::sqrt(changed_squares * original_squares);
+    if (changed_squares + original_squares > 0) least = std::min(least, lengths > 0 ? products / lengths : 0);
+  }
+  return least;
+}
+
+Index class_axis_of(const Graph& graph, ValueId output) {
+  for (const Node& node : graph.nodes) {
+    if (const auto* softmax = std::get_if<op::Softmax>(&node.op); softmax != nullptr && node.outputs[0] == output)
+      return softmax->axis;
+  }
+  return 1;
 }
 
 }  // namespace
@@ -76,6 +110,25 @@ void OutputChange::add(const Tensor& changed, const Tensor& original) {
     same_predictions += changed.data()[i] == original.data()[i] ? 1 : 0;
   }
   if (output.kind == OutputKind::kProbabilities) add_top_classes(*this, changed, original);
+  is_map |= output.kind == OutputKind::kClassMap;
+  if (output.kind != OutputKind::kValues) return;
+  least_cosine = std::min(least_cosine, least_cosine_of(changed, original));
+  if (ranks_values && original.shape().size() > 1 && original.shape()[1] > 1) add_top_classes(*this, changed, original);
+}
+
+std::vector<OutputChange> output_changes_of(const Model& model) {
+  const Graph& graph = internals(model).graph();
+  std::vector<OutputChange> changes;
+  changes.reserve(graph.outputs.size());
+  for (std::size_t i = 0; i < graph.outputs.size(); ++i)
+    changes.push_back({model.outputs()[i], class_axis_of(graph, graph.outputs[i].value)});
+  return changes;
+}
+
+void require_comparable(std::span<const Tensor> outputs, const std::string& sample) {
+  if (std::ranges::any_of(outputs, has_finite_value)) return;
+  throw Error(ErrorKind::kInput,
+              "the outputs have no finite value for it, so no change could show; give another sample", {sample});
 }
 
 }  // namespace netc

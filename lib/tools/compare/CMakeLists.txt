@@ -1,0 +1,1 @@
+netc_library(compare PUBLIC netc::api PRIVATE netc::inference netc::jobs netc::verify netc::reference)
