@@ -1,4 +1,4 @@
-"""Times netrun and other CPU engines on the same nets in fp32, checks every result, and writes a table and a chart."""
+"""Times netrun and other CPU engines on the same nets at each precision, and writes tables and charts."""
 
 import argparse
 import csv
@@ -15,23 +15,36 @@ import numpy as np
 import write
 from architectures import SEEDED
 from caffe_net import Net
-from contest import Contest, NoResultError, call, stand_in
+from contest import Contest, Entrant, NoResultError, Result, call, stand_in
 from peers import PEERS
 
 OWN_NETS = sorted([*SEEDED, *write.BLOCKS])
 PIXEL_DEVIATION = 57  # Of ImageNet's pictures, from 0 to 255.
+RACES = {"fp32": "fp32", "fast": "Sixteen bits", "int8": "Sixteen bits against the peers' int8"}
+
+
+def entrants_of(race: str, engine: str) -> list[Entrant]:
+    """Each race admits the peers' modes of the one before, so that a peer is always at its fastest."""
+    if engine == "netrun":
+        return [Entrant(engine, "fp32" if race == "fp32" else "fast")]
+    modes = ["fp32"] if race == "fp32" else [mode for mode in PEERS[engine].modes if mode != "int8" or race == "int8"]
+    return [Entrant(engine, mode) for mode in modes]
 
 
 @dataclass
 class Row:
     net: str
     threads: int
-    ms: dict[str, float] = field(default_factory=dict)
-    faults: dict[str, str] = field(default_factory=dict)
+    results: dict[Entrant, Result] = field(default_factory=dict)
+    faults: dict[Entrant, str] = field(default_factory=dict)
 
-    def ratio(self) -> float | None:
-        others = [ms for engine, ms in self.ms.items() if engine != "netrun"]
-        return min(others) / self.ms["netrun"] if others and "netrun" in self.ms else None
+    def fastest(self, race: str, *engines: str) -> Entrant | None:
+        timed = [entrant for engine in engines for entrant in entrants_of(race, engine) if entrant in self.results]
+        return min(timed, key=self.results.__getitem__, default=None)
+
+    def ratio(self, race: str) -> float | None:
+        ours, theirs = self.fastest(race, "netrun"), self.fastest(race, *PEERS)
+        return self.results[theirs].ms / self.results[ours].ms if ours and theirs else None
 
 
 def physical_cores() -> list[int]:
@@ -55,18 +68,18 @@ def prepare(net: str, folder: Path, arguments: argparse.Namespace, options: list
     return contest
 
 
-def measure(contest: Contest, row: Row, engines: list[str], arguments: argparse.Namespace) -> None:
-    """Engines take turns, so that a busy spell of the machine spoils one round of each, and the best round counts."""
+def measure(contest: Contest, row: Row, entrants: list[Entrant], arguments: argparse.Namespace) -> None:
+    """Entrants take turns, so that a busy spell of the machine spoils one round of each, and the best round counts."""
     for _ in range(arguments.rounds):
-        for engine in engines:
-            if engine in row.faults:
+        for entrant in entrants:
+            if entrant in row.faults:
                 continue
             try:
-                ms = contest.time(engine, row.threads, arguments.seconds)
-                row.ms[engine] = min(ms, row.ms.get(engine, ms))
+                result = contest.time(entrant, row.threads, arguments.seconds)
+                row.results[entrant] = min(result, row.results.get(entrant, result))
             except NoResultError as fault:
-                row.ms.pop(engine, None)
-                row.faults[engine] = str(fault)
+                row.results.pop(entrant, None)
+                row.faults[entrant] = str(fault)
 
 
 def title(engine: str) -> str:
@@ -77,28 +90,55 @@ def threads_text(threads: int) -> str:
     return f"{threads} thread{'s' if threads > 1 else ''}"
 
 
-def markdown(rows: list[Row], engines: list[str]) -> str:
-    lines = [f"| net | threads | {' | '.join(map(title, engines))} | ratio |", "|---|" + "--:|" * (len(engines) + 2)]
+def cell(row: Row, race: str, engine: str) -> str:
+    entrant = row.fastest(race, engine)
+    if not entrant:
+        return "-"
+    ms, error = row.results[entrant]
+    return f"{ms:.4g} ({error:.1e}{f', {entrant.mode}' if len(entrants_of(race, engine)) > 1 else ''})"
+
+
+def race_table(rows: list[Row], race: str, engines: list[str]) -> list[str]:
+    lines = [f"## {RACES[race]}", "", f"| net | threads | {' | '.join(map(title, engines))} | ratio |"]
+    lines.append("|---|" + "--:|" * (len(engines) + 2))
     for row in rows:
-        times = " | ".join(f"{row.ms[engine]:.4g}" if engine in row.ms else "-" for engine in engines)
-        lines.append(f"| {row.net} | {row.threads} | {times} | {f'{row.ratio():.2f}x' if row.ratio() else '-'} |")
-    lines += ["", "Times are in milliseconds. The ratio is the fastest peer's time over netrun's.", ""]
-    if ratios := [ratio for row in rows if (ratio := row.ratio())]:
-        lines.append(f"- Geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}x.")
+        cells = " | ".join(cell(row, race, engine) for engine in engines)
+        lines.append(
+            f"| {row.net} | {row.threads} | {cells} | {f'{row.ratio(race):.2f}x' if row.ratio(race) else '-'} |"
+        )
+    if ratios := [ratio for row in rows if (ratio := row.ratio(race))]:
+        lines += ["", f"Geometric mean of the ratios: {statistics.geometric_mean(ratios):.2f}x."]
+    return [*lines, ""]
+
+
+def markdown(rows: list[Row], races: list[str], engines: list[str]) -> str:
     versions = (f"{title(peer)} {importlib.metadata.version(PEERS[peer].package)}" for peer in engines[1:])
-    lines.append(f"- Peers: {', '.join(versions)}.")
+    lines = [line for race in races for line in race_table(rows, race, engines)]
+    lines += [
+        "## Notes",
+        "",
+        "- Times are in milliseconds. In brackets are the relative Euclidean error, and the peer's fastest mode.",
+        "- The ratio is the fastest peer's time over netrun's.",
+        f"- Peers: {', '.join(versions)}.",
+    ]
     for row in rows:
         where = f"{row.net} with {threads_text(row.threads)}"
-        lines += [f"- {title(engine)} has no time on {where}: {fault}" for engine, fault in row.faults.items()]
+        lines += [
+            f"- {title(engine)} ({mode}) has no time on {where}: {fault}"
+            for (engine, mode), fault in row.faults.items()
+        ]
     return "\n".join(lines) + "\n"
 
 
-def write_ratios(rows: list[Row], threads: list[int], path: Path) -> None:
+def write_ratios(rows: list[Row], race: str, threads: list[int], path: Path) -> None:
+    """Also draws them, if there are any."""
     by_net: dict[str, list[str]] = {}
     for row in rows:
-        by_net.setdefault(row.net, []).append(f"{row.ratio():.3f}" if row.ratio() else "")
+        by_net.setdefault(row.net, []).append(f"{row.ratio(race):.3f}" if row.ratio(race) else "")
     with path.open("w", newline="") as file:
         csv.writer(file).writerows([["net", *map(threads_text, threads)], *([net, *by_net[net]] for net in by_net)])
+    if any(row.ratio(race) for row in rows):
+        chart.draw(path, path.with_suffix(".svg"))
 
 
 def parse_arguments(cores: int) -> tuple[argparse.Namespace, list[str]]:
@@ -107,6 +147,7 @@ def parse_arguments(cores: int) -> tuple[argparse.Namespace, list[str]]:
     add = parser.add_argument
     add("nets", nargs="*", metavar="NET", help=f"a prototxt, or one of {', '.join(OWN_NETS)} (default)")
     add("--threads", type=int, action="append", metavar="N", help="repeatable; default: 1, and the cores up to 4")
+    add("--precision", choices=RACES, action="append", help="the race; repeatable; default: all")
     add("--peer", choices=PEERS, action="append", help="repeatable; default: all")
     add("--picture", type=Path, metavar="FILE", help="in place of the seeded input")
     add("--input", type=Path, action="append", default=[], metavar="FILE.npy", help="for each input, as it is")
@@ -127,6 +168,8 @@ def main() -> int:
     cores = physical_cores()
     arguments, options = parse_arguments(len(cores))
     engines = ["netrun", *dict.fromkeys(arguments.peer or PEERS)]
+    races = [race for race in RACES if race in (arguments.precision or RACES)]
+    entrants = list(dict.fromkeys(each for engine in engines for race in races for each in entrants_of(race, engine)))
     arguments.output_dir.mkdir(parents=True, exist_ok=True)
     rows = []
     for net in dict.fromkeys(arguments.nets or OWN_NETS):
@@ -137,20 +180,19 @@ def main() -> int:
             try:
                 contest = prepare(net, Path(folder), arguments, options)
             except (NoResultError, OSError, ValueError) as fault:
-                own_rows[0].faults["netrun"] = str(fault)
+                own_rows[0].faults[entrants[0]] = str(fault)
                 continue
             for row in own_rows:
                 os.sched_setaffinity(0, cores[-row.threads :])  # The engines inherit it.
-                measure(contest, row, engines, arguments)
+                measure(contest, row, entrants, arguments)
 
-    table = markdown(rows, engines)
+    table = markdown(rows, races, engines)
     print(table, end="")
     (arguments.output_dir / "results.md").write_text(table)
-    write_ratios(rows, arguments.threads, arguments.output_dir / "ratios.csv")
-    if any(row.ratio() for row in rows):
-        chart.draw(arguments.output_dir / "ratios.csv", arguments.output_dir / "ratios.svg")
-        print(f"wrote results.md, ratios.csv and ratios.svg in {arguments.output_dir}", file=sys.stderr)
-    return 0 if all(row.ratio() for row in rows) else 1
+    for race in races:
+        write_ratios(rows, race, arguments.threads, arguments.output_dir / f"ratios-{race}.csv")
+    print(f"wrote results.md, and each race's ratios as CSV and SVG, in {arguments.output_dir}", file=sys.stderr)
+    return 0 if all(row.ratio(race) for row in rows for race in races) else 1
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -15,7 +15,25 @@ from numpy.typing import NDArray
 Array = NDArray[np.float32]
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "build/bin"
-TOLERANCE = 1e-3  # Of each output's largest value.
+# Each is a share of an output's largest value.
+TOLERANCE = 1e-3
+FAST_TOLERANCE = 2e-2  # As in netrun --verify.
+ROUNDING_PEER_TOLERANCE = 1  # Only refuses what is worse than zeros.
+
+
+class Entrant(NamedTuple):
+    engine: str
+    mode: str  # One of a peer's, or netrun's precision.
+
+    def tolerance(self) -> float:
+        if self.mode == "fp32":
+            return TOLERANCE
+        return FAST_TOLERANCE if self.engine == "netrun" else ROUNDING_PEER_TOLERANCE
+
+
+class Result(NamedTuple):
+    ms: float  # The median.
+    error: float  # The norm of the difference as a share of the reference's, in the worst output.
 
 
 class NoResultError(Exception):
@@ -68,7 +86,7 @@ class Contest:
     def __init__(self, folder: Path, model: list[str | Path]) -> None:
         """`model` is the files and options that netc reads it by."""
         self.folder = folder
-        self.converted: set[str] = set()
+        self.faults: dict[tuple[str, ...], NoResultError | None] = {}  # Of the conversions that have run.
         self.net = folder / "net.netc"
         netc("convert", *model, *outputs_before_selection(model), "-o", self.net)
         netc("toonnx", self.net, "-o", folder / "net.onnx")
@@ -98,29 +116,49 @@ class Contest:
         report: dict[str, Any] = json.loads(call(*command, "--json", *options))
         return report["latency_ms"]["median"], {output["name"]: np.load(output["file"]) for output in report["outputs"]}
 
-    def time_netrun(self, threads: int, seconds: float) -> tuple[float, list[Array]]:
-        untimed, timed = peers.run_counts(self.run_netrun(f"--threads={threads}", "--warmup=1")[0] / 1000, seconds)
-        ms, outputs = self.run_netrun(f"--threads={threads}", f"--warmup={untimed}", f"--repeat={timed}")
+    def time_netrun(self, precision: str, threads: int, seconds: float) -> tuple[float, list[Array]]:
+        options = (f"--precision={precision}", f"--threads={threads}")
+        untimed, timed = peers.run_counts(self.run_netrun(*options, "--warmup=1")[0] / 1000, seconds)
+        ms, outputs = self.run_netrun(*options, f"--warmup={untimed}", f"--repeat={timed}")
         return ms, list(outputs.values())
 
-    def time_peer(self, peer: str, threads: int, seconds: float) -> tuple[float, list[Array]]:
-        command = [sys.executable, peers.__file__, peer]
-        if peers.PEERS[peer].convert and peer not in self.converted:
-            call(*command, "--convert", folder=self.folder)
-            self.converted.add(peer)
-        call(*command, f"--threads={threads}", f"--seconds={seconds}", folder=self.folder)
+    def run_once(self, script: str, *arguments: str) -> None:
+        """If it failed, it fails again without running."""
+        key = (script, *arguments)
+        if key not in self.faults:
+            try:
+                call(sys.executable, Path(__file__).with_name(script), *arguments, folder=self.folder)
+                self.faults[key] = None
+            except NoResultError as fault:
+                self.faults[key] = fault
+        if known := self.faults[key]:
+            raise known
+
+    def time_peer(self, peer: str, mode: str, threads: int, seconds: float) -> tuple[float, list[Array]]:
+        if peers.PEERS[peer].convert:
+            self.run_once("peers.py", peer, "--convert")
+        if mode == "int8":
+            self.run_once("quantize.py", peer)
+        options = (f"--mode={mode}", f"--threads={threads}", f"--seconds={seconds}")
+        call(sys.executable, peers.__file__, peer, *options, folder=self.folder)
         with np.load(self.folder / "result.npz") as result:
             return float(result["ms"]), [result[f"arr_{index}"] for index in range(len(self.expected))]
 
-    def time(self, engine: str, threads: int, seconds: float) -> float:
-        """The median of one round, in milliseconds, if the results are right."""
+    def time(self, entrant: Entrant, threads: int, seconds: float) -> Result:
+        """One round, if the results are right."""
+        engine, mode = entrant
         ms, outputs = (
-            self.time_netrun(threads, seconds) if engine == "netrun" else self.time_peer(engine, threads, seconds)
+            self.time_netrun(mode, threads, seconds)
+            if engine == "netrun"
+            else self.time_peer(engine, mode, threads, seconds)
         )
+        errors = []
         for got, (name, expected) in zip(outputs, self.expected.items(), strict=True):
             if got.size != expected.size:
                 raise NoResultError(f"its '{name}' has {got.size} values, not {expected.size}")
-            error, largest = (np.abs(values).max(initial=0) for values in (got.ravel() - expected.ravel(), expected))
-            if not error <= TOLERANCE * largest:
+            difference = got.ravel().astype(np.float64) - expected.ravel()
+            error, largest = (np.abs(values).max(initial=0) for values in (difference, expected))
+            if not error <= entrant.tolerance() * largest:
                 raise NoResultError(f"its '{name}' is off by {error:.2g}, and the largest value is {largest:.2g}")
-        return ms
+            errors.append(float(np.linalg.norm(difference) / np.linalg.norm(expected)) if error else 0)
+        return Result(ms, max(errors))

@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,25 +19,30 @@ from numpy.typing import ArrayLike, NDArray
 Arrays = dict[str, NDArray[np.float32]]
 Run = Callable[[], Sequence[ArrayLike]]  # From the inputs in Caffe's order to the outputs in Caffe's order.
 
-# Each function works in the folder that holds net.onnx, and imports only its own engine.
+# Each function works in the folder that holds net.onnx, and imports only its own engine. PEERS lists its modes.
 
 
-def onnxruntime(inputs: Arrays, outputs: list[str], threads: int) -> Run:
+def onnxruntime(inputs: Arrays, outputs: list[str], threads: int, mode: str) -> Run:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime as ort
 
     options = ort.SessionOptions()
     options.intra_op_num_threads = threads
-    session = ort.InferenceSession("net.onnx", options, ["CPUExecutionProvider"])
+    session = ort.InferenceSession("int8.onnx" if mode == "int8" else "net.onnx", options, ["CPUExecutionProvider"])
     return lambda: list(session.run(outputs, inputs))
 
 
-def openvino(inputs: Arrays, outputs: list[str], threads: int) -> Run:
+def import_openvino() -> ModuleType:
     sys.modules["openvino.tools.ovc"] = None  # type: ignore[assignment]  # Importing that would send usage data.
-    import openvino as ov
+    return importlib.import_module("openvino")
 
-    settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads, "INFERENCE_PRECISION_HINT": "f32"}
-    request = ov.Core().compile_model("net.onnx", "CPU", settings).create_infer_request()
+
+def openvino(inputs: Arrays, outputs: list[str], threads: int, mode: str) -> Run:
+    settings = {"PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+    if mode == "fp32":  # Its default is 16 bits, where the processor has them.
+        settings["INFERENCE_PRECISION_HINT"] = "f32"
+    file = "int8.xml" if mode == "int8" else "net.onnx"
+    request = import_openvino().Core().compile_model(file, "CPU", settings).create_infer_request()
     for name, values in inputs.items():
         request.get_tensor(name).data[...] = values
     tensors = [request.get_tensor(name) for name in outputs]
@@ -48,7 +54,7 @@ def openvino(inputs: Arrays, outputs: list[str], threads: int) -> Run:
     return run
 
 
-def opencv(inputs: Arrays, outputs: list[str], threads: int) -> Run:
+def opencv(inputs: Arrays, outputs: list[str], threads: int, mode: str) -> Run:
     import cv2
 
     cv2.setNumThreads(threads)
@@ -68,13 +74,14 @@ def convert_for_ncnn() -> None:
         sys.exit("its converter, pnnx, failed")
 
 
-def ncnn(inputs: Arrays, outputs: list[str], threads: int) -> Run:
+def ncnn(inputs: Arrays, outputs: list[str], threads: int, mode: str) -> Run:
     import ncnn
 
     net = ncnn.Net()
     net.opt.num_threads = threads
-    for option in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_packed", "bf16_storage"):
-        setattr(net.opt, f"use_{option}", False)
+    if mode != "default":
+        for option in ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_packed", "bf16_storage"):
+            setattr(net.opt, f"use_{option}", option.startswith(mode))
     if net.load_param("net.ncnn.param") != 0 or net.load_model("net.ncnn.bin") != 0:
         raise RuntimeError("it cannot load what its converter wrote")
     if any(values.shape[:1] != (1,) for values in inputs.values()):
@@ -96,14 +103,15 @@ def convert_for_mnn() -> None:
     _tools.mnnconvert(["mnnconvert", "-f", "ONNX", "--modelFile", "net.onnx", "--MNNModel", "net.mnn"])
 
 
-def mnn(inputs: Arrays, outputs: list[str], threads: int) -> Run:
+def mnn(inputs: Arrays, outputs: list[str], threads: int, mode: str) -> Run:
     import MNN
 
     def on_host(values: NDArray[np.float32]) -> object:
         return MNN.Tensor(values.shape, MNN.Halide_Type_Float, values, MNN.Tensor_DimensionType_Caffe)
 
-    interpreter = MNN.Interpreter("net.mnn")
-    session = interpreter.createSession({"numThread": threads, "precision": "high"})
+    interpreter = MNN.Interpreter("int8.mnn" if mode == "int8" else "net.mnn")
+    precision = {"fp32": "high", "bf16": "Low_BF16"}.get(mode, "low")
+    session = interpreter.createSession({"numThread": threads, "precision": precision})
     feeds = [(interpreter.getSessionInput(session, name), on_host(values)) for name, values in inputs.items()]
     tensors = [interpreter.getSessionOutput(session, name) for name in outputs]
     copies = [(tensor, on_host(np.zeros(tensor.getShape(), np.float32))) for tensor in tensors]
@@ -124,17 +132,24 @@ def mnn(inputs: Arrays, outputs: list[str], threads: int) -> Run:
 class Peer:
     title: str
     package: str
-    load: Callable[[Arrays, list[str], int], Run]
+    load: Callable[[Arrays, list[str], int, str], Run]
+    modes: tuple[str, ...]  # Besides "fp32" and "int8", they name the settings that may give 16 bits.
     convert: Callable[[], None] | None = None
 
 
 PEERS = {
-    "onnxruntime": Peer("ONNX Runtime", "onnxruntime", onnxruntime),
-    "openvino": Peer("OpenVINO", "openvino", openvino),
-    "opencv": Peer("OpenCV", "opencv-python-headless", opencv),
-    "ncnn": Peer("ncnn", "ncnn", ncnn, convert_for_ncnn),
-    "mnn": Peer("MNN", "MNN", mnn, convert_for_mnn),
+    "onnxruntime": Peer("ONNX Runtime", "onnxruntime", onnxruntime, ("fp32", "int8")),
+    "openvino": Peer("OpenVINO", "openvino", openvino, ("fp32", "default", "int8")),
+    "opencv": Peer("OpenCV", "opencv-python-headless", opencv, ("fp32",)),
+    "ncnn": Peer("ncnn", "ncnn", ncnn, ("fp32", "default", "bf16"), convert_for_ncnn),
+    "mnn": Peer("MNN", "MNN", mnn, ("fp32", "low", "bf16", "int8"), convert_for_mnn),
 }
+
+
+def read_ports() -> tuple[Arrays, list[str]]:
+    """The inputs, and the outputs' names."""
+    ports = json.loads(Path("ports.json").read_bytes())
+    return {name: np.load(file) for name, file in ports["inputs"].items()}, ports["outputs"]
 
 
 def run_counts(one_run_seconds: float, seconds: float) -> tuple[int, int]:
@@ -153,15 +168,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=PEERS)
     parser.add_argument("--convert", action="store_true")
+    parser.add_argument("--mode")
     parser.add_argument("--threads", type=int)
     parser.add_argument("--seconds", type=float)
     arguments = parser.parse_args()
     peer = PEERS[arguments.peer]
     if arguments.convert:
         return peer.convert() if peer.convert else None
-    ports = json.loads(Path("ports.json").read_bytes())
-    inputs = {name: np.load(file) for name, file in ports["inputs"].items()}
-    run = peer.load(inputs, ports["outputs"], arguments.threads)
+    run = peer.load(*read_ports(), arguments.threads, arguments.mode)
     run()
     untimed, timed = run_counts(seconds_of(run), arguments.seconds)
     times = [seconds_of(run) for _ in range(untimed + timed)][untimed:]
