@@ -23,12 +23,17 @@ def calibration_samples(inputs: Arrays) -> list[Arrays]:
 
 def onnxruntime(samples: list[Arrays]) -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnx
     from onnxruntime.quantization import QuantType, quantize_static
 
     rest = iter(samples)
     reader = SimpleNamespace(get_next=lambda: next(rest, None))
+    # Eight bits would round most probabilities to 0, and save no time.
+    softmaxes = [node.name for node in onnx.load("net.onnx").graph.node if node.op_type == "Softmax"]
     # Unsigned values and signed weights are what x86 multiplies fastest.
-    quantize_static("net.onnx", "int8.onnx", reader, per_channel=True, activation_type=QuantType.QUInt8)
+    quantize_static(
+        "net.onnx", "int8.onnx", reader, per_channel=True, activation_type=QuantType.QUInt8, nodes_to_exclude=softmaxes
+    )
 
 
 def openvino(samples: list[Arrays]) -> None:
