@@ -23,7 +23,7 @@ TEST_CASE("products with halves agree with the reference at any batch", "[optimi
   const Index batch = GENERATE(1, 2, 5);
   const Index outputs = GENERATE(1, 37, 4200);
   const KernelNames kernels = check_against_reference(two_products(as_halves(random_tensor({29, outputs}, 1)), batch));
-  CHECK(kernels.contains("zero-skipping vector product of halves") == (batch <= 2));
+  CHECK(kernels.contains("zero-skipping vector product fp16") == (batch <= 2));
 }
 
 TEST_CASE("products with sparse weights agree with the reference by every method", "[optimize]") {

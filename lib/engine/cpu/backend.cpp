@@ -11,9 +11,14 @@ namespace {
 
 class CpuBackend : public Backend {
  public:
-  CpuBackend(const cpu::Machine& machine, int threads, bool tunes)
-      : machine_(machine), threads_(threads), tuning_(tunes ? std::make_unique<cpu::Tuning>() : nullptr) {
-    most_threads_for(threads);
+  CpuBackend(const cpu::Machine& machine, const SessionOptions& options)
+      : machine_(machine),
+        threads_(options.threads),
+        wants_fast_(options.precision == Precision::kFast),
+        tuning_(options.tune ? std::make_unique<cpu::Tuning>() : nullptr) {
+    machine_.workspace_bytes = options.workspace_limit;
+    machine_.is_fast = wants_fast_ && machine.int16 != cpu::simd::Int16Unit::kNone;
+    most_threads_for(threads_);
   }
 
   // Tuning has to make one choice for all.
@@ -24,7 +29,10 @@ class CpuBackend : public Backend {
 
   std::string description(std::optional<int> asked) const override {
     const int threads = most_threads_for(asked);
-    return fmt::format("cpu ({}, {} thread{})", machine_.name, threads, threads == 1 ? "" : "s");
+    const std::string_view arithmetic = machine_.is_fast ? ", int16"
+                                        : wants_fast_    ? ", fp32 as nothing is quicker"
+                                                         : "";
+    return fmt::format("cpu ({}{}, {} thread{})", machine_.name, arithmetic, threads, threads == 1 ? "" : "s");
   }
 
   Precision precision() const override { return machine_.is_fast ? Precision::kFast : Precision::kFp32; }
@@ -53,6 +61,7 @@ class CpuBackend : public Backend {
 
   cpu::Machine machine_;
   int threads_;
+  bool wants_fast_;
   mutable std::atomic<int> cores_ = 0;  // Counting them reads many files, so it waits until they are asked for.
   std::unique_ptr<cpu::Tuning> tuning_;
   WeightCache<> weights_;
@@ -60,10 +69,8 @@ class CpuBackend : public Backend {
 
 }  // namespace
 
-std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options, cpu::Machine machine) {
-  machine.workspace_bytes = options.workspace_limit;
-  machine.is_fast = options.precision == Precision::kFast && machine.int16 != cpu::simd::Int16Unit::kNone;
-  return std::make_shared<CpuBackend>(machine, options.threads, options.tune);
+std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options, const cpu::Machine& machine) {
+  return std::make_shared<CpuBackend>(machine, options);
 }
 
 }  // namespace netc

@@ -11,7 +11,8 @@ namespace netc {
 inline constexpr int kMostThreads = 1024;
 
 // The tuned kernels, for the best instruction set that the processor has.
-std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options, cpu::Machine machine = cpu::current_machine());
+std::shared_ptr<Backend> make_cpu_backend(const SessionOptions& options,
+                                          const cpu::Machine& machine = cpu::current_machine());
 
 inline std::shared_ptr<Backend> make_cpu_backend(int threads, const cpu::Machine& machine = cpu::current_machine()) {
   return make_cpu_backend(SessionOptions{.threads = threads}, machine);

@@ -28,7 +28,9 @@ Index DirectConvolution::prepare(Index images, Index rows) {
     for (Index x = 0; x < conv_.output.width; ++x)
       windows_.push_back(conv_.input.offset(image, y * conv_.y.stride, x * conv_.x.stride));
   });
-  add_backwards(windows_);
+  const std::size_t pixels = windows_.size();
+  windows_.resize(2 * pixels);
+  std::copy_n(windows_.begin(), pixels, windows_.rbegin());
   return Scratch::bytes<float>(partial_floats_);
 }
 

@@ -60,7 +60,7 @@ class DirectConvolution : public Kernel {
   simd::Sums sums(const Work& work, const Panel& panel, Range pixels, bool is_first, bool is_last) const;
   // Where each pixel's window starts, in the order to take them.
   std::span<const Index> windows(const Work& work, Range pixels) const {
-    return in_turn(windows_, pixels, work.direction < 0);
+    return std::span(windows_).subspan(work.direction > 0 ? pixels.begin : windows_.size() - pixels.end, pixels.size());
   }
   // Where a tap lies in a window.
   Index tap_offset(Index tap) const {

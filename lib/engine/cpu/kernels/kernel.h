@@ -5,7 +5,6 @@
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "base/memory.h"
 #include "base/shape.h"
@@ -37,17 +36,6 @@ struct Tile {
   // The index-th of `count` things, in the order to take them.
   Index in_turn(Index index, Index count) const { return backwards ? count - 1 - index : index; }
 };
-
-// Appends the same offsets in reverse, so that any run of them can be taken in either order.
-inline void add_backwards(std::vector<Index>& offsets) {
-  const std::size_t count = offsets.size();
-  offsets.resize(2 * count);
-  std::copy_n(offsets.begin(), count, offsets.rbegin());
-}
-
-inline std::span<const Index> in_turn(const std::vector<Index>& both_ways, Range run, bool backwards) {
-  return std::span(both_ways).subspan(backwards ? both_ways.size() - run.end : run.begin, run.size());
-}
 
 // What the scheduler needs to know to cut a kernel's work into tiles.
 struct Traits {

@@ -52,7 +52,6 @@ class WinogradConvolution : public Kernel {
     const Index patch_rows = ceil_div(rows, traits_.row_step) * conv_.y.dilation;
     block_patches_ = std::min(block_patches_, images * patch_rows * std::ssize(across_.starts()));
     input_stride_ = plane_stride(block_patches_, input_depth_);
-    arithmetic_->prepare(down_, input_stride_);
     return Scratch::bytes<Place>(block_patches_) + Scratch::bytes<float*>(block_patches_ * side_ * side_) +
            Scratch::bytes<float>(patch_floats()) + Scratch::bytes<float>(planes_ * input_stride_) +
            Scratch::bytes<float>(planes_ * plane_stride(block_patches_, panels_[0].width));

@@ -53,23 +53,10 @@ class Int16Planes : public PlaneArithmetic {
 
   Index inputs_at_once() const override { return segments_.length(); }
 
-  void prepare(const PatchAxis& down, Index plane_stride) override {
-    for (const Index height : {span_, Index{down.short_planes()}}) {
-      Offsets& offsets = height == span_ ? tall_ : short_;
-      offsets = {};
-      for (Index plane = 0; plane < span_ * span_; ++plane) {
-        if (plane % span_ >= height) continue;
-        offsets.from.push_back(plane * float_stride_);
-        offsets.to.push_back(plane * plane_stride);
-      }
-    }
-  }
-
   Index scratch_floats() const override { return span_ * span_ * float_stride_; }
 
   // A segment at a time, so that its floats stay in the first-level cache.
   float transform(const simd::WinogradInput& job, float* scratch) const override {
-    const Offsets& offsets = job.down.planes == span_ ? tall_ : short_;
     simd::WinogradInput part = job;
     part.planes = scratch;
     part.plane_stride = float_stride_;
@@ -79,11 +66,13 @@ class Int16Planes : public PlaneArithmetic {
       part.channels = channels.size();
       if (job.patch.data != nullptr) part.patch.data = job.patch.data + channels.begin;
       energy += simd::transform_input(part);
-      simd::quantize_rows({.input = scratch,
-                           .from = std::span(offsets.from).first(Index{job.down.planes} * job.across.planes),
-                           .output = job.planes + segments_.start(segment),
-                           .to = offsets.to.data(),
+      // Among them are the planes that a short patch lacks, which nothing reads.
+      simd::quantize_rows({.rows = (job.across.planes - 1) * span_ + job.down.planes,
                            .values = channels.size(),
+                           .input = scratch,
+                           .input_stride = float_stride_,
+                           .output = job.planes + segments_.start(segment),
+                           .output_stride = job.plane_stride,
                            .corrects = unit_ == simd::Int16Unit::kVnniAndAdders});
     }
     return energy;
@@ -115,18 +104,10 @@ class Int16Planes : public PlaneArithmetic {
   }
 
  private:
-  // Of a patch's planes, column after column.
-  struct Offsets {
-    std::vector<Index> from;
-    std::vector<Index> to;
-  };
-
   Segments segments_;
   Index span_;
   Index float_stride_;
   simd::Int16Unit unit_;
-  Offsets tall_;
-  Offsets short_;
 };
 
 }  // namespace

@@ -16,7 +16,6 @@ class PlaneArithmetic {
   virtual void pack(simd::WinogradWeights job, const Panel& panel, Range inputs, float* packed) const = 0;
   virtual Index inputs_at_once() const = 0;
 
-  virtual void prepare(const PatchAxis& /*down*/, Index /*plane_stride*/) {}
   virtual Index scratch_floats() const { return 0; }
 
   // As simd::transform_input().

@@ -31,14 +31,14 @@ static_assert((kInputLength + kRoundingLength) * (kWeightLength + kRoundingLengt
               "by the Cauchy-Schwarz inequality, no sum overflows");
 static_assert(kInputLength + kLargestWeight + 2 < Index{1} << 15, "an input and a weight can be added");
 
-// Row r's values are at input + from[r], and its segment goes to output + to[r]. If one of them is not finite, the
-// scale is NaN.
+// Each row becomes a segment. If one of its values is not finite, the scale is NaN.
 struct RowQuantization {
-  const float* input = nullptr;
-  std::span<const Index> from;
-  float* output = nullptr;
-  const Index* to = nullptr;
+  Index rows = 0;
   Index values = 0;
+  const float* input = nullptr;
+  Index input_stride = 0;
+  float* output = nullptr;
+  Index output_stride = 0;
   bool corrects = false;  // Otherwise the correction is not written.
 };
 

@@ -59,8 +59,11 @@ class Windows {
 
   template <class Lanes>
   HWY_INLINE Vec sum(Index r, Index c, Lanes lanes) const {
+    const float* row = rows_.row(r) + c;
+    const auto pair = [&](Index i) NETC_INLINED { return hn::Add(lanes.read(row + i), lanes.read(row + i + 1)); };
+    if (size_ == 5) return hn::Add(hn::Add(pair(0), pair(2)), lanes.read(row + 4));  // Nearly every net's.
     Vec total = hn::Zero(kTag);
-    for (Index i = 0; i < size_; ++i) total = hn::Add(total, lanes.read(rows_.row(r) + c + i));
+    for (Index i = 0; i < size_; ++i) total = hn::Add(total, lanes.read(row + i));
     return total;
   }
 
@@ -144,10 +147,11 @@ void softmax_each_column(Source input, Destination output, Extent extent) {
 
 void normalize_each_row(const ResponseNorm& norm, Source input, Destination output, Extent extent, float* scratch) {
   const Windows squares = squares_of(norm, input, extent, scratch);
+  const ResponseNorm own = norm;
   for (Index r = 0; r < extent.rows; ++r) {
-    for_each_vector(extent.columns, [&, norm](Index c, auto lanes) NETC_INLINED {
-      const Vec base = hn::MulAdd(squares.sum(r, c, lanes), splat(norm.factor), splat(norm.k));
-      lanes.write(over_power(lanes.read(input.row(r) + c), base, norm.beta), output.row(r) + c);
+    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
+      const Vec base = hn::MulAdd(squares.sum(r, c, lanes), splat(own.factor), splat(own.k));
+      lanes.write(over_power(lanes.read(input.row(r) + c), base, own.beta), output.row(r) + c);
     });
   }
 }

@@ -1,8 +1,6 @@
 #include <bit>
 #include <cmath>
-#include <optional>
 
-#include "base/memory.h"
 #include "cpu/simd/int16.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -31,7 +29,7 @@ HWY_INLINE float largest_magnitude(const float* values, Index count) {
   return hn::GetLane(as_floats(hn::MaxOfLanes(kWordTag, largest)));
 }
 
-// Rows that go through the loops together. Their sums are joined in registers, since stores are scarce.
+// Rows whose sums are joined in registers, since stores are scarce.
 constexpr int kBunch = 4;
 constexpr Index kBunchesInVector = kLanes / kBunch;
 
@@ -58,6 +56,9 @@ HWY_NOINLINE float scale_of_extreme_row(const float* values, Index count) {
   return static_cast<float>(std::sqrt(energy) / kInputLength);
 }
 
+// The last bunch overlaps the one before it.
+HWY_INLINE Index start_of_bunch(const RowQuantization& job, Index row) { return std::min(row, job.rows - kBunch); }
+
 // Of kLanes rows, from the squares of their bunches.
 HWY_INLINE Vec scales_of(const Vec* squares, const RowQuantization& job, Index first) {
   const Vec energy = sum_each<kBunchesInVector>(squares);
@@ -70,154 +71,175 @@ HWY_INLINE Vec scales_of(const Vec* squares, const RowQuantization& job, Index f
   hn::StoreMaskBits(kTag, hn::Not(is_ordinary), reinterpret_cast<std::uint8_t*>(&extremes));
   for (; extremes != 0; extremes &= extremes - 1) {
     const int r = std::countr_zero(extremes);
-    each[r] = scale_of_extreme_row(job.input + job.from[std::min(first + r, std::ssize(job.from) - 1)], job.values);
+    const Index row = start_of_bunch(job, first + r - r % kBunch) + r % kBunch;
+    each[r] = scale_of_extreme_row(job.input + row * job.input_stride, job.values);
   }
   return load(each);
 }
 
-constexpr int kManyPairs = 2;
+constexpr int kManyPairs = 3;
 
 // Goes through a row two vectors at a time. It has kPairs whole pairs or more, and then kTail vectors that are not.
 template <int kPairs, int kTail>
 class RowWalk {
  public:
-  explicit RowWalk(Index values)
-      : whole_(kPairs < kManyPairs ? kPairs * 2 * kLanes : values / (2 * kLanes) * (2 * kLanes)),
-        last_(values - whole_ - (kTail == 2 ? kLanes : 0)),
-        words_(words_for(values - whole_)) {}
+  // Rows that get their scales together. Three batches have to stay in the first-level cache.
+  static constexpr Index kBatch = kPairs < kManyPairs ? kLanes : std::min<Index>(kLanes, 8);
 
-  // Calls body(row, first value, lower vector, upper vector, the lanes of its words).
+  explicit RowWalk(Index values)
+      : pairs_(values / (2 * kLanes)),
+        last_(values - (2 * pairs_ + (kTail == 2 ? 1 : 0)) * kLanes),
+        words_(words_for(values % (2 * kLanes))) {}
+
+  // Calls body(pair, whether it is the first, read, the lanes of its words). read(row) gives its one or two vectors.
   template <class Body>
-  HWY_INLINE void operator()(const float* const (&rows)[kBunch], const Body& body) const {
-    if constexpr (kPairs > 0) {
-      Index i = 0;
-      do {
-        NETC_UNROLL for (int r = 0; r < kBunch; ++r) body(r, i, load(rows[r] + i), load(rows[r] + i + kLanes), AllLanes());
-      } while (kPairs == kManyPairs && (i += 2 * kLanes) != whole_);
-    }
-    NETC_UNROLL for (int r = 0; r < kBunch; ++r) {
-      const float* tail = rows[r] + whole_;
-      if constexpr (kTail == 1) body(r, whole_, last_.read(tail), std::nullopt, words_);
-      if constexpr (kTail == 2) body(r, whole_, load(tail), last_.read(tail + kLanes), words_);
-    }
+  HWY_INLINE void operator()(const Body& body) const {
+    const auto take_whole = [&](Index pair, bool is_first) NETC_INLINED {
+      const auto read = [&](const float* row) NETC_INLINED {
+        return Vectors<2>{load(row + 2 * pair * kLanes), load(row + (2 * pair + 1) * kLanes)};
+      };
+      body(pair, is_first, read, AllLanes());
+    };
+    NETC_UNROLL for (int pair = 0; pair < kPairs; ++pair) take_whole(pair, pair == 0);
+    const Index pairs = kPairs < kManyPairs ? kPairs : pairs_;
+    for (Index pair = kPairs; pair < pairs; ++pair) take_whole(pair, false);
+    const auto read = [&](const float* row) NETC_INLINED {
+      row += 2 * pairs * kLanes;
+      if constexpr (kTail == 2) {
+        return Vectors<2>{load(row), last_.read(row + kLanes)};
+      } else {
+        return Vectors<1>{last_.read(row)};
+      }
+    };
+    if constexpr (kTail > 0) body(pairs, kPairs == 0, read, words_);
   }
 
  private:
-  Index whole_;
+  template <int kCount>
+  struct Vectors {
+    static constexpr bool kHasUpper = kCount == 2;
+    Vec at[kCount];
+  };
+
+  Index pairs_;
   FirstLanes last_;
   FirstLanes words_;
 };
 
-template <class Upper>
-constexpr bool kIsVector = std::is_same_v<Upper, Vec>;
+// Of a batch.
+struct Scales {
+  HWY_ALIGN float scales[kLanes];
+  HWY_ALIGN float factors[kLanes];
+};
 
-template <class Upper>
-HWY_INLINE Words rounded_pairs(Vec lower, Upper upper, Vec factor) {
-  auto second = hn::Zero(kInt16Tag);
-  if constexpr (kIsVector<Upper>) second = hn::BitCast(kInt16Tag, rounded(upper, factor));
-  return hn::BitCast(kWordTag, hn::ConcatEven(kInt16Tag, second, hn::BitCast(kInt16Tag, rounded(lower, factor))));
-}
-
-// The last row fills up the last bunch.
-template <class Float>
-HWY_INLINE void find_bunch(Float* base, const Index* offsets, Index left, Float* (&rows)[kBunch]) {
-  if (HWY_LIKELY(left >= kBunch)) {
-    NETC_UNROLL for (int r = 0; r < kBunch; ++r) rows[r] = base + offsets[r];
-  } else {
-    NETC_UNROLL for (int r = 0; r < kBunch; ++r) rows[r] = base + offsets[std::min<Index>(r, left - 1)];
+// Sums the squares of the batch that starts at row `next`, while it converts the one two before that.
+template <bool kMeasures, bool kConverts, bool kCorrects, class Walk>
+HWY_INLINE void take_batches(const Walk& walk, const RowQuantization& job, Index next, Vec* squares,
+                             const Scales& known) {
+  Words products[kBunchesInVector];
+  NETC_UNROLL for (Words& sum : products) sum = hn::Zero(kWordTag);
+  const Index first = next - 2 * Walk::kBatch;
+  const Index bunches = std::min((job.rows - (kConverts ? first : next) + kBunch - 1) / kBunch, Walk::kBatch / kBunch);
+  for (Index bunch = 0; bunch < bunches; ++bunch) {
+    const Index start = kMeasures ? first + bunch * kBunch : start_of_bunch(job, first + bunch * kBunch);
+    const float* ahead =
+        kMeasures ? job.input + start_of_bunch(job, next + bunch * kBunch) * job.input_stride : nullptr;
+    const float* values = kConverts ? job.input + start * job.input_stride : nullptr;
+    float* segment = kConverts ? job.output + start * job.output_stride : nullptr;
+    Vec energies[kBunch];
+    Words sums[kBunch];
+    NETC_UNROLL for (int r = 0; r < kBunch; ++r) {
+      const Index row = bunch * kBunch + r;
+      const Vec factor = splat(kConverts ? known.factors[row] : 0);
+      walk([&](Index pair, bool is_first, const auto& read, auto lanes) NETC_INLINED {
+        if constexpr (kMeasures) {
+          const auto x = read(ahead);
+          Vec both = hn::Mul(x.at[0], x.at[0]);
+          if constexpr (x.kHasUpper) both = hn::MulAdd(x.at[1], x.at[1], both);
+          energies[r] = is_first ? both : hn::Add(energies[r], both);
+        }
+        if constexpr (kConverts) {
+          const auto x = read(values);
+          auto upper = hn::Zero(kInt16Tag);
+          if constexpr (x.kHasUpper) upper = hn::BitCast(kInt16Tag, rounded(x.at[1], factor));
+          const auto lower = hn::BitCast(kInt16Tag, rounded(x.at[0], factor));
+          const Words both = hn::BitCast(kWordTag, hn::ConcatEven(kInt16Tag, upper, lower));
+          lanes.write(as_floats(both), segment + kHeaderWords + pair * kLanes);
+          if constexpr (kCorrects)
+            sums[r] = add_products(is_first ? hn::Zero(kWordTag) : sums[r], both, hn::Shuffle2301(both));
+        }
+      });
+      if constexpr (kConverts && !kCorrects) __builtin_memcpy(segment + kScaleWord, known.scales + row, sizeof(float));
+      if (r + 1 == kBunch) break;
+      if constexpr (kMeasures) advance(ahead, job.input_stride);
+      if constexpr (kConverts) {
+        advance(values, job.input_stride);
+        advance(segment, job.output_stride);
+      }
+    }
+    if constexpr (kMeasures) squares[bunch] = sum_each<kBunch>(energies);
+    if constexpr (kConverts && kCorrects) products[bunch] = sum_each<kBunch>(sums);
   }
-}
-
-// Each step takes many rows, since it has a long latency. They stay in the first-level cache meanwhile.
-template <class Walk, bool kCorrects>
-HWY_NOINLINE void quantize_in_steps(const RowQuantization& job) {
-  constexpr Index kMostRows = 64;
-  constexpr Index kCachedValues = 4096;
-  const Walk walk(job.values);
-  const float* const input = job.input;
-  float* const output = job.output;
-  const Index all_rows = std::ssize(job.from);
-  const Index most_rows = std::min(round_up(kCachedValues / job.values, kLanes), kMostRows);
-  for (Index first = 0; first < all_rows; first += most_rows) {
-    const Index rows = std::min(most_rows, all_rows - first);
-    const Index* const from = &job.from[first];
-    const Index* const to = job.to + first;
-    const float* values[kBunch];
-    float* segments[kBunch];
-
-    Vec squares[kMostRows / kBunch];
-    Vec* next_squares = squares;
-    for (Index row = 0; row < rows; row += kBunch) {
-      find_bunch(input, from + row, rows - row, values);
-      Vec sums[kBunch];
-      NETC_UNROLL for (Vec& sum : sums) sum = hn::Zero(kTag);
-      walk(values, [&]<class Upper>(int r, Index, Vec lower, Upper upper, auto) NETC_INLINED {
-        Vec both = hn::Mul(lower, lower);
-        if constexpr (kIsVector<Upper>) both = hn::MulAdd(upper, upper, both);
-        sums[r] = hn::Add(sums[r], both);
-      });
-      *next_squares++ = sum_each<kBunch>(sums);
-    }
-    while ((next_squares - squares) % kBunchesInVector != 0) *next_squares++ = splat(1);
-
-    HWY_ALIGN float scales[kMostRows];
-    HWY_ALIGN float factors[kMostRows];
-    for (Index row = 0; row < rows; row += kLanes) {
-      const Vec scale = scales_of(squares + row / kBunch, job, first + row);
-      store(scale, scales + row);
-      store(hn::Div(splat(1), scale), factors + row);
-    }
-
-    Words products[kMostRows / kBunch];
-    Words* next_products = products;
-    const Index ahead = first + rows < all_rows ? from[rows] - from[0] : 0;
-    for (Index row = 0; row < rows; row += kBunch) {
-      find_bunch(input, from + row, rows - row, values);
-      find_bunch(output, to + row, rows - row, segments);
-      Vec by[kBunch];
-      Words sums[kBunch];
-      NETC_UNROLL for (int r = 0; r < kBunch; ++r) {
-        by[r] = splat(factors[row + r]);
-        sums[r] = hn::Zero(kWordTag);
-      }
-      walk(values, [&]<class Upper>(int r, Index i, Vec lower, Upper upper, auto lanes) NETC_INLINED {
-        NETC_UNROLL for (Index line = 0; line < (kIsVector<Upper> ? 2 : 1) * kLanes; line += kAlignmentFloats)
-            __builtin_prefetch(values[r] + i + ahead + line);
-        const Words both = rounded_pairs(lower, upper, by[r]);
-        lanes.write(as_floats(both), segments[r] + kHeaderWords + (i >> 1));
-        if constexpr (kCorrects) sums[r] = add_products(sums[r], both, hn::Shuffle2301(both));
-      });
-      if constexpr (kCorrects) {
-        *next_products++ = sum_each<kBunch>(sums);
-      } else {
-        NETC_UNROLL for (int r = 0; r < kBunch; ++r) __builtin_memcpy(segments[r] + kScaleWord, scales + row + r, sizeof(float));
-      }
-    }
-    if constexpr (!kCorrects) continue;
-
+  if constexpr (kConverts && kCorrects) {
     static_assert(kScaleWord == 0 && kCorrectionWord == 1);
-    HWY_ALIGN float headers[2 * kMostRows];
-    while ((next_products - products) % kBunchesInVector != 0) *next_products++ = hn::Zero(kWordTag);
-    for (Index row = 0; row < rows; row += kLanes) {
-      const Words twice = sum_each<kBunchesInVector>(products + row / kBunch);
-      hn::StoreInterleaved2(load(scales + row), as_floats(hn::Neg(hn::ShiftRight<1>(twice))), kTag, headers + 2 * row);
-    }
-    for (Index row = 0; row < rows; row += kBunch) {
-      find_bunch(output, to + row, rows - row, segments);
-      NETC_UNROLL for (int r = 0; r < kBunch; ++r) __builtin_memcpy(segments[r], headers + 2 * (row + r), 2 * sizeof(float));
+    HWY_ALIGN float headers[2 * kLanes];
+    const Words twice = sum_each<kBunchesInVector>(products);
+    hn::StoreInterleaved2(load(known.scales), as_floats(hn::Neg(hn::ShiftRight<1>(twice))), kTag, headers);
+    for (Index row = 0; row < bunches * kBunch; row += kBunch) {
+      float* segment = job.output + start_of_bunch(job, first + row) * job.output_stride;
+      NETC_UNROLL for (Index r = 0; r < kBunch; ++r)
+          __builtin_memcpy(segment + r * job.output_stride, headers + 2 * (row + r), 2 * sizeof(float));
     }
   }
+}
+
+// A pipeline of three batches, since finding the scales has a long latency and so has fetching the rows.
+template <class Walk, bool kCorrects>
+HWY_NOINLINE void quantize_in_batches(const RowQuantization& rows) {
+  const RowQuantization job = rows;
+  const Walk walk(job.values);
+  Scales both[2];
+  Scales* known = both;
+  Scales* coming = both + 1;
+  Vec squares[kBunchesInVector];
+  NETC_UNROLL for (Vec& sum : squares) sum = splat(1);
+  constexpr Index kBatch = Walk::kBatch;
+  for (Index next = 0; next - 2 * kBatch < job.rows; next += kBatch, std::swap(known, coming)) {
+    if (next > 0 && next - kBatch < job.rows) {
+      const Vec scales = scales_of(squares, job, next - kBatch);
+      store(scales, coming->scales);
+      store(hn::Div(splat(1), scales), coming->factors);
+    }
+    const bool measures = next < job.rows;
+    if (next < 2 * kBatch) {
+      if (measures) take_batches<true, false, kCorrects>(walk, job, next, squares, *known);
+    } else if (measures) {
+      take_batches<true, true, kCorrects>(walk, job, next, squares, *known);
+    } else {
+      take_batches<false, true, kCorrects>(walk, job, next, squares, *known);
+    }
+  }
+}
+
+void quantize_bunches(const RowQuantization& job) {
+  with_constant<kManyPairs + 1>(job.values / (2 * kLanes) + 1, [&](auto pairs) NETC_INLINED {
+    with_constant<3>(ceil_div(job.values % (2 * kLanes), kLanes) + 1, [&](auto tail) NETC_INLINED {
+      if constexpr (pairs + tail > 2) {
+        using Walk = RowWalk<pairs - 1, tail - 1>;
+        job.corrects ? quantize_in_batches<Walk, kAddsToMultiply>(job) : quantize_in_batches<Walk, false>(job);
+      }
+    });
+  });
 }
 
 }  // namespace
 
 void quantize_rows(const RowQuantization& job) {
-  with_constant<kManyPairs + 1>(job.values / (2 * kLanes) + 1, [&](auto pairs) NETC_INLINED {
-    with_constant<3>(ceil_div(job.values % (2 * kLanes), kLanes) + 1, [&](auto tail) NETC_INLINED {
-      using Walk = RowWalk<pairs - 1, tail - 1>;
-      job.corrects ? quantize_in_steps<Walk, kAddsToMultiply>(job) : quantize_in_steps<Walk, false>(job);
-    });
-  });
+  if (job.rows >= kBunch) return quantize_bunches(job);
+  for (Index row = 0; row < job.rows; ++row) {
+    quantize_bunches({kBunch, job.values, job.input + row * job.input_stride, 0, job.output + row * job.output_stride,
+                      0, job.corrects});
+  }
 }
 
 void quantize_columns(const float* weights, Index rows, Index width, float* segments) {
