@@ -29,8 +29,8 @@ HWY_INLINE Words add_halves(Words a, Words b) {
   return hn::BitCast(kWordTag, hn::Add(hn::BitCast(kInt16Tag, a), hn::BitCast(kInt16Tag, b)));
 }
 
-// Two of three rows trade a multiplication for two additions, which keeps all four vector units busy.
-constexpr bool adds_first(Int16Unit unit, int row) { return unit == Int16Unit::kVnniAndAdders && row % 3 != 2; }
+// Every other row trades a multiplication for two additions, which keeps all four vector units busy.
+constexpr bool adds_first(Int16Unit unit, int row) { return unit == Int16Unit::kVnniAndAdders && row % 2 == 0; }
 
 constexpr int most_rows(Int16Unit unit, int vectors) {
   if (unit != Int16Unit::kVnniAndAdders) return tile_rows(vectors);
