@@ -34,7 +34,7 @@ constexpr bool adds_first(Int16Unit unit, int row) { return unit == Int16Unit::k
 
 constexpr int most_rows(Int16Unit unit, int vectors) {
   if (unit != Int16Unit::kVnniAndAdders) return tile_rows(vectors);
-  return vectors == 4 ? 5 : vectors == 3 ? 6 : 9;
+  return vectors == 4 ? 5 : 7;
 }
 
 template <int kRows, int kVectors, Int16Unit kUnit>
