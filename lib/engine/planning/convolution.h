@@ -27,7 +27,8 @@ struct Convolution {
   Index groups = 1;
   Tensor weights;  // Outputs x inputs per group x taps or, if there are only two axes, inputs x outputs.
   PostOps post_ops;
-  bool expects_zeros = false;  // In the input.
+  bool expects_zeros = false;                               // In the input.
+  Range filled_rows{0, std::numeric_limits<Index>::max()};  // The input's other rows are padding that was written out.
   // If set, tells the kernel's own taps from the zeros that fill it up. Those would spread a NaN.
   std::function<bool(Index y, Index x, Index input)> has_tap;
 

@@ -45,8 +45,8 @@ void DirectConvolution::run(std::span<const Image> inputs, const Image& output, 
             .residual_stride = conv_.post_ops.residual ? inputs[1].pixel_stride : 0,
             .partial_sums = scratch.take<float>(partial_floats_),
             .scratch = scratch,
-            .direction = tile.backwards ? -1 : 1,
-            .contested = tile.contested};
+            .tile = tile,
+            .direction = tile.backwards ? -1 : 1};
   const Index blocks = ceil_div(pieces.size(), kMostBlockPixels / piece_pixels_);
   const Index group_panels = std::ssize(panels_) / conv_.groups;
   for (Index first = tile.parts.begin; first < tile.parts.end;) {

@@ -21,6 +21,13 @@ inline Estimate estimate_plain_product(const Convolution& conv, const Machine& m
           depth * vectors * machine.lanes * kFloatBytes};
 }
 
+// Of the rows of all windows, about.
+inline double share_of_rows_inside(const Convolution& conv) {
+  const Index outside = 2 * conv.y.taps - conv.y.taps_inside(0, conv.input.height).size() -
+                        conv.y.taps_inside(conv.output.height - 1, conv.input.height).size();
+  return 1 - static_cast<double>(outside) / static_cast<double>(conv.y.taps * (conv.output.height + 1));
+}
+
 // A product of the pixels' windows, read in place, with panels of weights. Each kind of product derives from this.
 class DirectConvolution : public Kernel {
  public:
@@ -36,8 +43,8 @@ class DirectConvolution : public Kernel {
     Index residual_stride;
     float* partial_sums;
     Scratch scratch;  // What a derived class has asked for.
+    const Tile& tile;
     Index direction;
-    bool contested;
 
     Index first_of(Range range) const { return direction > 0 ? range.begin : range.end - 1; }
   };

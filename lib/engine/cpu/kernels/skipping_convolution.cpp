@@ -98,7 +98,7 @@ class SkippingConvolution : public DirectConvolution {
         product.input = work.input + tap_offset(tap) + input;
         product.depth = std::min(segment_inputs_, inputs - input);
         depths = {depths.end, depths.end + product.depth};
-        const bool claims = work.contested && depths.end < depth && depths.end + segment_inputs_ >= depth;
+        const bool claims = work.tile.contested && depths.end < depth && depths.end + segment_inputs_ >= depth;
         product.claimed = claims ? work.output + first * conv_.output.pixel_stride + panel.first : nullptr;
         const float* next = product.weights + product.depth * panel.width;
         if (pixels.size() >= kLeastPixelsToPrefetch) product.lookahead = {next, segment_inputs_ * panel.width};
@@ -136,11 +136,7 @@ std::optional<Estimate> estimate_skipping(const Convolution& conv, const Machine
   Estimate estimate = estimate_plain_product(conv, machine);
   estimate.cycles *= (0.55 * depth * sums + 2.5 * sums + 36) / ((depth + 2) * sums);
   if (estimate.cycles >= 0.95 * estimate_dense(conv, machine).cycles) return {};
-  // Rows of padding are all zeros.
-  const auto rows_inside = static_cast<double>(conv.y.taps_inside(0, conv.input.height).size() +
-                                               conv.y.taps_inside(conv.output.height - 1, conv.input.height).size());
-  const auto taps = static_cast<double>(conv.y.taps);
-  estimate.cycles *= 1 - (2 * taps - rows_inside) / taps / static_cast<double>(conv.output.height + 1);
+  estimate.cycles *= share_of_rows_inside(conv);  // Padding is all zeros.
   return estimate;
 }
 

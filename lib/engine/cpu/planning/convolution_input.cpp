@@ -82,6 +82,7 @@ Operand quantized_input(Planner& planner, Convolution& conv, const View& x) {
   quantized.layout.channels = size.channels;
   quantized.layout.type = ElementType::kInt16;
   conv.input = quantized.layout;
+  conv.filled_rows = down.outputs_inside(0, size.height, input.layout.height);
   planner.emit(make_quantize(down, across, conv, input.layout, planner.machine()), {input}, quantized);
   return quantized;
 }

@@ -21,9 +21,11 @@ View as_one_row(const Operand& column) {
 }
 
 // A small net's weights are still in the last cache when the next run wants them, even in Winograd's larger form.
-double weight_bytes_per_cycle(const Graph& graph) {
+double weight_bytes_per_cycle(const Graph& graph, const Machine& machine) {
   constexpr Index kMostCachedBytes = 2 << 20;
-  return constant_bytes(graph) <= kMostCachedBytes ? Machine::kL3BytesPerCycle : Machine::kMemoryBytesPerCycle;
+  if (constant_bytes(graph) <= kMostCachedBytes) return Machine::kL3BytesPerCycle;
+  // In int16, as few as two cores can ask for more than the memory gives.
+  return Machine::kMemoryBytesPerCycle / (machine.is_fast ? 1.4 : 1);
 }
 
 // A large batch may be quicker with the zeros put back.
@@ -41,7 +43,7 @@ Planner::Planner(const Graph& graph, Resources& resources, std::span<const Algor
     : Placer(graph, resources.weights),
       resources_(resources),
       wanted_(wanted),
-      weight_bytes_per_cycle_(weight_bytes_per_cycle(graph)) {}
+      weight_bytes_per_cycle_(weight_bytes_per_cycle(graph, resources.machine)) {}
 
 Program Planner::finish() && {
   Memory memory = place_outputs();
