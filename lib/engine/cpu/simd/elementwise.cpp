@@ -144,7 +144,11 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
 
 void scale_and_shift(Source input, const float* scale, const float* shift, float lower, Destination output,
                      Extent extent) {
-  map(input, output, extent, [=, bound = splat(lower)](Vec x, Index, Index c, auto lanes) NETC_INLINED {
+  // The processor's own prefetcher does poorly on a slice of each pixel, such as the first parts of a Concat.
+  constexpr Index kFloatsAhead = 2048;
+  const Index ahead = ceil_div(kFloatsAhead, extent.columns) * input.row_stride;
+  map(input, output, extent, [=, bound = splat(lower)](Vec x, Index r, Index c, auto lanes) NETC_INLINED {
+    __builtin_prefetch(input.row(r) + c + ahead);
     return at_least(hn::MulAdd(x, lanes.read(scale + c), lanes.read(shift + c)), bound);
   });
 }

@@ -138,7 +138,7 @@ HWY_INLINE void slide(const SlidingRows& job, Index y, Index channel, const Vec 
   }
 }
 
-template <int kStride, bool kLeaky>
+template <int kStride, bool kOnlyLower>
 HWY_NOINLINE void slide_rows(const SlidingRows job) {
   constexpr int kRows = kRegisters < 32 ? 1 : kStride == 1 ? 4 : 2;
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
@@ -146,8 +146,8 @@ HWY_NOINLINE void slide_rows(const SlidingRows job) {
     NETC_UNROLL for (int tap = 0; tap < 9; ++tap) weights[tap / 3][tap % 3] =
         load(job.weights + tap * job.weight_stride + channel);
     const Vec bias = load(job.bias + channel);
-    const Activator activate({kLeaky ? job.activation.slopes : nullptr, job.activation.lower, job.activation.upper},
-                             channel);
+    const Activator any(job.activation, channel);
+    const auto activate = [&, lower = splat(job.activation.lower)](Vec x) NETC_INLINED { return kOnlyLower ? at_least(x, lower) : any(x); };
     Index y = 0;
     for (; y + kRows <= job.output_height; y += kRows)
       slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
@@ -213,7 +213,7 @@ void reduce_windows(const WindowRun& run) {
 
 void convolve_rows(const SlidingRows& rows) {
   with_constant<2>(rows.stride, [&](auto stride) NETC_INLINED {
-    rows.activation.slopes != nullptr ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
+    rows.activation.slopes == nullptr && rows.activation.upper == Activation::kUnbounded ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
   });
 }
 

@@ -58,13 +58,14 @@ HWY_NOINLINE float transform_patch(const WinogradInput& input) {
   return sum_of_lanes(hn::Add(energy[0], energy[1]));
 }
 
-template <int kSpan, int kSide>
+template <int kSpan, int kSide, bool kWhole>
 HWY_NOINLINE void transform_sums(const WinogradOutput& job) {
-  const Patch<float> output = job.output;
+  Patch<float> output = job.output;
+  if constexpr (kWhole) output.bottom = output.right = kSide;
   const Patch<const float> residual = job.residual;
   const Index plane_stride = job.plane_stride;
-  const int planes_down = job.planes_down;
-  const int planes_across = job.planes_across;
+  const int planes_down = kWhole ? kSpan : job.planes_down;
+  const int planes_across = kWhole ? kSpan : job.planes_across;
   for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
     Vec half[kSide][kSpan];  // Transformed along y.
     for (int x = 0; x < planes_across; ++x) {
@@ -150,7 +151,12 @@ bool has_quiet_block(const Patch<const float>& patch, Index channels, float ener
 void transform_output(const WinogradOutput& job) {
   with_span(job.span, [&](auto span) NETC_INLINED {
     constexpr int kSpan = span;
-    with_constant<kSpan - 3>(job.side - 1, [&](auto side) NETC_INLINED { transform_sums<kSpan, side + 1>(job); });
+    with_constant<kSpan - 3>(job.side - 1, [&](auto side) NETC_INLINED {
+      constexpr int kSide = side + 1;
+      const bool whole = std::min(job.output.bottom, job.output.right) == kSide && std::min(job.planes_down, job.planes_across) == kSpan;
+      // Only the larger patches repay a form of their own.
+      (whole ? transform_sums<kSpan, kSide, (kSide >= 4)> : transform_sums<kSpan, kSide, false>)(job);
+    });
   });
 }
 
