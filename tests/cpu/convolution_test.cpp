@@ -8,10 +8,6 @@
 namespace netc::test {
 namespace {
 
-bool has_kind(const KernelNames& kernels, std::string_view kind) {
-  return std::ranges::any_of(kernels, [&](const std::string& name) { return name.starts_with(kind); });
-}
-
 // An input with channels last, and in half the draws with zeros.
 ValueId hidden_layer(Sketch& net, Index batch, Index channels, Index height, Index width) {
   const ValueId x = net.convolve(net.input({batch, 2, height, width}), channels, 1);
@@ -117,7 +113,7 @@ TEST_CASE("every size of Winograd patch gives the convolution, however much of i
     cpu::Resources resources{cpu::current_machine()};
     const Tensor y = Tensor::filled(expected.shape(), 0);
     const cpu::KernelPtr convolution = cpu::make_winograd_convolution(
-        {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, span, resources);
+        {image(x), image(y), {kernel, 1, 1}, {kernel, 1, 1}, 1, weights, {std::vector(32, 0.5F)}}, {span}, resources);
     const auto scratch = allocate_floats(convolution->prepare(1, y.shape()[2]));
     convolution->run(std::vector{image(x)}, image(y), {{0, 1}, {0, y.shape()[2]}, {0, 1}},
                      cpu::Scratch(reinterpret_cast<std::byte*>(scratch.get())));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/memory.h"
+#include "cpu/planning/algorithm.h"
 #include "cpu/simd/target.h"
 #include "planning/layout.h"
 #include "planning/overlap.h"
@@ -22,6 +23,7 @@ struct Machine : simd::Target {
   // These two are for timing a layer alone.
   bool splits_batches = true;
   std::optional<bool> wants_winograd;  // If set, a convolution takes such an algorithm, or another, at any cost.
+  std::optional<Algorithm> wanted_algorithm;  // For tests: a convolution that it suits takes it, at any cost.
 
   static constexpr double kL2BytesPerCycle = 48;
   static constexpr double kL3BytesPerCycle = 22;

@@ -91,7 +91,9 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
     if (method.type != ElementType::kFp32 && !machine.is_fast) continue;
     constexpr double kLeastGain = 1.07;  // That is worth a layer's precision.
     const double handicap = method.type == ElementType::kFp32 ? 1 : kLeastGain;
-    if (const MaybeEstimate estimate = method.estimate(conv, machine))
+    const MaybeEstimate estimate = method.estimate(conv, machine);
+    if (estimate && method.algorithm == machine.wanted_algorithm) return {method.algorithm};
+    if (estimate)
       by_cycles.emplace(handicap * total_cycles(*estimate, weight_bytes_per_cycle), &method);
   }
   const auto is_unwanted = [&](const auto& offered) { return machine.wants_winograd == !offered.second->is_winograd; };
