@@ -18,6 +18,12 @@ std::optional<Number> number_in(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
+float parse_share(std::string_view option, std::string_view noun, std::string_view value) {
+  const double share = number_in<double>(value).value_or(-1);
+  if (!(share >= 0 && share <= 1)) fail(ErrorKind::kUsage, "{} takes a {} from 0 to 1, but got '{}'", option, noun, value);
+  return static_cast<float>(share);
+}
+
 // An option's NAME=PART,PART,...
 class Assignment {
  public:
@@ -121,7 +127,7 @@ void add_image_options(CLI::App& command, PictureOptions& options) {
             [&](const std::string& value) { take_scale(value, options); });
   add_choice(command, "--color", options.color, "The net's channels (default: bgr, or gray for one)");
   add_choice(command, "--resize", options.resize,
-             "Stretch to the input (default), fill it and keep the centre, or run at the image's size");
+             "Stretch to the input (default), fill it and keep the centre, run at the image's size, or fit it whole");
   command.add_option("--labels", options.labels_file, "The classes' names, one a line, or an SSD label map")
       ->option_text("FILE");
 }
@@ -133,6 +139,9 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
            "A blob to give in place of the net's own outputs; repeatable");
   add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
                  [&](const std::string& value) { take_input_shape(value, options); });
+  add_choice(command, "--boxes", options.boxes, "Decode the first output as this detector's, where the file does not say");
+  add_value(command, "--overlap", "X", "The most that two YOLO boxes of one class may overlap (default: 0.45, or 0.7 from v8 on)",
+            [&](const std::string& value) { options.overlap = parse_share("--overlap", "share", value); });
   command.add_flag("--random-weights", options.random_weights, "Give random weights to layers that have none");
   command.add_flag_callback(
       "--no-fuse", [&] { options.fuse = false; }, "Keep every layer apart");
@@ -174,12 +183,7 @@ Index parse_whole_number(std::string_view option, std::string_view value, Index 
   return *number;
 }
 
-float parse_threshold(std::string_view value) {
-  const double least = number_in<double>(value).value_or(-1);
-  if (!(least >= 0 && least <= 1))
-    fail(ErrorKind::kUsage, "--threshold takes a score from 0 to 1, but got '{}'", value);
-  return static_cast<float>(least);
-}
+float parse_threshold(std::string_view value) { return parse_share("--threshold", "score", value); }
 
 Size parse_frame_size(const std::string& value) {
   const std::size_t times = value.find('x');

@@ -38,6 +38,8 @@ enum class Option {
   kOverwrite,
   kRoot,
   kVideo,
+  kBoxes,
+  kOverlap,
 };
 
 struct OptionUse {

@@ -2,6 +2,7 @@
 
 // The whole C++ API.
 #include "netc/backward.h"
+#include "netc/detector.h"
 #include "netc/model.h"
 #include "netc/net_builder.h"
 #include "netc/optimize.h"

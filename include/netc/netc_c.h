@@ -57,6 +57,15 @@ typedef struct NetcOutput {
   NetcShape shape; /* A run sets it. */
 } NetcOutput;
 
+/* In the picture's pixels. `name` is empty without labels. */
+typedef struct NetcDetection {
+  int64_t label;
+  const char* name;
+  float score;
+  float left, top, right, bottom;
+} NetcDetection;
+
+typedef void (*NetcDetectionCallback)(void* context, const NetcDetection* detection);
 typedef void (*NetcLayerCallback)(void* context, const char* name, const char* type, double ms);
 
 NETC_API const char* netc_version(void);
@@ -91,6 +100,14 @@ NETC_API NetcError* netc_session_run(const NetcSession* session, const NetcInput
 /* Runs so many times, and then calls `take` with each layer's time. Its strings live until it returns. */
 NETC_API NetcError* netc_session_profile(const NetcSession* session, const NetcInput* inputs, size_t input_count,
                                          int runs, NetcLayerCallback take, void* context);
+/* Runs a detector on a JPEG or PNG file, and calls `take` with each box that reaches the threshold, the best first.
+   The detection lives until it returns. */
+NETC_API NetcError* netc_session_detect_file(const NetcSession* session, const char* path, float threshold,
+                                             NetcDetectionCallback take, void* context);
+/* The same for rows of red, green and blue bytes, without gaps. */
+NETC_API NetcError* netc_session_detect_pixels(const NetcSession* session, const uint8_t* rgb, int64_t width,
+                                               int64_t height, float threshold, NetcDetectionCallback take,
+                                               void* context);
 
 /* Each of these takes NULL too. */
 NETC_API void netc_error_free(NetcError* error);

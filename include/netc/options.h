@@ -20,6 +20,7 @@ enum class ResizeMode {
   kStretch,  // To the input's size.
   kCrop,     // Scaled until it covers the input, which takes its centre.
   kNone,     // The net runs at the picture's size.
+  kLetterbox,  // Scaled until it just fits the input, whose rest is grey.
 };
 
 // How a picture becomes an input: (pixel - mean) * scale. Channels are in the net's order, and one stands for all.
@@ -31,6 +32,12 @@ struct PictureOptions {
   std::filesystem::path mean_file;  // A .binaryproto or .npy file, in place of `mean`.
   std::vector<float> scale;
   std::filesystem::path labels_file;
+};
+
+// What a detector's output holds for each of P boxes. A box is its centre and its size, in the input's pixels.
+enum class BoxLayout {
+  kYolov5,  // N x P x (5 + classes): the box, its objectness, and each class's probability.
+  kYolov8,  // N x (4 + classes) x P: the box, and each class's score. YOLO11's is the same.
 };
 
 enum class Phase { kTrain, kTest };
@@ -51,6 +58,8 @@ struct ModelOptions {
   std::map<std::string, Shape> input_shapes;  // By input name. They replace the declared ones.
   bool fuse = true;
   PictureOptions pictures;
+  std::optional<BoxLayout> boxes;  // Adds the output "detections", with the best boxes of the net's first output.
+  std::optional<float> overlap;    // A YOLO box goes if it overlaps a better one of its class by more.
 
   // These apply only to Caffe's files, and are refused for a .netc file.
   bool random_weights = false;  // Seeded values from the fillers, for layers that have no others.

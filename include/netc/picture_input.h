@@ -31,6 +31,8 @@ class NETC_API PictureInput {
   Tensor from_pixels(const Pixels& pixels) const;
 
  private:
+  friend class Detector;
+
   std::shared_ptr<const Preprocessor> preprocessor_;
 };
 

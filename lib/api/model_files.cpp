@@ -36,10 +36,11 @@ ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& seco
   if (files.importer->format.weights_extension.empty())
     refuse(*second, diagnose("{} is a whole model and takes no second file", first.native()));
   if (kind != FileKind::kWeights) return files;
+  const ModelFormat& format = files.importer->format;
   if (second_kind != FileKind::kNet)
-    refuse(first, "this is a caffemodel, but the first of two files must be the prototxt");
-  refuse(first,
-         diagnose("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first", second->native()));
+    refuse(first, diagnose("this is a {}, but the first of two files must be the {}", format.weights_noun, format.net_noun()));
+  refuse(first, diagnose("this is a {}, so the arguments seem swapped; put the {} {} first", format.weights_noun,
+                         format.net_noun(), second->native()));
 }
 
 ModelFiles name_model(std::span<const fs::path> arguments) {

@@ -7,7 +7,7 @@
 
 #include "importer/importer.h"
 
-// Which caffemodel goes with a prototxt that comes alone, singly or in a batch.
+// Which file of weights goes with a net that comes alone, singly or in a batch.
 namespace netc {
 
 struct Pairing {
@@ -15,22 +15,26 @@ struct Pairing {
   std::string doubt;              // Why it takes none of those that lie beside it.
 };
 
-// The caffemodels of one folder. A prototxt takes the one with its stem, else the only one that no other claims so.
+// One folder's weights of one format. A net takes the one with its stem, else the only one that no other claims so.
 class FolderWeights {
  public:
-  explicit FolderWeights(const std::filesystem::path& folder);
+  FolderWeights(const std::filesystem::path& folder, const ModelFormat& format);
 
-  Pairing pair(const std::filesystem::path& prototxt) const;
+  Pairing pair(const std::filesystem::path& net) const;
   // Sorted.
   const std::vector<std::filesystem::path>& unclaimed() const { return unclaimed_; }
 
  private:
+  ModelFormat format_;
   std::map<std::string, std::vector<std::filesystem::path>> by_stem_;
   std::vector<std::filesystem::path> unclaimed_;
 };
 
 // Whether a file that is found in a folder counts as kNet, kSolver or kLabelMap. One that is named as a net is one even
-// if it is broken, so that it fails and is not passed over.
+// if it is broken, so that it fails and is not passed over, unless other programs use its extension too.
 FileKind role_in_folder(const std::filesystem::path& path);
+
+// For a file that counts as kNet: whether its name or, failing that, its contents are of this format.
+bool is_net_of(const std::filesystem::path& net, const ModelFormat& format);
 
 }  // namespace netc

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,11 +7,9 @@
 #include "base/tensor.h"
 #include "graph/ports.h"
 #include "image/preprocessor.h"
+#include "netc/detector.h"
 
 namespace netc {
-
-// The least score of a detection in a picture, unless another is asked for. Tensors give all their detections.
-inline constexpr float kPictureThreshold = 0.5F;
 
 struct ClassScore {
   Index index = 0;
@@ -20,17 +17,9 @@ struct ClassScore {
   std::string name;  // Empty without labels.
 };
 
-struct Detection {
-  Index image = 0;
-  Index label = 0;
-  float score = 0;
-  std::array<float, 4> box{};  // xmin, ymin, xmax, ymax: in a picture's pixels, or else as the net gives them.
-  std::string name;
-};
-
 struct SummaryOptions {
   Index top = 5;
-  std::optional<float> threshold;
+  std::optional<float> threshold;  // By default a picture's, and none for a tensor.
   std::vector<std::string> labels;  // They name the classes of each output that has so many.
   Index values = 12;                // How many of an output's first values to keep.
 };
@@ -51,7 +40,7 @@ struct Summary {
   std::optional<float> best_dropped;         // The best score that does not.
 };
 
-// `placement` is that of the picture, if the input was one.
+// `placement` is that of the picture, if the input was one. Boxes are then in its pixels.
 Summary summarize(const OutputInfo& output, const Tensor& tensor, const SummaryOptions& options = {},
                   const std::optional<Placement>& placement = {});
 

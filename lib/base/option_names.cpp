@@ -36,6 +36,8 @@ constexpr auto kOptionNames = std::to_array<OptionNames>({
     {Option::kOverwrite, "--overwrite", "", "overwrite=True"},
     {Option::kRoot, "--root", "", "root"},
     {Option::kVideo, "--video"},
+    {Option::kBoxes, "--boxes", "ModelOptions::boxes", "boxes"},
+    {Option::kOverlap, "--overlap", "ModelOptions::overlap", "overlap"},
 });
 
 }  // namespace

@@ -11,7 +11,7 @@ bool Preprocessing::operator==(const Preprocessing& other) const {
   const bool same_mean = mean && other.mean ? mean->shape() == other.mean->shape() &&
                                                   std::ranges::equal(mean->values(), other.mean->values())
                                             : !mean && !other.mean;
-  return same_mean && color == other.color && resize == other.resize && scale == other.scale;
+  return same_mean && color == other.color && resize == other.resize && scale == other.scale && border == other.border;
 }
 
 Tensor as_mean(const Tensor& values) {

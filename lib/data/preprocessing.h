@@ -12,7 +12,8 @@
 namespace netc {
 
 constexpr auto names(ColorMode) { return std::to_array<std::string_view>({"bgr", "rgb", "gray"}); }
-constexpr auto names(ResizeMode) { return std::to_array<std::string_view>({"stretch", "crop", "none"}); }
+constexpr auto names(ResizeMode) { return std::to_array<std::string_view>({"stretch", "crop", "none", "letterbox"}); }
+constexpr auto names(BoxLayout) { return std::to_array<std::string_view>({"yolov5", "yolov8"}); }
 
 // Of an enum that has names().
 template <class Enum>
@@ -27,8 +28,9 @@ struct Preprocessing {
   std::optional<ResizeMode> resize;
   std::optional<Tensor> mean;  // Channels x frames x height x width.
   std::vector<float> scale;
+  std::optional<float> border;  // The pixels around a letterboxed picture.
 
-  bool empty() const { return !color && !resize && !mean && scale.empty(); }
+  bool empty() const { return !color && !resize && !mean && scale.empty() && !border; }
   bool operator==(const Preprocessing& other) const;
 };
 

@@ -81,7 +81,7 @@ void store_provenance(const Provenance& provenance, Header& header) {
 }
 
 void store_pictures(const ImageSettings& settings, Pictures& out) {
-  const auto& [color, resize, mean, scale] = settings.preprocessing;
+  const auto& [color, resize, mean, scale, border] = settings.preprocessing;
   if (color) out.set_color(std::string(spelling(*color)));
   if (resize) out.set_resize(std::string(spelling(*resize)));
   if (mean) {
@@ -89,6 +89,7 @@ void store_pictures(const ImageSettings& settings, Pictures& out) {
     assign(out.mutable_mean(), mean->values());
   }
   assign(out.mutable_scale(), scale);
+  if (border) out.set_border(*border);
   assign(out.mutable_labels(), settings.labels);
 }
 
@@ -106,6 +107,7 @@ ImageSettings load_pictures(const Pictures& stored) {
   Preprocessing preprocessing{.color = load_choice<ColorMode>(stored.color()),
                               .resize = load_choice<ResizeMode>(stored.resize()),
                               .scale = to_vector(stored.scale())};
+  if (stored.has_border()) preprocessing.border = stored.border();
   if (!stored.mean().empty()) {
     Shape shape = to_vector(stored.mean_shape());
     shape.insert(shape.begin(), 1);

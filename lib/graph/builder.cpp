@@ -43,4 +43,11 @@ ValueId Builder::reshape(ValueId x, Index axis, Index count, Shape sizes) {
   return node(op::Reshape{axis, count, std::move(sizes)}, {x});
 }
 
+ValueId Builder::width_and_height(ValueId images) {
+  const auto count = [&](Index axis, Index across) {
+    return sum(linear(node(op::Positions{axis}, {mean(images, {0, 1, across})}), 0, 1), {axis});
+  };
+  return concat({count(3, 2), count(2, 3)}, 1);
+}
+
 }  // namespace netc

@@ -60,6 +60,9 @@ class Builder {
   ValueId transpose(ValueId x, Shape order) { return node(op::Transpose{std::move(order)}, {x}); }
   ValueId concat(Values parts, Index axis) { return node(op::Concat{axis}, std::move(parts)); }
 
+  // 1 x 2 x 1 x 1, of images. It depends only on their shape, and so is a constant in each plan.
+  ValueId width_and_height(ValueId images);
+
  private:
   Graph& graph_;
   std::vector<LayerId> layers_;

@@ -89,6 +89,35 @@ struct YoloOutput {
   }
 };
 
+// What is known of each of P boxes, after its centre and its size.
+enum class BoxFields {
+  kScores,         // N x (4 + classes + any others) x P.
+  kProbabilities,  // N x P x (5 + classes + any others): its objectness, and the factors that give its scores from that.
+  kProducts,       // The same with the scores themselves, which are at most the objectness.
+};
+constexpr auto names(BoxFields) { return std::to_array<std::string_view>({"scores", "probabilities", "products"}); }
+
+// Decoded boxes, [the image, for its size alone, if they are in its pixels]. Each box stands for its best class, and
+// suppresses only those of that class. Gives rows as DetectionOutput does, but by falling score.
+struct SelectBoxes {
+  static constexpr std::string_view kName = "SelectBoxes";
+  BoxFields layout = BoxFields::kScores;
+  Index classes = 0;
+  float overlap_threshold = 0.45F;
+  float score_threshold = 0.005F;
+  Index keep_top_k = 1000;
+
+  Index box_axis() const { return layout == BoxFields::kScores ? 2 : 1; }
+  Index first_class() const { return layout == BoxFields::kScores ? 4 : 5; }
+
+  static constexpr auto fields() {
+    using Self = SelectBoxes;
+    return std::tuple{field("layout", &Self::layout), field("classes", &Self::classes),
+                      field("overlap_threshold", &Self::overlap_threshold),
+                      field("score_threshold", &Self::score_threshold), field("keep_top_k", &Self::keep_top_k)};
+  }
+};
+
 // Scores (1 x 2A x H x W), offsets (1 x 4A x H x W), and the image's height, width and scale, or its two scales.
 // Gives regions (rows x 5) and their scores (rows), where the number of rows depends on the values.
 struct Proposal {

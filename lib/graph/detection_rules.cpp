@@ -53,6 +53,16 @@ Shapes rule(const op::YoloOutput& op, Inputs inputs) {
   return {{1, 1, std::max(rows, inputs[0][0]), 7}};
 }
 
+Shapes rule(const op::SelectBoxes& op, Inputs inputs) {
+  require_inputs(inputs, 1, 2);
+  const Shape& x = inputs[0];
+  require_sizes("number of classes and of boxes", {op.classes, op.keep_top_k}, 2, 1);
+  require(x.size() == 3 && x[3 - op.box_axis()] >= op.first_class() + op.classes,
+          "its input {} does not suit boxes of {} classes", to_string(x), op.classes);
+  if (inputs.size() == 2) require_images(inputs[1]);
+  return {{1, 1, x[0] * std::clamp<Index>(x[op.box_axis()], 1, op.keep_top_k), 7}};
+}
+
 Shapes rule(const op::Proposal& op, Inputs inputs) {
   require_inputs(inputs, 3, 3);
   const Shape& scores = inputs[0];

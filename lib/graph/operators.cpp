@@ -19,13 +19,13 @@ const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Ope
 
 bool reads_shape_only(const Operator& op, Index input) {
   return is_any_of<op::PriorBox, op::Positions>(op) ||
-         (input == 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize>(op));
+         (input == 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize, op::SelectBoxes>(op));
 }
 
-bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput>(op); }
+bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput, op::SelectBoxes>(op); }
 
 bool has_counted_outputs(const Operator& op) {
-  return is_any_of<op::DetectionOutput, op::YoloOutput, op::Proposal, op::NonZero>(op);
+  return gives_detections(op) || is_any_of<op::Proposal, op::NonZero>(op);
 }
 
 }  // namespace netc

@@ -288,7 +288,7 @@ using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Eleme
                               op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
                               op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
                               op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad,
-                              op::FilterGradient, op::PoolGradient, op::LrnGradient, op::Custom>;
+                              op::FilterGradient, op::PoolGradient, op::LrnGradient, op::Custom, op::SelectBoxes>;
 
 template <class... Ops>
 bool is_any_of(const Operator& op) {

@@ -14,6 +14,8 @@ void interpret(const Graph& graph, const Node& writer, ValueId value, OutputInfo
     output = {output.name, output.shape, OutputKind::kDetections, ssd->classes, ssd->background == 0};
   } else if (const auto* yolo = std::get_if<op::YoloOutput>(&writer.op)) {
     output = {output.name, output.shape, OutputKind::kDetections, yolo->classes + 1, true};
+  } else if (const auto* selection = std::get_if<op::SelectBoxes>(&writer.op)) {
+    output = {output.name, output.shape, OutputKind::kDetections, selection->classes};
   } else if (const auto* best = std::get_if<op::TopK>(&writer.op);
              best && best->axis == 1 && value == writer.outputs[1]) {
     output = {output.name, output.shape, OutputKind::kClassMap, graph.shape(writer.inputs[0])[1]};

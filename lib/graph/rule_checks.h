@@ -37,6 +37,7 @@ namespace detection {
 Shapes rule(const op::PriorBox& op, Inputs inputs);
 Shapes rule(const op::DetectionOutput& op, Inputs inputs);
 Shapes rule(const op::YoloOutput& op, Inputs inputs);
+Shapes rule(const op::SelectBoxes& op, Inputs inputs);
 Shapes rule(const op::Proposal& op, Inputs inputs);
 Shapes rule(const op::RoiPool& op, Inputs inputs);
 }  // namespace detection

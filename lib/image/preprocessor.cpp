@@ -11,6 +11,8 @@
 namespace netc {
 namespace {
 
+constexpr float kUsualBorder = 114;
+
 Size size_of(const Shape& shape) { return {shape.back(), shape[shape.size() - 2]}; }
 
 bool covers(Size outer, Size inner) { return outer.width >= inner.width && outer.height >= inner.height; }
@@ -58,6 +60,7 @@ Preprocessor::Preprocessor(const Preprocessing& settings, Shape declared, std::o
       resize_(settings.resize.value_or(size_of(item_).area() == 1 ? ResizeMode::kNone : ResizeMode::kStretch)),
       uncropped_(uncropped && covers(*uncropped, size_of(item_)) ? uncropped : std::nullopt),
       crops_unscaled_(crops_unscaled),
+      border_(settings.border.value_or(kUsualBorder)),
       mean_(settings.mean.value_or(Tensor::filled({1, 1, 1, 1}, 0))),
       averages_(for_each_channel(averages_of(mean_), channels(), Option::kMean)),
       scales_(
@@ -82,6 +85,7 @@ Shape Preprocessor::shape_for(Size picture) const {
 
 Zooms Preprocessor::zoom_for(Size picture) const {
   const Size input = input_size(picture);
+  if (resize_ == ResizeMode::kLetterbox) return stretch_zooms(picture, fitted_size(picture, input), input);
   if (resize_ != ResizeMode::kCrop) return stretch_zooms(picture, input, input);
   if (uncropped_) return stretch_zooms(picture, *uncropped_, input);
   return crops_unscaled_ && covers(picture, input) ? stretch_zooms(picture, picture, input)
@@ -111,7 +115,7 @@ void Preprocessor::write(const Raster<std::uint8_t>& pixels, ColorMode order, st
     planes.push_back({channel, has_mean_picture ? 0 : averages_[c], has_mean_picture ? 1 : scales_[c],
                       &item[(c * frames() + frame) * size.area()]});
   }
-  resample(pixels, zoom_for(pixels.size), planes);
+  resize_ == ResizeMode::kLetterbox ? write_letterbox(pixels, planes) : resample(pixels, zoom_for(pixels.size), planes);
   const Shape& means = mean_.shape();
   for (Index c = 0; has_mean_picture && c < channels(); ++c) {
     float* __restrict to = planes[c].values;
@@ -124,6 +128,18 @@ void Preprocessor::write(const Raster<std::uint8_t>& pixels, ColorMode order, st
       }
     }
   }
+}
+
+void Preprocessor::write_letterbox(const Raster<std::uint8_t>& pixels, std::span<const Plane> planes) const {
+  const Size input = size_of(item_);
+  const Size fitted = fitted_size(pixels.size, input);
+  std::vector<Plane> windows(planes.begin(), planes.end());
+  for (Plane& window : windows) {
+    std::fill_n(window.values, input.area(), (border_ - window.mean) * window.scale);
+    window.values += (input.height - fitted.height) / 2 * input.width + (input.width - fitted.width) / 2;
+    window.margin = input.width - fitted.width;
+  }
+  resample(pixels, stretch_zooms(pixels.size, fitted, fitted), windows);
 }
 
 Picture Preprocessor::restore(std::span<const float> planes, Size size) const {
@@ -143,6 +159,7 @@ std::string Preprocessor::describe() const {
   std::string sizing =
       fmt::format("{} to {}x{}", resize_ == ResizeMode::kCrop ? cropping : "stretched", size.width, size.height);
   if (keeps_size()) sizing = "at its own size";
+  if (resize_ == ResizeMode::kLetterbox) sizing = fmt::format("letterboxed to {}x{} on {}", size.width, size.height, border_);
   if (resize_ == ResizeMode::kCrop && uncropped_) {
     sizing = fmt::format("stretched to {}x{} and cropped to {}x{}", uncropped_->width, uncropped_->height, size.width,
                          size.height);

@@ -10,7 +10,7 @@
 
 namespace netc {
 
-// The part of a picture that a net sees, in the picture's pixels.
+// The part of a picture that a net sees, in the picture's pixels. A letterbox reaches beyond it.
 struct Placement {
   Size picture;
   double left = 0;
@@ -52,6 +52,7 @@ class Preprocessor {
  private:
   Size input_size(Size picture) const;
   Zooms zoom_for(Size picture) const;
+  void write_letterbox(const Raster<std::uint8_t>& pixels, std::span<const Plane> planes) const;
   bool mean_covers(Size input) const;
   Index picture_channel(Index channel) const { return color_ == ColorMode::kBgr ? 2 - channel : channel; }
 
@@ -60,6 +61,7 @@ class Preprocessor {
   ResizeMode resize_;
   std::optional<Size> uncropped_;
   bool crops_unscaled_;
+  float border_;
   Tensor mean_;
   std::vector<float> averages_;  // Of the mean. These two have a value for each channel.
   std::vector<float> scales_;

@@ -16,6 +16,13 @@ Zooms stretch_zooms(Size picture, Size whole, Size taken) {
           centre_of(ratio(whole.height, picture.height), whole.height, taken.height)};
 }
 
+Size fitted_size(Size picture, Size frame) {
+  const double factor = std::min(static_cast<double>(frame.width) / static_cast<double>(picture.width),
+                                 static_cast<double>(frame.height) / static_cast<double>(picture.height));
+  const auto zoomed = [&](Index length) { return std::max<Index>(std::llrint(static_cast<double>(length) * factor), 1); };
+  return {zoomed(picture.width), zoomed(picture.height)};
+}
+
 Zooms cover_zooms(Size picture, Size taken) {
   const double factor = std::max(static_cast<float>(taken.width) / static_cast<float>(picture.width),
                                  static_cast<float>(taken.height) / static_cast<float>(picture.height));

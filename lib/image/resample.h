@@ -37,12 +37,16 @@ Zooms stretch_zooms(Size picture, Size whole, Size taken);
 // Scales it until it covers what is taken from its centre.
 Zooms cover_zooms(Size picture, Size taken);
 
+// The picture's size once it is scaled until it just fits the frame.
+Size fitted_size(Size picture, Size frame);
+
 // Where one channel goes, as (pixel - mean) * scale.
 struct Plane {
   Index channel = 0;
   float mean = 0;
   float scale = 1;
   float* values = nullptr;
+  Index margin = 0;  // The values between one row and the next.
 };
 
 // Bilinear. Bytes go through the 8-bit arithmetic of OpenCV's resize, so that a net sees the values that it saw there.

@@ -55,6 +55,9 @@ Outputs compute(const op::DetectionOutput& op, Inputs inputs, Shapes shapes);
 // yolo.cpp
 Outputs compute(const op::YoloOutput& op, Inputs inputs, Shapes shapes);
 
+// select_boxes.cpp
+Outputs compute(const op::SelectBoxes& op, Inputs inputs, Shapes shapes);
+
 // regions.cpp
 Outputs compute(const op::Proposal& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::RoiPool& op, Inputs inputs, Shapes shapes);

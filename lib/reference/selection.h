@@ -33,6 +33,7 @@ extern const Scans kPlainScans;
 // As evaluate(), on inputs that have passed the shape rule.
 std::vector<Tensor> select(const op::DetectionOutput& op, std::span<const Tensor> inputs, const Scans& scans);
 std::vector<Tensor> select(const op::YoloOutput& op, std::span<const Tensor> inputs, const Scans& scans);
+std::vector<Tensor> select(const op::SelectBoxes& op, std::span<const Tensor> inputs, const Scans& scans);
 std::vector<Tensor> select(const op::Proposal& op, std::span<const Tensor> inputs, const Scans& scans);
 
 // The boxes that have survived so far.

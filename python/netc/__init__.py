@@ -7,10 +7,11 @@ from ._custom import CustomLayer, LayerDefinition
 from ._descriptions import Input, Layer, LayerTime, Output
 from ._errors import DeviceError, Error, FileError, InputError, ModelError, UsageError
 from ._model import Model, load
-from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
+from ._results import Detection, Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 __all__ = [
     "CustomLayer",
+    "Detection",
     "DeviceError",
     "Error",
     "FileError",

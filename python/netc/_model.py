@@ -17,8 +17,8 @@ from ._custom import CustomLayerType, for_library
 from ._descriptions import Input, Layer, LayerTime, layer_of, layer_time_of, output_of
 from ._errors import InputError, UsageError
 from ._files import Path, Source, is_path, open_files
-from ._pictures import Picture, preprocess
-from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
+from ._pictures import Picture, as_byte_rows, preprocess
+from ._results import Detection, Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
 Precision: TypeAlias = Literal["fp32", "fp16"]
@@ -66,6 +66,10 @@ class Model:
     def labels(self) -> tuple[str, ...]:
         """The names of the classes, if `load` or the .netc file gives any."""
         return tuple(self._model.labels())
+
+    @cached_property
+    def _detector(self) -> _core.Detector:
+        return _core.Detector(self._session)
 
     def run(self, inputs: Inputs) -> dict[str, Floats]:
         """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep."""
@@ -135,6 +139,14 @@ class Model:
             self._picture_inputs[input] = _core.PictureInput(self._model, input)
         return preprocess(self._picture_inputs[input], pictures, bgr)
 
+    def detect(self, picture: Picture, threshold: float = 0.5, *, bgr: bool = False) -> list[Detection]:
+        """A detector's boxes that reach the threshold, the best first. It takes one image, as `preprocess` does."""
+        if isinstance(picture, str | os.PathLike):
+            rows = self._detector.in_file(picture, float(threshold))
+        else:
+            rows = self._detector.in_pixels(as_byte_rows(picture), bool(bgr), float(threshold))
+        return [Detection(*row) for row in rows]
+
     def save(self, path: Path) -> None:
         """Writes a .netc file, whole or not at all."""
         _refuse_suffix(path, ".onnx", "export_onnx")
@@ -183,8 +195,10 @@ def load(
     mean: float | Sequence[float] | Path | None = None,
     scale: float | Sequence[float] | None = None,
     color: Literal["bgr", "rgb", "gray"] | None = None,
-    resize: Literal["stretch", "crop", "none"] | None = None,
+    resize: Literal["stretch", "crop", "none", "letterbox"] | None = None,
     labels: Path | None = None,
+    boxes: Literal["yolov5", "yolov8"] | None = None,
+    overlap: float | None = None,
     random_weights: bool = False,
     blobs: Mapping[str, Sequence[ArrayLike]] | None = None,
     phase: Literal["train", "test"] | None = None,
@@ -213,6 +227,8 @@ def load(
         "color": color,
         "resize": resize,
         "labels": labels,
+        "boxes": boxes,
+        "overlap": None if overlap is None else float(overlap),
         "random_weights": bool(random_weights),
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
         "phase": phase,

@@ -39,8 +39,12 @@ def preprocess(target: _core.PictureInput, pictures: Picture | Sequence[Picture]
         if len({item.shape for item in items}) != 1:
             raise InputError("a batch needs one or more images and, unless they are resized, all of one size")
         return np.concatenate(items)
-    require_picture(pictures)
-    pixels = np.asarray(pictures)
+    return target.from_pixels(as_byte_rows(pictures), bgr)
+
+
+def as_byte_rows(picture: object) -> NDArray[np.uint8]:
+    require_picture(picture)
+    pixels = np.asarray(picture)
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((), (1,), (3,)):
         raise InputError(f"an image is a path, or uint8 of H x W or H x W x 3, not {pixels.dtype} of {pixels.shape}")
-    return target.from_pixels(as_rows(pixels), bgr)
+    return as_rows(pixels)

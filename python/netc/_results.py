@@ -1,4 +1,4 @@
-"""What Model.backward and Model.optimize give."""
+"""What Model.detect, Model.backward and Model.optimize give."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -6,6 +6,15 @@ from ._arrays import Floats
 
 if TYPE_CHECKING:
     from ._model import Model
+
+
+class Detection(NamedTuple):
+    label: int
+    score: float
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom, in the image's pixels and cut to its edges."""
+    name: str
+    """Empty without labels."""
 
 
 class Gradients(NamedTuple):

@@ -1,5 +1,6 @@
 """OpenCV with netc's dnn: `from netc import cv2` in place of `import cv2`. It needs OpenCV, of any version."""
 
+import contextlib
 import sys
 from types import ModuleType
 from typing import Any
@@ -10,11 +11,28 @@ from . import dnn as _ours
 from .dnn._reading import UnknownFrameworkError
 
 
+class _Wrapper(type):
+    """Makes OpenCV's wrapper for what is neither our net nor its files."""
+
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:  # noqa: ANN401
+        if all(type(each) is not _opencv.dnn.Net for each in (*arguments, *keywords.values())):
+            with contextlib.suppress(UnknownFrameworkError):
+                return super().__call__(*arguments, **keywords)
+        return getattr(_opencv.dnn, cls.__name__)(*arguments, **keywords)
+
+
+dnn_Model, dnn_ClassificationModel, dnn_DetectionModel = (
+    _Wrapper(ours.__name__, (ours,), {}) for ours in (_ours.Model, _ours.ClassificationModel, _ours.DetectionModel)
+)
+
+
 class _Dnn(ModuleType):
-    """Ours for Caffe's nets and for blobs, and OpenCV's for the rest, such as readNetFromONNX."""
+    """Ours for Caffe's and Darknet's nets and for blobs, and OpenCV's for the rest, such as readNetFromONNX."""
+
+    Model, ClassificationModel, DetectionModel = dnn_Model, dnn_ClassificationModel, dnn_DetectionModel
 
     def __getattr__(self, name: str) -> Any:  # noqa: ANN401
-        is_ours = name in ("Net", "readNetFromCaffe", "blobFromImage", "blobFromImages")
+        is_ours = name in ("Net", "readNetFromCaffe", "readNetFromDarknet", "blobFromImage", "blobFromImages")
         return getattr(_ours if is_ours or not hasattr(_opencv.dnn, name) else _opencv.dnn, name)
 
     @staticmethod

@@ -51,7 +51,7 @@ void bind_files(nb::module_& module) {
           "contents_at",
           [](const std::filesystem::path& path) { return bytes_object(hold(name_model(path)).held.at(path).bytes()); })
       .def("detached", detached)
-      .def_prop_ro("is_caffe", [](const ModelFiles& files) { return !format_of(files).is_converted; })
+      .def_prop_ro("format", [](const ModelFiles& files) { return std::string(format_of(files).name); })
       .def_prop_ro("size",
                    [](const ModelFiles& files) {
                      std::size_t bytes = 0;

@@ -54,6 +54,8 @@ ModelOptions model_options(const nb::dict& keywords) {
   given.take("mean_file", options.pictures.mean_file);
   given.take("scale", options.pictures.scale);
   given.take("labels", options.pictures.labels_file);
+  given.take("boxes", options.boxes, names(BoxLayout()));
+  given.take("overlap", options.overlap);
   given.take("random_weights", options.random_weights);
   given.take("phase", options.phase, std::to_array<std::string_view>({"train", "test"}));
   given.take("level", options.level);

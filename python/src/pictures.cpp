@@ -1,6 +1,6 @@
 #include "binding.h"
 #include "image/resample.h"
-#include "netc/picture_input.h"
+#include "netc/detector.h"
 
 namespace netc::python {
 namespace {
@@ -16,11 +16,30 @@ Raster<Value> raster_in(const Rows<Value>& rows) {
   return {rows.data(), {shape[1], shape[0]}, shape[2], shape[0] > 1 ? rows.stride(0) : shape[1] * shape[2]};
 }
 
-Tensor tensor_from_pixels(const PictureInput& input, const Rows<std::uint8_t>& rows, bool bgr) {
+Pixels pixels_in(const Rows<std::uint8_t>& rows, bool bgr) {
   const Raster<std::uint8_t> raster = raster_in(rows);
   const ColorMode color = raster.channels == 1 ? ColorMode::kGray : bgr ? ColorMode::kBgr : ColorMode::kRgb;
+  return {raster.data, raster.size.width, raster.size.height, color, raster.row_stride};
+}
+
+Tensor tensor_from_pixels(const PictureInput& input, const Rows<std::uint8_t>& rows, bool bgr) {
   const ReleasedGil released;
-  return input.from_pixels({raster.data, raster.size.width, raster.size.height, color, raster.row_stride});
+  return input.from_pixels(pixels_in(rows, bgr));
+}
+
+auto detection_tuples(const std::vector<Detection>& detections) {
+  return rows_of(detections, [](const Detection& found) {
+    return std::tuple(found.label, found.score, std::tuple_cat(found.box), found.name);
+  });
+}
+
+auto detect_in_file(const Detector& detector, const std::filesystem::path& path, float threshold) {
+  return detection_tuples(detector.in_file(path, threshold));
+}
+
+auto detect_in_pixels(const Detector& detector, const Rows<std::uint8_t>& rows, bool bgr, float threshold) {
+  const ReleasedGil released;
+  return detection_tuples(detector.in_pixels(pixels_in(rows, bgr), threshold));
 }
 
 // Fills one item of a blob that has as many channels as the picture.
@@ -47,6 +66,10 @@ void bind_pictures(nb::module_& module) {
       .def(nb::init<const Model&, const std::string&>(), Released())
       .def("from_file", &PictureInput::from_file, Released())
       .def("from_pixels", tensor_from_pixels);
+  nb::class_<Detector>(module, "Detector")
+      .def(nb::init<Session>(), Released())
+      .def("in_file", detect_in_file, Released())
+      .def("in_pixels", detect_in_pixels);
   module.def("write_blob_from_bytes", write_blob<std::uint8_t>);
   module.def("write_blob_from_floats", write_blob<float>);
 }

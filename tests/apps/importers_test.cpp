@@ -6,8 +6,8 @@ namespace {
 
 TEST_CASE("a file of no known format is refused as such, and one with an odd name is known by its contents") {
   const Workspace here;
-  here.write("yolo.cfg", "[net]\nwidth=416\n");
-  CHECK_THAT(here.refuse("netc info yolo.cfg"), mentions("yolo.cfg: it is in no format that netc reads"));
+  here.write("yolo.ini", "[model]\nwidth=416\n");
+  CHECK_THAT(here.refuse("netc info yolo.ini"), mentions("yolo.ini: it is in no format that netc reads"));
   here.write("pointer", "version https://git-lfs.github.com/spec/v1\n");
   CHECK_THAT(here.refuse("netc info pointer"), mentions("git lfs pull"));
 

@@ -83,6 +83,27 @@ Values given_regions(Drawing& d) {
   return {d.b.node(region_pooling(d), {map, d.b.concat({d.b.apply(parts[0], Function::kThreshold), corners}, 1)})};
 }
 
+Values decoded_boxes(Drawing& d) {
+  const op::SelectBoxes op{
+      .layout = d.one_of({op::BoxFields::kScores, op::BoxFields::kProbabilities}),
+      .classes = d.pick(1, 3),
+      .overlap_threshold = d.one_of({0.0F, 0.2F, 0.45F}),
+      .score_threshold = d.one_of({0.0F, 0.3F, 2.0F}),
+      .keep_top_k = d.one_of({1, 5, 1000})};
+  const ValueId image = d.input({2, op.first_class() + op.classes + d.pick(0, 1), d.pick(2, 5), d.pick(2, 5)});
+  const ValueId planes = d.b.reshape(d.b.apply(image, Function::kAbs), 2, 2, {-1});
+  Values inputs{op.box_axis() == 2 ? planes : d.b.transpose(planes, {0, 2, 1})};
+  if (d.one_in(2)) inputs.push_back(image);
+  return {d.b.node(op, inputs)};
+}
+
+TEST_CASE("ONNX Runtime selects decoded boxes as the reference does") {
+  Trials trials;
+  trials.add_drawings("boxes", 16, decoded_boxes);
+  CHECK(trials.resized() > 30);
+  trials.check();
+}
+
 TEST_CASE("ONNX Runtime gives Caffe's rows of detections, in Caffe's order") {
   Trials trials;
   trials.add_drawings("ssd", 60, ssd);

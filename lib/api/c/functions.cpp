@@ -127,6 +127,14 @@ NetcModel* handle_of(const Model& model) {
   return new NetcModel(std::move(handle));
 }
 
+void hand_over(const std::vector<Detection>& detections, NetcDetectionCallback take, void* context) {
+  given(take, "take");
+  for (const auto& [image, label, score, box, name] : detections) {
+    const NetcDetection detection{label, name.c_str(), score, box[0], box[1], box[2], box[3]};
+    take(context, &detection);
+  }
+}
+
 template <class Item>
 const Item* list_of(const NetcModel* model, std::vector<Item> NetcModel::*items, std::size_t* count) {
   if (count != nullptr) *count = model == nullptr ? 0 : (model->*items).size();
@@ -219,6 +227,21 @@ NetcError* netc_session_profile(const NetcSession* session, const NetcInput* inp
     given(take, "take");
     for (const LayerTime& layer : given(session, "session")->session.profile(tensors_from(inputs, input_count), runs))
       take(context, layer.name.c_str(), layer.type.c_str(), layer.ms);
+  });
+}
+
+NetcError* netc_session_detect_file(const NetcSession* session, const char* path, float threshold,
+                                    NetcDetectionCallback take, void* context) {
+  return guarded([&] {
+    hand_over(Detector(given(session, "session")->session).in_file(given(path, "path"), threshold), take, context);
+  });
+}
+
+NetcError* netc_session_detect_pixels(const NetcSession* session, const uint8_t* rgb, int64_t width, int64_t height,
+                                      float threshold, NetcDetectionCallback take, void* context) {
+  return guarded([&] {
+    const Pixels pixels{given(rgb, "rgb"), width, height};
+    hand_over(Detector(given(session, "session")->session).in_pixels(pixels, threshold), take, context);
   });
 }
 

@@ -87,6 +87,20 @@ Values decode(Builder& b, const op::YoloOutput& op, const Values& maps) {
   return map_each(lists, [&](const Values& parts) { return parts.size() == 1 ? parts[0] : b.concat(parts, 1); });
 }
 
+Values decode(Builder& b, const op::SelectBoxes& op, const Values& inputs) {
+  const ValueId rows = op.box_axis() == 1 ? inputs[0] : b.transpose(inputs[0], {0, 2, 1});
+  const auto fields = [&](Index first, Index count) {
+    return b.node(op::Crop{2, {first}, {b.size(rows, 2) - first - count}}, {rows});
+  };
+  Values box = {fields(0, 2), fields(2, 2)};
+  for (ValueId& pair : box) {
+    if (inputs.size() == 2) pair = b.combine(pair, Function::kDiv, b.flatten(b.width_and_height(inputs[1]), 0), 2);
+  }
+  ValueId scores = fields(op.first_class(), op.classes);
+  if (op.layout == op::BoxFields::kProbabilities) scores = b.broadcast(scores, Function::kMul, fields(4, 1));
+  return {corners_around(b, box[0], b.linear(box[1], 0.5F)), scores};
+}
+
 Values decode(Builder& b, const op::Proposal& op, const Values& inputs) {
   const Index count = std::ssize(op.anchors) / 4;
   const ValueId offsets = by_cell(b, inputs[1], count);

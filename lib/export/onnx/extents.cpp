@@ -147,6 +147,7 @@ class Rules {
   void rule(const op::NonZero& /*op*/, Extents& y) { y[0].unknowns = fresh(); }
   void rule(const op::DetectionOutput& /*op*/, Extents& y) { y[2].unknowns = fresh(); }
   void rule(const op::YoloOutput& /*op*/, Extents& y) { y[2].unknowns = fresh(); }
+  void rule(const op::SelectBoxes& /*op*/, Extents& y) { y[2].unknowns = fresh(); }
   void rule(const op::Proposal& /*op*/, Extents& y) {
     y[0].unknowns = output_ == 0 ? fresh() : extents_[node_->outputs[0]][0].unknowns;
   }

@@ -91,6 +91,7 @@ Wires map(const op::NonZero& op, const Node& node, Mapping& m);
 Wires map(const op::PriorBox& op, const Node& node, Mapping& m);
 Wires map(const op::DetectionOutput& op, const Node& node, Mapping& m);
 Wires map(const op::YoloOutput& op, const Node& node, Mapping& m);
+Wires map(const op::SelectBoxes& op, const Node& node, Mapping& m);
 Wires map(const op::Proposal& op, const Node& node, Mapping& m);
 Wires map(const op::RoiPool& op, const Node& node, Mapping& m);
 // Export refuses it.

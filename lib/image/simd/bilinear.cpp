@@ -143,7 +143,7 @@ class FloatBlender {
 };
 
 Plane row_of(Plane plane, Index y, Index width) {
-  plane.values += y * width;
+  plane.values += y * (width + plane.margin);
   return plane;
 }
 

@@ -2,6 +2,7 @@
 
 #include "caffe/draft.h"
 #include "graph/uses.h"
+#include "importer/boxes.h"
 
 namespace netc::caffe {
 namespace {
@@ -34,6 +35,7 @@ void add_notes(const std::vector<Error>& warnings, std::vector<Diagnostic>& note
 }  // namespace
 
 Import CaffeImporter::load(const ModelFiles& files, const ModelOptions& options, WeightsMode weights) const {
+  within({files.main()}, [&] { refuse_box_options(options); });
   std::optional<Caffemodel> model;
   if (files.net.empty()) model.emplace(files.weights, files.held);
   const Net net = read_net(files, model, options);

@@ -5,6 +5,7 @@
 
 #include "caffe/companions.h"
 #include "caffe/import.h"
+#include "darknet/darknet.h"
 #include "data/npy.h"
 #include "data/text_lines.h"
 #include "dnnmark/dnnmark.h"
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 const std::vector<std::shared_ptr<const Importer>>& importers() {
   static const std::vector<std::shared_ptr<const Importer>> all = {
       std::make_shared<StoredImporter>(),
+      std::make_shared<darknet::DarknetImporter>(),
       std::make_shared<dnnmark::DnnMarkImporter>(),
       std::make_shared<caffe::CaffeImporter>(),
   };
@@ -40,6 +42,10 @@ std::string lower_case(std::string text) {
 std::string lower_extension(const fs::path& path) { return lower_case(path.extension()); }
 
 std::string model_stem(const fs::path& path) { return without_txt(path).stem(); }
+
+std::vector<ModelFormat> all_formats() {
+  return map_each(importers(), [](const auto& importer) { return importer->format; });
+}
 
 Recognition recognize_name(const fs::path& path) {
   const std::string extension = lower_extension(without_txt(path));

@@ -23,6 +23,8 @@ std::string lower_extension(const std::filesystem::path& path);
 // "deploy" for "a/deploy.prototxt", and for "a/deploy.prototxt.txt" as browsers save it.
 std::string model_stem(const std::filesystem::path& path);
 
+std::vector<ModelFormat> all_formats();
+
 // By its extension, in any letter case.
 Recognition recognize_name(const std::filesystem::path& path);
 

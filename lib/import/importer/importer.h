@@ -80,6 +80,10 @@ struct ModelFormat {
   std::string_view weights_extension;  // Empty if a model is one file.
   bool is_converted = false;           // It holds a graph already, and so no blobs but its outputs.
   bool is_benchmark = false;           // Its nets are written to be timed, and come with no input.
+  std::string_view weights_noun = "caffemodel";
+  bool shares_extensions = false;  // With files that are no models, so that in a folder only their contents count.
+
+  std::string_view net_noun() const { return extension.substr(1); }
 };
 
 // Turns one format into a graph. Each has a folder of lib/import, and a row in formats/formats.cpp.

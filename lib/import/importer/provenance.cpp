@@ -54,6 +54,8 @@ std::vector<std::string> spell_options(const ModelOptions& options) {
     words.push_back(fmt::format("--input-shape={}={}", input, fmt::join(shape, ",")));
   }
   spell_picture_options(options.pictures, words);
+  if (options.boxes) words.push_back(fmt::format("--boxes={}", spelling(*options.boxes)));
+  if (options.overlap) words.push_back(fmt::format("--overlap={}", *options.overlap));
   return words;
 }
 

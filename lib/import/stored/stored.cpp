@@ -7,6 +7,7 @@
 #include "caffe/layer_details.h"
 #include "graph/ports.h"
 #include "graph/uses.h"
+#include "importer/boxes.h"
 #include "importer/provenance.h"
 
 namespace netc {
@@ -66,6 +67,7 @@ Import with_options(StoredModel model, const std::filesystem::path& path, const 
     if (!options.fuse && model.provenance.fused) {
       fail(ErrorKind::kModel, "{} cannot undo the fusion of a .netc file; {}", Option::kNoFuse, kUseCaffeFiles);
     }
+    apply_box_options(model.graph, options);
     if (!options.outputs.empty()) choose_outputs(model.graph, options.outputs);
     if (!options.input_shapes.empty()) set_input_shapes(model.graph, options.input_shapes);
   } catch (const Error& error) {

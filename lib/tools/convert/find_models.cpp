@@ -18,18 +18,18 @@ BatchEntry failure(const fs::path& source, const Error& error) {
 }
 
 // A caffemodel that no prototxt takes is a model of its own.
-std::vector<BatchEntry> pair_files(const Paths& prototxts, const FolderWeights& weights) {
-  std::vector<BatchEntry> entries;
+void pair_files(const fs::path& folder, const Paths& nets, const ModelFormat& format, std::vector<BatchEntry>& entries) {
+  const FolderWeights weights(folder, format);
   std::set<fs::path> paired;
-  for (const fs::path& prototxt : prototxts) {
-    const Pairing pairing = weights.pair(prototxt);
-    entries.push_back({.source = prototxt, .files = {prototxt, pairing.weights}, .doubt = pairing.doubt});
+  for (const fs::path& net : nets) {
+    if (!is_net_of(net, format)) continue;
+    const Pairing pairing = weights.pair(net);
+    entries.push_back({.source = net, .files = {net, pairing.weights}, .doubt = pairing.doubt});
     paired.insert(pairing.weights);
   }
-  for (const fs::path& caffemodel : weights.unclaimed()) {
-    if (!paired.contains(caffemodel)) entries.push_back({.source = caffemodel, .files = {.weights = caffemodel}});
+  for (const fs::path& lone : weights.unclaimed()) {
+    if (!paired.contains(lone) && !format.shares_extensions) entries.push_back({.source = lone, .files = {.weights = lone}});
   }
-  return entries;
 }
 
 // Sources that would share a result all fail, so that what it holds never depends on which came last.
@@ -53,7 +53,7 @@ void search(const fs::path& folder, const fs::path& output_dir, std::string_view
   std::error_code error;
   const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
   if (error) throw Error(ErrorKind::kFile, "cannot list this folder: " + error.message(), {folder});
-  Paths prototxts;
+  Paths nets;
   for (const fs::directory_entry& entry : entries) {
     const fs::path& path = entry.path();
     if (path.filename().native().starts_with('.')) continue;
@@ -61,7 +61,7 @@ void search(const fs::path& folder, const fs::path& output_dir, std::string_view
       if (entry.is_directory(error)) {
         if (!entry.is_symlink(error)) search(path, output_dir / path.filename(), extension, found);
       } else if (const FileKind role = role_in_folder(path); role == FileKind::kNet) {
-        prototxts.push_back(path);
+        nets.push_back(path);
       } else if (role != FileKind::kUnknown) {
         const char* reason = role == FileKind::kSolver ? "it is a solver" : "it is a label map";
         found.push_back({.source = path, .status = BatchStatus::kSkipped, .reason = reason});
@@ -70,7 +70,10 @@ void search(const fs::path& folder, const fs::path& output_dir, std::string_view
       found.push_back(failure(path, unreadable));
     }
   }
-  std::vector<BatchEntry> models = pair_files(prototxts, FolderWeights(folder));
+  std::vector<BatchEntry> models;
+  for (const ModelFormat& format : all_formats()) {
+    if (!format.weights_extension.empty()) pair_files(folder, nets, format, models);
+  }
   assign_outputs(models, output_dir, extension);
   found.insert(found.end(), models.begin(), models.end());
 }

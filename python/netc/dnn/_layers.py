@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from .. import _core, _descriptions
 from .._arrays import Floats, as_floats
 from .._errors import UsageError
+from ._darknet import list_darknet_layers
 from ._naming import Listed, list_layers
 
 
@@ -53,7 +54,8 @@ class Layer:
     def blobs(self) -> tuple[Floats, ...]:
         """Copies of the layer's weights. Assign to this to change them; the next `forward` uses the new ones."""
         blobs = self._weights.assigned.get(self._source.name) or self._weights.stored.get(self._source.name, [])
-        mats = [as_mat(blob).copy() for blob in blobs if self._listed.has_weights]
+        shaped = np.atleast_2d if self._listed.has_rows else as_mat
+        mats = [shaped(blob).copy() for blob in blobs if self._listed.has_weights]
         if self.type == "InnerProduct" and mats:
             return (mats[0].reshape(mats[0].shape[-2:]), *(bias.reshape(1, -1) for bias in mats[1:]))
         return tuple(mats)
@@ -81,7 +83,8 @@ class Layers:
         self.weights = Weights(files)
         inputs, rows = files.survey() if files else ([], [])
         self.inputs = tuple(inputs)
-        listed = list(list_layers([_descriptions.layer_of(row) for row in rows], self.inputs))
+        lister = list_darknet_layers if files and files.format == "Darknet" else list_layers
+        listed = list(lister([_descriptions.layer_of(row) for row in rows], self.inputs))
         self.by_id = [Layer(layer, self.weights) for layer in listed]
         self.ids_by_source = {layer.source.name: index for index, layer in enumerate(listed) if layer.has_weights}
         self.ids = self.ids_by_source | {layer.name: index for index, layer in reversed(list(enumerate(listed)))}

@@ -20,6 +20,12 @@ class Listed(NamedTuple):
     tops: tuple[str, ...]
     has_weights: bool = False
     """Whether those under the source's name are its own."""
+    has_rows: bool = False
+    """Whether a blob of one axis is a row, and not a column."""
+
+
+def list_inputs(inputs: tuple[str, ...]) -> Listed:
+    return Listed("_input", "", Layer("_input", "", (), inputs, {}), (), ())
 
 
 def list_layers(sources: Sequence[Layer], inputs: tuple[str, ...]) -> Iterator[Listed]:
@@ -29,7 +35,7 @@ def list_layers(sources: Sequence[Layer], inputs: tuple[str, ...]) -> Iterator[L
     def values(names: Sequence[str]) -> tuple[str, ...]:
         return tuple(_value_name(blob, max(writes[blob] - 1, 0), blobs) for blob in names)
 
-    yield Listed("_input", "", Layer("_input", "", (), inputs, {}), (), ())
+    yield list_inputs(inputs)
     names: Counter[str] = Counter()
     for source in sources:
         repeats = names[source.name]

@@ -22,6 +22,7 @@ _REMEDIES = {
     "outputs": "ask forward for a layer before it",
     "layer_aliases": "give dnn_registerLayer a class for it, or ask forward for a layer before it",
     "blobs": "give readNetFromCaffe a caffemodel that has them, or assign the layer's blobs",
+    "random_weights": "give readNetFromDarknet its .weights file, or assign the layers' blobs",
 }
 
 
@@ -49,6 +50,7 @@ class Net:
         self._latest_inputs: dict[str, Floats] = {}  # Of any thread.
         self._target = DNN_TARGET_CPU
         self._fuse = True
+        self._heads_suppress = True  # A DetectionModel does that itself.
         self._start()
 
     def _start(self) -> None:
@@ -170,7 +172,7 @@ class Net:
         inputs = self._latest_inputs | self._caller.inputs
         program = self._program(names, all_tops, inputs)
         start = perf_counter_ns()
-        results = program.run(inputs)
+        results = program.run(inputs, self._heads_suppress)
         self._caller.last_run = self._latest_run = _Run(program, inputs, perf_counter_ns() - start)
         return results
 

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._arrays import Floats
+from .._descriptions import Layer
 from .._errors import DeviceError
 from ._constants import DNN_TARGET_CUDA, DNN_TARGET_CUDA_FP16, DNN_TARGET_OPENCL, DNN_TARGET_OPENCL_FP16
 from ._custom import registered_layers
+from ._darknet import HEAD_THRESHOLDS, head_rows
 from ._layers import Layers, Top, as_mat
 
 _GPU_PRECISIONS = {
@@ -48,7 +50,7 @@ class Program:
             "outputs": list(values),
             "input_shapes": {name: array.shape for name, array in inputs.items()},
             "blobs": layers.weights.assigned,
-            "crop": "corner",
+            "crop": "corner" if files.format == "Caffe" else None,
             "fuse": fuse,
             "custom_layers": registered_layers(),
         }
@@ -59,18 +61,15 @@ class Program:
         self._state = state
         self._layers = layers
         self._input_names = [name for name, _, _ in self._model.inputs]
-        self._results = [(values[top.value], _rows_for_an_image(top)) for top in tops]
+        self._results = [(values[top.value], top.writer) for top in tops]
         self._shares: tuple[list[tuple[int, ...]], NDArray[np.float64]] | None = None
         self._open()
 
-    def run(self, inputs: dict[str, Floats]) -> list[Floats]:
+    def run(self, inputs: dict[str, Floats], suppresses: bool) -> list[Floats]:
         if self._threads != _threads:
             self._open()
         outputs = self._session.run([inputs.get(name) for name in self._input_names])
-        return [
-            as_mat(outputs[index]) if rows is None else _padded(outputs[index], rows * len(next(iter(inputs.values()))))
-            for index, rows in self._results
-        ]
+        return [_as_in_opencv(outputs[index], writer, inputs, suppresses) for index, writer in self._results]
 
     def shares(self, inputs: dict[str, Floats]) -> NDArray[np.float64]:
         """Each layer's part of a run's time. It is measured once for a size, so that asking after each run is cheap."""
@@ -119,10 +118,13 @@ class Programs:
         return program
 
 
-def _rows_for_an_image(top: Top) -> int | None:
-    if top.writer.type != "DetectionOutput":
-        return None
-    return int(top.writer.parameters.get("detection_output_param", {}).get("keep_top_k", 0))
+def _as_in_opencv(output: Floats, writer: Layer, inputs: dict[str, Floats], suppresses: bool) -> Floats:
+    if writer.type in HEAD_THRESHOLDS:
+        return head_rows(writer, output, suppresses)
+    if writer.type != "DetectionOutput":
+        return as_mat(output)
+    rows = int(writer.parameters.get("detection_output_param", {}).get("keep_top_k", 0))
+    return _padded(output, rows * len(next(iter(inputs.values()))))
 
 
 def _padded(detections: Floats, rows: int) -> Floats:

@@ -121,6 +121,8 @@ bool lower(Planner& planner, const Node& node, const op::DetectionOutput& op) {
 
 bool lower(Planner& planner, const Node& node, const op::YoloOutput& op) { return emit_selection(planner, node, op); }
 
+bool lower(Planner& planner, const Node& node, const op::SelectBoxes& op) { return emit_selection(planner, node, op); }
+
 bool lower(Planner& planner, const Node& node, const op::Proposal& op) { return emit_selection(planner, node, op); }
 
 bool lower(Planner& planner, const Node& node, const op::Scatter& /*op*/) {

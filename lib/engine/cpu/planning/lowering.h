@@ -20,6 +20,7 @@ bool lower(Planner& planner, const Node& node, const op::Scatter& op);
 bool lower(Planner& planner, const Node& node, const op::RoiPool& op);
 bool lower(Planner& planner, const Node& node, const op::DetectionOutput& op);
 bool lower(Planner& planner, const Node& node, const op::YoloOutput& op);
+bool lower(Planner& planner, const Node& node, const op::SelectBoxes& op);
 bool lower(Planner& planner, const Node& node, const op::Proposal& op);
 bool lower(Planner& planner, const Node& node, const op::Recurrent& op);
 bool lower(Planner& planner, const Node& node, const op::FilterGradient& op);

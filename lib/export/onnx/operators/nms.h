@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "onnx/expressions.h"
 
 namespace netc::onnx {
@@ -10,6 +12,8 @@ struct Ranking {
   Wire length;  //
   Wire boxes;   // lists x length x 4
   Wire scores;  // lists x length
+  // lists x classes x length: 1 for each box's class, if only boxes of one class suppress each other.
+  std::optional<Wire> classes;
 };
 
 struct NmsRule {
