@@ -20,7 +20,8 @@ std::optional<Number> number_in(std::string_view text) {
 
 float parse_share(std::string_view option, std::string_view noun, std::string_view value) {
   const double share = number_in<double>(value).value_or(-1);
-  if (!(share >= 0 && share <= 1)) fail(ErrorKind::kUsage, "{} takes a {} from 0 to 1, but got '{}'", option, noun, value);
+  if (!(share >= 0 && share <= 1))
+    fail(ErrorKind::kUsage, "{} takes a {} from 0 to 1, but got '{}'", option, noun, value);
   return static_cast<float>(share);
 }
 
@@ -139,8 +140,10 @@ void add_model_options(CLI::App& command, ModelOptions& options) {
            "A blob to give in place of the net's own outputs; repeatable");
   add_repeatable(command, "--input-shape", "NAME=1,3,224,224", "An input's shape; repeatable",
                  [&](const std::string& value) { take_input_shape(value, options); });
-  add_choice(command, "--boxes", options.boxes, "Decode the first output as this detector's, where the file does not say");
-  add_value(command, "--overlap", "X", "The most that two YOLO boxes of one class may overlap (default: 0.45, or 0.7 from v8 on)",
+  add_choice(command, "--boxes", options.boxes,
+             "Decode the first output as this detector's, where the file does not say");
+  add_value(command, "--overlap", "X",
+            "The most that two YOLO boxes of one class may overlap (default: 0.45, or 0.7 from v8 on)",
             [&](const std::string& value) { options.overlap = parse_share("--overlap", "share", value); });
   command.add_flag("--random-weights", options.random_weights, "Give random weights to layers that have none");
   command.add_flag_callback(

@@ -48,7 +48,8 @@ bool run_batch(const Arguments& arguments) {
                              : arguments.format == Format::kJson ? json_format()
                                                                  : netc_format();
   std::vector<BatchEntry> entries = plan_batch(arguments.batch, arguments.output_dir, format.extension);
-  if (entries.empty()) throw Error(ErrorKind::kFile, "there is no prototxt, caffemodel or cfg under it", {arguments.batch});
+  if (entries.empty())
+    throw Error(ErrorKind::kFile, "there is no prototxt, caffemodel or cfg under it", {arguments.batch});
   make_folders(arguments.output_dir);
   Paths sources = source_paths({}, arguments.options);
   for (const BatchEntry& entry : entries) sources.push_back(entry.source);

@@ -17,9 +17,9 @@ namespace netc {
 enum class ColorMode { kBgr, kRgb, kGray };
 
 enum class ResizeMode {
-  kStretch,  // To the input's size.
-  kCrop,     // Scaled until it covers the input, which takes its centre.
-  kNone,     // The net runs at the picture's size.
+  kStretch,    // To the input's size.
+  kCrop,       // Scaled until it covers the input, which takes its centre.
+  kNone,       // The net runs at the picture's size.
   kLetterbox,  // Scaled until it just fits the input, whose rest is grey.
 };
 

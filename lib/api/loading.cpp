@@ -52,7 +52,8 @@ Import import_with_weights(const ModelFiles& files, const ModelOptions& options,
     if (doubt.empty() || options.random_weights) throw;
     import_model(files, options, WeightsMode::kShapeOnly);  // Throws if something other than the weights is wrong.
     throw Error(ErrorKind::kFile,
-                diagnose("{}; name its {} after the {}, or use {}", doubt, format_of(files).weights_noun, format_of(files).net_noun(), Option::kRandomWeights),
+                diagnose("{}; name its {} after the {}, or use {}", doubt, format_of(files).weights_noun,
+                         format_of(files).net_noun(), Option::kRandomWeights),
                 {files.net});
   }
 }
@@ -61,7 +62,8 @@ Import import_with_weights(const ModelFiles& files, const ModelOptions& options,
 
 std::string find_weights(ModelFiles& files, const ModelOptions& options, const LoadHints& hints) {
   if (!files.weights.empty() || files.in_memory || format_of(files).weights_extension.empty()) return {};
-  const Pairing pairing = hints.pairing ? *hints.pairing : FolderWeights(files.net.parent_path(), format_of(files)).pair(files.net);
+  const Pairing pairing =
+      hints.pairing ? *hints.pairing : FolderWeights(files.net.parent_path(), format_of(files)).pair(files.net);
   if (pairing.weights.empty()) return pairing.doubt;
   files.weights = pairing.weights;
   options.on_note("taking the weights from " + files.weights.native());
@@ -108,7 +110,9 @@ Findings check(ModelFiles files, const ModelOptions& options) {
   files.importer = importer_of(files);
   const std::string doubt = find_weights(files, options);
   if (files.weights.empty() && !files.importer->format.weights_extension.empty())
-    options.on_note((doubt.empty() ? fmt::format("no {} was named or found", files.importer->format.weights_noun) : doubt) + ", so the weights are not checked");
+    options.on_note(
+        (doubt.empty() ? fmt::format("no {} was named or found", files.importer->format.weights_noun) : doubt) +
+        ", so the weights are not checked");
   Findings findings = files.importer->check(files, options);
   if (ModelOptions sized = options; !findings.errors.empty() && add_data_layer_sizes(files, sized))
     findings = files.importer->check(files, sized);

@@ -38,7 +38,8 @@ ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& seco
   if (kind != FileKind::kWeights) return files;
   const ModelFormat& format = files.importer->format;
   if (second_kind != FileKind::kNet)
-    refuse(first, diagnose("this is a {}, but the first of two files must be the {}", format.weights_noun, format.net_noun()));
+    refuse(first,
+           diagnose("this is a {}, but the first of two files must be the {}", format.weights_noun, format.net_noun()));
   refuse(first, diagnose("this is a {}, so the arguments seem swapped; put the {} {} first", format.weights_noun,
                          format.net_noun(), second->native()));
 }

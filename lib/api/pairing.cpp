@@ -61,7 +61,8 @@ FileKind role_in_folder(const fs::path& path) {
   const std::string extension = lower_extension(path);
   if (!is_named && extension != ".pt" && extension != ".pbtxt") return FileKind::kUnknown;
   if (const auto named = recognize_name(path).importer; named && named->format.shares_extensions)
-    return named->recognize(path, telling_start(path, {}).bytes()) == FileKind::kNet ? FileKind::kNet : FileKind::kUnknown;
+    return named->recognize(path, telling_start(path, {}).bytes()) == FileKind::kNet ? FileKind::kNet
+                                                                                     : FileKind::kUnknown;
   const FileKind contents = recognize_file(path).kind;
   if (contents == FileKind::kSolver || contents == FileKind::kLabelMap) return contents;
   return is_named || contents == FileKind::kNet ? FileKind::kNet : FileKind::kUnknown;

@@ -19,7 +19,7 @@ struct ClassScore {
 
 struct SummaryOptions {
   Index top = 5;
-  std::optional<float> threshold;  // By default a picture's, and none for a tensor.
+  std::optional<float> threshold;   // By default a picture's, and none for a tensor.
   std::vector<std::string> labels;  // They name the classes of each output that has so many.
   Index values = 12;                // How many of an output's first values to keep.
 };

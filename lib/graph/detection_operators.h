@@ -92,7 +92,8 @@ struct YoloOutput {
 // What is known of each of P boxes, after its centre and its size.
 enum class BoxFields {
   kScores,         // N x (4 + classes + any others) x P.
-  kProbabilities,  // N x P x (5 + classes + any others): its objectness, and the factors that give its scores from that.
+  kProbabilities,  // N x P x (5 + classes + any others): its objectness, and the factors that give its scores from
+                   // that.
   kProducts,       // The same with the scores themselves, which are at most the objectness.
 };
 constexpr auto names(BoxFields) { return std::to_array<std::string_view>({"scores", "probabilities", "products"}); }

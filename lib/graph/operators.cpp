@@ -22,7 +22,9 @@ bool reads_shape_only(const Operator& op, Index input) {
          (input == 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize, op::SelectBoxes>(op));
 }
 
-bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput, op::SelectBoxes>(op); }
+bool gives_detections(const Operator& op) {
+  return is_any_of<op::DetectionOutput, op::YoloOutput, op::SelectBoxes>(op);
+}
 
 bool has_counted_outputs(const Operator& op) {
   return gives_detections(op) || is_any_of<op::Proposal, op::NonZero>(op);

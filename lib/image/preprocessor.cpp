@@ -159,7 +159,8 @@ std::string Preprocessor::describe() const {
   std::string sizing =
       fmt::format("{} to {}x{}", resize_ == ResizeMode::kCrop ? cropping : "stretched", size.width, size.height);
   if (keeps_size()) sizing = "at its own size";
-  if (resize_ == ResizeMode::kLetterbox) sizing = fmt::format("letterboxed to {}x{} on {}", size.width, size.height, border_);
+  if (resize_ == ResizeMode::kLetterbox)
+    sizing = fmt::format("letterboxed to {}x{} on {}", size.width, size.height, border_);
   if (resize_ == ResizeMode::kCrop && uncropped_) {
     sizing = fmt::format("stretched to {}x{} and cropped to {}x{}", uncropped_->width, uncropped_->height, size.width,
                          size.height);

@@ -19,7 +19,9 @@ Zooms stretch_zooms(Size picture, Size whole, Size taken) {
 Size fitted_size(Size picture, Size frame) {
   const double factor = std::min(static_cast<double>(frame.width) / static_cast<double>(picture.width),
                                  static_cast<double>(frame.height) / static_cast<double>(picture.height));
-  const auto zoomed = [&](Index length) { return std::max<Index>(std::llrint(static_cast<double>(length) * factor), 1); };
+  const auto zoomed = [&](Index length) {
+    return std::max<Index>(std::llrint(static_cast<double>(length) * factor), 1);
+  };
   return {zoomed(picture.width), zoomed(picture.height)};
 }
 

@@ -103,6 +103,33 @@ static void check_notes(void) {
   netc_model_free(model);
 }
 
+static void keep_detection(void* kept, const NetcDetection* detection) { *(NetcDetection*)kept = *detection; }
+
+/* The net's one box covers the middle half of its input. */
+static void check_detection(void) {
+  const char cfg[] =
+      "[net]\nwidth=4\nheight=4\nchannels=1\n[avgpool]\n[conv]\nfilters=7\nactivation=linear\n"
+      "[yolo]\nclasses=2\nanchors=2,2";
+  const struct {
+    int32_t header[5];
+    float values[14];
+  } weights = {{0, 2}, {0, 0, 0, 0, 9, -9, 9}};
+  const uint8_t rgb[8 * 4 * 3] = {0};
+  NetcModel* model = NULL;
+  NetcSession* session = NULL;
+  NetcDetection found = {0};
+  SUCCEEDS(netc_model_from_memory(cfg, strlen(cfg), &weights, sizeof(weights), NULL, &model));
+  SUCCEEDS(netc_session_create(model, NULL, 0, &session));
+  SUCCEEDS(netc_session_detect_pixels(session, rgb, 8, 4, 0.5F, keep_detection, &found));
+  CHECK(found.label == 1 && found.left == 2 && found.top == 1 && found.right == 6 && found.bottom == 3);
+  found.score = 0;
+  SUCCEEDS(netc_session_detect_file(session, "digit.png", 0.5F, keep_detection, &found));
+  CHECK(found.score > 0.99F);
+  CHECK(fails(netc_session_detect_file(session, "digit.png", 2, keep_detection, &found), NETC_ERROR_USAGE, "0 to 1"));
+  netc_session_free(session);
+  netc_model_free(model);
+}
+
 int main(int argc, char** argv) {
   static char first[1 << 16];
   static char second[1 << 16];
@@ -110,6 +137,7 @@ int main(int argc, char** argv) {
   CHECK(strcmp(netc_version(), argv[1]) == 0);
   check_ports();
   check_notes();
+  check_detection();
 
   NetcModel* model = NULL;
   SUCCEEDS(netc_model_load("digits.prototxt", "digits.caffemodel", NULL, &model));

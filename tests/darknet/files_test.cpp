@@ -79,17 +79,20 @@ TEST_CASE("a cfg past a limit is refused") {
   for (Index i = 0; i < darknet::kMaxSections; ++i) sections += "[empty] ";
   CHECK(std::ssize(DarknetFiles{cfg_of(sections)}.import().graph.layers) == darknet::kMaxSections + 1);
   CHECK_THAT(DarknetFiles{cfg_of(sections + "[empty]")}.error(), mentions("limit of 10000 layers"));
-  CHECK_THAT(DarknetFiles{cfg_of("[empty]") + std::string(darknet::kMaxConfigBytes, '\n')}.error(), mentions("limit of 4 MB"));
+  CHECK_THAT(DarknetFiles{cfg_of("[empty]") + std::string(darknet::kMaxConfigBytes, '\n')}.error(),
+             mentions("limit of 4 MB"));
   CHECK_THAT(DarknetFiles{cfg_of(fmt::format("[empty] [route] layers={}", fmt::join(Shape(257), ",")))}.error(),
              mentions("limit of 256 values"));
 }
 
 TEST_CASE("a cfg may be saved as editors do, and check names every problem") {
-  const DarknetFiles loose{"\xEF\xBB\xBF# Mine\r\n\r\n[NET]\r\nWidth = 2 ; pixels\r\nheight=1\r\nchannels=1\r\n"
-                           "  [Upsample] # Twice\r\nstride = 2.0\r\nscale=\r\n"};
+  const DarknetFiles loose{
+      "\xEF\xBB\xBF# Mine\r\n\r\n[NET]\r\nWidth = 2 ; pixels\r\nheight=1\r\nchannels=1\r\n"
+      "  [Upsample] # Twice\r\nstride = 2.0\r\nscale=\r\n"};
   CHECK(loose.run(ramp({1, 1, 1, 2})).shape() == Shape{1, 1, 2, 4});
 
-  const ModelFiles files = DarknetFiles{cfg_of("[max] stirde=2 size=1 size=3 [gru] [conv] [route] layers=0 [conv] xnor=1")}.files();
+  const ModelFiles files =
+      DarknetFiles{cfg_of("[max] stirde=2 size=1 size=3 [gru] [conv] [route] layers=0 [conv] xnor=1")}.files();
   const Findings findings = importer_of(files)->check(files, {});
   const auto line_of = [](const Diagnostic& problem) { return problem.location.line; };
   CHECK(map_each(findings.errors, line_of) == std::vector{9, 14});

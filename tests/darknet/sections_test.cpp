@@ -49,7 +49,8 @@ TEST_CASE("a convolutional section reads its bias, scale, mean, variance and mat
   check_sections("[conv] filters=2 groups=2 activation=linear", x, Tensor({1, 2, 1, 1}, {3, 40}), {0, 0, 3, 4});
   check_sections("[convolutional]", x, Tensor({1, 1, 1, 1}, {0.5F}), {-21, 1, 2});  // Logistic by default.
   // The epsilon, 1e-5, is under the root: 0.02 * (21 - 1) / sqrt(9e-5 + 1e-5) + 7.
-  check_sections("[conv] batch_normalize=1 activation=linear", x, Tensor({1, 1, 1, 1}, {47}), {7, 0.02F, 1, 9e-5F, 1, 2});
+  check_sections("[conv] batch_normalize=1 activation=linear", x, Tensor({1, 1, 1, 1}, {47}),
+                 {7, 0.02F, 1, 9e-5F, 1, 2});
   check_sections("[conv] filters=2 activation=linear [conv] filters=2 share_index=-1 activation=linear", x,
                  Tensor({1, 2, 1, 1}, {3, 12}), {1, 1, 1, 0, 0, 1});
 }
@@ -58,16 +59,20 @@ TEST_CASE("a convolution's pad is a flag, and dilation multiplies it") {
   const std::vector<float> corners{0, 1, 0, 0, 0, 0, 0, 0, 0, 10};
   const Tensor x = ramp({1, 1, 3, 3});
   check_sections("[conv] size=3 pad=5 stride=2 activation=linear", x, Tensor({1, 1, 2, 2}, {40, 0, 0, 4}), corners);
-  check_sections("[conv] size=3 padding=1 stride_x=2 stride_y=3 activation=linear", x, Tensor({1, 1, 1, 2}, {40, 0}), corners);
-  check_sections("[conv] size=3 pad=1 dilation=2 activation=linear", x, Tensor({1, 1, 3, 3}, {80, 0, 0, 0, 0, 0, 0, 0, 0}), corners);
+  check_sections("[conv] size=3 padding=1 stride_x=2 stride_y=3 activation=linear", x, Tensor({1, 1, 1, 2}, {40, 0}),
+                 corners);
+  check_sections("[conv] size=3 pad=1 dilation=2 activation=linear", x,
+                 Tensor({1, 1, 3, 3}, {80, 0, 0, 0, 0, 0, 0, 0, 0}), corners);
   // It runs at a stride of 1, and the blur takes the stride.
-  check_sections("[conv] stride=2 antialiasing=1 activation=linear", x, Tensor({1, 1, 2, 2}, {0.75F, 1.5F, 3, 3.75F}), {0, 1});
+  check_sections("[conv] stride=2 antialiasing=1 activation=linear", x, Tensor({1, 1, 2, 2}, {0.75F, 1.5F, 3, 3.75F}),
+                 {0, 1});
   check_sections("[maxpool] size=1 stride=2 antialiasing=2", x, Tensor({1, 1, 1, 1}, {2}));
 }
 
 TEST_CASE("a connected section has its statistics after its matrix, which the oldest files transpose") {
   const Tensor x({1, 1, 1, 2}, {1, 10});
-  check_sections("[connected] batch_normalize=1 activation=linear", x, Tensor({1, 1}, {47}), {7, 1, 2, 0.02F, 1, 9e-5F});
+  check_sections("[connected] batch_normalize=1 activation=linear", x, Tensor({1, 1}, {47}),
+                 {7, 1, 2, 0.02F, 1, 9e-5F});
   check_sections("[batchnorm]", x, Tensor({1, 1, 1, 2}, {7, 25}), {7, 0.02F, 1, 9e-5F});
   DarknetFiles old{cfg_text(x.shape(), "[connected] output=2 activation=linear"), weights_bytes({0, 0, 1, 2, 3, 4})};
   check_close(old.run(x), Tensor({1, 2}, {21, 43}));
@@ -86,7 +91,8 @@ TEST_CASE("Darknet's pools pad the far end first, and ignore the padding") {
   check_sections("[maxpool] size=2 stride=2 padding=0", x, Tensor({1, 1, 1, 1}, {-1}));
   check_sections("[local_avgpool] stride=2", x, Tensor({1, 1, 2, 2}, {-3, -4.5F, -7.5F, -9}));
   check_sections("[avgpool]", x, Tensor({1, 1, 1, 1}, {-5}));
-  check_sections("[maxpool] maxpool_depth=1 out_channels=2", Tensor({1, 4, 1, 1}, {5, 1, 2, 3}), Tensor({1, 2, 1, 1}, {5, 3}));
+  check_sections("[maxpool] maxpool_depth=1 out_channels=2", Tensor({1, 4, 1, 1}, {5, 1, 2, 3}),
+                 Tensor({1, 2, 1, 1}, {5, 3}));
 }
 
 TEST_CASE("routes, upsampling and crops move values as in Darknet") {
@@ -101,7 +107,7 @@ TEST_CASE("routes, upsampling and crops move values as in Darknet") {
 TEST_CASE("reorg takes its input's memory for another shape, and reorg3d does not") {
   check_sections("[reorg3d] stride=2", ramp({1, 2, 2, 2}), Tensor({1, 8, 1, 1}, {0, 4, 1, 5, 2, 6, 3, 7}));
   // As one channel of 4 x 8, whose even rows and columns come first.
-  const std::vector<float> moved{0, 2, 4,  6,  16, 18, 20, 22, 1, 3,  5,  7,  17, 19, 21, 23,
+  const std::vector<float> moved{0, 2,  4,  6,  16, 18, 20, 22, 1, 3,  5,  7,  17, 19, 21, 23,
                                  8, 10, 12, 14, 24, 26, 28, 30, 9, 11, 13, 15, 25, 27, 29, 31};
   const DarknetFiles net{cfg_text({1, 4, 6, 6}, "[reorg] stride=2")};
   check_close(net.run(ramp({1, 4, 2, 4})), Tensor({1, 16, 1, 2}, moved));
@@ -115,14 +121,17 @@ TEST_CASE("a shortcut adds the channels that both have, samples a larger map, an
   check_sections("[dropout] [maxpool] stride=2 [shortcut] from=-2", ramp({1, 1, 2, 4}), Tensor({1, 1, 1, 2}, {5, 9}));
   const std::string two = "[dropout] [upsample] stride=1 scale=10 [shortcut] from=0 weights_type=";
   check_sections(two + "per_channel", x, Tensor({1, 2, 1, 1}, {13, 48}), {1, 2, 3, 4});
-  check_sections(two + "per_feature weights_normalization=relu", x, Tensor({1, 2, 1, 1}, {9.990111F, 19.980222F}), {1, -1});
-  check_sections(two + "per_feature weights_normalization=softmax", x, Tensor({1, 2, 1, 1}, {5.499725F, 10.99945F}), {9, 9});
+  check_sections(two + "per_feature weights_normalization=relu", x, Tensor({1, 2, 1, 1}, {9.990111F, 19.980222F}),
+                 {1, -1});
+  check_sections(two + "per_feature weights_normalization=softmax", x, Tensor({1, 2, 1, 1}, {5.499725F, 10.99945F}),
+                 {9, 9});
 }
 
 TEST_CASE("scale_channels, sam and softmax follow Darknet") {
   const Tensor x({1, 2, 1, 2}, {1, 3, 2, 6});
   check_sections("[dropout] [avgpool] [scale_channels] from=0", x, Tensor(x.shape(), {2, 6, 8, 24}));
-  check_sections("[dropout] [route] layers=0 groups=2 [scale_channels] from=0 scale_wh=1", x, Tensor(x.shape(), {1, 9, 2, 18}));
+  check_sections("[dropout] [route] layers=0 groups=2 [scale_channels] from=0 scale_wh=1", x,
+                 Tensor(x.shape(), {1, 9, 2, 18}));
   check_sections("[dropout] [sam] from=-1", x, Tensor(x.shape(), {1, 9, 4, 36}));
   const float third = std::log(3.0F);
   const Tensor logits({1, 2, 1, 2}, {0, third, third, 0});
@@ -134,26 +143,29 @@ TEST_CASE("scale_channels, sam and softmax follow Darknet") {
 TEST_CASE("each kind of head decodes its boxes as in Darknet") {
   const float odds = std::log(3.0F);  // Its logistic is 0.75.
   const Tensor x({1, 7, 1, 2}, {0, odds, 0, 0, 0, odds, 0, 0, 0, odds, odds, 0, 0, 0});
-  check_sections("[yolo] classes=2 num=2 mask=1 anchors=9,9,0.5,0.25 scale_x_y=2", x,
-                 Tensor({1, 2, 7}, {0.25F, 0.5F, 0.25F, 0.25F, 0.5F, 0.375F, 0.25F, 1, 0.5F, 0.75F, 0.25F, 0.75F, 0.375F, 0.375F}),
-                 {}, {"yolo_0"});
+  check_sections(
+      "[yolo] classes=2 num=2 mask=1 anchors=9,9,0.5,0.25 scale_x_y=2", x,
+      Tensor({1, 2, 7}, {0.25F, 0.5F, 0.25F, 0.25F, 0.5F, 0.375F, 0.25F, 1, 0.5F, 0.75F, 0.25F, 0.75F, 0.375F, 0.375F}),
+      {}, {"yolo_0"});
   // Anchors are in the input's pixels for yolo, and in cells for region.
   const Tensor wide({1, 7, 1, 2}, {0.5F, 0, 0.5F, 0, 0.5F, 0, 1, 0, 0.5F, 0, 0.2F, 0, 0.4F, 0});
   check_sections("[maxpool] stride=2 [yolo] classes=2 anchors=1,0.125 new_coords=1", wide,
                  Tensor({1, 1, 7}, {0.5F, 0.5F, 0.5F, 0.5F, 0.5F, 0.1F, 0.2F}), {}, {"yolo_1"});
   check_sections("[upsample] stride=1 [region] classes=2 anchors=0.5,0.25 softmax=1", x,
-                 Tensor({1, 2, 7}, {0.25F, 0.5F, 0.25F, 0.25F, 0.5F, 0.375F, 0.125F, 0.875F, 0.5F, 0.75F, 0.25F, 0.75F, 0.375F, 0.375F}),
+                 Tensor({1, 2, 7}, {0.25F, 0.5F, 0.25F, 0.25F, 0.5F, 0.375F, 0.125F, 0.875F, 0.5F, 0.75F, 0.25F, 0.75F,
+                                    0.375F, 0.375F}),
                  {}, {"detection_out"});
 }
 
 TEST_CASE("a Darknet detector keeps each box's best class, and suppresses within classes") {
   // Four anchors on one cell: the second overlaps the first by 0.5, the third is of another class, the last is faint.
-  const Tensor x({1, 28, 1, 1}, {0.5F, 0.5F, 0.5F, 0.5F, 1,     0.9F, 0.8F, 0.5F, 0.5F, 0.5F, 0.5F, 1,      0.7F, 0.6F,
+  const Tensor x({1, 28, 1, 1}, {0.5F, 0.5F, 0.5F, 0.5F, 1,    0.9F, 0.8F, 0.5F, 0.5F, 0.5F, 0.5F, 1,      0.7F, 0.6F,
                                  0.5F, 0.5F, 0.5F, 0.5F, 0.5F, 0.2F, 1,    0.5F, 0.5F, 0.5F, 0.5F, 0.004F, 1,    1});
   DarknetFiles net{cfg_text(x.shape(), "[yolo] classes=2 num=4 anchors=1,1,1,0.5,1,1,0.1,0.1 new_coords=1")};
   check_close(net.run(x), Tensor({1, 1, 2, 7}, {0, 0, 0.9F, 0, 0, 1, 1, 0, 1, 0.5F, 0, 0, 1, 1}));
   net.options.overlap = 0.5F;
-  check_close(net.run(x), Tensor({1, 1, 3, 7}, {0, 0, 0.9F, 0, 0, 1, 1, 0, 0, 0.7F, 0, 0.25F, 1, 0.75F, 0, 1, 0.5F, 0, 0, 1, 1}));
+  check_close(net.run(x),
+              Tensor({1, 1, 3, 7}, {0, 0, 0.9F, 0, 0, 1, 1, 0, 0, 0.7F, 0, 0.25F, 1, 0.75F, 0, 1, 0.5F, 0, 0, 1, 1}));
 }
 
 }  // namespace

@@ -84,12 +84,11 @@ Values given_regions(Drawing& d) {
 }
 
 Values decoded_boxes(Drawing& d) {
-  const op::SelectBoxes op{
-      .layout = d.one_of({op::BoxFields::kScores, op::BoxFields::kProbabilities}),
-      .classes = d.pick(1, 3),
-      .overlap_threshold = d.one_of({0.0F, 0.2F, 0.45F}),
-      .score_threshold = d.one_of({0.0F, 0.3F, 2.0F}),
-      .keep_top_k = d.one_of({1, 5, 1000})};
+  const op::SelectBoxes op{.layout = d.one_of({op::BoxFields::kScores, op::BoxFields::kProbabilities}),
+                           .classes = d.pick(1, 3),
+                           .overlap_threshold = d.one_of({0.0F, 0.2F, 0.45F}),
+                           .score_threshold = d.one_of({0.0F, 0.3F, 2.0F}),
+                           .keep_top_k = d.one_of({1, 5, 1000})};
   const ValueId image = d.input({2, op.first_class() + op.classes + d.pick(0, 1), d.pick(2, 5), d.pick(2, 5)});
   const ValueId planes = d.b.reshape(d.b.apply(image, Function::kAbs), 2, 2, {-1});
   Values inputs{op.box_axis() == 2 ? planes : d.b.transpose(planes, {0, 2, 1})};

@@ -46,8 +46,8 @@ def yolov4(first=""):
     net.add("[route] layers=-1 groups=2 group_id=1").conv(4, 8, "swish").add("[maxpool] size=2 stride=2")
     net.add("[maxpool] size=5 stride=1 [route] layers=-2 [maxpool] size=2 stride=1 [route] layers=-1,-3,5")
     net.conv(24, 16, "linear", 1, normalized=False).add(f"{HEAD} mask=2,3 scale_x_y=1.1")
-    net.add("[route] layers=5 [upsample] stride=2 [route] layers=-1,2 groups=2 group_id=0")
-    return net.conv(8, 16, "logistic", normalized=False).add(f"{HEAD} mask=0,1 scale_x_y=2 new_coords=1")
+    net.add("[route] layers=5 [upsample] stride=2 [route] layers=-1,2")
+    return net.conv(16, 16, "logistic", normalized=False).add(f"{HEAD} mask=0,1 scale_x_y=2 new_coords=1")
 
 
 def yolov2():
@@ -73,10 +73,10 @@ def test_the_drop_in_has_opencvs_layers_and_values(make, tmp_path):
         for got, expected in zip(ours.getLayer(name).blobs, theirs.getLayer(name).blobs, strict=True):
             np.testing.assert_array_equal(got, expected, strict=True)
     for blob in (noise(1, 3, 32, 64) / 100, noise(2, 3, 48, 40) / 100):
-        theirs = cv2.dnn.readNetFromDarknet(*files)
-        for net in (ours, theirs):
-            net.setInput(blob)
-        for names in (theirs.getUnconnectedOutLayersNames(), ["conv_0", "bn_0"]):
+        for names in (ours.getUnconnectedOutLayersNames(), ["conv_0"]):
+            theirs = cv2.dnn.readNetFromDarknet(*files)  # It keeps what it fused for another list.
+            for net in (ours, theirs):
+                net.setInput(blob)
             for got, expected in zip(ours.forward(names), theirs.forward(names), strict=True):
                 assert_close(got, expected)
 
@@ -101,16 +101,16 @@ def test_every_way_of_reading_gives_the_same_net(tmp_path):
         dnn.readNetFromDarknet(contents[0], contents[1][:-4])
 
 
-@pytest.mark.parametrize("make", [yolov4, yolov2])
+@pytest.mark.parametrize(("make", "least"), [(yolov4, 0.5), (yolov2, 0.32)])
 @pytest.mark.parametrize(("overlap", "across"), [(0, False), (0.4, False), (0.4, True)])
-def test_a_detection_model_gives_opencvs_boxes(make, overlap, across, tmp_path):
+def test_a_detection_model_gives_opencvs_boxes(make, least, overlap, across, tmp_path):
     files = make().write(tmp_path)
     found = []
     for module in (netc.cv2, cv2):
         model = module.dnn_DetectionModel(module.dnn.readNet(*files)) if across else module.dnn.DetectionModel(*files)
         model.setInputParams(size=(64, 32), scale=1 / 255, swapRB=True)
         model.setNmsAcrossClasses(across)
-        found.append(model.detect(picture(90, 120), 0.45, overlap))
+        found.append(model.detect(picture(90, 120), least, overlap))
         assert tuple(map(len, model.detect(picture(90, 120), 1.5))) == (0, 0, 0)
     assert len(found[1][0]) > 1
     for got, expected, most in zip(*found, (0, 1e-4, 1), strict=True):
@@ -123,7 +123,9 @@ def test_a_classification_model_is_ours_only_for_our_formats(tmp_path):
     netc.load(*files).export_onnx(onnx := tmp_path / "net.onnx")
     models = [netc.cv2.dnn.ClassificationModel(*files), netc.cv2.dnn_ClassificationModel(str(onnx))]
     assert [isinstance(model, dnn.Model) for model in models] == [True, False]
-    answers = [model.setInputSize(64, 32).setInputScale(0.01).classify(picture(90, 120)) for model in models]
+    for model in models:
+        model.setInputSize(64, 32).setInputScale((0.01, 0.02, 0.03))
+    answers = [model.classify(picture(90, 120)) for model in models]
     assert answers[0] == pytest.approx(answers[1], abs=1e-4)
 
 

@@ -127,7 +127,8 @@ std::vector<Diagnostic> Section::oddities() const {
   std::vector<Diagnostic> found;
   for (const auto& [key, entry] : entries_) {
     if (!entry.was_read && kIdleKeys.find(' ' + key + ' ') == std::string_view::npos) {
-      found.push_back(diagnose("[{}] has no key '{}', so it is ignored as in Darknet; check its spelling", type, excerpt(key)));
+      found.push_back(
+          diagnose("[{}] has no key '{}', so it is ignored as in Darknet; check its spelling", type, excerpt(key)));
       found.back().location.line = entry.line;
     } else if (entry.was_read && entry.overruled_line != 0) {
       found.push_back(diagnose("{} is given again, and the first value counts as in Darknet; remove one", key));

@@ -16,10 +16,12 @@ namespace {
 void require_role(FileKind role, const FileBytes& start) {
   const auto refuse = [](const char* fault) { throw Error(ErrorKind::kFile, fault); };
   const std::string_view bytes = start.bytes();
-  if (role == FileKind::kWeights && is_config(bytes)) refuse("it is a cfg, not weights; name the cfg first and the weights second");
+  if (role == FileKind::kWeights && is_config(bytes))
+    refuse("it is a cfg, not weights; name the cfg first and the weights second");
   if (role == FileKind::kNet && has_weights_header(bytes)) refuse("it holds weights, not a cfg; name the cfg first");
   if (const char* cause = stranger_cause(bytes); cause != nullptr) refuse(cause);
-  if (role == FileKind::kWeights && !is_binary(bytes)) refuse("it is text, not Darknet's weights; check that it was downloaded whole");
+  if (role == FileKind::kWeights && !is_binary(bytes))
+    refuse("it is text, not Darknet's weights; check that it was downloaded whole");
   if (role == FileKind::kNet && std::cmp_greater(start.file_size(), kMaxConfigBytes))
     fail(ErrorKind::kFile, "it is past the limit of {} MB for a cfg; check that it is one", kMaxConfigBytes >> 20);
 }
@@ -32,7 +34,8 @@ std::optional<WeightsFile> open_weights(const ModelFiles& files) {
 
 std::vector<Section> open_config(const ModelFiles& files) {
   if (files.net.empty())
-    throw Error(ErrorKind::kFile, "Darknet's weights do not describe their net; name its cfg before them", {files.weights});
+    throw Error(ErrorKind::kFile, "Darknet's weights do not describe their net; name its cfg before them",
+                {files.weights});
   within({files.net}, [&] { require_role(FileKind::kNet, telling_start(files.net, files.held)); });
   return read_sections(files.net, open_file(files.net, files.held).bytes());
 }
@@ -112,7 +115,8 @@ Import DarknetImporter::load(const ModelFiles& files, const ModelOptions& option
   });
   Import result{.pictures = {preprocessing_of(net)}};
   if (!net.warnings.empty()) result.notes.push_back(net.warnings.front());
-  if (net.warnings.size() > 1) result.notes[0].remedy.parts.push_back({fmt::format(" (and {} more keys)", net.warnings.size() - 1)});
+  if (net.warnings.size() > 1)
+    result.notes[0].remedy.parts.push_back({fmt::format(" (and {} more keys)", net.warnings.size() - 1)});
   if (mode == WeightsMode::kValues && !reading.file && options.random_weights)
     result.notes.emplace_back("the weights are random, so the results mean nothing");
   result.graph = std::move(net.graph);

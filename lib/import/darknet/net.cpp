@@ -56,8 +56,10 @@ const SectionType& type_of(const Section& section) {
   const auto* type = std::ranges::find(kSectionTypes, section.type, &SectionType::name);
   if (type != kSectionTypes.end()) return *type;
   const std::string_view guess = nearest(section.type, section_names());
-  require(!is_misspelling(section.type, guess), "the section [{}] is unknown; write [{}] if that is meant", section.type, guess);
-  fail(ErrorKind::kModel, "the section [{}] is not supported; use a net of those that docs/darknet.md lists", section.type);
+  require(!is_misspelling(section.type, guess), "the section [{}] is unknown; write [{}] if that is meant",
+          section.type, guess);
+  fail(ErrorKind::kModel, "the section [{}] is not supported; use a net of those that docs/darknet.md lists",
+       section.type);
 }
 
 }  // namespace
@@ -69,7 +71,7 @@ Net::Net(std::vector<Section> sections, const std::string& file, bool has_transp
   within({file, sections_[0].line}, [&] { add_input(); });
   while (results_.size() + 1 < sections_.size()) {
     const std::size_t first_layer = graph.layers.size();
-    const Index first_number = number_;
+    number_ = std::ssize(results_);
     std::optional<Blob> result;
     try {
       result = lower_section();
@@ -79,10 +81,10 @@ Net::Net(std::vector<Section> sections, const std::string& file, bool has_transp
         warnings.push_back(std::move(oddity));
       }
     } catch (const Error& error) {
-      errors.push_back(error.within({file, section().line, graph.layers.size() > first_layer ? graph.layers.back().name : ""}));
-      number_ = first_number + 1;
+      errors.push_back(
+          error.within({file, section().line, graph.layers.size() > first_layer ? graph.layers.back().name : ""}));
     } catch (const ReadsFailure&) {
-      number_ = first_number + 1;
+      result.reset();
     }
     results_.push_back(std::move(result));
   }
@@ -111,7 +113,7 @@ Blob Net::lower_section() {
   keys.refuse("dontloadscales", "weights that the file leaves out");
   Blob result = type.lower(*this, keys);
   const Values own_weights = result.weights;
-  count_layer();
+  ++number_;
   if (!type.activation.empty()) result = activate(*this, keys, result, type.activation);
   if (type.blurs) result = blur(*this, keys, result);
   result.weights = own_weights;
@@ -144,7 +146,8 @@ Blob Net::earlier(Index section) const {
   require(index >= 0 && index < count, "it reads layer {}, but is itself layer {}; name one that comes before it",
           section, count);
   if (!results_[index]) throw ReadsFailure();
-  require(results_[index]->classes == 0, "it reads the head '{}', which gives boxes; put a [route] to an earlier layer between them",
+  require(results_[index]->classes == 0,
+          "it reads the head '{}', which gives boxes; put a [route] to an earlier layer between them",
           results_[index]->name);
   return *results_[index];
 }

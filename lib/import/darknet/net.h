@@ -49,9 +49,8 @@ class Net {
   // Those that the key lists. Throws if there are none.
   std::vector<Blob> listed(std::string_view key);
 
-  // As OpenCV counts: one for each section, and one more for each slice that a route joins.
+  // With the section's number or, as in OpenCV, the next one for what follows its main layers.
   std::string numbered(std::string_view stem) const { return fmt::format("{}_{}", stem, number_); }
-  void count_layer() { ++number_; }
 
   // Starts a layer, whose nodes the builder appends. It has the section's type and keys, unless it has a `type`.
   Builder begin(std::string name, const std::vector<Blob>& inputs, std::string_view type = {},

@@ -31,7 +31,8 @@ Tensor read_slot(const Slot& slot, const WeightsFile& file) {
   }
   const Index rows = slot.shape[0];
   const Index columns = blob.size() / rows;
-  for (Index i = 0; i < rows * columns; ++i) to[i % rows * columns + i / rows] = read_unaligned<float>(from + i * kValueBytes);
+  for (Index i = 0; i < rows * columns; ++i)
+    to[i % rows * columns + i / rows] = read_unaligned<float>(from + i * kValueBytes);
   return blob;
 }
 
@@ -92,7 +93,8 @@ void Weights::fail_for_size(const Graph& graph, const WeightsFile& file) const {
   std::string cause = fmt::format("it is too {} for the cfg: it holds {} values, and the layers take {}",
                                   surplus < 0 ? "short" : "long", bytes / kValueBytes, floats_);
   const auto is_cut = [&](const Slot& slot) { return (slot.offset + element_count(slot.shape)) * kValueBytes > bytes; };
-  const auto cut = std::ranges::find_if(slots_, [&](const auto& each) { return std::ranges::any_of(each.second, is_cut); });
+  const auto cut =
+      std::ranges::find_if(slots_, [&](const auto& each) { return std::ranges::any_of(each.second, is_cut); });
   const Index class_bytes = floats_per_class_ * kValueBytes;
   const Index classes = class_bytes > 0 && surplus % class_bytes == 0 ? classes_ + surplus / class_bytes : 0;
   if (classes > 0) {
@@ -101,7 +103,8 @@ void Weights::fail_for_size(const Graph& graph, const WeightsFile& file) const {
                          classes, classes_),
                 {file.path});
   }
-  if (cut != slots_.end()) cause += fmt::format(", so that it ends before '{}' is whole", graph.layers[cut->first].name);
+  if (cut != slots_.end())
+    cause += fmt::format(", so that it ends before '{}' is whole", graph.layers[cut->first].name);
   throw Error(ErrorKind::kFile,
               diagnose("{}; give the cfg that it was trained with, and check that both files are whole", cause),
               {file.path});
@@ -113,7 +116,9 @@ void Weights::match(const Graph& graph, const WeightsFile& file) const {
     for (const Slot& slot : slots) {
       if (slot.role != Role::kVariance) continue;
       const Tensor variances = read_slot(slot, file);
-      if (std::ranges::none_of(variances.values(), [](float variance) { return variance < 0; })) continue;
+      // Training leaves some a little below 0.
+      if (std::ranges::none_of(variances.values(), [](float variance) { return variance <= -kVarianceEpsilon; }))
+        continue;
       throw Error(ErrorKind::kFile,
                   "a variance is negative, so these weights are damaged or another net's; give the cfg that they were "
                   "trained with",

@@ -33,6 +33,8 @@ class WeightsFile {
   std::string_view floats_;
 };
 
+inline constexpr float kVarianceEpsilon = 1e-5F;
+
 enum class Role { kMatrix, kShift, kFactor, kVariance };
 
 // One blob's place among the file's floats.

@@ -18,7 +18,8 @@ BatchEntry failure(const fs::path& source, const Error& error) {
 }
 
 // A caffemodel that no prototxt takes is a model of its own.
-void pair_files(const fs::path& folder, const Paths& nets, const ModelFormat& format, std::vector<BatchEntry>& entries) {
+void pair_files(const fs::path& folder, const Paths& nets, const ModelFormat& format,
+                std::vector<BatchEntry>& entries) {
   const FolderWeights weights(folder, format);
   std::set<fs::path> paired;
   for (const fs::path& net : nets) {
@@ -28,7 +29,8 @@ void pair_files(const fs::path& folder, const Paths& nets, const ModelFormat& fo
     paired.insert(pairing.weights);
   }
   for (const fs::path& lone : weights.unclaimed()) {
-    if (!paired.contains(lone) && !format.shares_extensions) entries.push_back({.source = lone, .files = {.weights = lone}});
+    if (!paired.contains(lone) && !format.shares_extensions)
+      entries.push_back({.source = lone, .files = {.weights = lone}});
   }
 }
 

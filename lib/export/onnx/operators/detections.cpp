@@ -109,14 +109,13 @@ Wires map(const op::SelectBoxes& op, const Node& node, Mapping& m) {
   const Wire length = m.size(node.inputs[0], 1);
   const Wires best = call("TopK", {reduce("ReduceMax", m.input(node, 1), {2}, false), length}, {{"axis", 1}}, 2);
   const Wire boxes = pick_rows(m.input(node), images, length, 4, best[1]);
-  const Wire labels = call("GatherElements", {squeeze(call("ArgMax", {m.input(node, 1)}, {{"axis", 2}}), 2), best[1]},
-                           {{"axis", 1}});
+  const Wire labels =
+      call("GatherElements", {squeeze(call("ArgMax", {m.input(node, 1)}, {{"axis", 2}}), 2), best[1]}, {{"axis", 1}});
   const Wire classes =
       to_floats(binary("Equal", unsqueeze(labels, {1}), unsqueeze(range(m.size(node.inputs[1], 2)), {1})));
-  const Wire marks = survivors({images, length, boxes, best[0], classes},
-                               {.score_threshold = op.score_threshold,
-                                .overlap_threshold = op.overlap_threshold,
-                                .most = op.keep_top_k});
+  const Wire marks = survivors(
+      {images, length, boxes, best[0], classes},
+      {.score_threshold = op.score_threshold, .overlap_threshold = op.overlap_threshold, .most = op.keep_top_k});
   return {detection_rows(images, length, to_floats(labels), best[0], boxes,
                          keep_best(marks, best[0], minimum(length, op.keep_top_k)))};
 }

@@ -49,9 +49,9 @@ Wire survivors(const Ranking& ranking, const NmsRule& rule) {
   const Wire ranks = passes * to_floats(ranking.length - range(ranking.length));
   const auto threshold = [&](float value) { return network.constant(Tensor::filled({1}, value)); };
   const Wire by_class = ranking.classes ? unsqueeze(ranks, {1}) * *ranking.classes : unsqueeze(ranks, {1});
-  const Wire chosen = call("NonMaxSuppression", {boxes, by_class,
-                                                 rule.most < 0 ? ranking.length : minimum(ranking.length, rule.most),
-                                                 threshold(std::min(rule.overlap_threshold, 1.0F)), threshold(0.5F)});
+  const Wire chosen =
+      call("NonMaxSuppression", {boxes, by_class, rule.most < 0 ? ranking.length : minimum(ranking.length, rule.most),
+                                 threshold(std::min(rule.overlap_threshold, 1.0F)), threshold(0.5F)});
   const Wire ones = expand(threshold(1), {slice(call("Shape", {chosen}), 0, 0, 1)});
   if (ranking.classes) return reduce("ReduceMax", call("ScatterND", {by_class * 0, chosen, ones}), {1}, false);
   return squeeze(call("ScatterND", {filled(network, 0, {ranking.lists, 1, ranking.length}), chosen, ones}), 1);

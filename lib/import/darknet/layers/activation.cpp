@@ -22,7 +22,8 @@ ValueId leaky(Builder& b, ValueId x) { return b.apply(x, Function::kRelu, 0.1F);
 
 // The slope is `inner` from `low` to `high`, and `outer` beyond them.
 ValueId bend(Builder& b, ValueId x, float low, float high, float inner, float outer, float at_zero) {
-  return b.combine(b.linear(b.apply(x, Function::kClip, low, high), inner - outer, at_zero), Function::kAdd, x, 0, outer);
+  return b.combine(b.linear(b.apply(x, Function::kClip, low, high), inner - outer, at_zero), Function::kAdd, x, 0,
+                   outer);
 }
 
 ValueId gelu(Builder& b, ValueId x) {
@@ -47,7 +48,8 @@ constexpr auto kActivations = std::to_array<Activation>({
     {"linear", nullptr},
     {"loggy", [](Builder& b, ValueId x) { return b.linear(b.apply(x, Function::kSigmoid), 2, -1); }},
     {"logistic", plain<Function::kSigmoid>},
-    {"mish", [](Builder& b, ValueId x) { return b.multiply(b.apply(b.apply(x, Function::kSoftplus), Function::kTanh), x); }},
+    {"mish",
+     [](Builder& b, ValueId x) { return b.multiply(b.apply(b.apply(x, Function::kSoftplus), Function::kTanh), x); }},
     {"normalize_channels", normalize_channels},
     {"plse", [](Builder& b, ValueId x) { return bend(b, x, -4, 4, 0.125F, 0.01F, 0.5F); }},
     {"ramp", [](Builder& b, ValueId x) { return b.apply(b.linear(x, 1.1F), Function::kRelu, 1 / 11.0F); }},

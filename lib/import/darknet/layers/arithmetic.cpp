@@ -24,11 +24,13 @@ Values term_weights(Net& net, Builder& b, Section& section, Index terms, Index c
   if (type == "none") return {};
   if (type != "per_feature" && type != "per_layer" && type != "per_channel")
     section.fail_at("weights_type", "weights_type is unknown; give none, per_feature or per_channel");
-  ValueId weights = net.weights.attach(net.graph, net.weights.reserve({terms, type == "per_channel" ? channels : 1}, Role::kFactor));
+  ValueId weights =
+      net.weights.attach(net.graph, net.weights.reserve({terms, type == "per_channel" ? channels : 1}, Role::kFactor));
   if (normalization == "relu" || normalization == "avg_relu") {
     weights = b.apply(weights, Function::kClip, 1e-3F, std::numeric_limits<float>::max());
   } else if (normalization == "softmax") {
-    weights = b.apply(b.broadcast(weights, Function::kAdd, b.outputs(op::TopK{0, 1}, {weights})[0], -1), Function::kExp);
+    weights =
+        b.apply(b.broadcast(weights, Function::kAdd, b.outputs(op::TopK{0, 1}, {weights})[0], -1), Function::kExp);
   } else if (normalization != "none") {
     section.fail_at("weights_normalization", "weights_normalization is unknown; give none, relu or softmax");
   }
@@ -50,7 +52,8 @@ Blob shortcut(Net& net, Section& section) {
   Builder b = net.begin(net.numbered("shortcut"), terms);
   for (const char* key : {"alpha", "beta"}) {
     if (section.number(key, 1) != 1)
-      section.fail_at(key, diagnose("{} scales a term in some forks of Darknet, and not in others; use a net without it", key));
+      section.fail_at(
+          key, diagnose("{} scales a term in some forks of Darknet, and not in others; use a net without it", key));
   }
   const ValueId x = as_image(b, terms[0]);
   const Values weights = term_weights(net, b, section, std::ssize(terms), b.size(x, 1));
@@ -68,8 +71,10 @@ Blob scale_channels(Net& net, Section& section) {
   Builder b = net.begin(net.numbered("scale_channels"), {source, previous});
   const ValueId x = as_image(b, source);
   const ValueId scales = as_image(b, previous);
-  const Shape wanted = section.integer("scale_wh", 0) != 0 ? Shape{1, 1, b.size(x, 2), b.size(x, 3)} : Shape{1, b.size(x, 1), 1, 1};
-  require(b.shape(scales) == wanted, "the layer before it gives {}, and not {}; check from", to_string(b.shape(scales)), to_string(wanted));
+  const Shape wanted =
+      section.integer("scale_wh", 0) != 0 ? Shape{1, 1, b.size(x, 2), b.size(x, 3)} : Shape{1, b.size(x, 1), 1, 1};
+  require(b.shape(scales) == wanted, "the layer before it gives {}, and not {}; check from", to_string(b.shape(scales)),
+          to_string(wanted));
   return net.end(b.broadcast(x, Function::kMul, scales));
 }
 
@@ -88,7 +93,8 @@ Blob softmax(Net& net, Section& section) {
   const float temperature = section.number("temperature", 1);
   require(temperature > 0, "its temperature is {}; give a positive one", temperature);
   const ValueId scores = b.linear(x.value, 1 / temperature);
-  if (section.integer("spatial", 0) != 0 || (x.is_pooled && groups == 1)) return net.end(b.node(op::Softmax{1}, {scores}));
+  if (section.integer("spatial", 0) != 0 || (x.is_pooled && groups == 1))
+    return net.end(b.node(op::Softmax{1}, {scores}));
   if (groups == 1) return net.end(b.node(op::Softmax{1}, {b.flatten(scores, 1)}));
   return net.end(b.flatten(b.node(op::Softmax{2}, {b.reshape(scores, 1, b.rank(scores) - 1, {groups, -1})}), 1));
 }

@@ -10,7 +10,7 @@ enum class Squashing { kNone, kLogistic, kSoftmax };
 
 struct Head {
   Index classes = 0;
-  std::vector<float> anchors;  // Width and height of each.
+  std::vector<float> anchors;     // Width and height of each.
   bool has_pixel_anchors = true;  // Otherwise they are in cells.
   bool has_new_coords = false;    // The layer before it has squashed all values, and sizes are squares.
   float centre_scale = 1;
@@ -24,7 +24,8 @@ std::vector<float> anchors_of(Section& section, Shape mask) {
   std::vector<float> chosen;
   for (const Index anchor : mask) {
     require(anchor >= 0 && anchor < std::min(count, std::ssize(all) / 2),
-            "it takes anchor {}, but num is {} and anchors has {} pairs; correct one of them, or mask", anchor, count, all.size() / 2);
+            "it takes anchor {}, but num is {} and anchors has {} pairs; correct one of them, or mask", anchor, count,
+            all.size() / 2);
     chosen.insert(chosen.end(), {all[2 * anchor], all[2 * anchor + 1]});
   }
   return chosen;
@@ -36,11 +37,14 @@ Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
   const Index anchors = std::ssize(head.anchors) / 2;
   const Index length = 5 + head.classes;
   require(b.size(x, 1) == anchors * length,
-          "its input has {} channels, which do not suit {} anchors of {} classes; set filters={} in the layer before it, or correct classes",
+          "its input has {} channels, which do not suit {} anchors of {} classes; set filters={} in the layer before "
+          "it, or correct classes",
           b.size(x, 1), anchors, head.classes, anchors * length);
-  if (input.weights.size() == 2) net.weights.count_classes(head.classes, anchors * (element_count(b.shape(input.weights[0])) / b.size(x, 1) + 1));
+  if (input.weights.size() == 2)
+    net.weights.count_classes(head.classes, anchors * (element_count(b.shape(input.weights[0])) / b.size(x, 1) + 1));
   Shape points;
-  for (Index first = 0; first < anchors * length; first += length) points.insert(points.end(), {first + 2, first + 4, first + 5, first + length});
+  for (Index first = 0; first < anchors * length; first += length)
+    points.insert(points.end(), {first + 2, first + 4, first + 5, first + length});
   points.pop_back();
   const Values fields = b.outputs(op::Split{1, 4 * anchors, points}, {x});
 
@@ -56,8 +60,10 @@ Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
     const ValueId* own = &fields[4 * i];
     const ValueId anchor = b.constant(Tensor({1, 2, 1, 1}, {head.anchors[2 * i], head.anchors[2 * i + 1]}));
     const ValueId share = b.linear(b.combine(anchor, Function::kDiv, unit), head.has_new_coords ? 4 : 1);
-    const ValueId centres = b.broadcast(b.broadcast(squashed(own[0]), Function::kMul, cell_reach), Function::kAdd, origins);
-    const ValueId sizes = b.broadcast(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), Function::kMul, share);
+    const ValueId centres =
+        b.broadcast(b.broadcast(squashed(own[0]), Function::kMul, cell_reach), Function::kAdd, origins);
+    const ValueId sizes =
+        b.broadcast(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), Function::kMul, share);
     const ValueId objectness = squashed(own[2]);
     const ValueId classes = head.class_squashing == Squashing::kSoftmax    ? b.node(op::Softmax{1}, {own[3]})
                             : head.class_squashing == Squashing::kLogistic ? squashed(own[3])
@@ -87,7 +93,8 @@ Blob region(Net& net, Section& section) {
   Builder b = net.begin(net.blobs.contains(name) ? net.numbered(name) : name, {x});
   section.refuse("tree", "a hierarchy of classes");
   require(section.integer("coords", 4) == 4, "its boxes do not have four coordinates; use a net with coords=4");
-  require(section.integer("classfix", 0, -1) != -1, "classfix=-1 is not supported; remove it, and use a threshold of 0.5");
+  require(section.integer("classfix", 0, -1) != -1,
+          "classfix=-1 is not supported; remove it, and use a threshold of 0.5");
   return decode(net, b, x,
                 {.classes = section.integer("classes", 20, 1),
                  .anchors = anchors_of(section, {}),

@@ -13,7 +13,8 @@ Index block_side(Builder& b, Section& section, ValueId x) {
   section.refuse("reverse", "depth to space");
   const Index stride = section.integer("stride", 1, 1);
   require(b.size(x, 2) % stride == 0 && b.size(x, 3) % stride == 0,
-          "its stride, {}, does not divide the sides of its input, {}; change the net's width and height", stride, to_string(b.shape(x)));
+          "its stride, {}, does not divide the sides of its input, {}; change the net's width and height", stride,
+          to_string(b.shape(x)));
   return stride;
 }
 
@@ -26,23 +27,20 @@ Blob identity(Net& net, Section& /*section*/) {
 }
 
 Blob route(Net& net, Section& section) {
-  std::vector<Blob> parts = net.listed("layers");
+  const std::vector<Blob> sources = net.listed("layers");
   const Index groups = section.integer("groups", 1, 1);
   const Index group = section.integer("group_id", 0);
+  Builder b = net.begin(net.numbered(sources.size() > 1 ? "concat" : groups > 1 ? "slice" : "identity"), sources);
   require(group < groups, "group_id is {}, but there are {} groups; count them from 0", group, groups);
-  for (Blob& part : parts) {
-    if (groups == 1) break;
-    Builder b = net.begin(net.numbered("slice"), {part});
-    const Index channels = b.size(part.value, 1);
-    require(channels % groups == 0, "{} groups do not divide the {} channels of '{}'; correct groups", groups, channels, part.name);
+  if (sources.size() == 1 && groups == 1) return net.end(sources[0].value);
+  const Values parts = map_each(sources, [&](const Blob& source) {
+    const ValueId x = as_image(b, source);
+    const Index channels = b.size(x, 1);
     const Index share = channels / groups;
-    part = net.end(b.node(op::Crop{1, {group * share, 0, 0}, {channels - (group + 1) * share, 0, 0}}, {as_image(b, part)}));
-    if (parts.size() == 1) return part;
-    net.count_layer();
-  }
-  Builder b = net.begin(net.numbered(parts.size() == 1 ? "identity" : "concat"), parts);
-  if (parts.size() == 1) return net.end(parts[0].value);
-  return net.end(b.concat(map_each(parts, [&](const Blob& part) { return as_image(b, part); }), 1));
+    require(share * groups == channels, "{} groups do not divide the {} channels of '{}'; correct groups", groups, channels, source.name);
+    return groups == 1 ? x : b.node(op::Crop{1, {group * share, 0, 0}, {channels - (group + 1) * share, 0, 0}}, {x});
+  });
+  return net.end(parts.size() == 1 ? parts[0] : b.concat(parts, 1));
 }
 
 // YOLOv2's takes its input's memory for a larger image with fewer channels, moves that image's blocks into channels,
@@ -52,7 +50,8 @@ Blob reorg(Net& net, Section& section) {
   Builder b = net.begin(net.numbered("reorg"), {input});
   const ValueId x = as_image(b, input);
   const Index stride = block_side(b, section, x);
-  require(b.size(x, 1) % (stride * stride) == 0, "the square of its stride, {}, does not divide {} channels; correct it", stride, b.size(x, 1));
+  require(b.size(x, 1) % (stride * stride) == 0,
+          "the square of its stride, {}, does not divide {} channels; correct it", stride, b.size(x, 1));
   const ValueId sizes = b.node(op::Positions{0}, {x});  // What is made of this only gives shapes.
   const ValueId larger = b.transpose(b.reshape(sizes, 1, 1, {-1, stride, stride}), {0, 1, 4, 2, 5, 3});
   const ValueId moved = b.transpose(b.reshape_like(x, larger), {0, 3, 5, 1, 2, 4});

@@ -26,7 +26,8 @@ ValueId pool(Builder& b, ValueId x, op::Pooling method, const PoolWindow& window
 // Channel c is the greatest of every so many channels from c on.
 ValueId max_over_depth(Builder& b, ValueId x, Index channels) {
   const Index depth = b.size(x, 1) / channels;
-  require(depth * channels == b.size(x, 1), "out_channels, {}, does not divide {} channels; correct it", channels, b.size(x, 1));
+  require(depth * channels == b.size(x, 1), "out_channels, {}, does not divide {} channels; correct it", channels,
+          b.size(x, 1));
   return b.reshape(b.outputs(op::TopK{1, 1}, {b.reshape(x, 1, 1, {depth, channels})})[0], 1, 2, {channels});
 }
 
@@ -42,7 +43,8 @@ Blob maxpool(Net& net, Section& section) {
   Builder b = net.begin(net.numbered("pool"), {input});
   ValueId x = as_image(b, input);
   PoolWindow window = window_of(section);
-  if (section.integer("maxpool_depth", 0) != 0) return net.end(max_over_depth(b, x, section.integer("out_channels", 1, 1)));
+  if (section.integer("maxpool_depth", 0) != 0)
+    return net.end(max_over_depth(b, x, section.integer("out_channels", 1, 1)));
   if (section.integer("antialiasing", 0) != 0) window.strides = {1, 1};
   // At a stride of 2, rounding up is one more pixel of padding. A copy of the edge changes no maximum.
   const bool is_uneven = window.after > window.before;

@@ -6,8 +6,6 @@
 namespace netc::darknet {
 namespace {
 
-constexpr float kVarianceEpsilon = 1e-5F;
-
 // Mean, variance and scale.
 std::vector<Slot> reserve_statistics(Weights& weights, Index channels) {
   const Slot scale = weights.reserve({channels}, Role::kFactor);
@@ -59,7 +57,8 @@ Blob convolutional(Net& net, Section& section) {
   const Index size = section.integer("size", 1, 1);
   const op::Conv op = convolution_of(section, size);
   const Index channels = b.size(x.value, 1);
-  require(channels % op.groups == 0, "{} groups do not divide its input's {} channels; correct groups", op.groups, channels);
+  require(channels % op.groups == 0, "{} groups do not divide its input's {} channels; correct groups", op.groups,
+          channels);
   const Shape shape{filters, channels / op.groups, size, size};
   const bool is_normalized = section.integer("batch_normalize", 0) + section.integer("cbn", 0) != 0;
   const bool is_flipped = section.integer("flipped", 0) != 0;
@@ -69,7 +68,8 @@ Blob convolutional(Net& net, Section& section) {
   Slot bias;
   if (section.has("share_index")) {
     blobs = net.earlier(section.integer("share_index", 0, -kMaxElements)).weights;
-    require(!blobs.empty() && b.shape(blobs[0]) == shape, "share_index names no convolution with weights of {}; correct it", to_string(shape));
+    require(!blobs.empty() && b.shape(blobs[0]) == shape,
+            "share_index names no convolution with weights of {}; correct it", to_string(shape));
   } else {
     bias = net.weights.reserve({filters}, Role::kShift);
     if (is_normalized) statistics = reserve_statistics(net.weights, filters);
