@@ -59,6 +59,7 @@ Shapes rule(const op::SelectBoxes& op, Inputs inputs) {
   require_sizes("number of classes and of boxes", {op.classes, op.keep_top_k}, 2, 1);
   require(x.size() == 3 && x[3 - op.box_axis()] >= op.first_class() + op.classes,
           "its input {} does not suit boxes of {} classes", to_string(x), op.classes);
+  require(op.score_threshold >= 0 && op.overlap_threshold >= 0, "its thresholds must not be negative");
   if (inputs.size() == 2) require_images(inputs[1]);
   return {{1, 1, x[0] * std::clamp<Index>(x[op.box_axis()], 1, op.keep_top_k), 7}};
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "reference/compute.h"
 #include "reference/selection.h"
@@ -30,15 +31,24 @@ BestClasses best_in_planes(const op::SelectBoxes& op, const float* fields, Index
   return best;
 }
 
+// Of those that are not NaN, or 0. The lanes let the compiler use vectors.
+float highest_of(std::span<const float> values) {
+  std::array<float, 4> lanes{};
+  for (; values.size() >= lanes.size(); values = values.subspan(lanes.size())) {
+    for (std::size_t i = 0; i < lanes.size(); ++i) lanes[i] = values[i] > lanes[i] ? values[i] : lanes[i];
+  }
+  for (const float value : values) lanes[0] = std::max(lanes[0], value);
+  return std::ranges::max(lanes);
+}
+
 BestClasses best_in_rows(const op::SelectBoxes& op, const float* row, Index boxes, Index length) {
   BestClasses best(op, boxes);
   for (Index box = 0; box < boxes; ++box, row += length) {
     if (!(row[4] > op.score_threshold)) continue;  // No class can raise it.
-    const float factor = op.layout == op::BoxFields::kProbabilities ? row[4] : 1;
-    for (Index label = 0; label < op.classes; ++label) {
-      if (const float score = factor * row[op.first_class() + label]; score > best.scores[box])
-        best.take(box, label, score);
-    }
+    const std::span classes(row + op.first_class(), op.classes);
+    const float highest = highest_of(classes);
+    const float score = op.layout == op::BoxFields::kProbabilities ? row[4] * highest : highest;
+    if (score > op.score_threshold) best.take(box, std::ranges::find(classes, highest) - classes.begin(), score);
   }
   return best;
 }

@@ -113,7 +113,7 @@ TEST_CASE("every command takes a Darknet detector, whose boxes are in the photo'
   const Json boxed = best_of("net.netc --draw=boxes.png");  // The photo fills the first three of four rows.
   CHECK(boxed["box"] == std::vector{20, 20, 60, 60});
   CHECK(boxed["name"] == "dog");
-  CHECK(here.succeed("netrun net.netc photos --results=-").json()["outputs"][0]["detections"][0] == boxed);
+  CHECK(here.succeed("netrun net.netc photos --results=-").json()["outputs"]["detections"]["detections"][0] == boxed);
 
   CHECK(here.succeed("netc check --json net.cfg net.weights").json()["ok"] == true);
   CHECK(here.succeed("netc info --json net.cfg").json()["layers"][2]["parameters"] == 28);

@@ -1,5 +1,6 @@
 """Small nets with seeded weights, in the forms of well-known ones."""
 
+import cv2
 import numpy as np
 
 
@@ -145,6 +146,16 @@ def picture(height, width, seed=0):
     random = np.random.default_rng(seed)
     blocks = random.integers(0, 200, (height // 16 + 1, width // 16 + 1, 3)).repeat(16, 0).repeat(16, 1)
     return (blocks[:height, :width] + random.integers(0, 56, (height, width, 3))).astype(np.uint8)
+
+
+def letterboxed(photo, width, height, border):
+    """The blob, where the photo starts in it, and the photo's pixels for each of its own."""
+    factor = min(width / photo.shape[1], height / photo.shape[0])
+    fitted = cv2.resize(photo, (round(photo.shape[1] * factor), round(photo.shape[0] * factor)))
+    top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
+    frame = np.full((height, width, 3), border, np.float32)
+    frame[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
+    return frame.transpose(2, 0, 1)[None] / 255, np.array([left, top]), np.divide(photo.shape, fitted.shape)[1::-1]
 
 
 def noise(*shape):

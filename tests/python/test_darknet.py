@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import onnxruntime
 import pytest
-from seeded_nets import assert_close, noise, picture
+from seeded_nets import assert_close, letterboxed, noise, picture
 
 import netc
 import netc.cv2
@@ -138,15 +138,6 @@ def test_onnx_runtime_runs_an_exported_detector_at_any_size(make, tmp_path):
         ours, theirs = model.run(blob)["detections"][0, 0], session.run(None, {"data": blob})[0][0, 0]
         assert ours.shape == theirs.shape
         assert np.abs(ours[:, None] - theirs).max(axis=2).min(axis=1).max() < 1e-3  # Near ties may swap places.
-
-
-def letterboxed(photo, width, height, border):
-    factor = min(width / photo.shape[1], height / photo.shape[0])
-    fitted = cv2.resize(photo, (round(photo.shape[1] * factor), round(photo.shape[0] * factor)))
-    top, left = (height - fitted.shape[0]) // 2, (width - fitted.shape[1]) // 2
-    frame = np.full((height, width, 3), border, np.float32)
-    frame[top : top + fitted.shape[0], left : left + fitted.shape[1]] = fitted
-    return frame.transpose(2, 0, 1)[None] / 255, np.array([left, top]), np.divide(photo.shape, fitted.shape)[1::-1]
 
 
 @pytest.mark.parametrize("size", [(90, 120), (31, 200), (10, 7)])

@@ -104,7 +104,6 @@ Wires map(const op::YoloOutput& op, const Node& node, Mapping& m) {
 }
 
 Wires map(const op::SelectBoxes& op, const Node& node, Mapping& m) {
-  require(op.overlap_threshold >= 0, "its overlap threshold is negative");
   const Wire images = m.size(node.inputs[0], 0);
   const Wire length = m.size(node.inputs[0], 1);
   const Wires best = call("TopK", {reduce("ReduceMax", m.input(node, 1), {2}, false), length}, {{"axis", 1}}, 2);
