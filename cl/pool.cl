@@ -6,19 +6,22 @@
 // One axis of a window.
 typedef struct {
   int begin, end;  // Within the input.
-  int padded;      // Its size with the declared padding, but not the overhang that comes from rounding up.
+  int padded;      // Its size with the declared padding if COUNTS_PADS, but not the overhang from rounding up.
 } Side;
 
-INLINE Side side_of(WindowAxis reach, int output, int size) {
+INLINE Side side_of(WindowAxis reach, int end_pad, int output, int size) {
   const int start = reach_start(reach, output);
-  return (Side){max(start, 0), min(start + reach.taps, size), min(reach.taps, size + reach.pad - start)};
+  const int begin = max(start, 0), end = min(start + reach.taps, size);
+  return (Side){begin, end, COUNTS_PADS ? min(reach.taps, size + end_pad - start) : end - begin};
 }
 
-KERNEL pool(OPERAND(x), const WindowAxis down, const WindowAxis across, OPERAND(y), OPERAND(mask), const Grid grid) {
+KERNEL pool(OPERAND(x), const WindowAxis down, const WindowAxis across, const int bottom_pad, const int right_pad,
+            OPERAND(y), OPERAND(mask), const Grid grid) {
   FOR_EACH(grid, row, pixel, vector) {
     const int channel = vector * LANES;
     const int count = y.channels - channel;
-    const Side rows = side_of(down, row % y.height, x.height), columns = side_of(across, pixel, x.width);
+    const Side rows = side_of(down, bottom_pad, row % y.height, x.height);
+    const Side columns = side_of(across, right_pad, pixel, x.width);
     const Pointer image = advance(START(x), row / y.height * x.image_stride + channel);
     Vector result = AVERAGE ? 0 : -FLT_MAX;
     Vector position = -1;

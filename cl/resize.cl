@@ -1,4 +1,5 @@
-// Takes the nearest pixel or, if BILINEAR, blends four with the corners aligned. The grid is vectors x pixels x rows.
+// Takes the nearest pixel or, if BILINEAR, blends four. `samples` has y's rows, and then its columns.
+// The grid is vectors x pixels x rows.
 #include "memory.cl"
 
 // The two neighbours on one axis that a sample blends.
@@ -7,13 +8,6 @@ typedef struct {
   float share;
 } Neighbours;
 
-INLINE Neighbours neighbours_of(long position, int from, int to) {
-  if (!BILINEAR) return (Neighbours){position * from / to};
-  const int intervals = max(to - 1, 1);
-  const int low = position * (from - 1) / intervals;
-  return (Neighbours){low, min(low + 1, from - 1), (float)(position * (from - 1) % intervals) / intervals};
-}
-
 INLINE Vector blend(Vector low, Vector high, float share) { return share == 0 ? low : (1 - share) * low + share * high; }
 
 INLINE Vector sample_row(Pointer row, Layout x, Neighbours columns, int count) {
@@ -21,12 +15,12 @@ INLINE Vector sample_row(Pointer row, Layout x, Neighbours columns, int count) {
   return BILINEAR ? blend(low, load(advance(row, columns.high * x.pixel_stride), count), columns.share) : low;
 }
 
-KERNEL resize(OPERAND(x), OPERAND(y), const Grid grid) {
+KERNEL resize(OPERAND(x), global const Neighbours* samples, OPERAND(y), const Grid grid) {
   FOR_EACH(grid, row, pixel, vector) {
     const int channel = vector * LANES;
     const int count = y.channels - channel;
-    const Neighbours rows = neighbours_of(row % y.height, x.height, y.height);
-    const Neighbours columns = neighbours_of(pixel, x.width, y.width);
+    const Neighbours rows = samples[row % y.height];
+    const Neighbours columns = samples[y.height + pixel];
     const Pointer image = advance(START(x), row / y.height * x.image_stride + channel);
     Vector result = sample_row(advance(image, rows.low * x.row_stride), x, columns, count);
     if (BILINEAR) {

@@ -14,8 +14,9 @@ INLINE Vector larger(Vector x, Vector y) { return x < y ? y : x; }
 INLINE Vector smaller(Vector x, Vector y) { return y < x ? y : x; }
 INLINE Vector rectify(Vector x, Vector slope) { return larger(x, 0) + slope * smaller(x, 0); }
 INLINE Vector sigmoid(Vector x) { return 1 / (1 + exp(-x)); }
+INLINE Vector softplus(Vector x) { return larger(x, 0) + log1p(exp(-fabs(x))); }
 
-INLINE Vector slow_function(Vector x, float alpha) {
+INLINE Vector slow_function(Vector x, Vector y, float alpha) {
 #if SLOW_FUNCTION == FUNCTION_sigmoid
   return sigmoid(x);
 #elif SLOW_FUNCTION == FUNCTION_tanh
@@ -25,13 +26,27 @@ INLINE Vector slow_function(Vector x, float alpha) {
 #elif SLOW_FUNCTION == FUNCTION_swish
   return x * sigmoid(alpha * x);
 #elif SLOW_FUNCTION == FUNCTION_softplus
-  return larger(x, 0) + log1p(exp(-fabs(x)));
+  return softplus(x);
 #elif SLOW_FUNCTION == FUNCTION_exp
   return exp(x);
 #elif SLOW_FUNCTION == FUNCTION_log
   return log(x);
 #elif SLOW_FUNCTION == FUNCTION_pow
   return alpha == 2 ? x * x : pow(x, (Vector)alpha);
+#elif SLOW_FUNCTION == FUNCTION_erf
+  return erf(x);
+#elif SLOW_FUNCTION == FUNCTION_gelu
+  return x * (0.5f + 0.5f * erf(x * M_SQRT1_2_F));
+#elif SLOW_FUNCTION == FUNCTION_mish
+  return x * tanh(softplus(x));
+#elif SLOW_FUNCTION == FUNCTION_sin
+  return sin(x);
+#elif SLOW_FUNCTION == FUNCTION_cos
+  return cos(x);
+#elif SLOW_FUNCTION == FUNCTION_remainder
+  return fmod(x, y);
+#elif SLOW_FUNCTION == FUNCTION_power
+  return pow(x, y);
 #else
   return x;
 #endif
@@ -56,6 +71,9 @@ INLINE void apply(Step step, Vector x[RUN], Pointer start, Layout operand, int r
     case FUNCTION_relu:      EACH x[i] = step.alpha == 0 ? larger(x[i], 0) : rectify(x[i], step.alpha); break;
     case FUNCTION_clip:      EACH x[i] = larger(smaller(x[i], step.beta), step.alpha); break;
     case FUNCTION_abs:       EACH x[i] = fabs(x[i]); break;
+    case FUNCTION_hard_swish: EACH x[i] *= larger(smaller(step.alpha * x[i] + step.beta, 1), 0); break;
+    case FUNCTION_floor:     EACH x[i] = floor(x[i]); break;
+    case FUNCTION_round:     EACH x[i] = rint(x[i]); break;
     case FUNCTION_threshold: EACH x[i] = x[i] > step.alpha ? (Vector)1 : (Vector)0; break;
     case FUNCTION_add:       EACH x[i] += step.alpha * y[i]; break;
     case FUNCTION_mul:       EACH x[i] *= y[i]; break;
@@ -64,7 +82,10 @@ INLINE void apply(Step step, Vector x[RUN], Pointer start, Layout operand, int r
     case FUNCTION_prelu:     EACH x[i] = rectify(x[i], y[i]); break;
     case FUNCTION_equal:     EACH x[i] = x[i] == y[i] ? (Vector)1 : (Vector)0; break;
     case FUNCTION_gate:      EACH x[i] = y[i] > 0 ? x[i] : step.alpha * x[i]; break;
-    default:                 EACH x[i] = slow_function(x[i], step.alpha);
+    case FUNCTION_min:       EACH x[i] = smaller(x[i], y[i]); break;
+    case FUNCTION_greater:   EACH x[i] = x[i] > y[i] ? (Vector)1 : (Vector)0; break;
+    case FUNCTION_mask:      EACH x[i] = y[i] != 0 ? x[i] : (Vector)0; break;
+    default:                 EACH x[i] = slow_function(x[i], SLOW_FUNCTION >= FUNCTION_add ? y[i] : x[i], step.alpha);
   }
   // clang-format on
 }

@@ -8,11 +8,11 @@ typedef struct {
   int stride;
 } Ranking;
 
-// NaN ranks first, and ties go to the higher index.
+// NaN ranks first, and ties go to the higher index unless LOWER_FIRST.
 INLINE bool ranks_below(Ranking ranking, int i, int j) {
   const float a = fmin(load_one(ranking.values, i * ranking.stride), INFINITY);
   const float b = fmin(load_one(ranking.values, j * ranking.stride), INFINITY);
-  return a < b || (a == b && i < j);
+  return a < b || (a == b && (LOWER_FIRST ? i > j : i < j));
 }
 
 // Fills the hole at `place` in a heap of `size` with `index`, or with what ranks below it.

@@ -22,12 +22,16 @@ enum class OutputKind {
   kClassMap,       // An ArgMax gives each pixel's class.
 };
 
+// What a model's file declares. All values travel as float32, which holds these integers exactly.
+enum class ElementType { kFloat32, kBool, kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kInt64, kUint64 };
+
 struct OutputInfo {
   std::string name;
   Shape shape;  // At the inputs' declared shapes. For detections, the most that there can be.
   OutputKind kind = OutputKind::kValues;
   Index classes = 0;              // How many it tells apart, if it is about classes at all.
   bool background_first = false;  // Whether class 0 is never detected, so that a list of labels may leave it out.
+  ElementType type = ElementType::kFloat32;
 };
 
 struct LayerDetails;

@@ -25,8 +25,6 @@ ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& seco
   const FileKind kind = kind_of(first);
   if (kind == FileKind::kTensor || kind == FileKind::kImage)
     refuse(first, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
-  if (kind == FileKind::kUnknown && lower_extension(first) == ".onnx")
-    refuse(first, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
   ModelFiles files = kind == FileKind::kWeights ? ModelFiles{.weights = first} : ModelFiles{first, second.value_or("")};
   files.importer = importer_of(files);
   if (!second) return files;

@@ -11,16 +11,37 @@ namespace {
 template <class T>
 concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 
+// The names that kOnnxVersion added. Its attributes are stored only where they differ from their defaults.
+constexpr auto kLaterOperators = std::to_array<std::string_view>({"BatchMatMul", "Expand", "Sizes", "Slice", "Standardize", "SuppressBoxes"});
+constexpr auto kLaterAttributes = std::to_array<std::string_view>({"coordinates", "counts_pads", "end_pads", "exact_indices", "factors", "formulas", "lower_first", "pad_rule", "rounding"});
+constexpr auto kLaterWords = std::to_array<std::string_view>({"cos", "erf", "floor", "gelu", "greater", "gru", "gru_reset_first", "hard_swish", "largest", "mask", "min", "mish", "power", "remainder", "round", "sin"});
+
+bool is_among(std::span<const std::string_view> all, std::string_view name) { return std::ranges::count(all, name) > 0; }
+
+bool has_later_names(const Record& record) {
+  return std::ranges::any_of(record.attributes(), [](const Attribute& attribute) {
+    return is_among(kLaterAttributes, attribute.name()) || std::ranges::any_of(attribute.records(), has_later_names) ||
+           std::ranges::any_of(attribute.words(), [](const std::string& word) { return is_among(kLaterWords, word); });
+  });
+}
+
 template <class T>
 void store(const T& member, Attribute& attribute);
 
 template <class Struct>
 void store_record(const Struct& fields, Record& record) {
-  for_each_field(fields, [&](std::string_view name, const auto& member) {
+  const auto store_field = [&]<class Owner, class T>(const Field<Owner, T>& field) {
+    const T& member = fields.*field.member;
+    if constexpr (List<T>) {
+      if (member.empty() && is_among(kLaterAttributes, field.name)) return;
+    } else if constexpr (!HasFields<T>) {
+      if (is_among(kLaterAttributes, field.name) && member == Owner().*field.member) return;
+    }
     Attribute& attribute = *record.add_attributes();
-    attribute.set_name(std::string(name));
+    attribute.set_name(std::string(field.name));
     store(member, attribute);
-  });
+  };
+  std::apply([&](const auto&... each) { (store_field(each), ...); }, Struct::fields());
 }
 
 template <class T>
@@ -113,6 +134,8 @@ void store_operator(const Operator& op, Node& node) {
   node.set_op(std::string(operator_name(op)));
   std::visit([&](const auto& each) { store_record(each, *node.mutable_attributes()); }, op);
 }
+
+bool needs_onnx_version(const Node& node) { return is_among(kLaterOperators, node.op()) || has_later_names(node.attributes()); }
 
 Operator load_operator(const Node& node) { return load_alternative(node); }
 

@@ -68,10 +68,10 @@ void check_preamble(std::string_view start, std::size_t size) {
   if (!start.starts_with(kMagic)) fail(ErrorKind::kFile, "it is not a .netc file; make one with netc convert");
   if (start.size() < sizeof(Preamble)) fail(ErrorKind::kFile, "it is cut off; copy or convert it again");
   const auto preamble = read_unaligned<Preamble>(start.data());
-  if (preamble.version < kFirstVersion || preamble.version > kCompactVersion) {
+  if (preamble.version < kFirstVersion || preamble.version > kOnnxVersion) {
     fail(ErrorKind::kFile,
          "its format version is {}, and this release reads {} to {}; upgrade, or convert the model again",
-         preamble.version, kFirstVersion, kCompactVersion);
+         preamble.version, kFirstVersion, kOnnxVersion);
   }
   if (size != preamble.file_bytes) {
     fail(ErrorKind::kFile, "it is {}: it has {} bytes, and should have {}; copy or convert it again",

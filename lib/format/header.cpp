@@ -45,6 +45,8 @@ void store_ports(const std::vector<netc::Port>& ports, Ports& out) {
     Port& added = *out.Add();
     added.set_name(port.name);
     added.set_value(port.value);
+    assign(added.mutable_fixed_axes(), port.fixed_axes);
+    if (port.type != ElementType::kFloat32) added.set_type(std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
   }
 }
 
@@ -64,6 +66,11 @@ std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
 }
 
 std::uint32_t lowest_version(const Header& header) {
+  const auto says_more = [](const Port& port) { return !port.fixed_axes().empty() || !port.type().empty(); };
+  if (std::ranges::any_of(header.nodes(), needs_onnx_version) || std::ranges::any_of(header.inputs(), says_more) ||
+      std::ranges::any_of(header.outputs(), says_more)) {
+    return kOnnxVersion;
+  }
   const auto is_compact = [](const Value& value) { return value.halves() || value.has_nonzeros(); };
   if (std::ranges::any_of(header.values(), is_compact)) return kCompactVersion;
   return header.has_pictures() ? kPicturesVersion : kFirstVersion;
@@ -93,12 +100,12 @@ void store_pictures(const ImageSettings& settings, Pictures& out) {
 }
 
 template <class Enum>
-std::optional<Enum> load_choice(const std::string& word) {
+std::optional<Enum> load_choice(const std::string& word, std::string_view what = "preprocessing") {
   if (word.empty()) return std::nullopt;
   constexpr auto kWords = names(Enum{});
   const auto found = std::ranges::find(kWords, word);
   if (found == kWords.end())
-    fail(ErrorKind::kModel, "the preprocessing '{}' is unknown to this release; upgrade", word);
+    fail(ErrorKind::kModel, "the {} '{}' is unknown to this release; upgrade", what, word);
   return static_cast<Enum>(found - kWords.begin());
 }
 
@@ -114,6 +121,10 @@ ImageSettings load_pictures(const Pictures& stored) {
     preprocessing.mean = as_mean(Tensor(shape, to_vector(stored.mean())));
   }
   return {std::move(preprocessing), to_vector(stored.labels())};
+}
+
+netc::Port load_port(const Port& port) {
+  return {port.name(), port.value(), to_vector(port.fixed_axes()), load_choice<ElementType>(port.type(), "type").value_or(ElementType::kFloat32)};
 }
 
 netc::Value load_value(const Value& stored, ConstantReader& reader) {
@@ -165,8 +176,8 @@ StoredModel decode(std::string_view header_bytes, std::string_view weights, cons
     graph.nodes.push_back(
         {load_operator(node), to_vector(node.inputs()), to_vector(node.outputs()), to_vector(node.layers())});
   }
-  for (const Port& port : header.inputs()) graph.inputs.push_back({port.name(), port.value()});
-  for (const Port& port : header.outputs()) graph.outputs.push_back({port.name(), port.value()});
+  for (const Port& port : header.inputs()) graph.inputs.push_back(load_port(port));
+  for (const Port& port : header.outputs()) graph.outputs.push_back(load_port(port));
 
   Provenance provenance{.producer = header.producer(), .options = to_vector(header.options()), .fused = header.fused()};
   for (const Source& source : header.sources()) provenance.sources.push_back({source.name(), source.hash()});

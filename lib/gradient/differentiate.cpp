@@ -17,14 +17,25 @@ void list_layers_again(Graph& graph) {
   }
 }
 
+// Whether the operator has none of the attributes that the rules pass over.
+template <class Op>
+bool suits_rules(const Op& op) {
+  if constexpr (std::is_same_v<Op, op::Pool>) {
+    if (!op.counts_pads) return false;
+  }
+  if constexpr (requires { op.end_pads; }) return op.end_pads.empty() && op.pad_rule == op::PadRule::kStated;
+  if constexpr (std::is_same_v<Op, op::Pad>) return op.formulas.empty();
+  if constexpr (std::is_same_v<Op, op::Reduce>) return op.method != op::Reduction::kMax;
+  return true;
+}
+
 void apply_rule(Backward& back) {
   std::visit(
       [&](const auto& op) {
         if constexpr (requires { gradient::rule(back, op); }) {
-          gradient::rule(back, op);
-        } else {
-          back.refuse();
+          if (suits_rules(op)) return gradient::rule(back, op);
         }
+        back.refuse();
       },
       back.forward().op);
 }

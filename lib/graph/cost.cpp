@@ -9,6 +9,8 @@ Index multiply_adds(const Graph& graph, const Node& node) {
     const Shape& weights = graph.shape(node.outputs[0]);
     return element_count(graph.shape(node.inputs[1])) * (element_count(weights) / weights[0]);
   }
+  if (std::holds_alternative<op::BatchMatMul>(node.op))
+    return element_count(graph.shape(node.outputs[0])) * graph.shape(node.inputs[0]).back();
   if (epilogue_of(node.op) == nullptr) return 0;
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
   const Index outputs = element_count(graph.shape(node.outputs[0]));

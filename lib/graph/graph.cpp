@@ -1,5 +1,8 @@
 #include "graph/graph.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "graph/shape_rules.h"
@@ -62,6 +65,11 @@ std::vector<Shape> shapes_at(const Graph& graph, std::span<const Shape> shapes) 
            declared.size(), to_string(declared), to_string(shapes[i]));
     }
     check_shape(shapes[i]);
+    for (const Index axis : graph.inputs[i].fixed_axes) {
+      if (shapes[i][axis] == declared[axis]) continue;
+      fail(ErrorKind::kModel, "the model fixes axis {} of '{}' at {}; give that size, or load its ONNX file with {}", axis,
+           graph.inputs[i].name, declared[axis], OptionUse{Option::kInputShape, fmt::format("{}", fmt::join(shapes[i], ",")), graph.inputs[i].name});
+    }
     declared = shapes[i];
   }
   std::vector<Shape> inputs;

@@ -44,7 +44,14 @@ inline bool carries_state(const Node& node) {
 struct Port {
   std::string name;
   ValueId value = 0;
+  Shape fixed_axes;                          // Of an input: those whose sizes the nodes rely on.
+  ElementType type = ElementType::kFloat32;  // Of an output.
 };
+
+// As NumPy spells them.
+constexpr auto names(ElementType) {
+  return std::to_array<std::string_view>({"float32", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"});
+}
 
 struct Graph {
   std::string name;

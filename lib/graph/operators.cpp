@@ -18,14 +18,14 @@ Steps* epilogue_of(Operator& op) {
 const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Operator&>(op)); }
 
 bool reads_shape_only(const Operator& op, Index input) {
-  return is_any_of<op::PriorBox, op::Positions>(op) ||
-         (input == 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize>(op));
+  return is_any_of<op::PriorBox, op::Positions, op::Sizes>(op) ||
+         (input >= 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize, op::Expand, op::Slice>(op));
 }
 
 bool gives_detections(const Operator& op) { return is_any_of<op::DetectionOutput, op::YoloOutput>(op); }
 
 bool has_counted_outputs(const Operator& op) {
-  return is_any_of<op::DetectionOutput, op::YoloOutput, op::Proposal, op::NonZero>(op);
+  return is_any_of<op::DetectionOutput, op::YoloOutput, op::Proposal, op::NonZero, op::SuppressBoxes>(op);
 }
 
 }  // namespace netc

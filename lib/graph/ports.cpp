@@ -41,6 +41,7 @@ std::vector<OutputInfo> describe_outputs(const Graph& graph) {
     if (const Index writer = uses[port.value].writer; writer != kNoNode) {
       interpret(graph, graph.nodes[writer], port.value, outputs.back());
     }
+    outputs.back().type = port.type;
   }
   return outputs;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -31,6 +32,11 @@ inline void require_sizes(std::string_view what, const Shape& sizes, std::size_t
     require(size >= least && size <= kMaxElements, "the {} is {}, and must be from {} to {}", what, size, least,
             kMaxElements);
   }
+}
+
+inline void require_exact(std::string_view what, double largest) {
+  require(std::abs(largest) <= kMaxExactInteger, "{} could reach {}, and float32 holds integers exactly only up to {}", what,
+          largest, kMaxExactInteger);
 }
 
 namespace detection {

@@ -1,6 +1,7 @@
 #include "graph/shape_rules.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -33,6 +34,13 @@ Shapes with_epilogue(const Steps& epilogue, Shape value, Index channels, Inputs 
   return with_steps(epilogue, std::move(value), inputs.subspan(kFirstEpilogueInput));
 }
 
+// Gives a window's two pads by a rule other than kStated.
+void pad_alike(op::PadRule rule, Index size, Index extent, Index stride, Shape& pads, Shape& end_pads) {
+  const Index total = std::max<Index>((ceil_div(size, stride) - 1) * stride + extent - size, 0);
+  pads.push_back(rule == op::PadRule::kSameUpper ? total / 2 : total - total / 2);
+  end_pads.push_back(total - pads.back());
+}
+
 Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
   require_weighted_inputs(op.epilogue, inputs);
   const Shape& x = inputs[0];
@@ -40,6 +48,8 @@ Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
   const std::size_t spatial = op.strides.size();
   require_sizes("stride", op.strides, spatial, 1);
   require_sizes("pad", op.pads, spatial, 0);
+  require_sizes("pad", op.pads_at_end(), spatial, transposed ? -kMaxElements : 0);
+  require(!transposed || op.pad_rule == op::PadRule::kStated, "its pads must be stated");
   require_sizes("dilation", op.dilations, spatial, 1);
   require(weights.size() == spatial + 2 && x.size() > spatial, "its weights {} do not suit its input {}",
           to_string(weights), to_string(x));
@@ -51,11 +61,13 @@ Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
   require(x[axis] == channels, "it takes {} channels, but its input is {}", channels, to_string(x));
   Shape y = x;
   y[axis] = transposed ? grouped : weights[0];
+  const op::Filter padded = resolve_pads({op.strides, op.pads, op.dilations, 1, {}, op.end_pads, op.pad_rule}, x, weights);
   for (std::size_t i = 0; i < spatial; ++i) {
+    const Index pads = padded.pads[i] + padded.pads_at_end()[i];
     const Index in = x[axis + 1 + i];
     const Index extent = op.dilations[i] * (weights[2 + i] - 1) + 1;
     const Index slack =
-        transposed ? op.strides[i] * (in - 1) + extent - 2 * op.pads[i] - 1 : in + 2 * op.pads[i] - extent;
+        transposed ? op.strides[i] * (in - 1) + extent - pads - 1 : in + pads - extent;
     require(in > 0 && slack >= 0, "its input {} is too small for a kernel that spans {} with a pad of {}", to_string(x),
             extent, op.pads[i]);
     y[axis + 1 + i] = (transposed ? slack : slack / op.strides[i]) + 1;
@@ -80,6 +92,17 @@ Shapes rule(const op::MatMul& op, Inputs inputs) {
   return with_epilogue(op.epilogue, y, weights[1], inputs);
 }
 
+Shapes rule(const op::BatchMatMul& /*op*/, Inputs inputs) {
+  require_inputs(inputs, 2, 2);
+  const Shape& a = inputs[0];
+  const Shape& b = inputs[1];
+  require(a.size() >= 2 && a.size() == b.size() && std::equal(a.begin(), a.end() - 2, b.begin()) && a.back() == b[b.size() - 2],
+          "it cannot multiply {} by {}", to_string(a), to_string(b));
+  Shape y = a;
+  y.back() = b.back();
+  return {y};
+}
+
 Shapes rule(const op::Elementwise& op, Inputs inputs) {
   const Index count = 1 + operand_count(op.steps);
   require_inputs(inputs, count, count);
@@ -92,17 +115,23 @@ Shapes rule(const op::Pool& pool, Inputs inputs) {
   require_images(x);
   require_sizes("number of bins", {pool.bins}, 1, 0);
   require(!pool.mask || pool.method == op::Pooling::kMax, "only max pooling has a mask");
+  const auto require_window = [](const op::Pool& window) {
+    require_sizes("kernel size", window.kernel, 2, 1);
+    require_sizes("stride", window.strides, 2, 1);
+  };
+  if (pool.bins == 0) require_window(pool);
   const op::Pool op = resolve_window(pool, x);
-  require_sizes("kernel size", op.kernel, 2, 1);
-  require_sizes("stride", op.strides, 2, 1);
+  require_window(op);
   require_sizes("pad", op.pads, 2, 0);
+  require_sizes("pad", op.pads_at_end(), 2, 0);
   Shape y = x;
   for (int i = 0; i < 2; ++i) {
-    require(op.pads[i] < op.kernel[i], "its pad, {}, must be less than its kernel size, {}", op.pads[i], op.kernel[i]);
-    const Index slack = x[2 + i] + 2 * op.pads[i] - op.kernel[i] + (op.round_up ? op.strides[i] - 1 : 0);
+    const Index widest = std::max(op.pads[i], op.pads_at_end()[i]);
+    require(widest < op.kernel[i], "its pad, {}, must be less than its kernel size, {}", widest, op.kernel[i]);
+    const Index slack = x[2 + i] + op.pads[i] + op.pads_at_end()[i] - op.kernel[i] + (op.round_up ? op.strides[i] - 1 : 0);
     require(x[2 + i] > 0 && slack >= 0, "its input {} is too small for a kernel of {}", to_string(x), op.kernel[i]);
     y[2 + i] = slack / op.strides[i] + 1;
-    const bool padded = op.pads[0] > 0 || op.pads[1] > 0;
+    const bool padded = op.pads[0] > 0 || op.pads[1] > 0 || !op.end_pads.empty();
     if (padded && (y[2 + i] - 1) * op.strides[i] >= x[2 + i] + op.pads[i]) --y[2 + i];
   }
   return op.mask ? Shapes{y, y} : Shapes{y};
@@ -122,17 +151,31 @@ Shapes rule(const op::Softmax& op, Inputs inputs) {
   return {inputs[0]};
 }
 
+Shapes rule(const op::Standardize& op, Inputs inputs) {
+  require_inputs(inputs, 1, 1);
+  require_axis(op.axis, inputs[0]);
+  require(op.count >= 1 && op.count <= std::ssize(inputs[0]) - op.axis, "its input {} lacks its axes", to_string(inputs[0]));
+  return {inputs[0]};
+}
+
 Shapes rule(const op::Resize& op, Inputs inputs) {
-  require_inputs(inputs, 1, 2);
-  std::ranges::for_each(inputs, require_images);
+  require_inputs(inputs, 1, op.formulas.empty() ? 2 : kMaxElements);
+  std::ranges::for_each(op.formulas.empty() ? inputs : inputs.first(1), require_images);
+  require(op.formulas.empty() || op.formulas.size() == 2, "it needs a formula for the height and one for the width");
+  const auto is_factor = [](float factor) { return factor > 0 && factor <= kMaxExactInteger; };
+  require(op.factors.empty() || std::ranges::count_if(op.factors, is_factor) == 2, "it needs two positive factors");
   require_sizes("factor", {op.shrink, op.zoom}, 2, 1);
   if (!op.size.empty()) require_sizes("size", op.size, 2, 1);
   Shape y = inputs[0];
   for (int i = 0; i < 2; ++i) {
     Index& side = y[2 + i];
     require(side > 0, "its input {} is empty", to_string(inputs[0]));
-    if (inputs.size() == 2) {
+    if (!op.formulas.empty()) {
+      side = op.formulas[i].size(inputs);
+    } else if (inputs.size() == 2) {
       side = inputs[1][2 + i];
+    } else if (!op.factors.empty()) {
+      side = static_cast<Index>(static_cast<float>(side) * op.factors[i]);
     } else if (!op.size.empty()) {
       side = op.size[i];
     } else {
@@ -159,15 +202,19 @@ Shapes rule(const op::TopK& op, Inputs inputs) {
   Shape y = inputs[0];
   require_axis(op.axis, y);
   require(op.k >= 1 && op.k <= y[op.axis], "it cannot take the top {} of {} values", op.k, y[op.axis]);
+  if (op.exact_indices) require_exact("its indices", static_cast<double>(y[op.axis]));
   y[op.axis] = op.k;
   return {y, y};
 }
 
 Shapes rule(const op::Reshape& op, Inputs inputs) {
-  require_inputs(inputs, 1, 2);
+  require_inputs(inputs, 1, op.formulas.empty() ? 2 : kMaxElements);
   const Shape& x = inputs[0];
   Shape y = inputs.back();
-  if (inputs.size() == 1) {
+  if (!op.formulas.empty()) {
+    y = sizes_from(op.formulas, inputs);
+    check_shape(y);
+  } else if (inputs.size() == 1) {
     require(op.axis >= 0 && op.count >= 0 && op.count <= std::ssize(x) - op.axis,
             "its input {} lacks the axes that it would replace", to_string(x));
     require(std::ranges::count(op.sizes, -1) <= 1, "only one of its sizes may be -1");
@@ -187,6 +234,34 @@ Shapes rule(const op::Reshape& op, Inputs inputs) {
   require(element_count(y) == element_count(x), "it cannot reshape {} ({} values) to {} ({} values)", to_string(x),
           element_count(x), to_string(y), element_count(y));
   return {y};
+}
+
+Shapes rule(const op::Expand& op, Inputs inputs) {
+  require_inputs(inputs, 1, kMaxElements);
+  const Shape y = sizes_from(op.formulas, inputs);
+  require(std::ranges::equal(inputs[0], y, [](Index from, Index to) { return from == 1 || from == to; }),
+          "it cannot repeat {} to give {}", to_string(inputs[0]), to_string(y));
+  return {y};
+}
+
+Shapes rule(const op::Slice& op, Inputs inputs) {
+  require_inputs(inputs, 1, kMaxElements);
+  Shape y = inputs[0];
+  require_axis(op.axis, y);
+  require_sizes("step", {op.step}, 1, -kMaxElements);
+  const Index first = op.first.size(inputs, -1);
+  const Index count = op.count.size(inputs);
+  const Index last = first + (count - 1) * op.step;
+  require(count == 0 || (std::min(first, last) >= 0 && std::max(first, last) < y[op.axis]),
+          "it cannot take {} values from offset {} on axis {} of {}", count, first, op.axis, to_string(y));
+  y[op.axis] = count;
+  return {y};
+}
+
+Shapes rule(const op::Sizes& op, Inputs inputs) {
+  require_inputs(inputs, 1, kMaxElements);
+  for (const Formula& formula : op.formulas) require_exact("the sizes that it uses as values", formula.value(inputs));
+  return {{std::ssize(op.formulas)}};
 }
 
 Shapes rule(const op::Transpose& op, Inputs inputs) {
@@ -232,6 +307,7 @@ Shapes rule(const op::Crop& op, Inputs inputs) {
 }
 
 Shapes rule(const op::Pad& op, Inputs inputs) {
+  if (!op.formulas.empty() && !inputs.empty()) return rule(resolve_pads(op, inputs), inputs.first(1));
   require_inputs(inputs, 1, 2);
   const Shape& x = inputs[0];
   require_axis(op.axis, x);
@@ -298,6 +374,16 @@ Shapes rule(const op::NonZero& /*op*/, Inputs inputs) {
   return {inputs[0]};
 }
 
+Shapes rule(const op::SuppressBoxes& op, Inputs inputs) {
+  require_inputs(inputs, 2, 2);
+  const Shape& scores = inputs[1];
+  require(scores.size() == 3 && inputs[0] == Shape{scores[0], scores[2], 4}, "its boxes {} do not suit its scores {}",
+          to_string(inputs[0]), to_string(scores));
+  require_sizes("number of boxes", {op.most}, 1, 0);
+  require_exact("its indices", static_cast<double>(std::ranges::max(scores)));
+  return {{scores[0] * scores[1] * std::min(op.most, scores[2]), 3}};
+}
+
 Shapes rule(const op::Recurrent& op, Inputs inputs) {
   const bool is_lstm = op.cell == op::Cell::kLstm;
   const Index states = is_lstm ? 2 : 1;
@@ -305,7 +391,7 @@ Shapes rule(const op::Recurrent& op, Inputs inputs) {
   const Shape& x = inputs[0];
   const Shape& weights = inputs[2];
   require(
-      x.size() == 3 && x[0] > 0 && weights.size() == 2 && weights[0] == x[2] && x[2] == weights[1] * (is_lstm ? 4 : 1),
+      x.size() == 3 && x[0] > 0 && weights.size() == 2 && weights[0] == x[2] && x[2] == weights[1] * gates_of(op.cell),
       "its weights {} do not suit its gates {}", to_string(weights), to_string(x));
   require(inputs[1] == Shape{x[0], x[1]}, "its markers are {}, not {} steps x {} streams", to_string(inputs[1]), x[0],
           x[1]);
@@ -379,11 +465,37 @@ std::vector<Shape> output_shapes(const Operator& op, std::span<const Shape> inpu
 }
 
 op::Pool resolve_window(op::Pool pool, const Shape& input) {
-  if (pool.bins == 0) return pool;
+  const op::PadRule rule = std::exchange(pool.pad_rule, op::PadRule::kStated);
+  if (rule == op::PadRule::kStated && pool.bins == 0) return pool;
+  pool.pads = pool.end_pads = {};
+  if (pool.bins == 0) {
+    for (int i = 0; i < 2; ++i) rules::pad_alike(rule, input[2 + i], pool.kernel[i], pool.strides[i], pool.pads, pool.end_pads);
+    return pool;
+  }
   pool.kernel = pool.strides = {ceil_div(input[2], pool.bins), ceil_div(input[3], pool.bins)};
   pool.pads = {(pool.kernel[0] * pool.bins - input[2] + 1) / 2, (pool.kernel[1] * pool.bins - input[3] + 1) / 2};
   pool.bins = 0;
   return pool;
+}
+
+op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights) {
+  const op::PadRule rule = std::exchange(filter.pad_rule, op::PadRule::kStated);
+  if (rule == op::PadRule::kStated) return filter;
+  filter.pads = filter.end_pads = {};
+  const std::size_t spatial = filter.strides.size();
+  for (std::size_t i = 0; i < spatial; ++i) {
+    rules::pad_alike(rule, x[x.size() - spatial + i], filter.dilations[i] * (weights[2 + i] - 1) + 1, filter.strides[i],
+                     filter.pads, filter.end_pads);
+  }
+  return filter;
+}
+
+op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs) {
+  if (pad.formulas.empty()) return pad;
+  const Shape both = sizes_from(std::exchange(pad.formulas, {}), inputs);
+  pad.before.assign(both.begin(), both.begin() + std::ssize(both) / 2);
+  pad.after.assign(both.begin() + std::ssize(both) / 2, both.end());
+  return pad;
 }
 
 }  // namespace netc

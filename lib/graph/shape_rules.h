@@ -10,7 +10,14 @@ namespace netc {
 // Throws if the attributes or the inputs do not suit the operator. Code that runs an operator relies on this alone.
 std::vector<Shape> output_shapes(const Operator& op, std::span<const Shape> inputs);
 
-// The same pooling with its window spelt out for an input of this shape, and no bins.
+// The same pooling with its window spelt out for an input of this shape, and no bins or rule.
 op::Pool resolve_window(op::Pool pool, const Shape& input);
+
+// The same operators with their pads stated for inputs of these shapes.
+op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights);
+op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs);
+
+// How many of a recurrent cell's gates there are for each hidden value.
+constexpr Index gates_of(op::Cell cell) { return cell == op::Cell::kTanh ? 1 : cell == op::Cell::kGruResetFirst ? 3 : 4; }
 
 }  // namespace netc

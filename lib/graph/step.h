@@ -22,6 +22,14 @@ enum class Function {
   kExp,        //
   kLog,        //
   kPow,        // x to the power of alpha
+  kErf,        //
+  kGelu,       // x * (1 + erf(x / sqrt(2))) / 2
+  kMish,       // x * tanh(softplus(x))
+  kSin,        //
+  kCos,        //
+  kHardSwish,  // x * (alpha * x + beta, held between 0 and 1)
+  kFloor,      //
+  kRound,      // To the nearest integer, and from a half to the even one.
   kThreshold,  // 1 if x > alpha, else 0
   kAdd,        // x + alpha * y; the first function with an operand
   kMul,        //
@@ -30,12 +38,17 @@ enum class Function {
   kPrelu,      // x if x > 0, else y * x
   kEqual,      // 1 if x == y, else 0
   kGate,       // x if y > 0, else alpha * x
+  kMin,        //
+  kGreater,    // 1 if x > y, else 0
+  kMask,       // x if y != 0, else 0
+  kRemainder,  // Of x / y, with the sign of x.
+  kPower,      // x to the power of y
 };
 
 constexpr auto names(Function) {
   return std::to_array<std::string_view>({"linear", "relu",     "clip", "abs",   "sigmoid", "tanh",      "elu",
-                                          "swish",  "softplus", "exp",  "log",   "pow",     "threshold", "add",
-                                          "mul",    "div",      "max",  "prelu", "equal",   "gate"});
+                                          "swish",  "softplus", "exp",  "log",   "pow", "erf", "gelu", "mish", "sin", "cos", "hard_swish", "floor", "round", "threshold", "add",
+ "mul",    "div",      "max",  "prelu", "equal",   "gate", "min", "greater", "mask", "remainder", "power"});
 }
 
 // One link of an elementwise chain. The running value never changes shape.

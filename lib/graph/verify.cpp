@@ -30,7 +30,11 @@ void verify(const Graph& graph) {
     require_sound(is_value(id) && written[id], "a value is read before it is written");
   };
 
-  for (const Port& input : graph.inputs) write(input.value);
+  for (const Port& input : graph.inputs) {
+    write(input.value);
+    for (const Index axis : input.fixed_axes)
+      require_sound(axis >= 0 && axis < std::ssize(graph.shape(input.value)), "a fixed axis does not exist");
+  }
   for (const Node& node : graph.nodes) {
     require_sound(std::ranges::all_of(node.layers, is_layer), "a node stands for no layer");
     within(graph.locate(node), [&] {

@@ -26,15 +26,16 @@ void passes::replace_nodes(Graph& graph, std::map<Index, std::vector<Node>> repl
 
 op::Conv* passes::image_convolution(const Graph& graph, Node& node) {
   auto* conv = std::get_if<op::Conv>(&node.op);
-  const bool suits = conv != nullptr && conv->strides.size() == 2 && graph.shape(node.inputs[0]).size() == 4 &&
+  const bool suits = conv != nullptr && conv->strides.size() == 2 && conv->pad_rule == op::PadRule::kStated && graph.shape(node.inputs[0]).size() == 4 &&
                      graph.constant(node.inputs[kWeightsInput]) != nullptr &&
                      graph.constant(node.inputs[kBiasInput]) != nullptr;
   return suits ? conv : nullptr;
 }
 
 bool passes::is_pointwise(const Graph& graph, const Node& node) {
+  const auto& conv = std::get<op::Conv>(node.op);
   return element_count(graph.shape(node.inputs[kWeightsInput]), 2, 4) == 1 &&
-         std::get<op::Conv>(node.op).pads == Shape{0, 0};
+         conv.pads == Shape{0, 0} && conv.pads_at_end() == conv.pads;
 }
 
 }  // namespace netc

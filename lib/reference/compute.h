@@ -21,6 +21,7 @@ inline float sigmoid(float x) { return 1 / (1 + std::exp(-x)); }
 Outputs compute(const op::Conv& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::ConvTranspose& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::MatMul& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::BatchMatMul& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::FilterGradient& op, Inputs inputs, Shapes shapes);
 
 // elementwise.cpp
@@ -36,11 +37,14 @@ Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Lrn& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::LrnGradient& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Standardize& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Reduce& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::TopK& op, Inputs inputs, Shapes shapes);
 
 // movement.cpp
 Outputs compute(const op::Reshape& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Expand& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Slice& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Transpose& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Split& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes);
@@ -62,7 +66,11 @@ Outputs compute(const op::RoiPool& op, Inputs inputs, Shapes shapes);
 // indices.cpp
 Outputs compute(const op::Scatter& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Positions& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Sizes& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::NonZero& op, Inputs inputs, Shapes shapes);
+
+// suppression.cpp
+Outputs compute(const op::SuppressBoxes& op, Inputs inputs, Shapes shapes);
 
 // custom.cpp
 Outputs compute(const op::Custom& op, Inputs inputs, Shapes shapes);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "reference/compute.h"
 #include "reference/walk.h"
@@ -8,6 +9,8 @@ namespace netc::reference {
 namespace {
 
 float rectify(float x, float slope) { return std::max(x, 0.0F) + slope * std::min(x, 0.0F); }
+
+float softplus(float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); }
 
 // `operand` is null for a step without one.
 void apply_step(const Step& step, const Tensor* operand, Tensor& value) {
@@ -38,13 +41,29 @@ void apply_step(const Step& step, const Tensor* operand, Tensor& value) {
     case Function::kSwish:
       return unary([=](float x) { return x * sigmoid(alpha * x); });
     case Function::kSoftplus:
-      return unary([](float x) { return std::max(x, 0.0F) + std::log1p(std::exp(-std::abs(x))); });
+      return unary(softplus);
     case Function::kExp:
       return unary([](float x) { return std::exp(x); });
     case Function::kLog:
       return unary([](float x) { return std::log(x); });
     case Function::kPow:  // In double, so that folded weights do not depend on the C library's last bit.
       return unary([=](float x) { return static_cast<float>(std::pow(double{x}, double{alpha})); });
+    case Function::kErf:
+      return unary([](double x) { return static_cast<float>(std::erf(x)); });
+    case Function::kGelu:
+      return unary([](double x) { return static_cast<float>(x * std::erfc(-x / std::numbers::sqrt2) / 2); });
+    case Function::kMish:
+      return unary([](float x) { return x * std::tanh(softplus(x)); });
+    case Function::kSin:
+      return unary([](double x) { return static_cast<float>(std::sin(x)); });
+    case Function::kCos:
+      return unary([](double x) { return static_cast<float>(std::cos(x)); });
+    case Function::kHardSwish:
+      return unary([=](float x) { return x * std::clamp(alpha * x + beta, 0.0F, 1.0F); });
+    case Function::kFloor:
+      return unary([](float x) { return std::floor(x); });
+    case Function::kRound:
+      return unary([](float x) { return std::nearbyint(x); });
     case Function::kThreshold:
       return unary([=](float x) { return x > alpha ? 1.0F : 0.0F; });
     case Function::kAdd:
@@ -61,6 +80,16 @@ void apply_step(const Step& step, const Tensor* operand, Tensor& value) {
       return binary([](float x, float y) { return x == y ? 1.0F : 0.0F; });
     case Function::kGate:
       return binary([=](float x, float y) { return y > 0 ? x : alpha * x; });
+    case Function::kMin:
+      return binary([](float x, float y) { return std::min(x, y); });
+    case Function::kGreater:
+      return binary([](float x, float y) { return x > y ? 1.0F : 0.0F; });
+    case Function::kMask:
+      return binary([](float x, float y) { return y != 0 ? x : 0.0F; });
+    case Function::kRemainder:
+      return binary([](float x, float y) { return std::fmod(x, y); });
+    case Function::kPower:
+      return binary([](double x, double y) { return static_cast<float>(std::pow(x, y)); });
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "graph/shape_rules.h"
 #include "reference/compute.h"
+#include "reference/samples.h"
 
 namespace netc::reference {
 namespace {
@@ -24,33 +25,19 @@ void for_each_pixel(const Shape& shape, const Tensor& x, const Visit& visit) {
 struct Window {
   Window(const op::Pool& op, int axis, Index position, Index size) {
     const Index start = position * op.strides[axis] - op.pads[axis];
-    padded_size = std::min(op.kernel[axis], size + op.pads[axis] - start);
     begin = std::max<Index>(start, 0);
     end = std::min(start + op.kernel[axis], size);
+    padded_size = op.counts_pads ? std::min(op.kernel[axis], size + op.pads_at_end()[axis] - start) : end - begin;
   }
 
   Index begin;  // Within the input.
   Index end;
-  Index padded_size;  // With the declared padding, but not the overhang that comes from rounding up.
+  Index padded_size;  // With the declared padding if that counts, but not the overhang that comes from rounding up.
 };
 
-// The two neighbours on one axis that a bilinear sample blends, with aligned corners.
-struct Neighbours {
-  Neighbours(Index position, Index from, Index to) {
-    const Index intervals = std::max<Index>(to - 1, 1);
-    low = position * (from - 1) / intervals;
-    high = std::min(low + 1, from - 1);
-    share = static_cast<double>(position * (from - 1) % intervals) / static_cast<double>(intervals);
-  }
-
-  double blend(double at_low, double at_high) const {
-    return share == 0 ? at_low : (1 - share) * at_low + share * at_high;
-  }
-
-  Index low;
-  Index high;
-  double share;
-};
+double blend(const Sample& sample, double at_low, double at_high) {
+  return sample.share == 0 ? at_low : (1.0 - sample.share) * at_low + sample.share * at_high;
+}
 
 }  // namespace
 
@@ -105,20 +92,14 @@ Outputs compute(const op::PoolGradient& op, Inputs inputs, Shapes shapes) {
 
 Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes) {
   const Shape& from = inputs[0].shape();
-  const Shape& to = shapes[0];
-  Tensor output = Tensor::uninitialized(to);
+  const std::vector<Sample> rows = resize_samples(op, 0, from[2], shapes[0][2]);
+  const std::vector<Sample> columns = resize_samples(op, 1, from[3], shapes[0][3]);
+  Tensor output = Tensor::uninitialized(shapes[0]);
   const std::span<float> y = output.writable();
-  for_each_pixel(to, inputs[0], [&](Index i, const float* plane, Index row, Index column) {
-    if (op.sampling == op::Sampling::kNearest) {
-      y[i] = plane[row * from[2] / to[2] * from[3] + column * from[3] / to[3]];
-      return;
-    }
-    const Neighbours rows(row, from[2], to[2]);
-    const Neighbours columns(column, from[3], to[3]);
-    const auto along = [&](Index r) {
-      return columns.blend(plane[r * from[3] + columns.low], plane[r * from[3] + columns.high]);
-    };
-    y[i] = static_cast<float>(rows.blend(along(rows.low), along(rows.high)));
+  for_each_pixel(shapes[0], inputs[0], [&](Index i, const float* plane, Index row, Index column) {
+    const Sample& across = columns[column];
+    const auto along = [&](Index r) { return blend(across, plane[r * from[3] + across.low], plane[r * from[3] + across.high]); };
+    y[i] = static_cast<float>(blend(rows[row], along(rows[row].low), along(rows[row].high)));
   });
   return {output};
 }

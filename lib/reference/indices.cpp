@@ -1,3 +1,4 @@
+#include "graph/ports.h"
 #include "reference/compute.h"
 #include "reference/positions.h"
 #include "reference/walk.h"
@@ -23,6 +24,11 @@ Outputs compute(const op::Positions& op, Inputs /*inputs*/, Shapes shapes) {
   Index i = 0;
   for (float& value : output.writable()) value = static_cast<float>(i++ / around.inner % around.size);
   return {output};
+}
+
+Outputs compute(const op::Sizes& op, Inputs inputs, Shapes shapes) {
+  const std::vector<Shape> sources = shapes_of(inputs);
+  return {Tensor(shapes[0], map_each(op.formulas, [&](const Formula& each) { return static_cast<float>(each.value(sources)); }))};
 }
 
 Outputs compute(const op::NonZero& /*op*/, Inputs inputs, Shapes shapes) {

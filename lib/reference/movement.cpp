@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "graph/ports.h"
+#include "graph/shape_rules.h"
 #include "reference/compute.h"
 #include "reference/walk.h"
 
@@ -38,6 +40,17 @@ Tensor copy_strided(const Tensor& x, Index first, const Shape& shape, const Shap
 
 Outputs compute(const op::Reshape& /*op*/, Inputs inputs, Shapes shapes) { return {inputs[0].reshaped(shapes[0])}; }
 
+Outputs compute(const op::Expand& /*op*/, Inputs inputs, Shapes shapes) {
+  return {copy_strided(inputs[0], 0, shapes[0], operand_strides({.broadcast = true}, shapes[0], inputs[0].shape()))};
+}
+
+Outputs compute(const op::Slice& op, Inputs inputs, Shapes shapes) {
+  Shape strides = dense_strides(inputs[0].shape());
+  const Index first = op.first.size(shapes_of(inputs)) * strides[op.axis];
+  strides[op.axis] *= op.step;
+  return {copy_strided(inputs[0], first, shapes[0], strides)};
+}
+
 Outputs compute(const op::Transpose& op, Inputs inputs, Shapes shapes) {
   const Shape dense = dense_strides(inputs[0].shape());
   Shape strides(dense.size());
@@ -63,7 +76,8 @@ Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes) {
   return {copy_strided(inputs[0], first, shapes[0], strides)};
 }
 
-Outputs compute(const op::Pad& op, Inputs inputs, Shapes shapes) {
+Outputs compute(const op::Pad& pad, Inputs inputs, Shapes shapes) {
+  const op::Pad op = resolve_pads(pad, shapes_of(inputs));
   Tensor x = inputs[0];
   for (Index axis = op.axis; axis < std::ssize(x.shape()); ++axis) {
     const AroundAxis from(x.shape(), axis);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/shape_rules.h"
 #include "reference/compute.h"
 #include "reference/walk.h"
 
@@ -60,7 +61,7 @@ Outputs filter(const op::Filter& op, Inputs inputs, const Shape& shape, bool tra
   const Index group_outputs = out.size / op.groups;
   const Index stride = spatial == 0 ? 1 : op.strides.back();
   const auto taps =
-      runs_by_tap(op, Sizes(weights.shape()).last(spatial), Sizes(transposed ? x.shape() : shape).last(spatial),
+      runs_by_tap(resolve_pads(op, x.shape(), weights.shape()), Sizes(weights.shape()).last(spatial), Sizes(transposed ? x.shape() : shape).last(spatial),
                   Sizes(transposed ? shape : x.shape()).last(spatial));
 
   Tensor y = Tensor::uninitialized(shape);
@@ -114,6 +115,21 @@ Outputs compute(const op::MatMul& op, Inputs inputs, Shapes shapes) {
     std::ranges::copy(sums, y.writable().data() + row * width);
   }
   apply_steps(op.epilogue, inputs.subspan(kFirstEpilogueInput), y);
+  return {y};
+}
+
+Outputs compute(const op::BatchMatMul& /*op*/, Inputs inputs, Shapes shapes) {
+  const Index depth = inputs[0].shape().back();
+  const Index height = shapes[0][shapes[0].size() - 2];
+  const Index width = shapes[0].back();
+  Tensor y = Tensor::uninitialized(shapes[0]);
+  std::vector<double> sums;
+  for (Index row = 0; row < y.size() / width; ++row) {
+    sums.assign(width, 0);
+    for (Index k = 0; k < depth; ++k)
+      add_scaled(sums.data(), 1, inputs[1].data() + (row / height * depth + k) * width, 1, inputs[0].data()[row * depth + k], width);
+    std::ranges::copy(sums, y.writable().data() + row * width);
+  }
   return {y};
 }
 

@@ -18,12 +18,25 @@ Outputs compute(const op::Recurrent& op, Inputs inputs, Shapes shapes) {
   for (Index item = 0; item < shapes[0][0] * streams; ++item) {
     const float marker = inputs[1].data()[item];
     float* hidden = outputs[1].writable().data() + item % streams * size;
-    for (Index gate = 0; gate < std::ssize(gates); ++gate) {
-      gates[gate] = inputs[0].data()[item * std::ssize(gates) + gate] +
-                    marker * std::inner_product(hidden, hidden + size, inputs[2].data() + gate * size, 0.0F);
+    const auto sum_gates = [&](Index first, const float* state) {
+      for (Index gate = first; gate < std::ssize(gates); ++gate) {
+        gates[gate] = inputs[0].data()[item * std::ssize(gates) + gate] +
+                      marker * std::inner_product(state, state + size, inputs[2].data() + gate * size, 0.0F);
+      }
+    };
+    sum_gates(0, hidden);
+    if (op.cell == op::Cell::kGruResetFirst) {
+      for (Index i = 0; i < size; ++i) gates[size + i] = sigmoid(gates[size + i]) * hidden[i];
+      sum_gates(2 * size, &gates[size]);
     }
     if (op.cell == op::Cell::kTanh) {
       std::ranges::transform(gates, hidden, [](float gate) { return std::tanh(gate); });
+    } else if (op.cell != op::Cell::kLstm) {
+      for (Index i = 0; i < size; ++i) {
+        const float scaled = op.cell == op::Cell::kGru ? sigmoid(gates[size + i]) * gates[3 * size + i] : 0;
+        const float candidate = std::tanh(gates[2 * size + i] + scaled);
+        hidden[i] = candidate + sigmoid(gates[i]) * (marker * hidden[i] - candidate);
+      }
     } else {
       float* memory = outputs[2].writable().data() + item % streams * size;
       for (Index i = 0; i < size; ++i) {

@@ -34,6 +34,7 @@ extern const Scans kPlainScans;
 std::vector<Tensor> select(const op::DetectionOutput& op, std::span<const Tensor> inputs, const Scans& scans);
 std::vector<Tensor> select(const op::YoloOutput& op, std::span<const Tensor> inputs, const Scans& scans);
 std::vector<Tensor> select(const op::Proposal& op, std::span<const Tensor> inputs, const Scans& scans);
+std::vector<Tensor> select(const op::SuppressBoxes& op, std::span<const Tensor> inputs, const Scans& scans);
 
 // The boxes that have survived so far.
 class KeptBoxes {

@@ -76,17 +76,32 @@ Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes) {
   });
 }
 
+Outputs compute(const op::Standardize& op, Inputs inputs, Shapes shapes) {
+  const Shape& shape = shapes[0];
+  const Index end = op.axis + op.count;
+  const Shape lines{element_count(shape, 0, op.axis), element_count(shape, op.axis, end), element_count(shape, end, std::ssize(shape))};
+  const Outputs outputs = map_lines(inputs[0].reshaped(lines), 1, {&lines, 1}, [&](const Line& x, std::vector<Line>& results) {
+    Line& y = results[0];
+    const auto count = static_cast<double>(x.size());
+    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / count;
+    std::ranges::transform(x, y.begin(), [&](double value) { return value - mean; });
+    const double deviation = std::sqrt(std::inner_product(y.begin(), y.end(), y.begin(), 0.0) / count + op.epsilon);
+    for (double& value : y) value /= deviation;
+  });
+  return {outputs[0].reshaped(shape)};
+}
+
 Outputs compute(const op::TopK& op, Inputs inputs, Shapes shapes) {
   std::vector<std::pair<double, Index>> ranked;
   return map_lines(inputs[0], op.axis, shapes, [&](const Line& x, std::vector<Line>& results) {
     ranked.clear();
     for (Index i = 0; i < std::ssize(x); ++i) {  // NaN ranks first, where it is seen.
-      ranked.emplace_back(std::isnan(x[i]) ? std::numeric_limits<double>::infinity() : x[i], i);
+      ranked.emplace_back(std::isnan(x[i]) ? std::numeric_limits<double>::infinity() : x[i], op.lower_first ? -i : i);
     }
     std::partial_sort(ranked.begin(), ranked.begin() + op.k, ranked.end(), std::greater<>());
     for (Index i = 0; i < op.k; ++i) {
-      results[0][i] = x[ranked[i].second];
-      results[1][i] = static_cast<double>(ranked[i].second);
+      results[0][i] = x[std::abs(ranked[i].second)];
+      results[1][i] = static_cast<double>(std::abs(ranked[i].second));
     }
   });
 }
@@ -100,6 +115,12 @@ Outputs compute(const op::Reduce& op, Inputs inputs, Shapes shapes) {
   for (const Index axis : op.axes) strides[axis] = 0;
 
   Tensor y = Tensor::uninitialized(shapes[0]);
+  if (op.method == op::Reduction::kMax) {  // It passes over a NaN, as pooling does.
+    const std::span<float> largest = y.writable();
+    std::ranges::fill(largest, -std::numeric_limits<float>::infinity());
+    for_each_position(x.shape(), strides, [&](Index i, Index offset) { largest[offset] = std::max(largest[offset], x.data()[i]); });
+    return {y};
+  }
   std::vector<double> sums(y.size());
   for_each_position(x.shape(), strides, [&](Index i, Index offset) { sums[offset] += x.data()[i]; });
   const double divisor = op.method == op::Reduction::kMean ? static_cast<double>(terms) : 1;

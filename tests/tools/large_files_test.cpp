@@ -32,9 +32,9 @@ TEST_CASE("a file that its size or its start rules out is refused unread") {
 
 TEST_CASE("the start of a caffemodel shows that it is damaged or cut off") {
   const std::string whole = stored_layer("fc", {ramp({100})});
-  CHECK_NOTHROW(caffe::check_wire_start(whole.substr(0, 50), std::ssize(whole)));
-  CHECK_THAT(error_of([&] { caffe::check_wire_start(whole.substr(0, 50), 200); }), mentions("cut off"));
-  CHECK_THAT(error_of([] { caffe::check_wire_start("\n\1a" + std::string(50, '\0'), 200); }), mentions("damaged"));
+  CHECK_NOTHROW(caffe::kWire.check_start(whole.substr(0, 50), std::ssize(whole)));
+  CHECK_THAT(error_of([&] { caffe::kWire.check_start(whole.substr(0, 50), 200); }), mentions("cut off"));
+  CHECK_THAT(error_of([] { caffe::kWire.check_start("\n\1a" + std::string(50, '\0'), 200); }), mentions("damaged"));
 }
 
 }  // namespace

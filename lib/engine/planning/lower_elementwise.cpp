@@ -3,21 +3,20 @@
 namespace netc {
 namespace {
 
-// The operand in the running value's shape.
-View repeated(const View& operand, const Step& step, const Shape& shape) {
-  View result{operand.buffer, operand.offset, shape, Shape(shape.size(), 0)};
-  for (Index i = 0; i < operand.rank(); ++i) {
-    if (operand.shape[i] > 1) result.strides[step.axis + i] = operand.strides[i];
-  }
-  return result;
-}
-
 bool prefers_channels_last(const View& x, const std::optional<View>& home) {
   if (x.rank() != 4) return false;
   return (x.shape[1] > 1 && x.strides[1] == 1) || (home && home->is_channels_last() && !home->is_plain());
 }
 
 }  // namespace
+
+View repeated(const View& operand, Index axis, const Shape& shape) {
+  View result{operand.buffer, operand.offset, shape, Shape(shape.size(), 0)};
+  for (Index i = 0; i < operand.rank(); ++i) {
+    if (operand.shape[i] > 1) result.strides[axis + i] = operand.strides[i];
+  }
+  return result;
+}
 
 void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<const ValueId> operands, ValueId output) {
   const bool as_pixels = prefers_channels_last(x, placer.home(output));
@@ -29,7 +28,7 @@ void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<co
   auto operand = operands.begin();
   for (const Step& step : steps) {
     if (!step.has_operand()) continue;
-    const View view = repeated(as_pixels ? placer.view(*operand) : placer.plain(*operand), step, x.shape);
+    const View view = repeated(as_pixels ? placer.view(*operand) : placer.plain(*operand), step.axis, x.shape);
     views.push_back(as_pixels ? with_contiguous_channels(view) : view);
     ++operand;
   }

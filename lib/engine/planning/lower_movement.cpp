@@ -1,3 +1,4 @@
+#include "graph/shape_rules.h"
 #include "planning/lowering.h"
 
 // Operators that only move values. Most become another view of the same memory.
@@ -14,6 +15,12 @@ void for_each_part(const Graph& graph, std::span<const ValueId> parts, const Vie
     body(part, whole.sliced(axis, first, size));
     first += size;
   }
+}
+
+// Memory for a copy: with its channels last if the original has them so.
+View output_like(Placer& placer, ValueId output, const View& original) {
+  const bool as_pixels = original.rank() == 4 && original.shape[1] > 1 && original.strides[1] == 1;
+  return as_pixels ? placer.channels_last_output(output) : placer.plain_output(output);
 }
 
 }  // namespace
@@ -67,7 +74,22 @@ bool lower(Placer& placer, const Node& node, const op::Crop& op) {
   return true;
 }
 
-bool lower(Placer& placer, const Node& node, const op::Pad& op) {
+bool lower(Placer& placer, const Node& node, const op::Slice& op) {
+  const std::vector<Shape> shapes = placer.graph().shapes(node.inputs);
+  const View part = placer.view(node.inputs[0]).sliced(op.axis, op.first.size(shapes), op.count.size(shapes), op.step);
+  op.step > 0 ? placer.bind(node.outputs[0], part) : placer.copy(part, output_like(placer, node.outputs[0], part));
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Expand& /*op*/) {
+  const View x = placer.view(node.inputs[0]);
+  const Shape& shape = placer.graph().shape(node.outputs[0]);
+  placer.copy(repeated(x, 0, shape), output_like(placer, node.outputs[0], x));
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Pad& pad) {
+  const op::Pad op = resolve_pads(pad, placer.graph().shapes(node.inputs));
   const View x = placer.view(node.inputs[0]);
   const ValueId output = node.outputs[0];
   const View whole = x.rank() == 4 ? placer.channels_last_output(output) : placer.plain_output(output);

@@ -1,4 +1,5 @@
 #include "graph/cost.h"
+#include "graph/shape_rules.h"
 #include "planning/epilogue.h"
 #include "planning/lowering.h"
 #include "planning/phases.h"
@@ -28,9 +29,10 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
   const Index axes = std::ssize(op.strides);
   if (!has_constant_weights(graph, node) || axes > 3) return false;
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
+  const Shape pads = resolve_pads(op, graph.shape(node.inputs[0]), weights).pads;
   const auto reach = [&](Index from_end) {
     const Index axis = axes - from_end;
-    return axis < 0 ? WindowAxis{} : WindowAxis{weights[2 + axis], op.strides[axis], op.pads[axis], op.dilations[axis]};
+    return axis < 0 ? WindowAxis{} : WindowAxis{weights[2 + axis], op.strides[axis], pads[axis], op.dilations[axis]};
   };
   if (transposed && (reach(1).stride * reach(2).stride > kMostPhases ||
                      reach(1).stride * reach(2).stride * reach(3).stride > kMostPhases)) {
@@ -68,6 +70,11 @@ bool lower(Placer& placer, const Node& node, const op::Conv& op) { return lower_
 
 bool lower(Placer& placer, const Node& node, const op::ConvTranspose& op) {
   return lower_filter(placer, node, op, true);
+}
+
+Operand as_matrices(Placer& placer, const View& stack) {
+  if (stack.rank() <= 4) return as_nested(stack);
+  return as_nested(around(placer.plain(stack), {stack.rank() - 2, stack.rank() - 1}));
 }
 
 bool lower(Placer& placer, const Node& node, const op::MatMul& op) {

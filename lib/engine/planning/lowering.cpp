@@ -30,6 +30,7 @@ bool expects_zeros(const Placer& placer, const Node& node) {
   if (const auto* pool = std::get_if<op::Pool>(&node.op);
       pool != nullptr && pool->method != op::Pooling::kMax && pool->kernel != Shape{1, 1})
     return false;
+  if (is_any_of<op::Standardize, op::BatchMatMul>(node.op)) return false;
   return std::ranges::any_of(node.inputs, [&](ValueId input) { return placer.expects_zeros(input); });
 }
 

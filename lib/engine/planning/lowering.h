@@ -35,8 +35,16 @@ bool lower(Placer& placer, const Node& node, const op::Reshape& op);
 bool lower(Placer& placer, const Node& node, const op::Transpose& op);
 bool lower(Placer& placer, const Node& node, const op::Split& op);
 bool lower(Placer& placer, const Node& node, const op::Crop& op);
-bool lower(Placer& placer, const Node& node, const op::Pad& op);
+bool lower(Placer& placer, const Node& node, const op::Slice& op);
+bool lower(Placer& placer, const Node& node, const op::Expand& op);
+bool lower(Placer& placer, const Node& node, const op::Pad& pad);
 bool lower(Placer& placer, const Node& node, const op::Concat& op);
+
+// The operand in a shape whose axes, from `axis` on, its own line up with.
+View repeated(const View& operand, Index axis, const Shape& shape);
+
+// A stack of matrices, with each as one row of an image.
+Operand as_matrices(Placer& placer, const View& stack);
 
 // Applies at least one step to `x`, and binds the result to `output`.
 void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<const ValueId> operands, ValueId output);

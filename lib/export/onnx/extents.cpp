@@ -46,6 +46,30 @@ class Rules {
     y[axis].unknowns = x.is_fixed() || (unit_slope && x.size == y[axis].size) ? x.unknowns : fresh();
   }
 
+  Shape unknowns_of(const Formula& formula) {
+    if (reads_fixed_sizes(formula, *node_, extents_)) return {};
+    return formula.tokens.size() == 1 ? in(formula.tokens[0].integer)[formula.tokens[0].axis].unknowns : fresh();
+  }
+
+  void follow(const Formulas& formulas, Extents& y, Index first = 0) {
+    for (const Formula& formula : formulas) y[first++].unknowns = unknowns_of(formula);
+  }
+
+  void rule(const op::Expand& op, Extents& y) { follow(op.formulas, y); }
+  void rule(const op::Sizes& /*op*/, Extents& /*y*/) {}
+  void rule(const op::Standardize& /*op*/, Extents& y) { y = in(); }
+  void rule(const op::SuppressBoxes& /*op*/, Extents& y) { y[0].unknowns = fresh(); }
+
+  void rule(const op::Slice& op, Extents& y) {
+    copy_leading(y, std::ssize(y));
+    y[op.axis].unknowns = unknowns_of(op.count);
+  }
+
+  void rule(const op::BatchMatMul& /*op*/, Extents& y) {
+    y = in();
+    y.back() = in(1).back();
+  }
+
   void rule(const op::Filter& op, Extents& y) {
     const Index first_spatial = std::ssize(y) - std::ssize(op.strides);
     copy_leading(y, first_spatial - 1);
@@ -65,6 +89,7 @@ class Rules {
 
   void rule(const op::Resize& op, Extents& y) {
     copy_leading(y, 2);
+    if (!op.formulas.empty()) return follow(op.formulas, y, 2);
     if (node_->inputs.size() == 2) return copy(in(1), 2, 2, y, 2);
     for (Index i = 0; op.size.empty() && i < 2; ++i) derive(y, 2 + i, false);
   }
@@ -88,6 +113,7 @@ class Rules {
   }
 
   void rule(const op::Reshape& op, Extents& y) {
+    if (!op.formulas.empty()) return follow(op.formulas, y);
     if (node_->inputs.size() == 2) return copy(in(1), 0, std::ssize(y), y, 0);
     const Index end = op.axis + op.count;
     const Index count = std::ssize(op.sizes);
@@ -122,7 +148,15 @@ class Rules {
     for (Index axis = op.axis; axis < std::ssize(y); ++axis) derive(y, axis, true);
   }
 
-  void rule(const op::Pad& op, Extents& y) { rule(op::Crop{op.axis}, y); }
+  void rule(const op::Pad& op, Extents& y) {
+    if (op.formulas.empty()) return rule(op::Crop{op.axis}, y);
+    copy_leading(y, op.axis);
+    const Index count = std::ssize(y) - op.axis;
+    for (Index i = 0; i < count; ++i) {
+      derive(y, op.axis + i, true);
+      if (!unknowns_of(op.formulas[i]).empty() || !unknowns_of(op.formulas[count + i]).empty()) y[op.axis + i].unknowns = fresh();
+    }
+  }
 
   void rule(const op::Concat& op, Extents& y) {
     copy_leading(y, std::ssize(y));
@@ -159,6 +193,12 @@ class Rules {
 };
 
 }  // namespace
+
+bool reads_fixed_sizes(const Formula& formula, const Node& node, std::span<const Extents> extents) {
+  return std::ranges::all_of(formula.tokens, [&](const Token& token) {
+    return token.kind != Arithmetic::kSize || extents[node.inputs[token.integer]][token.axis].is_fixed();
+  });
+}
 
 Extent product(std::span<const Extent> extents) {
   Extent total;

@@ -23,6 +23,9 @@ struct Extent {
 
 using Extents = std::vector<Extent>;
 
+// Whether the node's formula gives the same number in every run. The extents are by value.
+bool reads_fixed_sizes(const Formula& formula, const Node& node, std::span<const Extents> extents);
+
 Extent product(std::span<const Extent> extents);
 
 // By value. An axis counts as fixed only if that follows from the operators' rules.

@@ -25,6 +25,7 @@ class Mapping {
   Wire input(const Node& node, Index index = 0) { return wire(node.inputs[index]); }
   const Extents& extents(ValueId value) const { return extents_[value]; }
   bool is_fixed(ValueId value, Index axis) const { return extents_[value][axis].is_fixed(); }
+  bool is_fixed(const Formula& formula, const Node& node) const { return reads_fixed_sizes(formula, node, extents_); }
   bool has_fixed_plane(ValueId image) const { return is_fixed(image, 2) && is_fixed(image, 3); }
   // Null for an input or a constant.
   const Node* writer(ValueId value) const;
@@ -93,12 +94,25 @@ Wires map(const op::DetectionOutput& op, const Node& node, Mapping& m);
 Wires map(const op::YoloOutput& op, const Node& node, Mapping& m);
 Wires map(const op::Proposal& op, const Node& node, Mapping& m);
 Wires map(const op::RoiPool& op, const Node& node, Mapping& m);
+Wires map(const op::BatchMatMul& op, const Node& node, Mapping& m);
+Wires map(const op::Standardize& op, const Node& node, Mapping& m);
+Wires map(const op::Expand& op, const Node& node, Mapping& m);
+Wires map(const op::Slice& op, const Node& node, Mapping& m);
+Wires map(const op::Sizes& op, const Node& node, Mapping& m);
+Wires map(const op::SuppressBoxes& op, const Node& node, Mapping& m);
 // Export refuses it.
 inline Wires map(const op::Custom& /*op*/, const Node& /*node*/, Mapping& /*m*/) { return {}; }
 
 Wires map(const op::Gradient auto& /*op*/, const Node& /*node*/, Mapping& /*m*/) {
   fail(ErrorKind::kModel, "it is a gradient, which ONNX has no operator for");
 }
+
+// What formulas of the node give, as sizes.
+Wire formula_size(const Formula& formula, const Node& node, Mapping& m);
+std::vector<Term> formula_sizes(std::span<const Formula> formulas, const Node& node, Mapping& m);
+
+// As ONNX spells a rule other than kStated.
+inline Attribute auto_pad(op::PadRule rule) { return {"auto_pad", rule == op::PadRule::kSameUpper ? "SAME_UPPER" : "SAME_LOWER"}; }
 
 // Applies the epilogue of a Conv, ConvTranspose or MatMul to its product.
 Wire map_epilogue(Wire product, const Node& node, Mapping& m);

@@ -36,7 +36,7 @@ Tensor read_blob_file(const std::filesystem::path& path) {
   const FileBytes start = FileBytes::start_of(path);
   try {
     require(start.file_size() <= kMaxCaffemodelBytes, "it is past protobuf's limit");
-    check_wire_start(start.bytes(), static_cast<Index>(start.file_size()));
+    kWire.check_start(start.bytes(), static_cast<Index>(start.file_size()));
     const FileBytes file(path);
     const StoredBlob blob(file.bytes(), false);
     return blob.read(blob.shape());

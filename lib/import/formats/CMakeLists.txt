@@ -1,1 +1,1 @@
-netc_library(formats COLD PUBLIC netc::importer PRIVATE netc::caffe netc::dnnmark netc::stored)
+netc_library(formats COLD PUBLIC netc::importer PRIVATE netc::caffe netc::dnnmark netc::onnx_import netc::stored)

@@ -9,6 +9,7 @@
 #include "data/text_lines.h"
 #include "dnnmark/dnnmark.h"
 #include "importer/file_start.h"
+#include "onnx_import/import.h"
 #include "stored/stored.h"
 
 namespace netc {
@@ -20,6 +21,7 @@ namespace fs = std::filesystem;
 const std::vector<std::shared_ptr<const Importer>>& importers() {
   static const std::vector<std::shared_ptr<const Importer>> all = {
       std::make_shared<StoredImporter>(),
+      std::make_shared<onnx_import::OnnxImporter>(),
       std::make_shared<dnnmark::DnnMarkImporter>(),
       std::make_shared<caffe::CaffeImporter>(),
   };

@@ -1,1 +1,1 @@
-netc_library(importer COLD PUBLIC netc::format)
+netc_library(importer COLD PUBLIC netc::format PRIVATE netc::protobuf)

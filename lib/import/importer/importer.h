@@ -100,6 +100,9 @@ class Importer {
   // Every problem that it can tell at once; by default, that of loading.
   virtual Findings check(const ModelFiles& files, const ModelOptions& options) const;
 
+  // The files that the model's own name, and that it needs too.
+  virtual Paths named_files(const ModelFiles& /*files*/) const { return {}; }
+
   // Empty for a format whose inputs always have sizes. Throws if the files cannot be read.
   virtual Survey survey(const ModelFiles& /*files*/, const ModelOptions& /*options*/) const { return {}; }
   // As Model::blobs, even of a net that does not load. Throws for a format that does not keep them.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "netc/version.h"
@@ -59,6 +61,7 @@ std::vector<std::string> spell_options(const ModelOptions& options) {
 
 Paths source_paths(const ModelFiles& files, const ModelOptions& options) {
   Paths paths = files.all();
+  if (files.importer) std::ranges::copy(files.importer->named_files(files), std::back_inserter(paths));
   for (const auto& path : {options.proto, options.pictures.mean_file, options.pictures.labels_file}) {
     if (!path.empty()) paths.push_back(path);
   }

@@ -14,7 +14,7 @@ namespace {
 // Any function of a value counts as one, even an exponential.
 double count_operations(const Graph& graph, const Node& node) {
   const Operator& op = node.op;
-  if (is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Pad, op::Concat, op::Gather, op::Scatter>(op))
+  if (is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Pad, op::Concat, op::Gather, op::Scatter, op::Slice, op::Expand>(op))
     return 0;
   if (const Index products = multiply_adds(graph, node); products > 0) return 2 * static_cast<double>(products);
   const Shape& x = graph.shape(node.inputs[0]);
@@ -78,7 +78,7 @@ Work count_work(const Graph& graph, LayerId layer, Precision precision) {
   for (const Node& node : graph.nodes) {
     if (node.layers.empty() || node.layers.front() != layer) continue;
     work.operations += count_operations(graph, node);
-    const bool picks = is_any_of<op::Crop, op::Gather>(node.op);
+    const bool picks = is_any_of<op::Crop, op::Gather, op::Slice>(node.op);
     for (Index i = 0; i < std::ssize(node.inputs); ++i) {
       if (made.contains(node.inputs[i]) || reads_shape_only(node.op, i)) continue;
       count(node.inputs[i], picks ? element_count(graph.shape(node.outputs[0])) : kMaxElements);

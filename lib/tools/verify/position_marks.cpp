@@ -10,7 +10,7 @@ namespace {
 
 bool only_moves_values(const Operator& op) {
   const auto* elementwise = std::get_if<op::Elementwise>(&op);
-  return is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat>(op) ||
+  return is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat, op::Slice, op::Expand>(op) ||
          (elementwise != nullptr && elementwise->steps.empty());
 }
 

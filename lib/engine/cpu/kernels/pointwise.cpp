@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "cpu/simd/moments.h"
+
 namespace netc::cpu {
 namespace {
 
@@ -152,10 +154,16 @@ KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const 
                       2 * block_length(Cut::kPixels, input) * (input.channels + norm.size));
 }
 
-KernelPtr make_channel_sum(bool takes_mean, const Layout& input, const Layout& output, const Machine& machine) {
-  return make_blocked(traits_of("sum", 2, input, machine), Cut::kPixels, {input, output},
-                      [takes_mean](const Block& block, float*) {
-                        simd::sum_each_row(block.in(), takes_mean, block.out(), block.extent());
+KernelPtr make_standardization(float epsilon, const Layout& input, const Layout& output, const Machine& machine) {
+  return make_blocked(traits_of("standardize", 6, input, machine), Cut::kPixels, {input, output},
+                      [epsilon](const Block& block, float*) { simd::standardize_each_row(block.in(), epsilon, block.out(), block.extent()); });
+}
+
+KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output, const Machine& machine) {
+  return make_blocked(traits_of(method == op::Reduction::kMax ? "largest" : "sum", 2, input, machine), Cut::kPixels, {input, output},
+                      [method](const Block& block, float*) {
+                        if (method == op::Reduction::kMax) return simd::largest_in_each_row(block.in(), block.out(), block.extent());
+                        simd::sum_each_row(block.in(), method == op::Reduction::kMean, block.out(), block.extent());
                       });
 }
 

@@ -23,7 +23,8 @@ KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& o
 // The inputs are the gradient of its output, and its x.
 KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
 
-// The sum or the mean of each pixel's channels.
-KernelPtr make_channel_sum(bool takes_mean, const Layout& input, const Layout& output, const Machine& machine);
+// These two work on each pixel's channels.
+KernelPtr make_standardization(float epsilon, const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output, const Machine& machine);
 
 }  // namespace netc::cpu

@@ -5,7 +5,7 @@
 
 namespace netc::cpu {
 
-KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, Range rows, Range columns, const Layout& input, const Layout& output,
                     const Machine& machine) {
   const bool is_max = method == op::Pooling::kMax;
   const Index vectors = output.pixels() * machine.vectors(output.channels);
@@ -19,16 +19,16 @@ KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout
   if (slides) {
     return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
       const Image& from = inputs[0];
-      const Range rows = y.inputs(tile.rows, from.height);
+      const Range read = y.inputs(tile.rows, from.height);
       for (Index image = tile.images.begin; image < tile.images.end; ++image) {
         simd::max_pool_rows({.channels = to.channels,
                              .stride = x.stride,
-                             .input = from.at(image, rows.begin),
-                             .input_height = rows.size(),
+                             .input = from.at(image, read.begin),
+                             .input_height = read.size(),
                              .input_width = from.width,
                              .input_row_stride = from.row_stride,
                              .input_step = from.pixel_stride,
-                             .first_row = y.first(tile.rows.begin) - rows.begin,
+                             .first_row = y.first(tile.rows.begin) - read.begin,
                              .first_column = x.first(0),
                              .output = to.at(image, tile.rows.begin),
                              .output_height = tile.rows.size(),
@@ -44,7 +44,7 @@ KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout
     simd::WindowRun run{.method = is_max ? simd::WindowMethod::kMax : simd::WindowMethod::kAverage};
     for_each_row(tile, [&](Index image, Index row) {
       runs.for_each(from, to, image, row, run, [&](Index column, Range /*rows*/, Range /*columns*/) {
-        run.divisor = static_cast<float>(counted_taps(y, row, from.height) * counted_taps(x, column, from.width));
+        run.divisor = static_cast<float>(counted_taps(y, row, rows) * counted_taps(x, column, columns));
         simd::reduce_windows(run);
       });
     });

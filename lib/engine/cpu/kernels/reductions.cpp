@@ -3,18 +3,25 @@
 #include <fmt/core.h>
 
 #include "cpu/kernels/window_runs.h"
+#include "cpu/simd/moments.h"
 #include "cpu/simd/search.h"
 
 namespace netc::cpu {
 
-KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& machine) {
+KernelPtr make_width_reduction(op::Reduction method, const Layout& input, const Machine& machine) {
+  const bool takes_mean = method == op::Reduction::kMean;
   constexpr Index kPartChannels = 256;
-  const Traits traits{.name = "sum",
+  const Traits traits{.name = method == op::Reduction::kMax ? "largest" : "sum",
                       .cycles = static_cast<double>(input.pixels() * machine.vectors(input.channels)),
                       .parts = ceil_div(input.channels, kPartChannels)};
   return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
     const Image& from = inputs[0];
     const Range channels{tile.parts.begin * kPartChannels, std::min(tile.parts.end * kPartChannels, from.channels)};
+    if (method == op::Reduction::kMax) {
+      return for_each_row(tile, [&](Index image, Index y) {
+        simd::largest_in_each_column({from.at(image, y) + channels.begin, from.pixel_stride}, to.at(image, y) + channels.begin, {from.width, channels.size()});
+      });
+    }
     for (Index image = tile.images.begin; image < tile.images.end; ++image) {
       simd::reduce_windows({.method = takes_mean ? simd::WindowMethod::kMean : simd::WindowMethod::kAverage,
                             .pixels = tile.rows.size(),
@@ -31,7 +38,34 @@ KernelPtr make_width_sum(bool takes_mean, const Layout& input, const Machine& ma
   });
 }
 
-KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine) {
+KernelPtr make_row_moments(const Layout& input, const Machine& machine) {
+  const Traits traits{"moments", 2 * static_cast<double>(input.pixels() * machine.vectors(input.channels))};
+  return kernel_of(traits, [](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
+    const Image& from = inputs[0];
+    for_each_row(tile, [&](Index image, Index y) {
+      simd::column_moments({from.at(image, y), from.pixel_stride}, {from.width, from.channels}, to.at(image, y, 0), to.at(image, y, 1));
+    });
+  });
+}
+
+KernelPtr make_image_moments(float epsilon, Index width, const Layout& input) {
+  const Traits traits{.name = "moments", .cycles = 2 * static_cast<double>(input.pixels() * input.channels), .rows = {.taps = input.height, .stride = 0}};
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
+    const Image& from = inputs[0];
+    const Index channels = from.channels;
+    float* within_rows = scratch + channels;
+    for_each_row(tile, [&](Index image, Index /*y*/) {
+      simd::column_moments({from.at(image, 0, 1), from.row_stride}, {from.height, channels}, within_rows, scratch);
+      simd::column_moments({from.at(image, 0, 0), from.row_stride}, {from.height, channels}, to.at(image, 0, 0), scratch);
+      for (Index c = 0; c < channels; ++c) {
+        const float variance = within_rows[c] / static_cast<float>(width) + scratch[c] / static_cast<float>(from.height);
+        to.at(image, 0, 1)[c] = 1 / std::sqrt(variance + epsilon);
+      }
+    });
+  }, 2 * input.channels);
+}
+
+KernelPtr make_top_k(Index k, bool lower_first, const Layout& input, const Machine& machine) {
   constexpr Index kPartPixels = 64;
   const Index part_pixels = std::min(kPartPixels, input.width);
   const bool transposes = input.pixel_stride != 1 && input.width != 1;
@@ -45,7 +79,7 @@ KernelPtr make_top_k(Index k, const Layout& input, const Machine& machine) {
         const simd::Source planes{from.at(image, y, x), from.channel_stride, from.pixel_stride};
         if (transposes) simd::copy_plane(planes, block, extent);
         const simd::Destination best{to.at(image, y, x), to.channel_stride};
-        simd::rank_each_column(transposes ? block : planes, extent, k, best, {best.row(k), best.row_stride});
+        simd::rank_each_column(transposes ? block : planes, extent, k, lower_first, best, {best.row(k), best.row_stride});
       }
     });
   };

@@ -6,13 +6,17 @@
 // Kernels without weights that look at neighbouring pixels.
 namespace netc::cpu {
 
-// Caffe's average counts the declared padding, but not what hangs over it.
-inline Index counted_taps(const WindowAxis& reach, Index output, Index size) {
-  return std::min(reach.taps, size + reach.pad - reach.first(output));
+inline Index counted_taps(const WindowAxis& reach, Index output, Range counted) {
+  return std::min(reach.first(output) + reach.taps, counted.end) - std::max(reach.first(output), counted.begin);
 }
 
-// Channels last.
-KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, const Layout& input, const Layout& output,
+// Caffe's average counts the declared padding, but not what hangs over it.
+inline Index counted_taps(const WindowAxis& reach, Index output, Index size) {
+  return counted_taps(reach, output, Range{-reach.pad, size + reach.pad});
+}
+
+// Channels last. An average's divisor counts the taps within `rows` and `columns`, which may reach into the padding.
+KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, Range rows, Range columns, const Layout& input, const Layout& output,
                     const Machine& machine);
 
 // The same backwards. The inputs are the gradient of the pooling's output and, for a maximum, its mask.
@@ -20,7 +24,7 @@ KernelPtr make_pool_gradient(op::Pooling method, WindowAxis y, WindowAxis x, con
                              const Machine& machine);
 
 // Channels last.
-KernelPtr make_resize(op::Sampling sampling, const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_resize(const op::Resize& op, const Layout& input, const Layout& output, const Machine& machine);
 
 // Surrounds the input with zeros, and makes each window of y.taps x x.taps pixels the channels of one output pixel,
 // in the order of row, channel and column.

@@ -39,7 +39,7 @@ View emit_filter_gradient(Planner& planner, const FilterGradient& job) {
   if (slices == 1) return sums;
   const Operand terms = as_nested(sums.transposed({0, 2}));
   View total = planner.new_plain({floats});
-  planner.emit(make_width_sum(false, terms.layout, planner.machine()), {terms}, as_nested(total));
+  planner.emit(make_width_reduction(op::Reduction::kSum, terms.layout, planner.machine()), {terms}, as_nested(total));
   return total;
 }
 

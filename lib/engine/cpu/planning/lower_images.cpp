@@ -49,9 +49,12 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
   const WindowAxis y{pool.kernel[0], pool.strides[0], pool.pads[0]};
   WindowAxis x{pool.kernel[1], pool.strides[1], pool.pads[1]};
   if (op.mask) return emit_masked_pool(planner, node, y, x);
+  const auto counted = [&](int side, const WindowAxis& reach, Index size) {
+    return pool.counts_pads ? Range{-reach.pad, size + pool.pads_at_end()[side]} : Range{0, size};
+  };
   const auto emit_pool = [&](WindowAxis down, WindowAxis across, const View& from, const View& to) {
     return emit_kernel(planner, as_images(from), as_images(to),
-                       [&](const auto&... rest) { return make_pool(op.method, down, across, rest...); });
+                       [&](const auto&... rest) { return make_pool(op.method, down, across, counted(0, down, from.shape[2]), counted(1, across, from.shape[3]), rest...); });
   };
   View input = planner.channels_last(node.inputs[0]);
   if (pools_by_axis(y, x, input.shape[2], shape[2])) {
@@ -68,7 +71,7 @@ bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
 }
 
 bool lower(Planner& planner, const Node& node, const op::Resize& op) {
-  return emit_on_images(planner, node, [&](const auto&... rest) { return make_resize(op.sampling, rest...); });
+  return emit_on_images(planner, node, [&](const auto&... rest) { return make_resize(op, rest...); });
 }
 
 bool lower(Planner& planner, const Node& node, const op::Softmax& op) {

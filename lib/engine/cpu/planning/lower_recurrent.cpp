@@ -46,6 +46,14 @@ struct Recurrence {
       });
       if (cell == op::Cell::kTanh) {
         apply(Function::kTanh, gate(0), {}, hidden);
+      } else if (cell == op::Cell::kGru) {  // The gates are update, reset, and the candidate's two parts.
+        apply(Function::kSigmoid, gate(0), {}, gate(0), 2);
+        apply(Function::kMul, gate(3), gate(1), gate(3));
+        apply(Function::kAdd, gate(2), gate(3), gate(2));
+        apply(Function::kTanh, gate(2), {}, gate(2));
+        simd::apply_step({Function::kAdd, -1}, hidden, gate(2), hidden, {state.images, size});
+        apply(Function::kMul, hidden, gate(0), hidden);
+        apply(Function::kAdd, hidden, gate(2), hidden);
       } else {  // The gates are input, forget, output and candidate.
         apply(Function::kSigmoid, gate(0), {}, gate(0), 3);
         apply(Function::kTanh, gate(3), {}, gate(3));
@@ -66,7 +74,7 @@ struct Recurrence {
 
 bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
   const Tensor* weights = planner.graph().constant(node.inputs[2]);
-  if (weights == nullptr) return false;
+  if (weights == nullptr || op.cell == op::Cell::kGruResetFirst) return false;
   const Index streams = planner.graph().shape(node.inputs[0])[1];
   const auto rows_of = [&](Index size) {
     return as_nested({0, 0, {streams, 1, 1, size}, {size, size, size, 1}}).layout;

@@ -1,7 +1,9 @@
 #include "cpu/planning/lowering.h"
 
 #include "cpu/flush_denormals.h"
+#include "cpu/kernels/batch_product.h"
 #include "cpu/kernels/pointwise.h"
+#include "graph/cost.h"
 
 namespace netc::cpu {
 namespace {
@@ -26,10 +28,18 @@ bool lower(Planner& planner, const Node& node, const op::Reshape& op) {
   return (moves && lower_channel_shuffle(planner, input, node.outputs[0])) || netc::lower(planner, node, op);
 }
 
+bool lower(Planner& planner, const Node& node, const op::BatchMatMul& /*op*/) {
+  const Operand left = as_matrices(planner, planner.view(node.inputs[0]));
+  const Operand right = as_matrices(planner, planner.view(node.inputs[1]));
+  const Operand output = as_matrices(planner, planner.plain_output(node.outputs[0]));
+  planner.emit(make_batch_product(left.layout, output.layout, planner.machine()), {left, right}, output, multiply_adds(planner.graph(), node));
+  return true;
+}
+
 Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
   const FlushDenormals flush;  // As the other threads that pack weights do.
   Planner planner(graph, resources, wanted);
-  lower_nodes<op::Custom, op::Gather, op::NonZero, op::Positions, op::PriorBox>(planner);
+  lower_nodes<op::Custom, op::Gather, op::NonZero, op::Positions, op::PriorBox, op::Sizes>(planner);
   return std::move(planner).finish();
 }
 

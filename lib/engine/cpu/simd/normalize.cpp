@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/normalize.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/vector-inl.h"
+#include "cpu/simd/exponential-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
@@ -33,6 +33,8 @@ HWY_INLINE float largest_of(const float* values, Index count) {
   for (; i < count; ++i) result = std::max(result, values[i]);
   return result;
 }
+
+HWY_INLINE Vec exp_below(Vec x, Vec largest) { return power_of_two(hn::Mul(hn::Sub(x, largest), splat(kLog2E))); }
 
 // Rows with zeros at both ends, for sums over a window of columns. All are filled before any is read, since a load that
 // straddles two recent stores would stall.
@@ -108,7 +110,7 @@ void softmax_each_row(Source input, Destination output, Extent extent) {
     float* to = output.row(r);
     const Vec largest = splat(largest_of(from, extent.columns));
     for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
-      lanes.write(exp_in_range(hn::Sub(lanes.read(from + c), largest)), to + c);
+      lanes.write(exp_below(lanes.read(from + c), largest), to + c);
     });
     const Vec total = splat(sum_of(to, extent.columns));
     for_each_vector(extent.columns,
@@ -122,7 +124,7 @@ void softmax_each_column(Source input, Destination output, Extent extent) {
     for (Index r = 1; r < extent.rows; ++r) largest = hn::Max(largest, lanes.read(input.row(r) + c));
     Vec total = hn::Zero(kTag);
     for (Index r = 0; r < extent.rows; ++r) {
-      const Vec power = exp_in_range(hn::Sub(lanes.read(input.row(r) + c), largest));
+      const Vec power = exp_below(lanes.read(input.row(r) + c), largest);
       total = hn::Add(total, power);
       lanes.write(power, output.row(r) + c);
     }

@@ -5,6 +5,7 @@
 
 #include "cpu/simd/target.h"
 #include "graph/step.h"
+#include "reference/samples.h"
 
 // Work on two-dimensional arrays that needs no weights.
 namespace netc::cpu::simd {
@@ -47,12 +48,7 @@ extern const Dispatched<void(Source input, const float* scale, const float* shif
 // (1 - share) * first + share * second.
 extern const Dispatched<void(Source first, Source second, float share, Destination output, Extent extent)> blend;
 
-// An output position lies `share` of the way from input `low` to input `high`.
-struct Sample {
-  Index low;
-  Index high;
-  float share;
-};
+using reference::Sample;
 
 // One row for each sample. Never in place.
 extern const Dispatched<void(Source input, std::span<const Sample> samples, Destination output, Index columns)>

@@ -55,7 +55,8 @@ float largest_overlap(std::span<const reference::BoxBlock> blocks, const referen
 
 reference::Scans box_scans() { return {find_above, largest_overlap}; }
 
-void rank_each_column(Source input, Extent extent, Index k, Destination values, Destination rows) {
+void rank_each_column(Source input, Extent extent, Index k, bool lower_first, Destination values, Destination rows) {
+  if (lower_first) input = {input.row(extent.rows - 1), -input.row_stride};
   const auto key_of = [](Vec x) NETC_INLINED { return hn::IfThenElse(hn::IsNaN(x), splat(kInfinity), x); };
   for_each_vector(extent.columns, [&](Index column, auto lanes) NETC_INLINED {
     // Each pass finds the best of what ranks after the last one's.
@@ -76,7 +77,7 @@ void rank_each_column(Source input, Extent extent, Index k, Destination values, 
         best_row = hn::IfThenElse(wins, row, best_row);
       }
       lanes.write(best_value, values.row(rank) + column);
-      lanes.write(best_row, rows.row(rank) + column);
+      lanes.write(lower_first ? hn::Sub(splat(static_cast<float>(extent.rows - 1)), best_row) : best_row, rows.row(rank) + column);
       last_key = best_key;
       last_row = best_row;
     }

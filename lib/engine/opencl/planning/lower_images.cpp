@@ -1,5 +1,6 @@
 #include "graph/shape_rules.h"
 #include "opencl/planning/lowering.h"
+#include "reference/samples.h"
 
 // Operators without weights that combine neighbouring values of images.
 namespace netc::opencl {
@@ -42,7 +43,8 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
   Launch launch = planner.start("pool");
   launch.define("AVERAGE", averages).define("MASK", op.mask);
   launch.define("TAPS", !averages && !op.mask && down.taps == across.taps && down.taps <= 3 ? down.taps : 0);
-  launch.reads("x", x).with(Words(down)).with(Words(across)).writes("y", y, Storage::kAsInput);
+  launch.define("COUNTS_PADS", op.counts_pads).reads("x", x).with(Words(down)).with(Words(across));
+  launch.with(Words(pool.pads_at_end()[0])).with(Words(pool.pads_at_end()[1])).writes("y", y, Storage::kAsInput);
   if (op.mask) {
     launch.writes("mask", output_images(planner, node, 1), Storage::kFloat);
   } else {
@@ -83,6 +85,13 @@ bool lower(Planner& planner, const Node& node, const op::Resize& op) {
   Launch launch = planner.start("resize");
   launch.define("BILINEAR", op.sampling == op::Sampling::kBilinear).reads("x", input_images(planner, node));
   const Operand y = output_images(planner, node);
+  const Graph& graph = planner.graph();
+  Words samples;
+  for (const int side : {0, 1}) {
+    for (const auto& [low, high, share] : reference::resize_samples(op, side, graph.shape(node.inputs[0])[2 + side], graph.shape(node.outputs[0])[2 + side]))
+      samples.add(Words(low, high, share));
+  }
+  launch.with(planner.upload(samples.as_tensor()));
   return emit_over(planner, launch.writes("y", y, Storage::kAsInput), y, "resize");
 }
 

@@ -21,7 +21,10 @@ std::optional<std::array<Operand, 2>> as_lines(const View& x, const View& y) {
   return std::array{with_line(starts[1], x), with_line(starts[0], y)};
 }
 
-void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool is_softmax, bool is_mean) {
+enum class LineJob { kSum, kMean, kLargest, kSoftmax, kStandardize };
+
+void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, LineJob job, float epsilon = 0) {
+  constexpr std::array kNames = {"sum", "sum", "largest", "softmax", "standardize"};
   constexpr Index kLeastSharedLine = 32;
   const Layout& x = operands[0].layout;
   const bool gpu_form = planner.traits().gpu_form;
@@ -33,9 +36,10 @@ void emit_lines(Planner& planner, const std::array<Operand, 2>& operands, bool i
       x.channels >= (gpu_form ? kLeastSharedLine : launch.lanes / 2) && (x.channel_stride == 1 || has_few_lines);
   const Extent grid{along ? x.width : ceil_div(x.width, launch.lanes), x.images * x.height, 1};
   if (along && gpu_form) launch.groups = x.pixels();
-  launch.define("SOFTMAX", is_softmax).define("MEAN", is_mean).define("ALONG", along);
-  launch.reads("x", operands[0]).writes("y", operands[1], Storage::kFloat);
-  planner.emit(std::move(launch), grid, is_softmax ? "softmax" : "sum");
+  launch.define("SOFTMAX", job == LineJob::kSoftmax).define("STANDARDIZED", job == LineJob::kStandardize);
+  launch.define("MEAN", job == LineJob::kMean).define("LARGEST", job == LineJob::kLargest).define("ALONG", along);
+  launch.reads("x", operands[0]).writes("y", operands[1], Storage::kFloat).with(Words(epsilon));
+  planner.emit(std::move(launch), grid, kNames[static_cast<std::size_t>(job)]);
 }
 
 // The order of axes that moves these, which ascend, to the end.
@@ -54,7 +58,14 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
   const View y = planner.plain_output(node.outputs[0]).transposed(order);
   auto operands = as_lines(x.transposed(order), y);
   if (!operands) operands = as_lines(planner.plain(node.inputs[0]).transposed(order), y);
-  emit_lines(planner, *operands, true, false);
+  emit_lines(planner, *operands, LineJob::kSoftmax);
+  return true;
+}
+
+bool lower(Planner& planner, const Node& node, const op::Standardize& op) {
+  const auto lines_of = [&](const View& plain) { return around(plain, {op.axis, op.axis + op.count}).transposed({0, 2, 1}); };
+  const View x = lines_of(planner.plain(node.inputs[0]));
+  emit_lines(planner, *as_lines(x, lines_of(planner.plain_output(node.outputs[0]))), LineJob::kStandardize, op.epsilon);
   return true;
 }
 
@@ -69,7 +80,8 @@ void emit_reduction(Planner& planner, const op::Reduce& op, const View& x, const
   const std::optional<View> lines = moved.reshaped(shape);
   auto operands = lines ? as_lines(*lines, y) : std::nullopt;
   if (!operands) operands = as_lines(*planner.plain(moved).reshaped(shape), y);
-  emit_lines(planner, *operands, false, op.method == op::Reduction::kMean);
+  const LineJob summing = op.method == op::Reduction::kMean ? LineJob::kMean : LineJob::kSum;
+  emit_lines(planner, *operands, op.method == op::Reduction::kMax ? LineJob::kLargest : summing);
 }
 
 bool lower(Planner& planner, const Node& node, const op::Reduce& op) {

@@ -1,4 +1,5 @@
 #include "graph/cost.h"
+#include "graph/shape_rules.h"
 #include "opencl/planning/lowering.h"
 
 // The operators with weights that the tuned convolutions do not take.
@@ -38,9 +39,10 @@ bool lower_filter(Planner& planner, const Node& node, const op::Filter& op, bool
   const Shape& y = planner.graph().shape(node.outputs[0]);
   const Shape& weights = planner.graph().shape(node.inputs[kWeightsInput]);
   const Index first = std::ssize(x) - std::ssize(op.strides);
+  const Shape pads = resolve_pads(op, x, weights).pads;
   Words axes;
   for (Index i = std::ssize(op.strides) - 1; i >= 0; --i) {
-    axes.add(Words(x[first + i], y[first + i], WindowAxis{weights[2 + i], op.strides[i], op.pads[i], op.dilations[i]}));
+    axes.add(Words(x[first + i], y[first + i], WindowAxis{weights[2 + i], op.strides[i], pads[i], op.dilations[i]}));
   }
   return emit_filter(planner, node, {{first - 1, first}, {first - 1, first}, axes, op.groups, transposed}, op.epilogue);
 }
@@ -61,7 +63,19 @@ bool lower(Planner& planner, const Node& node, const op::MatMul& op) {
          emit_filter(planner, node, {inputs, {op.axis, op.axis + 1}, Words(), 1, true}, op.epilogue);
 }
 
+bool lower(Planner& planner, const Node& node, const op::BatchMatMul& /*op*/) {
+  constexpr Index kRun = 4;  // So many rows share the loading of the second matrix.
+  const Operand left = as_matrices(planner, planner.view(node.inputs[0]));
+  const Operand right = as_matrices(planner, planner.plain(node.inputs[1]));
+  const Operand y = as_matrices(planner, planner.plain_output(node.outputs[0]));
+  Launch launch = planner.start("batch_product");
+  launch.define("RUN", kRun).reads("a", left).reads("b", right).writes("y", y, Storage::kFloat);
+  planner.emit(launch, launch.grid_over(y.layout, kRun), "batch product", multiply_adds(planner.graph(), node));
+  return true;
+}
+
 bool lower(Planner& planner, const Node& node, const op::Recurrent& op) {
+  if (op.cell != op::Cell::kTanh && op.cell != op::Cell::kLstm) return false;
   const bool is_lstm = op.cell == op::Cell::kLstm;
   const View gates = planner.plain(node.inputs[0]);
   const View markers = planner.plain(node.inputs[1]);

@@ -12,6 +12,7 @@ Program lower(const Graph& graph, Resources& resources);
 bool lower(Planner& planner, const Node& node, const op::Conv& op);
 bool lower(Planner& planner, const Node& node, const op::ConvTranspose& op);
 bool lower(Planner& planner, const Node& node, const op::MatMul& op);
+bool lower(Planner& planner, const Node& node, const op::BatchMatMul& op);
 bool lower(Planner& planner, const Node& node, const op::Recurrent& op);
 
 bool lower(Planner& planner, const Node& node, const op::Pool& op);
@@ -20,6 +21,7 @@ bool lower(Planner& planner, const Node& node, const op::Resize& op);
 bool lower(Planner& planner, const Node& node, const op::RoiPool& op);
 
 bool lower(Planner& planner, const Node& node, const op::Softmax& op);
+bool lower(Planner& planner, const Node& node, const op::Standardize& op);
 bool lower(Planner& planner, const Node& node, const op::Reduce& op);
 
 bool lower(Planner& planner, const Node& node, const op::TopK& op);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numbers>
 
 #include "graph/builder.h"
 #include "onnx/mapping.h"
@@ -35,6 +36,24 @@ Wire apply(const Step& step, Wire x, Wire y) {
       return call("Log", {x});
     case Function::kPow:
       return alpha == 2 ? x * x : alpha == 0.5F ? call("Sqrt", {x}) : binary("Pow", x, alpha);
+    case Function::kErf:
+      return call("Erf", {x});
+    case Function::kGelu: {
+      const Wire twice = x * (call("Erf", {x / std::numbers::sqrt2}) + 1);
+      return twice * 0.5;
+    }
+    case Function::kMish:
+      return x * call("Tanh", {call("Softplus", {x})});
+    case Function::kSin:
+      return call("Sin", {x});
+    case Function::kCos:
+      return call("Cos", {x});
+    case Function::kHardSwish:
+      return x * call("HardSigmoid", {x}, {{"alpha", alpha}, {"beta", step.beta}});
+    case Function::kFloor:
+      return call("Floor", {x});
+    case Function::kRound:
+      return call("Round", {x});
     case Function::kThreshold:
       return to_floats(greater(x, alpha));
     case Function::kAdd:
@@ -51,6 +70,16 @@ Wire apply(const Step& step, Wire x, Wire y) {
       return to_floats(binary("Equal", x, y));
     case Function::kGate:
       return where(greater(y, 0.0F), x, scaled(x, alpha));
+    case Function::kMin:
+      return minimum(x, y);
+    case Function::kGreater:
+      return to_floats(greater(x, y));
+    case Function::kMask:
+      return where(call("Not", {binary("Equal", y, 0.0F)}), x, 0.0F);
+    case Function::kRemainder:
+      return call("Mod", {x, y}, {{"fmod", 1}});
+    case Function::kPower:
+      return binary("Pow", x, y);
   }
   return x;
 }

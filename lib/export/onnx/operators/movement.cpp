@@ -5,7 +5,8 @@
 
 namespace netc::onnx {
 
-Wires map(const op::Reshape& /*op*/, const Node& node, Mapping& m) {
+Wires map(const op::Reshape& op, const Node& node, Mapping& m) {
+  if (!op.formulas.empty()) return {reshape(m.input(node), formula_sizes(op.formulas, node, m))};
   return {m.reshaped(node.inputs[0], m.extents(node.outputs[0]))};
 }
 
@@ -50,7 +51,10 @@ Wires map(const op::Crop& op, const Node& node, Mapping& m) {
 Wires map(const op::Pad& op, const Node& node, Mapping& m) {
   std::vector<Term> before(op.axis, 0);
   std::vector<Term> after = before;
-  for (Index i = 0; i < std::ssize(op.before); ++i) {
+  const std::vector<Term> computed = formula_sizes(op.formulas, node, m);
+  before.insert(before.end(), computed.begin(), computed.begin() + std::ssize(computed) / 2);
+  after.insert(after.end(), computed.begin() + std::ssize(computed) / 2, computed.end());
+  for (Index i = 0; computed.empty() && i < std::ssize(op.before); ++i) {
     const Index axis = op.axis + i;
     before.emplace_back(op.before[i]);
     after.push_back(node.inputs.size() == 2

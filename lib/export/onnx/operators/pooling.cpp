@@ -1,4 +1,4 @@
-// Engines disagree about ceil_mode, so it is never used. Caffe's last window comes from more padding at the end.
+// Engines disagree about ceil_mode, so Caffe's last window comes from more padding at the end.
 
 #include <algorithm>
 
@@ -80,6 +80,17 @@ Wire pool_bins(const op::Pool& op, const Node& node, Mapping& m) {
   return reduce(averages ? "ReduceMean" : "ReduceMax", reshape(padded, blocks), {3, 5}, false);
 }
 
+// For the windows that follow ONNX's own rules.
+Wire pool_as_stated(const op::Pool& pool, const Node& node, Mapping& m) {
+  require(!pool.mask, "ONNX cannot give the mask of such windows");
+  const bool averages = pool.method == op::Pooling::kAverage;
+  const Shape& ends = pool.pads_at_end();
+  std::vector<Attribute> window = {{"kernel_shape", pool.kernel}, {"strides", pool.strides}, {"ceil_mode", Index{pool.round_up}}};
+  window.push_back(pool.pad_rule == op::PadRule::kStated ? Attribute{"pads", Shape{pool.pads[0], pool.pads[1], ends[0], ends[1]}} : auto_pad(pool.pad_rule));
+  if (averages) window.push_back({"count_include_pad", Index{pool.counts_pads}});
+  return call(averages ? "AveragePool" : "MaxPool", {m.input(node)}, window);
+}
+
 Wires pool_whole_plane(const op::Pool& op, Wire x, Mapping& m) {
   const Wire y = m.named(call(op.method == op::Pooling::kMax ? "GlobalMaxPool" : "GlobalAveragePool", {x}));
   if (!op.mask) return {y};
@@ -89,6 +100,7 @@ Wires pool_whole_plane(const op::Pool& op, Wire x, Mapping& m) {
 }  // namespace
 
 Wires map(const op::Pool& pool, const Node& node, Mapping& m) {
+  if (pool.bins == 0 && (!pool.end_pads.empty() || pool.pad_rule != op::PadRule::kStated || !pool.counts_pads)) return {pool_as_stated(pool, node, m)};
   const Shape& in = m.graph.shape(node.inputs[0]);
   const bool is_fixed = m.has_fixed_plane(node.inputs[0]);
   const op::Pool op = resolve_window(pool, in);

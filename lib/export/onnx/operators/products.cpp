@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "graph/shape_rules.h"
 #include "onnx/mapping.h"
 
 namespace netc::onnx {
@@ -34,13 +35,15 @@ Wires map_filter(std::string_view name, op::Filter op, const Node& node, Mapping
     weights = unsqueeze(weights, {2});
   }
   Shape pads = op.pads;
-  pads.insert(pads.end(), op.pads.begin(), op.pads.end());
-  const Wire y = m.named(call(name, with_weights(m.reshaped(node.inputs[0], as_images(in, spatial)), weights, node, m),
-                              {{"dilations", op.dilations},
-                               {"group", op.groups},
-                               {"kernel_shape", kernel},
-                               {"pads", pads},
-                               {"strides", op.strides}}));
+  Shape added;
+  for (const Index end : op.pads_at_end()) {
+    pads.push_back(std::max<Index>(end, 0));
+    added.push_back(pads.back() - end);
+  }
+  std::vector<Attribute> attributes = {{"dilations", op.dilations}, {"group", op.groups}, {"kernel_shape", kernel},
+      op.pad_rule == op::PadRule::kStated ? Attribute{"pads", pads} : auto_pad(op.pad_rule), {"strides", op.strides}};
+  if (std::ranges::max(added) > 0) attributes.push_back({"output_padding", added});
+  const Wire y = m.named(call(name, with_weights(m.reshaped(node.inputs[0], as_images(in, spatial)), weights, node, m), attributes));
   return {map_epilogue(m.reshaped(y, as_images(out, spatial), out), node, m)};
 }
 
@@ -53,7 +56,21 @@ Wires lstm_step(Wire gates, Wire memory, Index size) {
   return {gated(2, call("Tanh", {next})), next};
 }
 
+// Gives the next hidden state. `gates` has had the product with all the weights, which suits the candidate only if the
+// reset comes after it.
+Wire gru_step(op::Cell cell, Wire gates, Wire hidden, Wire weights, Index size) {
+  const Wires parts = split(gates, 1, Shape(gates_of(cell), size));
+  const Wire reset = call("Sigmoid", {parts[1]});
+  const Wire sum = cell == op::Cell::kGru ? parts[2] + reset * parts[3]
+      : call("Gemm", {hidden * (reset - 1), slice(weights, 0, 2 * size, 3 * size), parts[2]}, {{"transB", 1}});
+  const Wire candidate = call("Tanh", {sum});
+  const Wire update = call("Sigmoid", {parts[0]});
+  return candidate + update * (hidden - candidate);
+}
+
 }  // namespace
+
+Wires map(const op::BatchMatMul& /*op*/, const Node& node, Mapping& m) { return {call("MatMul", {m.input(node), m.input(node, 1)})}; }
 
 Wires map(const op::Conv& op, const Node& node, Mapping& m) { return map_filter("Conv", op, node, m); }
 
@@ -83,8 +100,9 @@ Wires map(const op::Recurrent& op, const Node& node, Mapping& m) {
   const Wires results = loop(m.size(node.inputs[0], 0), first, [&](Wire step, const Wires& state) {
     const auto now = [&](Wire sequence) { return squeeze(gather(sequence, step), 0); };
     const Wire marker = now(markers);
-    const Wire gates = call("Gemm", {state[0] * marker, m.input(node, 2), now(m.input(node))}, {{"transB", 1}});
-    Wires next = op.cell == op::Cell::kLstm ? lstm_step(gates, state[1] * marker, size) : Wires{call("Tanh", {gates})};
+    const Wire hidden = state[0] * marker;
+    const Wire gates = call("Gemm", {hidden, m.input(node, 2), now(m.input(node))}, {{"transB", 1}});
+    Wires next = op.cell == op::Cell::kLstm ? lstm_step(gates, state[1] * marker, size) : op.cell == op::Cell::kTanh ? Wires{call("Tanh", {gates})} : Wires{gru_step(op.cell, gates, hidden, m.input(node, 2), size)};
     next.push_back(next.front());
     return next;
   });

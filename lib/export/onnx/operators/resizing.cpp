@@ -4,9 +4,24 @@ namespace netc::onnx {
 namespace {
 
 Wire resized_side(const op::Resize& op, Index axis, const Node& node, Mapping& m) {
+  if (!op.formulas.empty()) return formula_size(op.formulas[axis - 2], node, m);
   if (m.is_fixed(node.outputs[0], axis) || node.inputs.size() == 2) return m.size(node.outputs[0], axis);
   const Wire in = m.size(node.inputs[0], axis);
+  if (!op.factors.empty()) return to_integers(to_floats(in) * op.factors[axis - 2]);
   return op.sampling == op::Sampling::kNearest ? in * op.zoom : (in - 1) / op.shrink * op.zoom + 1;
+}
+
+Wire resized_shape(const op::Resize& op, const Node& node, Mapping& m) {
+  return join(m.network, {m.size(node.inputs[0], 0), m.size(node.inputs[0], 1), resized_side(op, 2, node, m), resized_side(op, 3, node, m)});
+}
+
+Wire resize_by_coordinates(const op::Resize& op, const Node& node, Mapping& m) {
+  constexpr std::array kRules = {"", "asymmetric", "half_pixel", "pytorch_half_pixel", "tf_half_pixel_for_nn", "align_corners"};
+  constexpr std::array kRoundings = {"floor", "ceil", "round_prefer_floor", "round_prefer_ceil"};
+  const Wires inputs = op.factors.empty() ? Wires{m.input(node), {}, {}, resized_shape(op, node, m)}
+      : Wires{m.input(node), {}, m.network.constant(Tensor({4}, {1, 1, op.factors[0], op.factors[1]}))};
+  return call("Resize", inputs, {{"coordinate_transformation_mode", kRules[static_cast<std::size_t>(op.coordinates)]},
+      {"mode", op.sampling == op::Sampling::kNearest ? "nearest" : "linear"}, {"nearest_mode", kRoundings[static_cast<std::size_t>(op.rounding)]}});
 }
 
 // Whether no two values of a plane can have the same position.
@@ -20,13 +35,13 @@ bool has_distinct_positions(const Node* writer) {
 
 Wires map(const op::Resize& op, const Node& node, Mapping& m) {
   Wire x = m.input(node);
+  if (op.coordinates != op::Coordinates::kExact) return {resize_by_coordinates(op, node, m)};
   if (op.sampling == op::Sampling::kBilinear) {
-    const Wire sizes = join(m.network, {m.size(node.inputs[0], 0), m.size(node.inputs[0], 1),
-                                        resized_side(op, 2, node, m), resized_side(op, 3, node, m)});
+    const Wire sizes = resized_shape(op, node, m);
     return {
         call("Resize", {x, {}, {}, sizes}, {{"coordinate_transformation_mode", "align_corners"}, {"mode", "linear"}})};
   }
-  if (node.inputs.size() == 1 && op.size.empty()) {
+  if (node.inputs.size() == 1 && op.size.empty() && op.factors.empty() && op.formulas.empty()) {
     const auto zoom = static_cast<float>(op.zoom);
     return {call("Resize", {x, {}, m.network.constant(Tensor({4}, {1, 1, zoom, zoom}))},
                  {{"coordinate_transformation_mode", "asymmetric"}, {"mode", "nearest"}, {"nearest_mode", "floor"}})};

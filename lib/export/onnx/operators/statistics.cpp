@@ -1,6 +1,7 @@
 #include <cmath>
 #include <limits>
 
+#include "graph/builder.h"
 #include "onnx/mapping.h"
 
 namespace netc::onnx {
@@ -31,15 +32,31 @@ Wires map(const op::Reduce& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
   if (op.axes.empty()) return {x};
   return {op.method == op::Reduction::kSum ? sum(x, op.axes, op.keep_axes)
-                                           : reduce("ReduceMean", x, op.axes, op.keep_axes)};
+                                           : reduce(op.method == op::Reduction::kMean ? "ReduceMean" : "ReduceMax", x, op.axes, op.keep_axes)};
 }
 
-// Ties go to the higher index, and in ONNX to the lower.
+Wires map(const op::Standardize& op, const Node& node, Mapping& m) {
+  const Shape axes = axis_range(op.axis, op.axis + op.count);
+  const Wire centred = m.input(node) - reduce("ReduceMean", m.input(node), axes, true);
+  return {centred / call("Sqrt", {reduce("ReduceMean", binary("Pow", centred, 2), axes, true) + op.epsilon})};
+}
+
+Wires map(const op::SuppressBoxes& op, const Node& node, Mapping& m) {
+  const Wire x = m.input(node);
+  return {to_floats(m.named(call("NonMaxSuppression", {x, m.input(node, 1), m.network.integers({op.most}), Term(op.overlap).like(x), Term(op.threshold).like(x)},
+      {{"center_point_box", Index{op.centred}}})))};
+}
+
+// In ONNX, ties go to the lower index.
 Wires map(const op::TopK& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
   if (op.k == 1) {
-    const Wire index = m.named(call("ArgMax", {x}, {{"axis", op.axis}, {"select_last_index", 1}}));
+    const Wire index = m.named(call("ArgMax", {x}, {{"axis", op.axis}, {"select_last_index", Index{!op.lower_first}}}));
     return {reduce("ReduceMax", x, {op.axis}, true), to_floats(index)};
+  }
+  if (op.lower_first) {
+    const Wires best = call("TopK", {x, m.network.integers({op.k})}, {{"axis", op.axis}}, 2);
+    return {best[0], to_floats(best[1])};
   }
   const Wire backwards = m.network.integers({-1});
   const Wire start = m.network.integers({std::numeric_limits<Index>::min()});

@@ -16,7 +16,7 @@ constexpr bool kIsV1 = std::is_same_v<Layer, pb::V1LayerParameter>;
 
 template <class Layer>
 void find_weights(std::string_view bytes, bool is_mapped, StoredLayer& stored) {
-  for_each_wire_field(bytes, [&](const WireField& field) {
+  kWire.for_each_field(bytes, [&](const WireField& field) {
     if (field.is_block(Layer::kNameFieldNumber)) stored.name = field.payload;
     if (field.is_block(Layer::kBlobsFieldNumber)) {
       require(std::ssize(stored.blobs) < kMaxBlobsPerLayer, "a layer is past the limit of {} blobs", kMaxBlobsPerLayer);
@@ -53,7 +53,7 @@ void collect_unknown_fields(const Message& message, std::vector<UnknownField>& u
 template <class Layer>
 Layer parse_without_weights(std::string_view bytes, std::vector<UnknownField>& unknown) {
   Layer layer;
-  for_each_wire_field(bytes, [&](const WireField& field) {
+  kWire.for_each_field(bytes, [&](const WireField& field) {
     if constexpr (kIsV1<Layer>) {
       if (field.is_block(Layer::kLayerFieldNumber)) {
         *layer.mutable_layer() = parse_without_weights<pb::V0LayerParameter>(field.payload, unknown);
@@ -75,7 +75,7 @@ Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
     : file_(path), mapping_(open_as(FileKind::kWeights, path, held)) {
   within({file_}, [&] {
     Index count = 0;
-    for_each_wire_field(mapping_.bytes(), [&](const WireField& field) {
+    kWire.for_each_field(mapping_.bytes(), [&](const WireField& field) {
       if (!is_current_layer(field) && !is_legacy_layer(field)) return;
       require(++count <= kMaxLayers, "the net is past the limit of {} layers; split it", kMaxLayers);
       StoredLayer stored;
@@ -90,7 +90,7 @@ Caffemodel::Caffemodel(const std::filesystem::path& path, const HeldFiles& held)
 
 Net Caffemodel::saved_net() const {
   Net net{.file = file_, .is_binary = true};
-  for_each_wire_field(mapping_.bytes(), [&](const WireField& field) {
+  kWire.for_each_field(mapping_.bytes(), [&](const WireField& field) {
     if (!is_current_layer(field) && !is_legacy_layer(field)) return merge_field(field, net.header, net.unknown_fields);
     NetLayer& layer = net.layers.emplace_back();
     layer.definition = is_current_layer(field)

@@ -45,7 +45,7 @@ void require_kind(FileKind wanted, const FileBytes& start) {
   } else if (kind == FileKind::kUnknown && !is_binary(bytes)) {
     refuse("it is text, not a caffemodel; check that it was downloaded whole");
   } else {
-    check_wire_start(bytes, size);
+    kWire.check_start(bytes, size);
   }
 }
 

@@ -55,7 +55,7 @@ StoredBlob::StoredBlob(std::string_view bytes, bool is_mapped) : bytes_(bytes), 
   Shape legacy;
   std::array<Index, Proto::kRawDataFieldNumber + 1> sizes{};  // By field.
   std::uint64_t raw_type = Proto::DOUBLE;
-  for_each_wire_field(bytes, [&](const WireField& field) {
+  kWire.for_each_field(bytes, [&](const WireField& field) {
     if (field.number < std::ssize(sizes)) sizes[field.number] += std::ssize(field.payload);
     if (field.is_varint && field.number <= Proto::kWidthFieldNumber) {
       legacy.resize(4);
@@ -63,9 +63,9 @@ StoredBlob::StoredBlob(std::string_view bytes, bool is_mapped) : bytes_(bytes), 
     }
     if (field.is_varint && field.number == Proto::kRawDataTypeFieldNumber) raw_type = field.varint;
     if (!field.is_block(Proto::kShapeFieldNumber)) return;
-    for_each_wire_field(field.payload, [&](const WireField& dims) {
+    kWire.for_each_field(field.payload, [&](const WireField& dims) {
       if (dims.number != pb::BlobShape::kDimFieldNumber) return;
-      for_each_varint(dims, [&](std::uint64_t size) {
+      kWire.for_each_varint(dims, [&](std::uint64_t size) {
         require(std::ssize(shape_) < kMaxRank, "a stored blob is past the limit of {} axes", kMaxRank);
         shape_.push_back(static_cast<Index>(size));
       });
@@ -97,7 +97,7 @@ void StoredBlob::require_size(const Shape& shape) const {
 }
 
 void StoredBlob::for_each_piece(const std::function<void(std::string_view)>& take) const {
-  for_each_wire_field(bytes_, [&](const WireField& field) {
+  kWire.for_each_field(bytes_, [&](const WireField& field) {
     if (field.number != values_field_) return;
     require(std::ssize(field.payload) % value_bytes_ == 0,
             "a blob holds part of a value; save or fetch the weights again");

@@ -1,30 +1,31 @@
-#include "caffe/read/wire.h"
+#include "importer/wire.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/wire_format_lite.h>
 
-#include "base/error.h"
-#include "caffe/limits.h"
+#include <utility>
 
-namespace netc::caffe {
+#include "base/error.h"
+
+namespace netc {
 namespace {
 
 using google::protobuf::internal::WireFormatLite;
 using google::protobuf::io::CodedInputStream;
 
-void require_intact(bool holds) {
-  if (!holds) fail(ErrorKind::kFile, "it is cut off, damaged or not a caffemodel; download or copy it again");
-}
-
-CodedInputStream open(std::string_view bytes) {
-  require_intact(std::ssize(bytes) <= kMaxCaffemodelBytes);
+CodedInputStream open_stream(const WireReader& reader, std::string_view bytes) {
+  reader.require_intact(std::in_range<int>(bytes.size()));
   return CodedInputStream(reinterpret_cast<const std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()));
 }
 
 }  // namespace
 
-void for_each_wire_field(std::string_view message, const std::function<void(const WireField&)>& visit) {
-  CodedInputStream stream = open(message);
+void WireReader::require_intact(bool holds) const {
+  if (!holds) fail(ErrorKind::kFile, "it is cut off, damaged or not {}; download or copy it again", kind);
+}
+
+void WireReader::for_each_field(std::string_view message, const std::function<void(const WireField&)>& visit) const {
+  CodedInputStream stream = open_stream(*this, message);
   for (int start = 0; start < std::ssize(message); start = stream.CurrentPosition()) {
     const std::uint32_t tag = stream.ReadTag();
     const WireFormatLite::WireType type = WireFormatLite::GetTagWireType(tag);
@@ -44,9 +45,9 @@ void for_each_wire_field(std::string_view message, const std::function<void(cons
   }
 }
 
-void check_wire_start(std::string_view start, std::int64_t size) {
+void WireReader::check_start(std::string_view start, std::int64_t size) const {
   constexpr int kLongestHead = 20;  // A tag and a varint.
-  CodedInputStream stream = open(start);
+  CodedInputStream stream = open_stream(*this, start);
   while (stream.CurrentPosition() + kLongestHead <= std::ssize(start)) {
     const std::uint32_t tag = stream.ReadTag();
     const WireFormatLite::WireType type = WireFormatLite::GetTagWireType(tag);
@@ -60,9 +61,9 @@ void check_wire_start(std::string_view start, std::int64_t size) {
   }
 }
 
-void for_each_varint(const WireField& field, const std::function<void(std::uint64_t)>& visit) {
+void WireReader::for_each_varint(const WireField& field, const std::function<void(std::uint64_t)>& visit) const {
   if (field.is_varint) return visit(field.varint);
-  CodedInputStream stream = open(field.payload);
+  CodedInputStream stream = open_stream(*this, field.payload);
   while (stream.CurrentPosition() < std::ssize(field.payload)) {
     std::uint64_t value = 0;
     require_intact(stream.ReadVarint64(&value));
@@ -70,4 +71,4 @@ void for_each_varint(const WireField& field, const std::function<void(std::uint6
   }
 }
 
-}  // namespace netc::caffe
+}  // namespace netc

@@ -1,0 +1,68 @@
+#include "graph/formula.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/error.h"
+
+namespace netc {
+
+double calculate(Arithmetic kind, double a, double b) {
+  switch (kind) {
+    case Arithmetic::kFloor:
+      return std::floor(a);
+    case Arithmetic::kSingle:
+      return std::abs(a) > std::numeric_limits<float>::max() ? a * HUGE_VAL : static_cast<float>(a);
+    case Arithmetic::kAdd:
+      return a + b;
+    case Arithmetic::kMul:
+      return a * b;
+    case Arithmetic::kDiv:
+      return a / b;
+    case Arithmetic::kPow:
+      return std::pow(a, b);
+    case Arithmetic::kMin:
+      return std::min(a, b);
+    case Arithmetic::kMax:
+      return std::max(a, b);
+    case Arithmetic::kGreater:
+      return a > b ? 1 : 0;
+    default:
+      return a == b ? 1 : 0;
+  }
+}
+
+double Formula::value(std::span<const Shape> inputs) const {
+  std::vector<double> stack;
+  for (const Token& token : tokens) {
+    require(std::ssize(stack) >= token.arguments(), "a formula lacks an argument");
+    if (token.kind == Arithmetic::kSize) {
+      require(token.integer >= 0 && token.integer < std::ssize(inputs) && token.axis >= 0 &&
+                  token.axis < std::ssize(inputs[token.integer]),
+              "a formula names an axis that its inputs lack");
+      stack.push_back(static_cast<double>(inputs[token.integer][token.axis]));
+    } else if (token.arguments() == 0) {
+      stack.push_back(token.kind == Arithmetic::kReal ? token.real : static_cast<double>(token.integer));
+    } else {
+      const double last = stack.back();
+      if (token.arguments() == 2) stack.pop_back();
+      stack.back() = calculate(token.kind, stack.back(), last);
+    }
+  }
+  require(stack.size() == 1, "a formula does not give one number");
+  return stack[0];
+}
+
+Index Formula::size(std::span<const Shape> inputs, Index least) const {
+  const double number = value(inputs);
+  require(number >= static_cast<double>(least) && number <= kMaxElements && number == std::floor(number),
+          "one of its sizes comes to {}, and must be an integer from {} to {}", number, least, kMaxElements);
+  return static_cast<Index>(number);
+}
+
+Shape sizes_from(const Formulas& formulas, std::span<const Shape> inputs) {
+  return map_each(formulas, [&](const Formula& formula) { return formula.size(inputs); });
+}
+
+}  // namespace netc

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "onnx_import/call.h"
+
+namespace netc::onnx_import {
+
+// How one of ONNX's operators is lowered.
+struct Rule {
+  static constexpr Index kAll = kMaxElements;
+
+  std::string_view type;
+  void (*lower)(Call&);
+  Index moved_inputs = 0;  // So many leading inputs have their values only moved about, and so may stay symbolic.
+};
+
+using Rules = std::vector<Rule>;
+
+// One for each file of operators/.
+Rules activation_rules();
+Rules arithmetic_rules();
+Rules constant_rules();
+Rules index_rules();
+Rules movement_rules();
+Rules product_rules();
+Rules recurrent_rules();
+Rules resizing_rules();
+Rules statistics_rules();
+Rules window_rules();
+
+// Computes arithmetic on a few sizes or integers at once, and exactly. Returns false for any other node.
+bool calculate_sizes(Call& call);
+
+// What the operators share.
+ValueId matrix_product(Call& call, ValueId a, ValueId b);
+// `remainder` has the sign of x, or of y.
+ValueId remainder_of(Call& call, ValueId x, ValueId y, bool has_sign_of_y);
+// x / y, rounded down or else towards 0, without the error of a division.
+ValueId whole_quotient(Call& call, ValueId x, ValueId y, bool rounds_down);
+// Counted from the front, and each only once.
+Shape resolve_axes(Shape axes, Index rank);
+
+}  // namespace netc::onnx_import
