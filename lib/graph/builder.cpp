@@ -44,10 +44,8 @@ ValueId Builder::reshape(ValueId x, Index axis, Index count, Shape sizes) {
 }
 
 ValueId Builder::width_and_height(ValueId images) {
-  const auto count = [&](Index axis, Index across) {
-    return sum(linear(node(op::Positions{axis}, {mean(images, {0, 1, across})}), 0, 1), {axis});
-  };
-  return concat({count(3, 2), count(2, 3)}, 1);
+  const auto side = [](Index axis) { return Formula{{{.kind = Arithmetic::kSize, .axis = axis}}}; };
+  return node(op::Sizes{{side(3), side(2)}}, {images});
 }
 
 }  // namespace netc

@@ -94,7 +94,7 @@ Values decode(Builder& b, const op::SelectBoxes& op, const Values& inputs) {
   };
   Values box = {fields(0, 2), fields(2, 2)};
   for (ValueId& pair : box) {
-    if (inputs.size() == 2) pair = b.combine(pair, Function::kDiv, b.flatten(b.width_and_height(inputs[1]), 0), 2);
+    if (inputs.size() == 2) pair = b.combine(pair, Function::kDiv, b.width_and_height(inputs[1]), 2);
   }
   ValueId scores = fields(op.first_class(), op.classes);
   if (op.layout == op::BoxFields::kProbabilities) scores = b.broadcast(scores, Function::kMul, fields(4, 1));

@@ -31,8 +31,6 @@ ValueId gelu(Builder& b, ValueId x) {
   return b.multiply(b.linear(b.apply(cubic, Function::kTanh), 0.5F, 0.5F), x);
 }
 
-ValueId hard_mish(Builder& b, ValueId x) { return b.multiply(b.apply(b.linear(x, 0.5F, 1), Function::kClip, 0, 1), x); }
-
 ValueId normalize_channels(Builder& b, ValueId x) {
   const ValueId positive = b.apply(x, Function::kRelu);
   return b.broadcast(positive, Function::kDiv, b.linear(b.sum(positive, {1}), 1, 1e-4F));
@@ -41,15 +39,14 @@ ValueId normalize_channels(Builder& b, ValueId x) {
 constexpr auto kActivations = std::to_array<Activation>({
     {"elu", [](Builder& b, ValueId x) { return b.apply(x, Function::kElu, 1); }},
     {"gelu", gelu},
-    {"hard_mish", hard_mish},
+    {"hard_mish", [](Builder& b, ValueId x) { return b.apply(x, Function::kHardSwish, 0.5F, 1); }},
     {"hardtan", [](Builder& b, ValueId x) { return b.apply(x, Function::kClip, -1, 1); }},
     {"leaky", leaky},
     {"lhtan", [](Builder& b, ValueId x) { return bend(b, x, 0, 1, 1, 0.001F, 0); }},
     {"linear", nullptr},
     {"loggy", [](Builder& b, ValueId x) { return b.linear(b.apply(x, Function::kSigmoid), 2, -1); }},
     {"logistic", plain<Function::kSigmoid>},
-    {"mish",
-     [](Builder& b, ValueId x) { return b.multiply(b.apply(b.apply(x, Function::kSoftplus), Function::kTanh), x); }},
+    {"mish", plain<Function::kMish>},
     {"normalize_channels", normalize_channels},
     {"plse", [](Builder& b, ValueId x) { return bend(b, x, -4, 4, 0.125F, 0.01F, 0.5F); }},
     {"ramp", [](Builder& b, ValueId x) { return b.apply(b.linear(x, 1.1F), Function::kRelu, 1 / 11.0F); }},

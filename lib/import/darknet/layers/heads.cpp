@@ -49,21 +49,19 @@ Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
   const Values fields = b.outputs(op::Split{1, 4 * anchors, points}, {x});
 
   const ValueId plane = b.mean(fields[2], {0});
-  const ValueId grid = b.width_and_height(plane);
+  const ValueId grid = b.width_and_height(x);
   const ValueId cells = b.concat({b.node(op::Positions{3}, {plane}), b.node(op::Positions{2}, {plane})}, 1);
-  const ValueId origins = b.broadcast(b.linear(cells, 1, (1 - head.centre_scale) / 2), Function::kDiv, grid);
+  const ValueId origins = b.combine(b.linear(cells, 1, (1 - head.centre_scale) / 2), Function::kDiv, grid, 1);
   const ValueId cell_reach = b.linear(b.power(grid, -1), head.centre_scale);
   const ValueId unit = head.has_pixel_anchors ? b.width_and_height(net.input().value) : grid;
   const auto squashed = [&](ValueId field) { return head.has_new_coords ? field : b.apply(field, Function::kSigmoid); };
   Values decoded;
   for (Index i = 0; i < anchors; ++i) {
     const ValueId* own = &fields[4 * i];
-    const ValueId anchor = b.constant(Tensor({1, 2, 1, 1}, {head.anchors[2 * i], head.anchors[2 * i + 1]}));
+    const ValueId anchor = b.constant(Tensor({2}, {head.anchors[2 * i], head.anchors[2 * i + 1]}));
     const ValueId share = b.linear(b.combine(anchor, Function::kDiv, unit), head.has_new_coords ? 4 : 1);
-    const ValueId centres =
-        b.broadcast(b.broadcast(squashed(own[0]), Function::kMul, cell_reach), Function::kAdd, origins);
-    const ValueId sizes =
-        b.broadcast(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), Function::kMul, share);
+    const ValueId centres = b.broadcast(b.multiply(squashed(own[0]), cell_reach, 1), Function::kAdd, origins);
+    const ValueId sizes = b.multiply(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), share, 1);
     const ValueId objectness = squashed(own[2]);
     const ValueId classes = head.class_squashing == Squashing::kSoftmax    ? b.node(op::Softmax{1}, {own[3]})
                             : head.class_squashing == Squashing::kLogistic ? squashed(own[3])
