@@ -72,13 +72,14 @@ def test_the_drop_in_has_opencvs_layers_and_values(make, tmp_path):
     for name in ("conv_0", "bn_0"):
         for got, expected in zip(ours.getLayer(name).blobs, theirs.getLayer(name).blobs, strict=True):
             np.testing.assert_array_equal(got, expected, strict=True)
-    for blob in (noise(1, 3, 32, 64) / 100, noise(2, 3, 48, 40) / 100):
+    for blob in (noise(1, 3, 32, 64) / 100, noise(1 if make is classifier else 2, 3, 48, 40) / 100):  # OpenCV fails on its batches.
         for names in (ours.getUnconnectedOutLayersNames(), ["conv_0"]):
             theirs = cv2.dnn.readNetFromDarknet(*files)  # It keeps what it fused for another list.
             for net in (ours, theirs):
                 net.setInput(blob)
             for got, expected in zip(ours.forward(names), theirs.forward(names), strict=True):
-                assert_close(got, expected)
+                is_tie = np.abs(got + expected - 0.2) < 1e-5  # Rounding decides whether such a score becomes 0.
+                assert_close(np.where(is_tie & (got * expected == 0), expected, got), expected)
 
 
 def test_every_way_of_reading_gives_the_same_net(tmp_path):

@@ -57,19 +57,22 @@ std::vector<std::string> class_names(const OnnxModel& model) {
 }
 
 bool has_own_detections(const OnnxModel& model) {
-  return std::ranges::any_of(model.graph.nodes, [](const OnnxNode& node) { return std::ranges::count(node.outputs, kDetectionsName) > 0; });
+  return std::ranges::any_of(
+      model.graph.nodes, [](const OnnxNode& node) { return std::ranges::count(node.outputs, kDetectionsName) > 0; });
 }
 
 // If the first output holds just the fields that the metadata leads one to expect, in one of the two layouts.
 std::optional<BoxLayout> stated_layout(const OnnxModel& model, const Graph& graph, Index classes) {
   const std::string_view task = property(model, "task");
-  const bool selects = property(model, "end2end") == "True" || property(model, "args").find("'nms': True") != std::string_view::npos;
+  const bool selects =
+      property(model, "end2end") == "True" || property(model, "args").find("'nms': True") != std::string_view::npos;
   const Shape& shape = graph.shape(graph.outputs[0].value);
   if (selects || task == "obb" || has_own_detections(model) || shape.size() != 3) return {};
   Index others = 0;  // A mask's coefficients, or key points.
   if (model.graph.outputs.size() == 2 && model.graph.outputs[1].sizes.value_or(Shape()).size() == 4)
     others = (*model.graph.outputs[1].sizes)[1];
-  if (const Shape points = whole_numbers_in(property(model, "kpt_shape")); points.size() == 2) others = points[0] * points[1];
+  if (const Shape points = whole_numbers_in(property(model, "kpt_shape")); points.size() == 2)
+    others = points[0] * points[1];
   if (shape[1] - 4 - classes == others) return BoxLayout::kYolov8;
   if (task.empty() && shape[2] - 5 - classes == others) return BoxLayout::kYolov5;
   return {};
@@ -85,7 +88,8 @@ Preprocessing preprocessing_of(const OnnxModel& model, Index channels) {
 }
 
 bool asks_for_detections(const OnnxModel& model, const ModelOptions& options) {
-  return std::ranges::count(options.outputs, kDetectionsName) > 0 && !model.graph.outputs.empty() && !has_own_detections(model);
+  return std::ranges::count(options.outputs, kDetectionsName) > 0 && !model.graph.outputs.empty() &&
+         !has_own_detections(model);
 }
 
 void keep_outputs(Graph& graph, const std::vector<std::string>& names) {
@@ -125,7 +129,8 @@ void add_meaning(const OnnxModel& model, const ModelOptions& options, Import& im
 
   const std::optional<BoxLayout> layout = classes > 0 ? stated_layout(model, graph, classes) : std::nullopt;
   if (layout && options.boxes.value_or(*layout) == *layout)
-    add_detections(graph, selection_for(*layout, classes), {graph.outputs[0].value, graph.inputs[0].value}, {graph.outputs[0].name});
+    add_detections(graph, selection_for(*layout, classes), {graph.outputs[0].value, graph.inputs[0].value},
+                   {graph.outputs[0].name});
   apply_box_options(graph, options);
   if (!options.outputs.empty()) keep_outputs(graph, options.outputs);
 }

@@ -29,8 +29,8 @@ Values term_weights(Net& net, Builder& b, Section& section, Index terms, Index c
   if (normalization == "relu" || normalization == "avg_relu") {
     weights = b.apply(weights, Function::kClip, 1e-3F, std::numeric_limits<float>::max());
   } else if (normalization == "softmax") {
-    weights =
-        b.apply(b.broadcast(weights, Function::kAdd, b.node(op::Reduce{op::Reduction::kMax, {0}}, {weights}), -1), Function::kExp);
+    weights = b.apply(b.broadcast(weights, Function::kAdd, b.node(op::Reduce{op::Reduction::kMax, {0}}, {weights}), -1),
+                      Function::kExp);
   } else if (normalization != "none") {
     section.fail_at("weights_normalization", "weights_normalization is unknown; give none, relu or softmax");
   }

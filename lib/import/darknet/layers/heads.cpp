@@ -61,7 +61,8 @@ Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
     const ValueId anchor = b.constant(Tensor({2}, {head.anchors[2 * i], head.anchors[2 * i + 1]}));
     const ValueId share = b.linear(b.combine(anchor, Function::kDiv, unit), head.has_new_coords ? 4 : 1);
     const ValueId centres = b.broadcast(b.multiply(squashed(own[0]), cell_reach, 1), Function::kAdd, origins);
-    const ValueId sizes = b.multiply(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), share, 1);
+    const ValueId sizes =
+        b.multiply(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), share, 1);
     const ValueId objectness = squashed(own[2]);
     const ValueId classes = head.class_squashing == Squashing::kSoftmax    ? b.node(op::Softmax{1}, {own[3]})
                             : head.class_squashing == Squashing::kLogistic ? squashed(own[3])

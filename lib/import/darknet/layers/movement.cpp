@@ -37,7 +37,8 @@ Blob route(Net& net, Section& section) {
     const ValueId x = as_image(b, source);
     const Index channels = b.size(x, 1);
     const Index share = channels / groups;
-    require(share * groups == channels, "{} groups do not divide the {} channels of '{}'; correct groups", groups, channels, source.name);
+    require(share * groups == channels, "{} groups do not divide the {} channels of '{}'; correct groups", groups,
+            channels, source.name);
     return groups == 1 ? x : b.node(op::Crop{1, {group * share, 0, 0}, {channels - (group + 1) * share, 0, 0}}, {x});
   });
   return net.end(parts.size() == 1 ? parts[0] : b.concat(parts, 1));

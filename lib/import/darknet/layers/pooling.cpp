@@ -37,7 +37,8 @@ Blob maxpool(Net& net, Section& section) {
   Builder b = net.begin(net.numbered("pool"), {input});
   const ValueId x = as_image(b, input);
   op::Pool pool = window_of(section, op::Pooling::kMax);
-  if (section.integer("maxpool_depth", 0) != 0) return net.end(max_over_depth(b, x, section.integer("out_channels", 1, 1)));
+  if (section.integer("maxpool_depth", 0) != 0)
+    return net.end(max_over_depth(b, x, section.integer("out_channels", 1, 1)));
   if (section.integer("antialiasing", 0) != 0) pool.strides = {1, 1};
   return net.end(b.node(pool, {x}));
 }
