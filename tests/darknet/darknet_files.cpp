@@ -31,7 +31,7 @@ std::string DarknetFiles::error() const {
 Tensor DarknetFiles::run(const Tensor& input) const {
   Graph graph = import().graph;
   verify(graph);
-  resize_inputs(graph, std::vector{input.shape()});
+  resize_inputs(graph, std::span(&input.shape(), 1));
   const std::vector<Tensor> plain = reference::run(graph, std::vector{input});
   fuse(graph);
   check_close(reference::run(graph, std::vector{input}), plain);

@@ -31,7 +31,7 @@ std::vector<float> anchors_of(Section& section, Shape mask) {
   return chosen;
 }
 
-// Each anchor's fields stay images, with their channels where the convolution put them. So nothing is copied.
+// The box's few fields are worked on as planes, and the classes as rows, so that both fill vectors.
 Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
   const ValueId x = as_image(b, input);
   const Index anchors = std::ssize(head.anchors) / 2;
@@ -42,34 +42,27 @@ Blob decode(Net& net, Builder& b, const Blob& input, const Head& head) {
           b.size(x, 1), anchors, head.classes, anchors * length);
   if (input.weights.size() == 2)
     net.weights.count_classes(head.classes, anchors * (element_count(b.shape(input.weights[0])) / b.size(x, 1) + 1));
-  Shape points;
-  for (Index first = 0; first < anchors * length; first += length)
-    points.insert(points.end(), {first + 2, first + 4, first + 5, first + length});
-  points.pop_back();
-  const Values fields = b.outputs(op::Split{1, 4 * anchors, points}, {x});
-
-  const ValueId plane = b.mean(fields[2], {0});
-  const ValueId grid = b.width_and_height(x);
-  const ValueId cells = b.concat({b.node(op::Positions{3}, {plane}), b.node(op::Positions{2}, {plane})}, 1);
-  const ValueId origins = b.combine(b.linear(cells, 1, (1 - head.centre_scale) / 2), Function::kDiv, grid, 1);
-  const ValueId cell_reach = b.linear(b.power(grid, -1), head.centre_scale);
-  const ValueId unit = head.has_pixel_anchors ? b.width_and_height(net.input().value) : grid;
+  const Values fields = b.outputs(op::Split{2, 4, {2, 4, 5}}, {b.reshape(x, 1, 1, {anchors, length})});
   const auto squashed = [&](ValueId field) { return head.has_new_coords ? field : b.apply(field, Function::kSigmoid); };
-  Values decoded;
-  for (Index i = 0; i < anchors; ++i) {
-    const ValueId* own = &fields[4 * i];
-    const ValueId anchor = b.constant(Tensor({2}, {head.anchors[2 * i], head.anchors[2 * i + 1]}));
-    const ValueId share = b.linear(b.combine(anchor, Function::kDiv, unit), head.has_new_coords ? 4 : 1);
-    const ValueId centres = b.broadcast(b.multiply(squashed(own[0]), cell_reach, 1), Function::kAdd, origins);
-    const ValueId sizes =
-        b.multiply(head.has_new_coords ? b.power(own[1], 2) : b.apply(own[1], Function::kExp), share, 1);
-    const ValueId objectness = squashed(own[2]);
-    const ValueId classes = head.class_squashing == Squashing::kSoftmax    ? b.node(op::Softmax{1}, {own[3]})
-                            : head.class_squashing == Squashing::kLogistic ? squashed(own[3])
-                                                                           : own[3];
-    decoded.insert(decoded.end(), {centres, sizes, objectness, b.broadcast(classes, Function::kMul, objectness)});
-  }
-  Blob rows = net.end(b.reshape(b.transpose(b.concat(decoded, 1), {0, 2, 3, 1}), 1, 3, {-1, length}));
+  const auto by_cell = [&](ValueId planes) { return b.transpose(planes, {0, 3, 4, 1, 2}); };
+
+  const ValueId grid = b.width_and_height(x);
+  const ValueId plane = b.mean(fields[2], {0, 1});
+  const ValueId cells = b.concat({b.node(op::Positions{4}, {plane}), b.node(op::Positions{3}, {plane})}, 2);
+  const ValueId offsets = b.linear(squashed(fields[0]), head.centre_scale, (1 - head.centre_scale) / 2);
+  const ValueId centres = b.multiply(b.broadcast(offsets, Function::kAdd, cells), b.power(grid, -1), 2);
+
+  const ValueId unit = head.has_pixel_anchors ? b.width_and_height(net.input().value) : grid;
+  const ValueId shares = b.combine(b.constant(Tensor({anchors, 2}, head.anchors)), Function::kDiv, unit, 1);
+  const ValueId factors = head.has_new_coords ? b.linear(b.power(fields[1], 2), 4) : b.apply(fields[1], Function::kExp);
+  const ValueId sizes = b.multiply(factors, shares, 1);
+
+  const ValueId objectness = by_cell(squashed(fields[2]));
+  ValueId classes = by_cell(fields[3]);
+  if (head.class_squashing == Squashing::kSoftmax) classes = b.node(op::Softmax{4}, {classes});
+  if (head.class_squashing == Squashing::kLogistic) classes = squashed(classes);
+  const ValueId scores = b.broadcast(classes, Function::kMul, objectness);
+  Blob rows = net.end(b.reshape(b.concat({by_cell(centres), by_cell(sizes), objectness, scores}, 4), 1, 3, {-1}));
   rows.classes = head.classes;
   return rows;
 }
