@@ -20,7 +20,7 @@ bool is_binary(std::string_view extension) {
 // An option whose value was forgotten takes the next argument, such as an image, for its file.
 void refuse_misleading_name(const fs::path& path, std::string_view extension) {
   const std::string given = lower_extension(path);
-  const bool is_known = kind_by_name(path) != FileKind::kUnknown || given == ".onnx";
+  const bool is_known = kind_by_name(path) != FileKind::kUnknown;
   const bool misleads = is_binary(extension) ? (is_known && given != ".bin") || given == ".json" : is_known;
   if (given == extension || !misleads) return;
   throw Error(ErrorKind::kUsage,

@@ -117,7 +117,7 @@ void refuse_to_overwrite(std::span<const fs::path> outputs, const Paths& sources
     }
     std::error_code absent;
     const auto importer = recognize_name(fs::canonical(output, absent)).importer;
-    if (importer && !importer->format.is_converted) {
+    if (importer && !importer->format.is_converted && !importer->format.is_exported) {
       refuse(output,
              diagnose("the result would overwrite this {} file; choose another place for it", importer->format.name));
     }

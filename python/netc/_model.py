@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, as_floats
@@ -46,7 +46,8 @@ class Model:
         # Set if it has custom layers, which a .netc file cannot hold.
         self._recipe: dict[str, Any] | None = None
         self.inputs = tuple(Input(name, tuple(shape), needed) for name, shape, needed in model.inputs)
-        self.outputs = tuple(output_of(*row) for row in model.outputs)
+        self.outputs = tuple(output_of(*row[:3]) for row in model.outputs)
+        self._integer_types = {name: dtype for name, _, _, dtype in model.outputs if dtype != "float32"}
         self.notes: tuple[str, ...] = ()
         """Remarks from loading, such as which caffemodel was taken."""
         self._positions = {port.name: position for position, port in enumerate(self.inputs)}
@@ -67,9 +68,16 @@ class Model:
         """The names of the classes, if `load` or the .netc file gives any."""
         return tuple(self._model.labels())
 
-    def run(self, inputs: Inputs) -> dict[str, Floats]:
-        """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep."""
-        return dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
+    def run(self, inputs: Inputs) -> dict[str, NDArray[Any]]:
+        """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep.
+
+        They are float32, except where an ONNX model declares integers or bool.
+        """
+        results: dict[str, NDArray[Any]]
+        results = dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
+        for name, dtype in self._integer_types.items():
+            results[name] = results[name].astype(dtype)
+        return results
 
     def reset_state(self) -> None:
         """This thread's next run starts each LSTM and RNN from zero, where it would carry on from its last."""
@@ -194,7 +202,7 @@ def load(
     crop: Literal["aligned", "corner"] | None = None,
     custom_layers: Mapping[str, CustomLayerType] | None = None,
 ) -> Model:
-    """Reads a .netc file, a prototxt with its caffemodel, or a caffemodel alone. Each is a path or the file's bytes.
+    """Reads a .netc or ONNX file, or a caffemodel alone or after its prototxt. Each is a path or the file's bytes.
 
     The keywords are the options of netc and netrun, as docs/python.md lists them.
     """

@@ -132,8 +132,7 @@ TEST_CASE("numbers are decimal, words have any letter case, and a bad value is r
 TEST_CASE("a newcomer's slips are each named") {
   const Workspace here;
   write_colour_net(here);
-  here.succeed("netc toonnx colour.prototxt && mkdir none");
-  CHECK_THAT(here.refuse("netc info colour.onnx"), mentions("does not read it"));
+  here.succeed("mkdir none");
   CHECK_THAT(here.refuse("netrun colour.prototxt red.png --mean 104 117 123", 2), mentions("commas"));
   CHECK_THAT(here.refuse("netrun colour.prototxt red.png --results=a.csv", 2), mentions(".jsonl"));
   CHECK_THAT(here.refuse("netc convert --batch . --output-dir out --threads 1", 2), mentions("no option --threads"));

@@ -80,6 +80,7 @@ struct ModelFormat {
   std::string_view weights_extension;  // Empty if a model is one file.
   bool is_converted = false;           // It holds a graph already, and so no blobs but its outputs.
   bool is_benchmark = false;           // Its nets are written to be timed, and come with no input.
+  bool is_exported = false;            // netc writes it too, and so may replace such a file.
 };
 
 // Turns one format into a graph. Each has a folder of lib/import, and a row in formats/formats.cpp.

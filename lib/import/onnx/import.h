@@ -6,7 +6,7 @@ namespace netc::onnx_import {
 
 class OnnxImporter : public Importer {
  public:
-  OnnxImporter() : Importer({.name = "ONNX", .extension = ".onnx"}) {}
+  OnnxImporter() : Importer({.name = "ONNX", .extension = ".onnx", .is_exported = true}) {}
 
   FileKind recognize(const std::filesystem::path& path, std::string_view start) const override;
   void check_start(const std::filesystem::path& path, FileKind role) const override;

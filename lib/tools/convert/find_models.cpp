@@ -54,12 +54,15 @@ void search(const fs::path& folder, const fs::path& output_dir, std::string_view
   const std::vector<fs::directory_entry> entries(fs::directory_iterator(folder, error), {});
   if (error) throw Error(ErrorKind::kFile, "cannot list this folder: " + error.message(), {folder});
   Paths prototxts;
+  Paths exportable;
   for (const fs::directory_entry& entry : entries) {
     const fs::path& path = entry.path();
     if (path.filename().native().starts_with('.')) continue;
     try {
       if (entry.is_directory(error)) {
         if (!entry.is_symlink(error)) search(path, output_dir / path.filename(), extension, found);
+      } else if (const auto named = recognize_name(path).importer; named && named->format.is_exported) {
+        if (named->format.extension != extension) exportable.push_back(path);
       } else if (const FileKind role = role_in_folder(path); role == FileKind::kNet) {
         prototxts.push_back(path);
       } else if (role != FileKind::kUnknown) {
@@ -71,6 +74,11 @@ void search(const fs::path& folder, const fs::path& output_dir, std::string_view
     }
   }
   std::vector<BatchEntry> models = pair_files(prototxts, FolderWeights(folder));
+  std::set<std::string> stems;
+  for (const BatchEntry& model : models) stems.insert(model_stem(model.source));
+  for (const fs::path& path : exportable) {  // One that has another model's name is that model's export.
+    if (!stems.contains(model_stem(path))) models.push_back({.source = path, .files = {path}});
+  }
   assign_outputs(models, output_dir, extension);
   found.insert(found.end(), models.begin(), models.end());
 }

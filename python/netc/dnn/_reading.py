@@ -25,7 +25,7 @@ def readNetFromCaffe(
         raise TypeError("readNetFromCaffe() needs a prototxt")
     files = open_files(definition, _unless_empty(bufferModel if caffeModel is None else caffeModel))
     if not files.is_caffe:
-        raise UsageError("netc.dnn needs Caffe's layers, which a .netc file does not keep; read it with netc.load")
+        raise UsageError("netc.dnn needs Caffe's layers, which a .netc or ONNX file lacks; read it with netc.load")
     return Net(files.detached())
 
 
