@@ -101,7 +101,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("outputs",
                    [](const Model& model) {
                      return rows_of(model.outputs(), [](const OutputInfo& port) {
-                       return std::tuple(port.name, port.shape, static_cast<int>(port.kind));
+                       return std::tuple(port.name, port.shape, static_cast<int>(port.kind), std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
                      });
                    })
       .def_prop_ro("layers", [](const Model& model) { return layer_rows(model.layers()); })

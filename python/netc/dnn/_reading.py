@@ -78,7 +78,7 @@ def readNet(
 def _read(definition: Source, weights: Source | None) -> Net:
     files = open_files(definition, _unless_empty(weights))
     if files.format not in ("Caffe", "DNNMark", "Darknet"):
-        raise UsageError(f"netc.dnn needs Caffe's layers or Darknet's, which a .{files.format.lower()} file does not keep; read it with netc.load")
+        raise UsageError("netc.dnn needs layers that a .netc or ONNX file lacks; read it with netc.load")
     return Net(files.detached())
 
 
