@@ -24,7 +24,9 @@ def write_random_weights(cfg: Path, path: Path) -> None:
     for head in model.layers:
         if head.type in ("yolo", "region"):
             source = layers[head.inputs[0]]
-            blobs[source.inputs[0] if source.type == "activation" else source.name][-1][4 :: 5 + head.parameters["classes"]] -= 4
+            blobs[source.inputs[0] if source.type == "activation" else source.name][-1][
+                4 :: 5 + head.parameters["classes"]
+            ] -= 4
     with path.open("wb") as file:
         np.array([0, 2, 0, 0, 0], np.int32).tofile(file)
         for layer in model.layers:

@@ -75,7 +75,9 @@ class Model:
         if not all(self._size):
             raise UsageError("the input's size is not set; call setInputSize or setInputParams")
         is_uniform = len(self._scales) == 1
-        blob = blobFromImage(frame, self._scales[0] if is_uniform else 1, self._size, self._mean, self._swaps, self._crops)
+        blob = blobFromImage(
+            frame, self._scales[0] if is_uniform else 1, self._size, self._mean, self._swaps, self._crops
+        )
         if not is_uniform:
             blob *= np.array(self._scales[: blob.shape[1]], np.float32)[:, None, None]
         self._net.setInput(blob)
@@ -98,7 +100,9 @@ class ClassificationModel(Model):
         if len(outputs) != 1:
             raise UsageError(f"a classifier has one output, but this net has {len(outputs)}")
         scores = outputs[0].ravel()
-        return int(scores.argmax()), float(1 / np.exp(scores - scores.max()).sum() if self._takes_softmax else scores.max())
+        return int(scores.argmax()), float(
+            1 / np.exp(scores - scores.max()).sum() if self._takes_softmax else scores.max()
+        )
 
 
 class DetectionModel(Model):
@@ -133,7 +137,9 @@ class DetectionModel(Model):
         if last == "Region" and nmsThreshold:
             groups = np.zeros_like(labels) if self._suppresses_across else labels
             members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-            order = [each[i] for each in members for i in NMSBoxes(boxes[each], scores[each], confThreshold, nmsThreshold)]
+            order = [
+                each[i] for each in members for i in NMSBoxes(boxes[each], scores[each], confThreshold, nmsThreshold)
+            ]
         return (labels[order].astype(np.int32), scores[order], boxes[order]) if order else ((), (), ())
 
 
