@@ -118,7 +118,7 @@ TEST_CASE("every command takes a Darknet detector, whose boxes are in the photo'
   CHECK(here.succeed("netc check --json net.cfg net.weights").json()["ok"] == true);
   CHECK(here.succeed("netc info --json net.cfg").json()["layers"][2]["parameters"] == 28);
   CHECK(here.succeed("netc tojson net.cfg").json()["layers"][3]["parameters"]["anchors"] == std::vector{2, 2});
-  CHECK_THAT(here.succeed("netc draw net.cfg").out, mentions("yolo_2"));
+  CHECK_THAT(here.succeed("netc draw net.cfg -o -").out, mentions("yolo_2"));
   CHECK_THAT(here.refuse("netc info net.weights"), mentions("name its cfg before them"));
   CHECK_THAT(here.refuse("netc info net.weights net.cfg"), mentions("put the cfg net.cfg first"));
   CHECK_THAT(here.refuse("netc info net.cfg --phase=train"), mentions("applies only to Caffe's files"));

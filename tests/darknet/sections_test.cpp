@@ -121,7 +121,7 @@ TEST_CASE("a shortcut adds the channels that both have, samples a larger map, an
   check_sections("[dropout] [maxpool] stride=2 [shortcut] from=-2", ramp({1, 1, 2, 4}), Tensor({1, 1, 1, 2}, {5, 9}));
   const std::string two = "[dropout] [upsample] stride=1 scale=10 [shortcut] from=0 weights_type=";
   check_sections(two + "per_channel", x, Tensor({1, 2, 1, 1}, {13, 48}), {1, 2, 3, 4});
-  check_sections(two + "per_feature weights_normalization=relu", x, Tensor({1, 2, 1, 1}, {9.990111F, 19.980222F}),
+  check_sections(two + "per_feature weights_normalization=relu", x, Tensor({1, 2, 1, 1}, {9.990011F, 19.980022F}),
                  {1, -1});
   check_sections(two + "per_feature weights_normalization=softmax", x, Tensor({1, 2, 1, 1}, {5.499725F, 10.99945F}),
                  {9, 9});

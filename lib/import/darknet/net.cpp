@@ -56,7 +56,8 @@ const SectionType& type_of(const Section& section) {
   const auto* type = std::ranges::find(kSectionTypes, section.type, &SectionType::name);
   if (type != kSectionTypes.end()) return *type;
   const std::string_view guess = nearest(section.type, section_names());
-  require(!is_misspelling(section.type, guess), "the section [{}] is unknown; write [{}] if that is meant",
+  // Any two short names are only a slip apart.
+  require(guess.size() < 5 || !is_misspelling(section.type, guess), "the section [{}] is unknown; write [{}] if that is meant",
           section.type, guess);
   fail(ErrorKind::kModel, "the section [{}] is not supported; use a net of those that docs/darknet.md lists",
        section.type);

@@ -56,7 +56,7 @@ def list_darknet_layers(sources: Sequence[Layer], inputs: tuple[str, ...]) -> It
 def head_rows(head: Layer, rows: Floats, suppresses: bool) -> Floats:
     """Zeroes the low scores in place. One image's rows have no batch axis."""
     least, overlap = HEAD_THRESHOLDS[head.type]
-    least = np.float32(head.parameters.get("thresh", least))
+    least = float(np.float32(head.parameters.get("thresh", least)))
     overlap = head.parameters.get("nms_threshold", overlap)
     for item in rows:
         live = np.flatnonzero(item[:, 4] > least)  # No score is above its objectness.
