@@ -12,11 +12,18 @@ template <class T>
 concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 
 // The names that kOnnxVersion added. Its attributes are stored only where they differ from their defaults.
-constexpr auto kLaterOperators = std::to_array<std::string_view>({"BatchMatMul", "Expand", "Sizes", "Slice", "Standardize", "SuppressBoxes"});
-constexpr auto kLaterAttributes = std::to_array<std::string_view>({"coordinates", "counts_pads", "end_pads", "exact_indices", "factors", "formulas", "lower_first", "pad_rule", "rounding"});
-constexpr auto kLaterWords = std::to_array<std::string_view>({"cos", "erf", "floor", "gelu", "greater", "gru", "gru_reset_first", "hard_swish", "largest", "mask", "min", "mish", "power", "remainder", "round", "sin"});
+constexpr auto kLaterOperators =
+    std::to_array<std::string_view>({"BatchMatMul", "Expand", "Sizes", "Slice", "Standardize", "SuppressBoxes"});
+constexpr auto kLaterAttributes =
+    std::to_array<std::string_view>({"coordinates", "counts_pads", "end_pads", "exact_indices", "factors", "formulas",
+                                     "lower_first", "pad_rule", "rounding"});
+constexpr auto kLaterWords =
+    std::to_array<std::string_view>({"cos", "erf", "floor", "gelu", "greater", "gru", "gru_reset_first", "hard_swish",
+                                     "largest", "mask", "min", "mish", "power", "remainder", "round", "sin"});
 
-bool is_among(std::span<const std::string_view> all, std::string_view name) { return std::ranges::count(all, name) > 0; }
+bool is_among(std::span<const std::string_view> all, std::string_view name) {
+  return std::ranges::count(all, name) > 0;
+}
 
 bool has_later_names(const Record& record) {
   return std::ranges::any_of(record.attributes(), [](const Attribute& attribute) {
@@ -135,7 +142,9 @@ void store_operator(const Operator& op, Node& node) {
   std::visit([&](const auto& each) { store_record(each, *node.mutable_attributes()); }, op);
 }
 
-bool needs_onnx_version(const Node& node) { return is_among(kLaterOperators, node.op()) || has_later_names(node.attributes()); }
+bool needs_onnx_version(const Node& node) {
+  return is_among(kLaterOperators, node.op()) || has_later_names(node.attributes());
+}
 
 Operator load_operator(const Node& node) { return load_alternative(node); }
 

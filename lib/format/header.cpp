@@ -46,7 +46,8 @@ void store_ports(const std::vector<netc::Port>& ports, Ports& out) {
     added.set_name(port.name);
     added.set_value(port.value);
     assign(added.mutable_fixed_axes(), port.fixed_axes);
-    if (port.type != ElementType::kFloat32) added.set_type(std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
+    if (port.type != ElementType::kFloat32)
+      added.set_type(std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
   }
 }
 
@@ -104,8 +105,7 @@ std::optional<Enum> load_choice(const std::string& word, std::string_view what =
   if (word.empty()) return std::nullopt;
   constexpr auto kWords = names(Enum{});
   const auto found = std::ranges::find(kWords, word);
-  if (found == kWords.end())
-    fail(ErrorKind::kModel, "the {} '{}' is unknown to this release; upgrade", what, word);
+  if (found == kWords.end()) fail(ErrorKind::kModel, "the {} '{}' is unknown to this release; upgrade", what, word);
   return static_cast<Enum>(found - kWords.begin());
 }
 
@@ -124,7 +124,8 @@ ImageSettings load_pictures(const Pictures& stored) {
 }
 
 netc::Port load_port(const Port& port) {
-  return {port.name(), port.value(), to_vector(port.fixed_axes()), load_choice<ElementType>(port.type(), "type").value_or(ElementType::kFloat32)};
+  return {port.name(), port.value(), to_vector(port.fixed_axes()),
+          load_choice<ElementType>(port.type(), "type").value_or(ElementType::kFloat32)};
 }
 
 netc::Value load_value(const Value& stored, ConstantReader& reader) {

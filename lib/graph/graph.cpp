@@ -67,8 +67,9 @@ std::vector<Shape> shapes_at(const Graph& graph, std::span<const Shape> shapes) 
     check_shape(shapes[i]);
     for (const Index axis : graph.inputs[i].fixed_axes) {
       if (shapes[i][axis] == declared[axis]) continue;
-      fail(ErrorKind::kModel, "the model fixes axis {} of '{}' at {}; give that size, or load its ONNX file with {}", axis,
-           graph.inputs[i].name, declared[axis], OptionUse{Option::kInputShape, fmt::format("{}", fmt::join(shapes[i], ",")), graph.inputs[i].name});
+      fail(ErrorKind::kModel, "the model fixes axis {} of '{}' at {}; give that size, or load its ONNX file with {}",
+           axis, graph.inputs[i].name, declared[axis],
+           OptionUse{Option::kInputShape, fmt::format("{}", fmt::join(shapes[i], ",")), graph.inputs[i].name});
     }
     declared = shapes[i];
   }

@@ -50,7 +50,8 @@ struct Port {
 
 // As NumPy spells them.
 constexpr auto names(ElementType) {
-  return std::to_array<std::string_view>({"float32", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"});
+  return std::to_array<std::string_view>(
+      {"float32", "bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64"});
 }
 
 struct Graph {

@@ -23,7 +23,8 @@ bool keeps_items_apart(const Graph& graph, const Node& node) {
   }
   return std::visit(
       [&]<class Op>(const Op& op) {
-        if constexpr (kIsOneOf<Op, op::Concat, op::Split, op::Crop, op::Pad, op::Softmax, op::MatMul, op::Slice, op::Standardize>)
+        if constexpr (kIsOneOf<Op, op::Concat, op::Split, op::Crop, op::Pad, op::Softmax, op::MatMul, op::Slice,
+                               op::Standardize>)
           return op.axis > 0;
         if constexpr (kIsOneOf<Op, op::BatchMatMul>) return graph.shape(node.inputs[0]).size() > 2;
         if constexpr (kIsOneOf<Op, op::Transpose>) return !op.order.empty() && op.order.front() == 0;

@@ -16,8 +16,8 @@ struct CustomLayer;
 }
 
 // Operators hold rules, never a size that came from an input's shape. Axes are never negative.
-// Each comment starts with the inputs; one in brackets is optional. An operator with formulas takes, after x, any number
-// of blobs whose sizes those read.
+// Each comment starts with the inputs; one in brackets is optional. An operator with formulas takes, after x, any
+// number of blobs whose sizes those read.
 namespace netc::op {
 
 // The last two pad just enough for ceil(size / stride) windows, with any odd one at the end or at the start.
@@ -38,9 +38,10 @@ struct Filter {
   const Shape& pads_at_end() const { return end_pads.empty() ? pads : end_pads; }
 
   static constexpr auto fields() {
-    return std::tuple{field("strides", &Filter::strides), field("pads", &Filter::pads),
+    return std::tuple{field("strides", &Filter::strides),     field("pads", &Filter::pads),
                       field("dilations", &Filter::dilations), field("groups", &Filter::groups),
-                      field("epilogue", &Filter::epilogue), field("end_pads", &Filter::end_pads), field("pad_rule", &Filter::pad_rule)};
+                      field("epilogue", &Filter::epilogue),   field("end_pads", &Filter::end_pads),
+                      field("pad_rule", &Filter::pad_rule)};
   }
 };
 
@@ -103,7 +104,8 @@ struct Pool {
     return std::tuple{field("method", &Pool::method),     field("kernel", &Pool::kernel),
                       field("strides", &Pool::strides),   field("pads", &Pool::pads),
                       field("round_up", &Pool::round_up), field("bins", &Pool::bins),
-                      field("mask", &Pool::mask), field("end_pads", &Pool::end_pads), field("pad_rule", &Pool::pad_rule), field("counts_pads", &Pool::counts_pads)};
+                      field("mask", &Pool::mask),         field("end_pads", &Pool::end_pads),
+                      field("pad_rule", &Pool::pad_rule), field("counts_pads", &Pool::counts_pads)};
   }
 };
 
@@ -137,7 +139,8 @@ struct Standardize {
   float epsilon = 0;
 
   static constexpr auto fields() {
-    return std::tuple{field("axis", &Standardize::axis), field("count", &Standardize::count), field("epsilon", &Standardize::epsilon)};
+    return std::tuple{field("axis", &Standardize::axis), field("count", &Standardize::count),
+                      field("epsilon", &Standardize::epsilon)};
   }
 };
 
@@ -154,7 +157,8 @@ enum class Coordinates {
   kCorners,           // i * (inputs - 1) / (outputs - 1)
 };
 constexpr auto names(Coordinates) {
-  return std::to_array<std::string_view>({"exact", "asymmetric", "half_pixel", "half_pixel_or_first", "centres", "corners"});
+  return std::to_array<std::string_view>(
+      {"exact", "asymmetric", "half_pixel", "half_pixel_or_first", "centres", "corners"});
 }
 
 enum class Rounding { kDown, kUp, kHalfDown, kHalfUp };
@@ -174,8 +178,10 @@ struct Resize {
   Formulas formulas;                    // For the height and width, or none.
 
   static constexpr auto fields() {
-    return std::tuple{field("sampling", &Resize::sampling), field("size", &Resize::size),
-                      field("shrink", &Resize::shrink), field("zoom", &Resize::zoom), field("coordinates", &Resize::coordinates), field("rounding", &Resize::rounding), field("factors", &Resize::factors), field("formulas", &Resize::formulas)};
+    return std::tuple{field("sampling", &Resize::sampling),       field("size", &Resize::size),
+                      field("shrink", &Resize::shrink),           field("zoom", &Resize::zoom),
+                      field("coordinates", &Resize::coordinates), field("rounding", &Resize::rounding),
+                      field("factors", &Resize::factors),         field("formulas", &Resize::formulas)};
   }
 };
 
@@ -203,7 +209,10 @@ struct TopK {
   bool lower_first = false;    // Of two indices whose values tie.
   bool exact_indices = false;  // Refuses an axis of more than kMaxExactInteger values.
 
-  static constexpr auto fields() { return std::tuple{field("axis", &TopK::axis), field("k", &TopK::k), field("lower_first", &TopK::lower_first), field("exact_indices", &TopK::exact_indices)}; }
+  static constexpr auto fields() {
+    return std::tuple{field("axis", &TopK::axis), field("k", &TopK::k), field("lower_first", &TopK::lower_first),
+                      field("exact_indices", &TopK::exact_indices)};
+  }
 };
 
 // x, [a blob whose shape to take]. Without that, `count` axes from `axis` on become `sizes`,
@@ -216,7 +225,8 @@ struct Reshape {
   Formulas formulas;  // If there are any, they give the whole shape.
 
   static constexpr auto fields() {
-    return std::tuple{field("axis", &Reshape::axis), field("count", &Reshape::count), field("sizes", &Reshape::sizes), field("formulas", &Reshape::formulas)};
+    return std::tuple{field("axis", &Reshape::axis), field("count", &Reshape::count), field("sizes", &Reshape::sizes),
+                      field("formulas", &Reshape::formulas)};
   }
 };
 
@@ -237,7 +247,8 @@ struct Slice {
   Index step = 1;
 
   static constexpr auto fields() {
-    return std::tuple{field("axis", &Slice::axis), field("first", &Slice::first), field("count", &Slice::count), field("step", &Slice::step)};
+    return std::tuple{field("axis", &Slice::axis), field("first", &Slice::first), field("count", &Slice::count),
+                      field("step", &Slice::step)};
   }
 };
 
@@ -298,7 +309,7 @@ struct Pad {
 
   static constexpr auto fields() {
     return std::tuple{field("axis", &Pad::axis), field("before", &Pad::before), field("after", &Pad::after),
-                      field("mode", &Pad::mode), field("value", &Pad::value), field("formulas", &Pad::formulas)};
+                      field("mode", &Pad::mode), field("value", &Pad::value),   field("formulas", &Pad::formulas)};
   }
 };
 
@@ -356,7 +367,7 @@ struct SuppressBoxes {
 
   static constexpr auto fields() {
     return std::tuple{field("most", &SuppressBoxes::most), field("overlap", &SuppressBoxes::overlap),
-      field("threshold", &SuppressBoxes::threshold), field("centred", &SuppressBoxes::centred)};
+                      field("threshold", &SuppressBoxes::threshold), field("centred", &SuppressBoxes::centred)};
   }
 };
 
@@ -388,11 +399,12 @@ struct Custom {
 
 namespace netc {
 
-using Operator = std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax,
-                              op::Resize, op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop,
-                              op::Concat, op::Gather, op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions,
-                              op::NonZero, op::Recurrent, op::RoiPool, op::Proposal, op::YoloOutput, op::Pad,
-                              op::FilterGradient, op::PoolGradient, op::LrnGradient, op::Custom, op::BatchMatMul, op::Standardize, op::Expand, op::Slice, op::Sizes, op::SuppressBoxes>;
+using Operator =
+    std::variant<op::Conv, op::ConvTranspose, op::MatMul, op::Elementwise, op::Pool, op::Lrn, op::Softmax, op::Resize,
+                 op::Reduce, op::TopK, op::Reshape, op::Transpose, op::Split, op::Crop, op::Concat, op::Gather,
+                 op::PriorBox, op::DetectionOutput, op::Scatter, op::Positions, op::NonZero, op::Recurrent, op::RoiPool,
+                 op::Proposal, op::YoloOutput, op::Pad, op::FilterGradient, op::PoolGradient, op::LrnGradient,
+                 op::Custom, op::BatchMatMul, op::Standardize, op::Expand, op::Slice, op::Sizes, op::SuppressBoxes>;
 
 template <class... Ops>
 bool is_any_of(const Operator& op) {

@@ -35,8 +35,8 @@ inline void require_sizes(std::string_view what, const Shape& sizes, std::size_t
 }
 
 inline void require_exact(std::string_view what, double largest) {
-  require(std::abs(largest) <= kMaxExactInteger, "{} could reach {}, and float32 holds integers exactly only up to {}", what,
-          largest, kMaxExactInteger);
+  require(std::abs(largest) <= kMaxExactInteger, "{} could reach {}, and float32 holds integers exactly only up to {}",
+          what, largest, kMaxExactInteger);
 }
 
 namespace detection {

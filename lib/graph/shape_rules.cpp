@@ -61,13 +61,13 @@ Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
   require(x[axis] == channels, "it takes {} channels, but its input is {}", channels, to_string(x));
   Shape y = x;
   y[axis] = transposed ? grouped : weights[0];
-  const op::Filter padded = resolve_pads({op.strides, op.pads, op.dilations, 1, {}, op.end_pads, op.pad_rule}, x, weights);
+  const op::Filter padded =
+      resolve_pads({op.strides, op.pads, op.dilations, 1, {}, op.end_pads, op.pad_rule}, x, weights);
   for (std::size_t i = 0; i < spatial; ++i) {
     const Index pads = padded.pads[i] + padded.pads_at_end()[i];
     const Index in = x[axis + 1 + i];
     const Index extent = op.dilations[i] * (weights[2 + i] - 1) + 1;
-    const Index slack =
-        transposed ? op.strides[i] * (in - 1) + extent - pads - 1 : in + pads - extent;
+    const Index slack = transposed ? op.strides[i] * (in - 1) + extent - pads - 1 : in + pads - extent;
     require(in > 0 && slack >= 0, "its input {} is too small for a kernel that spans {} with a pad of {}", to_string(x),
             extent, op.pads[i]);
     y[axis + 1 + i] = (transposed ? slack : slack / op.strides[i]) + 1;
@@ -96,7 +96,8 @@ Shapes rule(const op::BatchMatMul& /*op*/, Inputs inputs) {
   require_inputs(inputs, 2, 2);
   const Shape& a = inputs[0];
   const Shape& b = inputs[1];
-  require(a.size() >= 2 && a.size() == b.size() && std::equal(a.begin(), a.end() - 2, b.begin()) && a.back() == b[b.size() - 2],
+  require(a.size() >= 2 && a.size() == b.size() && std::equal(a.begin(), a.end() - 2, b.begin()) &&
+              a.back() == b[b.size() - 2],
           "it cannot multiply {} by {}", to_string(a), to_string(b));
   Shape y = a;
   y.back() = b.back();
@@ -128,7 +129,8 @@ Shapes rule(const op::Pool& pool, Inputs inputs) {
   for (int i = 0; i < 2; ++i) {
     const Index widest = std::max(op.pads[i], op.pads_at_end()[i]);
     require(widest < op.kernel[i], "its pad, {}, must be less than its kernel size, {}", widest, op.kernel[i]);
-    const Index slack = x[2 + i] + op.pads[i] + op.pads_at_end()[i] - op.kernel[i] + (op.round_up ? op.strides[i] - 1 : 0);
+    const Index slack =
+        x[2 + i] + op.pads[i] + op.pads_at_end()[i] - op.kernel[i] + (op.round_up ? op.strides[i] - 1 : 0);
     require(x[2 + i] > 0 && slack >= 0, "its input {} is too small for a kernel of {}", to_string(x), op.kernel[i]);
     y[2 + i] = slack / op.strides[i] + 1;
     const bool padded = op.pads[0] > 0 || op.pads[1] > 0 || !op.end_pads.empty();
@@ -154,7 +156,8 @@ Shapes rule(const op::Softmax& op, Inputs inputs) {
 Shapes rule(const op::Standardize& op, Inputs inputs) {
   require_inputs(inputs, 1, 1);
   require_axis(op.axis, inputs[0]);
-  require(op.count >= 1 && op.count <= std::ssize(inputs[0]) - op.axis, "its input {} lacks its axes", to_string(inputs[0]));
+  require(op.count >= 1 && op.count <= std::ssize(inputs[0]) - op.axis, "its input {} lacks its axes",
+          to_string(inputs[0]));
   return {inputs[0]};
 }
 
@@ -469,7 +472,8 @@ op::Pool resolve_window(op::Pool pool, const Shape& input) {
   if (rule == op::PadRule::kStated && pool.bins == 0) return pool;
   pool.pads = pool.end_pads = {};
   if (pool.bins == 0) {
-    for (int i = 0; i < 2; ++i) rules::pad_alike(rule, input[2 + i], pool.kernel[i], pool.strides[i], pool.pads, pool.end_pads);
+    for (int i = 0; i < 2; ++i)
+      rules::pad_alike(rule, input[2 + i], pool.kernel[i], pool.strides[i], pool.pads, pool.end_pads);
     return pool;
   }
   pool.kernel = pool.strides = {ceil_div(input[2], pool.bins), ceil_div(input[3], pool.bins)};

@@ -18,6 +18,8 @@ op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights)
 op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs);
 
 // How many of a recurrent cell's gates there are for each hidden value.
-constexpr Index gates_of(op::Cell cell) { return cell == op::Cell::kTanh ? 1 : cell == op::Cell::kGruResetFirst ? 3 : 4; }
+constexpr Index gates_of(op::Cell cell) {
+  return cell == op::Cell::kTanh ? 1 : cell == op::Cell::kGruResetFirst ? 3 : 4;
+}
 
 }  // namespace netc

@@ -46,9 +46,11 @@ enum class Function {
 };
 
 constexpr auto names(Function) {
-  return std::to_array<std::string_view>({"linear", "relu",     "clip", "abs",   "sigmoid", "tanh",      "elu",
-                                          "swish",  "softplus", "exp",  "log",   "pow", "erf", "gelu", "mish", "sin", "cos", "hard_swish", "floor", "round", "threshold", "add",
- "mul",    "div",      "max",  "prelu", "equal",   "gate", "min", "greater", "mask", "remainder", "power"});
+  return std::to_array<std::string_view>({"linear", "relu",     "clip", "abs",        "sigmoid", "tanh",  "elu",
+                                          "swish",  "softplus", "exp",  "log",        "pow",     "erf",   "gelu",
+                                          "mish",   "sin",      "cos",  "hard_swish", "floor",   "round", "threshold",
+                                          "add",    "mul",      "div",  "max",        "prelu",   "equal", "gate",
+                                          "min",    "greater",  "mask", "remainder",  "power"});
 }
 
 // One link of an elementwise chain. The running value never changes shape.

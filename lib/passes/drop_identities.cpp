@@ -19,9 +19,13 @@ bool is_identity(const op::Split& op) { return op.parts == 1; }
 bool is_identity(const op::Transpose& op) { return std::ranges::is_sorted(op.order); }
 bool is_identity(const op::Crop& op) { return all_zero(op.before) && all_zero(op.after); }
 bool is_identity(const op::Pad& op) { return op.formulas.empty() && all_zero(op.before) && all_zero(op.after); }
-bool is_identity(const op::Resize& op) { return op.size.empty() && op.factors.empty() && op.formulas.empty() && op.coordinates == op::Coordinates::kExact && op.shrink == 1 && op.zoom == 1; }
+bool is_identity(const op::Resize& op) {
+  return op.size.empty() && op.factors.empty() && op.formulas.empty() && op.coordinates == op::Coordinates::kExact &&
+         op.shrink == 1 && op.zoom == 1;
+}
 bool is_identity(const op::Reshape& op) {
-  return op.formulas.empty() && op.count == std::ssize(op.sizes) && std::ranges::all_of(op.sizes, [](Index size) { return size <= 0; });
+  return op.formulas.empty() && op.count == std::ssize(op.sizes) &&
+         std::ranges::all_of(op.sizes, [](Index size) { return size <= 0; });
 }
 bool is_identity(const auto& /*op*/) { return false; }
 

@@ -13,11 +13,13 @@ namespace {
 constexpr Index kNarrowChannels = 48;  // Wider layers fill a kernel's registers by themselves.
 
 // Equal for convolutions that can merge.
-using Likeness = std::tuple<ValueId, Shape, Shape, Shape, Shape, Shape, std::vector<std::tuple<Function, Index, Index>>>;
+using Likeness =
+    std::tuple<ValueId, Shape, Shape, Shape, Shape, Shape, std::vector<std::tuple<Function, Index, Index>>>;
 
 Likeness likeness_of(const Graph& graph, const Node& node, const op::Conv& conv) {
   const Shape& weights = graph.shape(node.inputs[kWeightsInput]);
-  Likeness likeness{node.inputs[0], {weights[2], weights[3]}, conv.strides, conv.pads, conv.pads_at_end(), conv.dilations, {}};
+  Likeness likeness{
+      node.inputs[0], {weights[2], weights[3]}, conv.strides, conv.pads, conv.pads_at_end(), conv.dilations, {}};
   for (const Step& step : conv.epilogue) {
     std::get<6>(likeness).emplace_back(step.function, std::bit_cast<std::int32_t>(step.alpha),
                                        std::bit_cast<std::int32_t>(step.beta));

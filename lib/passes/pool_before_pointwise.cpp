@@ -7,8 +7,9 @@ namespace {
 // Its windows hold neither padding nor nothing, so it passes a bias on unchanged; and it leaves fewer pixels.
 bool shrinks_by_true_means(const op::Pool& pool) {
   if (pool.method != op::Pooling::kAverage || pool.bins > 1) return false;
-  return pool.bins == 1 || (pool.pads == Shape{0, 0} && pool.pads_at_end() == pool.pads && pool.pad_rule == op::PadRule::kStated && pool.strides != Shape{1, 1} &&
-                            pool.kernel[0] >= pool.strides[0] && pool.kernel[1] >= pool.strides[1]);
+  return pool.bins == 1 ||
+         (pool.pads == Shape{0, 0} && pool.pads_at_end() == pool.pads && pool.pad_rule == op::PadRule::kStated &&
+          pool.strides != Shape{1, 1} && pool.kernel[0] >= pool.strides[0] && pool.kernel[1] >= pool.strides[1]);
 }
 
 }  // namespace

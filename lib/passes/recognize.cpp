@@ -23,13 +23,17 @@ std::optional<Steps> gated_activation(const Step& inner, const Steps& gates, con
   const auto scaled = [&](Step activation, float scale) { return Steps{activation, {Function::kLinear, scale}}; };
   const Step& gate = gates[0];
   if (gates.size() == 2) {
-    const bool is_mish = gate.function == Function::kSoftplus && gates[1].function == Function::kTanh && inner.alpha == 1 && inner.beta == 0 && outer.beta == 0;
+    const bool is_mish = gate.function == Function::kSoftplus && gates[1].function == Function::kTanh &&
+                         inner.alpha == 1 && inner.beta == 0 && outer.beta == 0;
     return is_mish ? std::optional(scaled({Function::kMish}, outer.alpha)) : std::nullopt;
   }
-  if (gate.function == Function::kSigmoid && inner.beta == 0 && outer.beta == 0) return scaled({Function::kSwish, inner.alpha}, outer.alpha);
-  if (gate.function == Function::kClip && gate.alpha == 0 && std::isnormal(gate.beta) && gate.beta > 0 && outer.beta == 0)
+  if (gate.function == Function::kSigmoid && inner.beta == 0 && outer.beta == 0)
+    return scaled({Function::kSwish, inner.alpha}, outer.alpha);
+  if (gate.function == Function::kClip && gate.alpha == 0 && std::isnormal(gate.beta) && gate.beta > 0 &&
+      outer.beta == 0)
     return scaled({Function::kHardSwish, inner.alpha / gate.beta, inner.beta / gate.beta}, outer.alpha * gate.beta);
-  if (gate.function == Function::kErf && is_about(inner.alpha, std::numbers::sqrt2_v<float> / 2) && inner.beta == 0 && outer.beta == outer.alpha)
+  if (gate.function == Function::kErf && is_about(inner.alpha, std::numbers::sqrt2_v<float> / 2) && inner.beta == 0 &&
+      outer.beta == outer.alpha)
     return scaled({Function::kGelu}, 2 * outer.alpha);
   return {};
 }
@@ -55,7 +59,9 @@ class Recognizer {
     for (Node& node : graph_.nodes) {
       const Step* step = only_step(&node);
       const Uses& input = uses_[node.inputs[0]];
-      if (step == nullptr || step->function != Function::kLinear || input.writer == kNoNode || input.sole_reader() == kNoNode) continue;
+      if (step == nullptr || step->function != Function::kLinear || input.writer == kNoNode ||
+          input.sole_reader() == kNoNode)
+        continue;
       Node& first = graph_.nodes[input.writer];
       auto* chain = std::get_if<op::Elementwise>(&first.op);
       if (chain == nullptr || chain->steps.empty() || chain->steps.back().function != Function::kLinear) continue;
@@ -162,7 +168,9 @@ class Recognizer {
     const Step* power = only_step(undo(other, Function::kPow));
     const Node* product = power != nullptr ? nullptr : undo(other, Function::kMul);
     if (power != nullptr ? power->alpha != 2 : product == nullptr || product->inputs[1] != other) return;
-    if (axes.empty() || axes.back() - axes[0] >= std::ssize(axes) || undo_centring(other) != axes || undo_centring(x) != axes || other != x) return;
+    if (axes.empty() || axes.back() - axes[0] >= std::ssize(axes) || undo_centring(other) != axes ||
+        undo_centring(x) != axes || other != x)
+      return;
     replace(quotient, op::Standardize{axes[0], std::ssize(axes), shift->beta}, {x});
   }
 
@@ -170,8 +178,10 @@ class Recognizer {
   void take_zeros(Node& node, Window& window) {
     const Index writer = uses_[node.inputs[0]].writer;
     const auto* pad = writer == kNoNode ? nullptr : std::get_if<op::Pad>(&graph_.nodes[writer].op);
-    if (pad == nullptr || pad->mode != op::Padding::kConstant || pad->value != 0 || pad->axis != 0 || graph_.nodes[writer].inputs.size() > 1 ||
-        window.pad_rule != op::PadRule::kStated || pad->before.size() != window.pads.size() + 2 || pad->before[0] + pad->before[1] + pad->after[0] + pad->after[1] > 0) {
+    if (pad == nullptr || pad->mode != op::Padding::kConstant || pad->value != 0 || pad->axis != 0 ||
+        graph_.nodes[writer].inputs.size() > 1 || window.pad_rule != op::PadRule::kStated ||
+        pad->before.size() != window.pads.size() + 2 ||
+        pad->before[0] + pad->before[1] + pad->after[0] + pad->after[1] > 0) {
       return;
     }
     Window padded = window;
@@ -180,7 +190,9 @@ class Recognizer {
       padded.pads[i] += pad->before[2 + i];
       padded.end_pads[i] += pad->after[2 + i];
       if constexpr (std::is_same_v<Window, op::Pool>) {
-        if (window.method != op::Pooling::kAverage || window.round_up || !window.counts_pads || std::max(padded.pads[i], padded.end_pads[i]) >= window.kernel[i]) return;
+        if (window.method != op::Pooling::kAverage || window.round_up || !window.counts_pads ||
+            std::max(padded.pads[i], padded.end_pads[i]) >= window.kernel[i])
+          return;
       }
     }
     if (padded.end_pads == padded.pads) padded.end_pads.clear();

@@ -19,6 +19,9 @@ void move_strides_up(Graph& graph);
 // A linear 1x1 convolution and the average pooling after it change places.
 void pool_before_pointwise(Graph& graph);
 
+// A 1x1 convolution takes its share of an enlarged image before the Resize, also through a Concat of channels.
+void convolve_before_enlarging(Graph& graph);
+
 // Narrow convolutions of one value, alike but for their weights, become one whose output is split.
 void merge_siblings(Graph& graph);
 

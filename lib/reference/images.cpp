@@ -98,7 +98,9 @@ Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes) {
   const std::span<float> y = output.writable();
   for_each_pixel(shapes[0], inputs[0], [&](Index i, const float* plane, Index row, Index column) {
     const Sample& across = columns[column];
-    const auto along = [&](Index r) { return blend(across, plane[r * from[3] + across.low], plane[r * from[3] + across.high]); };
+    const auto along = [&](Index r) {
+      return blend(across, plane[r * from[3] + across.low], plane[r * from[3] + across.high]);
+    };
     y[i] = static_cast<float>(blend(rows[row], along(rows[row].low), along(rows[row].high)));
   });
   return {output};

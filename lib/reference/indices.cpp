@@ -28,7 +28,8 @@ Outputs compute(const op::Positions& op, Inputs /*inputs*/, Shapes shapes) {
 
 Outputs compute(const op::Sizes& op, Inputs inputs, Shapes shapes) {
   const std::vector<Shape> sources = shapes_of(inputs);
-  return {Tensor(shapes[0], map_each(op.formulas, [&](const Formula& each) { return static_cast<float>(each.value(sources)); }))};
+  return {Tensor(shapes[0],
+                 map_each(op.formulas, [&](const Formula& each) { return static_cast<float>(each.value(sources)); }))};
 }
 
 Outputs compute(const op::NonZero& /*op*/, Inputs inputs, Shapes shapes) {

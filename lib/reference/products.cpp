@@ -60,9 +60,9 @@ Outputs filter(const op::Filter& op, Inputs inputs, const Shape& shape, bool tra
   const Index group_inputs = in.size / op.groups;
   const Index group_outputs = out.size / op.groups;
   const Index stride = spatial == 0 ? 1 : op.strides.back();
-  const auto taps =
-      runs_by_tap(resolve_pads(op, x.shape(), weights.shape()), Sizes(weights.shape()).last(spatial), Sizes(transposed ? x.shape() : shape).last(spatial),
-                  Sizes(transposed ? shape : x.shape()).last(spatial));
+  const auto taps = runs_by_tap(resolve_pads(op, x.shape(), weights.shape()), Sizes(weights.shape()).last(spatial),
+                                Sizes(transposed ? x.shape() : shape).last(spatial),
+                                Sizes(transposed ? shape : x.shape()).last(spatial));
 
   Tensor y = Tensor::uninitialized(shape);
   std::vector<double> sums;
@@ -127,7 +127,8 @@ Outputs compute(const op::BatchMatMul& /*op*/, Inputs inputs, Shapes shapes) {
   for (Index row = 0; row < y.size() / width; ++row) {
     sums.assign(width, 0);
     for (Index k = 0; k < depth; ++k)
-      add_scaled(sums.data(), 1, inputs[1].data() + (row / height * depth + k) * width, 1, inputs[0].data()[row * depth + k], width);
+      add_scaled(sums.data(), 1, inputs[1].data() + (row / height * depth + k) * width, 1,
+                 inputs[0].data()[row * depth + k], width);
     std::ranges::copy(sums, y.writable().data() + row * width);
   }
   return {y};

@@ -79,15 +79,17 @@ Outputs compute(const op::Softmax& op, Inputs inputs, Shapes shapes) {
 Outputs compute(const op::Standardize& op, Inputs inputs, Shapes shapes) {
   const Shape& shape = shapes[0];
   const Index end = op.axis + op.count;
-  const Shape lines{element_count(shape, 0, op.axis), element_count(shape, op.axis, end), element_count(shape, end, std::ssize(shape))};
-  const Outputs outputs = map_lines(inputs[0].reshaped(lines), 1, {&lines, 1}, [&](const Line& x, std::vector<Line>& results) {
-    Line& y = results[0];
-    const auto count = static_cast<double>(x.size());
-    const double mean = std::accumulate(x.begin(), x.end(), 0.0) / count;
-    std::ranges::transform(x, y.begin(), [&](double value) { return value - mean; });
-    const double deviation = std::sqrt(std::inner_product(y.begin(), y.end(), y.begin(), 0.0) / count + op.epsilon);
-    for (double& value : y) value /= deviation;
-  });
+  const Shape lines{element_count(shape, 0, op.axis), element_count(shape, op.axis, end),
+                    element_count(shape, end, std::ssize(shape))};
+  const Outputs outputs =
+      map_lines(inputs[0].reshaped(lines), 1, {&lines, 1}, [&](const Line& x, std::vector<Line>& results) {
+        Line& y = results[0];
+        const auto count = static_cast<double>(x.size());
+        const double mean = std::accumulate(x.begin(), x.end(), 0.0) / count;
+        std::ranges::transform(x, y.begin(), [&](double value) { return value - mean; });
+        const double deviation = std::sqrt(std::inner_product(y.begin(), y.end(), y.begin(), 0.0) / count + op.epsilon);
+        for (double& value : y) value /= deviation;
+      });
   return {outputs[0].reshaped(shape)};
 }
 
@@ -118,7 +120,8 @@ Outputs compute(const op::Reduce& op, Inputs inputs, Shapes shapes) {
   if (op.method == op::Reduction::kMax) {  // It passes over a NaN, as pooling does.
     const std::span<float> largest = y.writable();
     std::ranges::fill(largest, -std::numeric_limits<float>::infinity());
-    for_each_position(x.shape(), strides, [&](Index i, Index offset) { largest[offset] = std::max(largest[offset], x.data()[i]); });
+    for_each_position(x.shape(), strides,
+                      [&](Index i, Index offset) { largest[offset] = std::max(largest[offset], x.data()[i]); });
     return {y};
   }
   std::vector<double> sums(y.size());

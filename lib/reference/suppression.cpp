@@ -6,7 +6,8 @@ namespace {
 
 Box box_from(const float* four, bool centred) {
   if (centred) return centred_box(four[0], four[1], four[2], four[3]);
-  return {std::min(four[0], four[2]), std::min(four[1], four[3]), std::max(four[0], four[2]), std::max(four[1], four[3])};
+  return {std::min(four[0], four[2]), std::min(four[1], four[3]), std::max(four[0], four[2]),
+          std::max(four[1], four[3])};
 }
 
 }  // namespace
@@ -21,7 +22,8 @@ std::vector<Tensor> select(const op::SuppressBoxes& op, std::span<const Tensor> 
     const std::span<const float> scores = inputs[1].values().subspan(list * boxes, boxes);
     const Index item = list / classes;
     Ranking ranking;
-    for (const Index i : std::span(found).first(scans.find_above(scores, floors.data(), found.data()))) ranking.add(scores[i], i);
+    for (const Index i : std::span(found).first(scans.find_above(scores, floors.data(), found.data())))
+      ranking.add(scores[i], i);
     for (KeptBoxes kept; !ranking.empty() && kept.size() < op.most;) {
       const Index i = ranking.take_best();
       const Box box = box_from(inputs[0].data() + (item * boxes + i) * 4, op.centred);
@@ -33,6 +35,8 @@ std::vector<Tensor> select(const op::SuppressBoxes& op, std::span<const Tensor> 
   return {Tensor({std::ssize(rows) / 3, 3}, rows)};
 }
 
-Outputs compute(const op::SuppressBoxes& op, Inputs inputs, Shapes /*shapes*/) { return select(op, inputs, kPlainScans); }
+Outputs compute(const op::SuppressBoxes& op, Inputs inputs, Shapes /*shapes*/) {
+  return select(op, inputs, kPlainScans);
+}
 
 }  // namespace netc::reference

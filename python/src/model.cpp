@@ -51,7 +51,9 @@ void bind_files(nb::module_& module) {
           "contents_at",
           [](const std::filesystem::path& path) { return bytes_object(hold(name_model(path)).held.at(path).bytes()); })
       .def("detached", detached)
-      .def_prop_ro("is_caffe", [](const ModelFiles& files) { return !format_of(files).is_converted && !format_of(files).is_exported; })
+      .def_prop_ro(
+          "is_caffe",
+          [](const ModelFiles& files) { return !format_of(files).is_converted && !format_of(files).is_exported; })
       .def_prop_ro("size",
                    [](const ModelFiles& files) {
                      std::size_t bytes = 0;
@@ -101,7 +103,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("outputs",
                    [](const Model& model) {
                      return rows_of(model.outputs(), [](const OutputInfo& port) {
-                       return std::tuple(port.name, port.shape, static_cast<int>(port.kind), std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
+                       return std::tuple(port.name, port.shape, static_cast<int>(port.kind),
+                                         std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
                      });
                    })
       .def_prop_ro("layers", [](const Model& model) { return layer_rows(model.layers()); })

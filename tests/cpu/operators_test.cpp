@@ -38,6 +38,13 @@ TEST_CASE("pooling agrees with the reference") {
   check_operator(op::Pool{method, {5, 2}, {3, 1}, {3, 0}, false});
   check_operator(op::Pool{method, {7, 8}, {1, 1}, {3, 4}});
   check_operator(op::Pool{method, {9, 9}, {2, 2}, {4, 4}});
+  check_operator(op::Pool{method, {3, 3}, {2, 2}, {0, 1}, true, 0, false, {2, 0}});
+  check_operator(op::Pool{.method = method,
+                          .kernel = {5, 3},
+                          .strides = {2, 1},
+                          .round_up = false,
+                          .pad_rule = op::PadRule::kSameLower,
+                          .counts_pads = false});
   check_operator(op::Pool{.method = method, .bins = 1});
   check_operator(op::Pool{.method = method, .bins = 2});
 }
@@ -52,6 +59,50 @@ TEST_CASE("normalisations agree with the reference") {
   for (Index axis = 0; axis < 4; ++axis) check_operator(op::Softmax{axis});
   check_layer([](Sketch& net, ValueId x) {
     return net.build.node(op::Softmax{1}, {net.build.linear(net.build.flatten(x, 1), 200)});
+  });
+}
+
+TEST_CASE("standardisation over any run of axes agrees with the reference") {
+  for (const auto& [axis, count] : {std::pair{1, 1}, {2, 2}, {3, 1}, {1, 3}, {2, 1}})
+    check_operator(op::Standardize{axis, count, 0.01F});
+}
+
+TEST_CASE("the largest values along axes agree with the reference") {
+  for (const Shape& axes : {Shape{1}, Shape{3}, Shape{2, 3}, Shape{0, 2}})
+    check_operator(op::Reduce{op::Reduction::kMax, axes});
+}
+
+TEST_CASE("products of two stacks of matrices agree with the reference") {
+  for (const Shape& order : {Shape{0, 1, 2, 3}, Shape{0, 2, 3, 1}, Shape{0, 3, 1, 2}}) {
+    check_layer([&](Sketch& net, ValueId x) {
+      const ValueId left = net.build.transpose(x, order);
+      return net.build.node(op::BatchMatMul{}, {left, net.build.transpose(left, {0, 1, 3, 2})});
+    });
+  }
+}
+
+TEST_CASE("slices with steps agree with the reference") {
+  const auto number = [](Index value) { return Formula{{Token{.integer = value}}}; };
+  check_operator(op::Slice{3, number(4), number(3), -2});
+  check_layer([&](Sketch& net, ValueId x) {
+    return net.build.node(op::Slice{1, number(0), number(ceil_div(net.build.size(x, 1), 2)), 2}, {x});
+  });
+}
+
+TEST_CASE("lookups by constant indices agree with the reference") {
+  for (const Index axis : {2, 3})
+    check_layer([&](Sketch& net, ValueId x) {
+      return net.build.node(op::Gather{axis}, {x, net.build.constant(Tensor({2, 2}, {4, 0, 3, 3}))});
+    });
+}
+
+TEST_CASE("wide depthwise kernels, and those with several outputs for each input, agree with the reference") {
+  const auto [taps, stride, times] =
+      GENERATE(std::tuple{5, 1, 1}, std::tuple{5, 2, 3}, std::tuple{7, 1, 2}, std::tuple{3, 2, 1});
+  check_layer([&, taps = taps, stride = stride, times = times](Sketch& net, ValueId x) {
+    const Index channels = net.build.size(x, 1);
+    const op::Conv conv{{{1, stride}, {taps / 2, 1}, {1, 1}, channels, {}, {0, taps - 1}}};
+    return net.build.node(conv, {x, net.weights({channels * times, 1, taps, taps}), net.weights({channels * times})});
   });
 }
 
@@ -70,6 +121,8 @@ TEST_CASE("resizing agrees with the reference") {
   check_operator(op::Resize{.zoom = 3});
   check_operator(op::Resize{.sampling = op::Sampling::kBilinear, .shrink = 2, .zoom = 3});
   check_operator(op::Resize{.sampling = op::Sampling::kBilinear, .size = {1, 11}});
+  check_operator(op::Resize{
+      .sampling = op::Sampling::kBilinear, .coordinates = op::Coordinates::kHalfPixel, .factors = {2.5F, 0.6F}});
 }
 
 TEST_CASE("each function without an operand agrees with the reference, on extreme values too") {
@@ -92,8 +145,8 @@ TEST_CASE("each function without an operand agrees with the reference, on extrem
 }
 
 TEST_CASE("each function with an operand agrees with the reference, however the operand repeats") {
-  const auto function =
-      GENERATE(Function::kAdd, Function::kMul, Function::kDiv, Function::kMax, Function::kPrelu, Function::kEqual);
+  const auto function = GENERATE(Function::kAdd, Function::kMul, Function::kDiv, Function::kMax, Function::kPrelu,
+                                 Function::kEqual, Function::kMin, Function::kMask);
   check_layer([&](Sketch& net, ValueId x) {
     const Shape shape = net.build.shape(x);
     const auto operand = [&](Shape of) { return net.build.constant(random_tensor(std::move(of), 3, 0.5F, 2)); };

@@ -99,9 +99,9 @@ TEST_CASE("a file from a later release is refused with what is new in it") {
   const auto cause = [](const std::string& bytes) { return error_of([&] { parse_netc(bytes, nullptr); }); };
   CHECK_THAT(cause(with_header_text(file, "Conv", "Warp")), mentions("operator 'Warp'") && mentions("upgrade"));
   CHECK_THAT(cause(with_header_text(file, "groups", "layout")), mentions("attribute 'layout'"));
-  CHECK_THAT(cause(with_header_text(file, "relu", "gelu")), mentions("'gelu'"));
-  file[16] = 4;
-  CHECK_THAT(cause(file), mentions("version is 4"));
+  CHECK_THAT(cause(with_header_text(file, "relu", "zelu")), mentions("'zelu'"));
+  file[16] = 5;
+  CHECK_THAT(cause(file), mentions("version is 5"));
 }
 
 TEST_CASE("a right checksum does not excuse a malformed graph") {
@@ -126,6 +126,33 @@ TEST_CASE("a version 1 file still opens, and gives the results that it gave") {
     INFO(model.graph.outputs[i].name);
     check_close(outputs[i], outputs[i + 1]);
   }
+}
+
+// Never write this one again either. It has each operator and attribute that version 4 added, and each of its
+// outputs is followed by what ONNX Runtime gave.
+TEST_CASE("a version 4 file still opens, and gives the results that it gave") {
+  const StoredModel model = load_netc(project_file("tests/format/version_4.netc"));
+  CHECK(model.graph.inputs[0].fixed_axes == Shape{1});
+  CHECK(std::ranges::count(model.graph.outputs, ElementType::kInt64, &Port::type) == 4);
+  const std::vector<Tensor> outputs = reference::run(model.graph, std::vector{ramp({1, 2, 6, 7})});
+  REQUIRE(outputs.size() == 42);
+  for (std::size_t i = 0; i < outputs.size(); i += 2) {
+    INFO(model.graph.outputs[i].name);
+    check_close(outputs[i], outputs[i + 1]);
+  }
+}
+
+TEST_CASE("only a net that needs something of version 4 has it") {
+  Graph graph = conv_relu();
+  CHECK(saved(graph)[16] == 1);
+  CHECK_THAT(saved(graph), !mentions("end_pads"));
+  SECTION("an attribute") {
+    std::get<op::Conv>(graph.nodes[0].op).end_pads = std::get<op::Conv>(graph.nodes[0].op).pads;
+  }
+  SECTION("a function") { std::get<op::Elementwise>(graph.nodes[1].op).steps[0].function = Function::kGelu; }
+  SECTION("an operator") { graph.nodes[1].op = op::Standardize{}; }
+  SECTION("a fixed axis") { graph.inputs[0].fixed_axes = {1}; }
+  CHECK(saved(graph)[16] == 4);
 }
 
 TEST_CASE("a save that fails leaves the earlier file") {

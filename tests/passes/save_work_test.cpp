@@ -31,6 +31,22 @@ Graph save_work_checked(Graph graph) {
   return saved;
 }
 
+TEST_CASE("a 1x1 convolution reads an enlarged image at its smaller size") {
+  const Index form = GENERATE(0, 1, 2);
+  Sketch net(1);
+  const ValueId x = net.convolve(net.input({1, 3, 8, 8}), 4, 1);
+  const auto enlarged = [&](op::Sampling sampling) {
+    const ValueId small = net.build.node(op::Pool{op::Pooling::kMax, {2, 2}, {2, 2}, {0, 0}}, {x});
+    return net.build.node(op::Resize{sampling}, {net.convolve(small, 32, 1), x});
+  };
+  const ValueId first = enlarged(op::Sampling::kBilinear);
+  const ValueId all =
+      form == 0 ? first : net.build.concat({form == 1 ? x : enlarged(op::Sampling::kNearest), first}, 1);
+  Graph graph = net.finish({net.build.apply(net.convolve(all, 16, 1), Function::kRelu)});
+  fuse(graph);
+  CHECK(2 * all_multiply_adds(save_work_checked(graph)) < all_multiply_adds(graph));
+}
+
 TEST_CASE("saving work leaves random graphs' results unchanged") {
   for (std::uint32_t seed = 0; seed < 200; ++seed) {
     INFO("seed " << seed);

@@ -20,9 +20,10 @@ OPERATORS = {name for row in ROWS for name in re.findall(r"`(.*?)`", row)}
 TYPES = {"float32", "int32", "int64", "bool"}
 # The package's numbers take a fractional size for the output. The docs promise ONNX Runtime's.
 FROM_ONNX_RUNTIME = re.compile(r"resize_downsample_scales_(linear|cubic)_align_corners")
-# Each has an attribute or input that the docs' table refuses.
+# Each has something that the docs' table refuses.
 REFUSED = re.compile(
-    r"^test_(none)"
+    "pool_.d_dilations|with_argmax|training|reduce_prod|antialias|half_pixel_symmetric|tf_crop|not_larger|not_smaller"
+    "|peepholes|scatternd_.*(add|mean|multiply|max|min)|pow_types_int|constant_pad_negative_pads|empty_set_bool"
 )
 
 
@@ -34,7 +35,7 @@ def is_ours(case):
 
 
 def collect():
-    wanted = {name.lower() for name in OPERATORS} | {"batchnorm", "instancenorm", "greaterequal", "lessequal"}
+    wanted = {name.lower() for name in OPERATORS} | {"batchnorm", "instancenorm", "greaterequal", "lessequal", "rangeop"}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for module in pkgutil.iter_modules(node_cases.__path__):  # Importing one makes its cases.
@@ -54,7 +55,8 @@ def load(case, device):
     inputs = {port.name: np.asarray(value) for port, value in zip(model.graph.input, case.data_sets[0][0], strict=True)}
     while True:
         try:
-            return netc.load(model.SerializeToString(), device=device, threads=1), inputs
+            shapes = {name: value.shape for name, value in inputs.items()}  # ONNX files often mean "free" by 0.
+            return netc.load(model.SerializeToString(), device=device, threads=1, input_shapes=shapes), inputs
         except netc.ModelError as error:
             named = re.search(r"its input '(.*)' must follow from constants", str(error))
             name = named[1] if named else "cond" if "does not fold" in str(error) else None
@@ -63,9 +65,10 @@ def load(case, device):
             model.graph.initializer.append(onnx.numpy_helper.from_array(inputs.pop(name), name))
 
 
-def test_each_operator_has_cases():
+def test_each_operator_has_cases_here_or_among_the_models():
+    models = Path(__file__).with_name("test_onnx_models.py").read_text()
     tested = {node.op_type for case in CASES if not REFUSED.search(case.name) for node in case.model.graph.node}
-    assert OPERATORS - tested == {"Affine", "Crop", "ImageScaler", "com.microsoft.FusedConv"}
+    assert [name for name in OPERATORS - tested if not re.search(rf"= {name}\b", models)] == []
 
 
 @pytest.mark.parametrize("device", ["cpu", "reference"])

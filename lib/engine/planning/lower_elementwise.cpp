@@ -22,13 +22,20 @@ void lower_steps(Placer& placer, const Steps& steps, const View& x, std::span<co
   const bool as_pixels = prefers_channels_last(x, placer.home(output));
   const auto in_form = [&](const View& view) { return as_pixels ? placer.channels_last(view) : placer.plain(view); };
   const auto with_contiguous_channels = [&](const View& view) { return view.strides[1] <= 1 ? view : in_form(view); };
+  const auto has_contiguous_rows = [&](const View& view) {
+    return view.rank() > 0 && view.shape.back() > 1 && view.strides.back() == 1;
+  };
 
   std::vector<View> views{as_pixels ? placer.channels_last_output(output) : placer.plain_output(output),
-                          as_pixels ? with_contiguous_channels(x) : in_form(x)};
+                          as_pixels                ? with_contiguous_channels(x)
+                          : has_contiguous_rows(x) ? x
+                                                   : in_form(x)};
   auto operand = operands.begin();
   for (const Step& step : steps) {
     if (!step.has_operand()) continue;
-    const View view = repeated(as_pixels ? placer.view(*operand) : placer.plain(*operand), step.axis, x.shape);
+    const View own = placer.view(*operand);
+    const View view =
+        repeated(as_pixels || has_contiguous_rows(own) ? own : placer.plain(*operand), step.axis, x.shape);
     views.push_back(as_pixels ? with_contiguous_channels(view) : view);
     ++operand;
   }

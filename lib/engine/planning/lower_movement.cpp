@@ -30,10 +30,15 @@ void assign_homes(Placer& placer) {
   const auto offer = [&](ValueId value, const std::optional<View>& home) {
     if (home && !placer.home(value)) placer.set_home(value, *home);
   };
+  std::vector<bool> is_result(graph.values.size());
+  for (const Port& port : graph.outputs) is_result[port.value] = true;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     const ValueId output = node->outputs[0];
     const Shape& shape = graph.shape(output);
     if (element_count(shape) == 0) continue;
+    const auto* transpose = std::get_if<op::Transpose>(&node->op);
+    if (transpose != nullptr && transpose->order == Shape{0, 2, 3, 1} && is_result[output] && !placer.home(output))
+      placer.set_home(output, placer.new_plain(shape));  // A result with its channels last needs no copy.
     const auto* concat = std::get_if<op::Concat>(&node->op);
     if (concat != nullptr && !placer.home(output)) {
       const bool of_channels = shape.size() == 4 && concat->axis == 1;
@@ -44,9 +49,7 @@ void assign_homes(Placer& placer) {
     if (concat != nullptr) for_each_part(graph, node->inputs, *home, concat->axis, offer);
     if (std::holds_alternative<op::Reshape>(node->op))
       offer(node->inputs[0], home->reshaped(graph.shape(node->inputs[0])));
-    if (const auto* transpose = std::get_if<op::Transpose>(&node->op)) {
-      offer(node->inputs[0], home->transposed(inverse_of(transpose->order)));
-    }
+    if (transpose != nullptr) offer(node->inputs[0], home->transposed(inverse_of(transpose->order)));
   }
 }
 
@@ -92,7 +95,9 @@ bool lower(Placer& placer, const Node& node, const op::Pad& pad) {
   const op::Pad op = resolve_pads(pad, placer.graph().shapes(node.inputs));
   const View x = placer.view(node.inputs[0]);
   const ValueId output = node.outputs[0];
-  const View whole = x.rank() == 4 ? placer.channels_last_output(output) : placer.plain_output(output);
+  constexpr Index kMostPlanes = 4;  // A first layer reads so few as they are.
+  const bool as_pixels = x.rank() == 4 && (x.shape[1] > kMostPlanes || x.is_channels_last());
+  const View whole = as_pixels ? placer.channels_last_output(output) : placer.plain_output(output);
   // The part that has its values once the axes before `first` are padded.
   const auto inner_from = [&](Index first) {
     View part = whole;

@@ -9,6 +9,8 @@
 namespace netc {
 namespace {
 
+constexpr Index kFewestDenseOutputs = 16;  // A group of fewer leaves lanes idle.
+
 bool has_constant_weights(const Graph& graph, const Node& node) {
   return graph.constant(node.inputs[kWeightsInput]) != nullptr && graph.constant(node.inputs[kBiasInput]) != nullptr;
 }
@@ -42,12 +44,17 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
   const Shape& shape = graph.shape(output);
   const Index channel_axis = std::ssize(shape) - axes - 1;
   const bool is_one_phase = !transposed || (op.strides == Shape{1, 1} && channel_axis == 1);
-  const bool takes_residual = is_one_phase && !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
+  // Several outputs from each single input are a depthwise convolution of its copies.
+  const bool multiplies = !transposed && axes == 2 && channel_axis == 1 && op.groups > 1 && weights[1] == 1 &&
+                          weights[0] > op.groups && weights[0] < kFewestDenseOutputs * op.groups;
+  const std::optional<View> copies =
+      multiplies ? placer.with_repeated_channels(node.inputs[0], weights[0] / op.groups) : std::nullopt;
+  const bool takes_residual = is_one_phase && !copies && !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
   const Epilogue epilogue = split_epilogue(graph, node, channel_axis, takes_residual);
   Convolution conv = describe(placer, node, epilogue);
   conv.y = reach(2);
   conv.x = reach(1);
-  conv.groups = op.groups;
+  conv.groups = copies ? weights[0] : op.groups;
   const Index work = multiply_adds(graph, node);
 
   if (axes != 2 || channel_axis != 1) {
@@ -57,8 +64,9 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
     return lower_rest(placer, node, epilogue, sums);
   }
   // The kernel writes the node's output, unless steps are to follow.
-  ConvolutionViews views{transposed ? placer.channels_last(node.inputs[0]) : placer.view(node.inputs[0]),
-                         epilogue.rest.empty() ? placer.channels_last_output(output) : placer.new_channels_last(shape)};
+  ConvolutionViews views{
+      transposed ? placer.channels_last(node.inputs[0]) : copies.value_or(placer.view(node.inputs[0])),
+      epilogue.rest.empty() ? placer.channels_last_output(output) : placer.new_channels_last(shape)};
   if (epilogue.residual) views.residual = placer.channels_last(*epilogue.residual);
   transposed ? placer.emit_transposed(conv, views, work) : placer.emit_convolution(std::move(conv), views, work);
   return lower_rest(placer, node, epilogue, views.output);

@@ -59,6 +59,8 @@ class Placer {
   // As one convolution for each phase of the stride, unless the back end knows better. x has its channels last.
   // Only a stride of 1 comes with a residual.
   virtual void emit_transposed(const Convolution& conv, const ConvolutionViews& views, Index multiply_adds);
+  // The images with each channel so many times in a row, if the back end has a quick way to that.
+  virtual std::optional<View> with_repeated_channels(ValueId /*images*/, Index /*times*/) { return {}; }
   // Pixels times a matrix of inputs x outputs. The inputs are x and perhaps a residual.
   virtual void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output,
                             Index multiply_adds) = 0;

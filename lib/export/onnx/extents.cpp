@@ -154,7 +154,8 @@ class Rules {
     const Index count = std::ssize(y) - op.axis;
     for (Index i = 0; i < count; ++i) {
       derive(y, op.axis + i, true);
-      if (!unknowns_of(op.formulas[i]).empty() || !unknowns_of(op.formulas[count + i]).empty()) y[op.axis + i].unknowns = fresh();
+      if (!unknowns_of(op.formulas[i]).empty() || !unknowns_of(op.formulas[count + i]).empty())
+        y[op.axis + i].unknowns = fresh();
     }
   }
 

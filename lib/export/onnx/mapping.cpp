@@ -94,7 +94,8 @@ bool Mapping::fold(const Node& node) {
   const auto has_fixed_shape = [&](ValueId value) { return std::ranges::all_of(extents(value), &Extent::is_fixed); };
   if (!std::ranges::all_of(node.outputs, has_fixed_shape)) return false;
   if (std::holds_alternative<op::PriorBox>(node.op) && !has_fixed_plane(node.inputs[1])) return false;
-  if (is_any_of<op::Sizes, op::Slice, op::Pad>(node.op) && !std::ranges::all_of(node.inputs, has_fixed_shape)) return false;
+  if (is_any_of<op::Sizes, op::Slice, op::Pad>(node.op) && !std::ranges::all_of(node.inputs, has_fixed_shape))
+    return false;
   std::vector<Tensor> arguments;
   for (Index i = 0; i < std::ssize(node.inputs); ++i) {
     const Tensor* constant = graph.constant(node.inputs[i]);

@@ -112,7 +112,9 @@ Wire formula_size(const Formula& formula, const Node& node, Mapping& m);
 std::vector<Term> formula_sizes(std::span<const Formula> formulas, const Node& node, Mapping& m);
 
 // As ONNX spells a rule other than kStated.
-inline Attribute auto_pad(op::PadRule rule) { return {"auto_pad", rule == op::PadRule::kSameUpper ? "SAME_UPPER" : "SAME_LOWER"}; }
+inline Attribute auto_pad(op::PadRule rule) {
+  return {"auto_pad", rule == op::PadRule::kSameUpper ? "SAME_UPPER" : "SAME_LOWER"};
+}
 
 // Applies the epilogue of a Conv, ConvTranspose or MatMul to its product.
 Wire map_epilogue(Wire product, const Node& node, Mapping& m);

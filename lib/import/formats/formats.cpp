@@ -72,7 +72,8 @@ std::shared_ptr<const Importer> importer_of(const ModelFiles& files) {
   if (!files.weights.empty()) found = recognize_file(files.weights, files.held);
   if (found.kind == FileKind::kWeights) return found.importer;
   const char* cause = stranger_cause(telling_start(files.main(), files.held).bytes());
-  if (cause == nullptr) cause = "it is in no format that netc reads; give a prototxt, a caffemodel or a .netc file";
+  if (cause == nullptr)
+    cause = "it is in no format that netc reads; give a prototxt, a caffemodel, an ONNX file or a .netc file";
   throw Error(ErrorKind::kFile, cause, {files.main()});
 }
 

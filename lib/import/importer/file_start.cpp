@@ -16,7 +16,7 @@ constexpr const char* kUtf16 = "it is UTF-16 text; save it as UTF-8";
 constexpr const char* kArchive = "it is a compressed archive; unpack it first";
 constexpr auto kStrangers = std::to_array<Stranger>({
     {"version https://git-lfs", "it is a Git LFS pointer, not the file itself; fetch that with 'git lfs pull'"},
-    {"<", "it is a web page (HTML) or XML, not a Caffe file; download the raw file instead"},
+    {"<", "it is a web page (HTML) or XML, not a model; download the raw file instead"},
     {"{", "it is JSON, not a Caffe file; name a prototxt or a caffemodel"},
     {"\xFF\xFE", kUtf16},
     {"\xFE\xFF", kUtf16},

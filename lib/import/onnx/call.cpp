@@ -12,9 +12,13 @@ namespace netc::onnx_import {
 namespace {
 
 // Far past any size, and safe to add to and to multiply by one.
-Index bounded(double number) { return static_cast<Index>(std::fmin(std::fmax(number, -2.0 * kMaxElements), 2.0 * kMaxElements)); }
+Index bounded(double number) {
+  return static_cast<Index>(std::fmin(std::fmax(number, -2.0 * kMaxElements), 2.0 * kMaxElements));
+}
 
-void require_few(Index count) { require(count <= kMaxSymbols, "it takes a list of {} sizes, past the limit of {}", count, kMaxSymbols); }
+void require_few(Index count) {
+  require(count <= kMaxSymbols, "it takes a list of {} sizes, past the limit of {}", count, kMaxSymbols);
+}
 
 }  // namespace
 
@@ -25,7 +29,8 @@ Operand operand_of(Net& net, const Shape& shape, const Sizes& numbers, ElementTy
   Operand result{.type = type, .is_symbolic = !std::ranges::all_of(numbers, is_plain)};
   std::vector<float> values;
   for (const Size& each : numbers) {
-    values.push_back(static_cast<float>(result.is_symbolic ? static_cast<double>(net.symbols.size()) : *single(each).number()));
+    values.push_back(
+        static_cast<float>(result.is_symbolic ? static_cast<double>(net.symbols.size()) : *single(each).number()));
     if (result.is_symbolic) net.symbols.push_back(each);
     if (type != ElementType::kFloat32) result.largest = std::max(result.largest, std::abs(net.present_value(each)));
   }
@@ -48,7 +53,8 @@ Operand operand_of(Net& net, const StoredTensor& tensor) {
 Sizes numbers_of(Net& net, const Operand& operand) {
   const Tensor& known = *net.constant(operand.value);
   require_few(known.size());
-  return map_each(known.values(), [&](float value) { return operand.is_symbolic ? net.symbols[static_cast<Index>(value)] : value; });
+  return map_each(known.values(),
+                  [&](float value) { return operand.is_symbolic ? net.symbols[static_cast<Index>(value)] : value; });
 }
 
 ValueId value_of(SizedBuilder& build, const Operand& operand) {
@@ -56,9 +62,15 @@ ValueId value_of(SizedBuilder& build, const Operand& operand) {
   return build.reshape_to(build.vector_of(numbers_of(build.net(), operand)), build.sizes(operand.value));
 }
 
-Call::Call(Net& net, LayerId layer, const OnnxNode& node, std::vector<Operand> inputs, Index opset, TensorReader& tensors)
-    : SizedBuilder(net, {layer}), node_(node), inputs_(std::move(inputs)), opset_(opset), tensors_(tensors),
-      read_inputs_(inputs_.size()), read_attributes_(node.attributes.size()) {}
+Call::Call(Net& net, LayerId layer, const OnnxNode& node, std::vector<Operand> inputs, Index opset,
+           TensorReader& tensors)
+    : SizedBuilder(net, {layer}),
+      node_(node),
+      inputs_(std::move(inputs)),
+      opset_(opset),
+      tensors_(tensors),
+      read_inputs_(inputs_.size()),
+      read_attributes_(node.attributes.size()) {}
 
 const Operand& Call::operand(Index input) {
   require(has(input), "it lacks its input {}", input);
@@ -67,13 +79,15 @@ const Operand& Call::operand(Index input) {
 }
 
 Sizes Call::numbers(Index input) {
-  if (!is_known(input)) fail(ErrorKind::kModel, "its input '{}' must follow from constants and sizes alone", node_.inputs[input]);
+  if (!is_known(input))
+    fail(ErrorKind::kModel, "its input '{}' must follow from constants and sizes alone", node_.inputs[input]);
   return numbers_of(net(), operand(input));
 }
 
 Shape Call::integers(Index input) {
   return map_each(numbers(input), [&](const Size& each) {
-    require(each.is_fixed(), "its input '{}' depends on a free axis; export the model with fixed sizes", node_.inputs[input]);
+    require(each.is_fixed(), "its input '{}' depends on a free axis; export the model with fixed sizes",
+            node_.inputs[input]);
     return bounded(*each.number());
   });
 }
@@ -98,7 +112,8 @@ const Attribute* Call::attribute_of_kind(std::string_view name, Attribute::Kind 
 }
 
 Index Call::integer(std::string_view name, std::optional<Index> otherwise) {
-  if (const Attribute* found = attribute_of_kind(name, Attribute::kInteger)) return bounded(static_cast<double>(found->integers[0]));
+  if (const Attribute* found = attribute_of_kind(name, Attribute::kInteger))
+    return bounded(static_cast<double>(found->integers[0]));
   if (!otherwise) fail(ErrorKind::kModel, "it lacks the attribute '{}'", name);
   return *otherwise;
 }
@@ -127,7 +142,8 @@ std::vector<float> Call::reals(std::string_view name) {
 Index Call::choice(std::string_view name, const Names& choices) {
   const std::string_view chosen = text(name, choices[0]);
   const auto found = std::ranges::find(choices, chosen);
-  require(found != choices.end(), "its {} '{}' is not supported; use one of {}", name, chosen, fmt::join(choices, ", "));
+  require(found != choices.end(), "its {} '{}' is not supported; use one of {}", name, chosen,
+          fmt::join(choices, ", "));
   return found - choices.begin();
 }
 
@@ -139,7 +155,8 @@ void Call::give(ValueId value, std::optional<ElementType> type, std::optional<do
   Operand result{value, type ? *type : operand().type};
   if (result.type != ElementType::kFloat32 && result.type != ElementType::kBool) {
     for (const Operand& input : inputs_) {
-      if (!input.is_symbolic || input.largest <= kMaxExactInteger) result.largest = std::max(result.largest, input.largest);
+      if (!input.is_symbolic || input.largest <= kMaxExactInteger)
+        result.largest = std::max(result.largest, input.largest);
     }
     result.largest = largest.value_or(result.largest);
     rules::require_exact("its integers", result.largest);
@@ -150,8 +167,10 @@ void Call::give(ValueId value, std::optional<ElementType> type, std::optional<do
 std::vector<Operand> Call::finish() {
   for (std::size_t i = 0; i < read_attributes_.size(); ++i)
     require(read_attributes_[i], "its attribute '{}' is not supported", node_.attributes[i].name);
-  for (Index i = 0; i < input_count(); ++i) require(read_inputs_[i] || !has(i), "its input '{}' is not supported", node_.inputs[i]);
-  for (Index i = std::ssize(results_); i < std::ssize(node_.outputs); ++i) require(!wants(i), "its output '{}' is not supported", node_.outputs[i]);
+  for (Index i = 0; i < input_count(); ++i)
+    require(read_inputs_[i] || !has(i), "its input '{}' is not supported", node_.inputs[i]);
+  for (Index i = std::ssize(results_); i < std::ssize(node_.outputs); ++i)
+    require(!wants(i), "its output '{}' is not supported", node_.outputs[i]);
   net().catch_up();
   return std::move(results_);
 }

@@ -17,8 +17,8 @@ inline constexpr Index kMaxSymbols = 4'096;
 struct Operand {
   ValueId value = -1;  // -1 for an input that is left out.
   ElementType type = ElementType::kFloat32;
-  bool is_symbolic = false;  // The value is then a constant of positions in Net::symbols.
-  double largest = 0;        // That an index or a count can reach at the present sizes.
+  bool is_symbolic = false;                                // The value is then a constant of positions in Net::symbols.
+  double largest = 0;                                      // That an index or a count can reach at the present sizes.
   std::optional<std::pair<ValueId, ValueId>> quotient_of;  // So that it can be rounded down exactly.
 };
 

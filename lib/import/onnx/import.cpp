@@ -24,8 +24,10 @@ Names chosen_outputs(const OnnxGraph& graph, const std::vector<std::string>& ask
   for (const OnnxNode& node : graph.nodes) tensors.insert(node.outputs.begin(), node.outputs.end());
   Names outputs;
   std::set<std::string_view> seen;
-  for (const std::string_view name : asked.empty() ? map_each(graph.outputs, &Declaration::name) : Names(asked.begin(), asked.end())) {
-    require(!name.empty() && tensors.contains(name), "no node writes the output '{}'; see netc tojson for their names", name);
+  for (const std::string_view name :
+       asked.empty() ? map_each(graph.outputs, &Declaration::name) : Names(asked.begin(), asked.end())) {
+    require(!name.empty() && tensors.contains(name), "no node writes the output '{}'; see netc tojson for their names",
+            name);
     if (seen.insert(name).second) outputs.push_back(name);
   }
   require(!outputs.empty(), "it has no outputs; choose some with {}", Option::kOutputs);
@@ -37,7 +39,8 @@ Lowered lower_at_any_size(const OnnxModel& model, const ModelFiles& files, const
   if (const std::vector<OptionUse> uses = caffe_options_in(options); !uses.empty())
     fail(ErrorKind::kModel, "{} does not apply to an ONNX model; leave it out", uses.front());
   require(model.opset >= kFirstOpset && model.opset <= kLastOpset,
-          "its opset is {}, and netc reads {} to {}; convert it with onnx.version_converter, or export it again", model.opset, kFirstOpset, kLastOpset);
+          "its opset is {}, and netc reads {} to {}; convert it with onnx.version_converter, or export it again",
+          model.opset, kFirstOpset, kLastOpset);
   const Names outputs = chosen_outputs(model.graph, options.outputs);
   const std::vector<std::vector<Shape>> choices = shapes_to_try(model.graph, options.input_shapes);
   TensorReader tensors(files);
@@ -47,7 +50,8 @@ Lowered lower_at_any_size(const OnnxModel& model, const ModelFiles& files, const
     if (Lowered other = lower_model(model, shapes, outputs, tensors); other.errors.empty()) return other;
   }
   for (Diagnostic& error : first.errors) {
-    if (error.remedy.empty()) error.remedy = diagnose("if its free axes need certain sizes, give them with {}", Option::kInputShape).cause;
+    if (error.remedy.empty())
+      error.remedy = diagnose("if its free axes need certain sizes, give them with {}", Option::kInputShape).cause;
   }
   return first;
 }
@@ -56,8 +60,10 @@ Lowered lower_at_any_size(const OnnxModel& model, const ModelFiles& files, const
 Error joined_error(const std::vector<Diagnostic>& errors) {
   if (errors.size() == 1) return {ErrorKind::kModel, errors[0], errors[0].location};
   std::map<std::string, std::vector<std::string>> by_cause;
-  for (const Diagnostic& error : errors) by_cause[error.cause.spell(as_flag)].push_back("'" + error.location.layer + "'");
-  const auto parts = map_each(by_cause, [](const auto& entry) { return fmt::format("{} ({})", entry.first, fmt::join(entry.second, ", ")); });
+  for (const Diagnostic& error : errors)
+    by_cause[error.cause.spell(as_flag)].push_back("'" + error.location.layer + "'");
+  const auto parts = map_each(
+      by_cause, [](const auto& entry) { return fmt::format("{} ({})", entry.first, fmt::join(entry.second, ", ")); });
   Diagnostic all = diagnose("{} nodes are refused: {}", errors.size(), fmt::join(parts, ", and "));
   all.remedy = errors[0].remedy;
   return {ErrorKind::kModel, all};
@@ -76,7 +82,8 @@ void OnnxImporter::check_start(const std::filesystem::path& path, FileKind /*rol
   within({path}, [&] {
     const FileBytes start = FileBytes::start_of(path);
     const auto size = static_cast<Index>(start.file_size());
-    if (size > kMaxFileBytes) fail(ErrorKind::kFile, "it is past protobuf's limit of 2 GB; save its weights as external data");
+    if (size > kMaxFileBytes)
+      fail(ErrorKind::kFile, "it is past protobuf's limit of 2 GB; save its weights as external data");
     if (const char* cause = stranger_cause(start.bytes())) throw Error(ErrorKind::kFile, cause);
     kOnnxWire.check_start(start.bytes(), size);
   });
@@ -113,14 +120,17 @@ Findings OnnxImporter::check(const ModelFiles& files, const ModelOptions& option
 }
 
 Paths OnnxImporter::named_files(const ModelFiles& files) const {
-  return within({files.net}, [&] { return TensorReader(files).files_of(read_model(open_file(files.net, files.held).bytes()).graph); });
+  return within({files.net}, [&] {
+    return TensorReader(files).files_of(read_model(open_file(files.net, files.held).bytes()).graph);
+  });
 }
 
 Survey OnnxImporter::survey(const ModelFiles& files, const ModelOptions& /*options*/) const {
   Survey free;
   const FileBytes file = open_file(files.net, files.held);
   for (const Declaration& input : within({files.net}, [&] { return read_model(file.bytes()); }).graph.inputs) {
-    if (!input.sizes || std::ranges::count(*input.sizes, 0) > 0) free.inputs.push_back({std::string(input.name), {0}, true});
+    if (!input.sizes || std::ranges::count(*input.sizes, 0) > 0)
+      free.inputs.push_back({std::string(input.name), {0}, true});
   }
   return free;
 }

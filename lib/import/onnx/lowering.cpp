@@ -13,8 +13,8 @@ constexpr std::string_view kIf = "If";
 const std::map<std::string_view, Rule>& all_rules() {
   static const std::map<std::string_view, Rule> all = [] {
     std::map<std::string_view, Rule> rules;
-    for (const auto part : {activation_rules, arithmetic_rules, constant_rules, index_rules, movement_rules, product_rules,
-                            recurrent_rules, resizing_rules, statistics_rules, window_rules}) {
+    for (const auto part : {activation_rules, arithmetic_rules, constant_rules, index_rules, movement_rules,
+                            product_rules, recurrent_rules, resizing_rules, statistics_rules, window_rules}) {
       for (const Rule& rule : part()) rules.emplace(rule.type, rule);
     }
     return rules;
@@ -25,10 +25,14 @@ const std::map<std::string_view, Rule>& all_rules() {
 std::optional<Diagnostic> refusal_of(const std::string& type) {
   if (type == kIf || all_rules().contains(type)) return {};
   for (const std::string_view part : {"Quantize", "Dequantize", "QLinear", "Integer"}) {
-    if (type.find(part) != std::string::npos) return diagnose("{} is a quantised operator; use the float model that this one was made from", type);
+    if (type.find(part) != std::string::npos)
+      return diagnose("{} is a quantised operator; use the float model that this one was made from", type);
   }
-  if (type == "Loop" || type == "Scan") return diagnose("{} is control flow that does not fold; choose outputs that come before it, with {}", type, Option::kOutputs);
-  return diagnose("the operator {} is not supported; choose outputs that come before it, with {}", type, Option::kOutputs);
+  if (type == "Loop" || type == "Scan")
+    return diagnose("{} is control flow that does not fold; choose outputs that come before it, with {}", type,
+                    Option::kOutputs);
+  return diagnose("the operator {} is not supported; choose outputs that come before it, with {}", type,
+                  Option::kOutputs);
 }
 
 // With those that its graphs read.
@@ -73,7 +77,8 @@ Shape needed_nodes(const OnnxGraph& graph, const Names& wanted) {
 
 class Lowering {
  public:
-  Lowering(const OnnxModel& model, TensorReader& tensors) : model_(model), tensors_(tensors), initializers_(model.graph.initializers) {}
+  Lowering(const OnnxModel& model, TensorReader& tensors)
+      : model_(model), tensors_(tensors), initializers_(model.graph.initializers) {}
 
   Lowered run(const std::vector<Shape>& shapes, const Names& outputs) {
     const OnnxGraph& graph = model_.graph;
@@ -88,7 +93,8 @@ class Lowering {
       }
       Names reads;
       add_reads(node, reads);
-      bool is_lost = errors.contains(layer) || std::ranges::any_of(reads, [&](std::string_view name) { return lost_.contains(name); });
+      bool is_lost = errors.contains(layer) ||
+                     std::ranges::any_of(reads, [&](std::string_view name) { return lost_.contains(name); });
       try {
         if (!is_lost) lower(node, layer);
       } catch (const Error& error) {
@@ -118,10 +124,13 @@ class Lowering {
  private:
   void add_input(const Declaration& input, const Shape& shape) {
     within({.layer = std::string(input.name)}, [&] {
-      require(input.type != 0 && input.type != kDoubleType, "this input is no tensor of float32, float16, integers or bool");
+      require(input.type != 0 && input.type != kDoubleType,
+              "this input is no tensor of float32, float16, integers or bool");
       const bool keeps_rank = input.sizes && input.sizes->size() == shape.size();
-      const ValueId value = net_.add_input(std::string(input.name), shape, keeps_rank ? *input.sizes : Shape(shape.size()));
-      require(operands_.emplace(input.name, Operand{value, element_type(input.type)}).second, "two inputs have this name");
+      const ValueId value =
+          net_.add_input(std::string(input.name), shape, keeps_rank ? *input.sizes : Shape(shape.size()));
+      require(operands_.emplace(input.name, Operand{value, element_type(input.type)}).second,
+              "two inputs have this name");
     });
   }
 
@@ -147,7 +156,8 @@ class Lowering {
       }
       results = call.finish();
     }
-    for (std::size_t i = 0; i < std::min(results.size(), node.outputs.size()); ++i) operands_[node.outputs[i]] = results[i];
+    for (std::size_t i = 0; i < std::min(results.size(), node.outputs.size()); ++i)
+      operands_[node.outputs[i]] = results[i];
     require(std::ssize(net_.graph.values) <= kMaxEntries, "the model lowers to more than {} values", kMaxEntries);
   }
 
@@ -174,12 +184,14 @@ class Lowering {
     if (!std::ranges::all_of(results, is_small_constant)) return {};
     return map_each(results, [&](const Operand& result) {
       const Tensor positions = *net_.constant(result.value);
-      return operand_of(net_, positions.shape(), map_each(positions.values(), [&](float at) { return symbols[static_cast<Index>(at)]; }), type);
+      return operand_of(net_, positions.shape(),
+                        map_each(positions.values(), [&](float at) { return symbols[static_cast<Index>(at)]; }), type);
     });
   }
 
   void lower_branch(Call& call, LayerId layer) {
-    require(call.is_known(0) && !call.operand().is_symbolic, "If is control flow that does not fold; export the model without it, or with fixed sizes");
+    require(call.is_known(0) && !call.operand().is_symbolic,
+            "If is control flow that does not fold; export the model without it, or with fixed sizes");
     const Attribute* yes = call.attribute("then_branch");
     const Attribute* no = call.attribute("else_branch");
     const Attribute* taken = call.number(0, 0) != 0 ? yes : no;
@@ -213,7 +225,8 @@ Names supported_operators() {
   return types;
 }
 
-Lowered lower_model(const OnnxModel& model, const std::vector<Shape>& shapes, const Names& outputs, TensorReader& tensors) {
+Lowered lower_model(const OnnxModel& model, const std::vector<Shape>& shapes, const Names& outputs,
+                    TensorReader& tensors) {
   return Lowering(model, tensors).run(shapes, outputs);
 }
 

@@ -37,7 +37,8 @@ class Reader {
 
  private:
   void count_entry() {
-    require(++entries_ <= kMaxEntries, "it is past the limit of {} names, attributes and numbers outside its tensors", kMaxEntries);
+    require(++entries_ <= kMaxEntries, "it is past the limit of {} names, attributes and numbers outside its tensors",
+            kMaxEntries);
   }
 
   void for_each_entry(std::string_view message, const std::function<void(const WireField&)>& visit) {
@@ -105,7 +106,8 @@ class Reader {
           read.integers.push_back(static_cast<Index>(value));
         });
       }
-      for (std::size_t at = 0; (field.number == 2 || field.number == 7) && at + sizeof(float) <= field.payload.size(); at += sizeof(float)) {
+      for (std::size_t at = 0; (field.number == 2 || field.number == 7) && at + sizeof(float) <= field.payload.size();
+           at += sizeof(float)) {
         count_entry();
         read.reals.push_back(read_unaligned<float>(&field.payload[at]));
       }

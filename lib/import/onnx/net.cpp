@@ -22,7 +22,8 @@ struct SizeRules {
       const Index extent = op.dilations[i] * (weights[2 + i] - 1) + 1;
       const Index padding = op.pads[i] + op.pads_at_end()[i];
       Size& side = y[2 + i];
-      side = transposed ? (side - 1) * op.strides[i] + (extent - padding) : windows(side, padding, extent, op.strides[i], op.pad_rule);
+      side = transposed ? (side - 1) * op.strides[i] + (extent - padding)
+                        : windows(side, padding, extent, op.strides[i], op.pad_rule);
     }
   }
 
@@ -31,7 +32,9 @@ struct SizeRules {
   void operator()(const op::MatMul& /*op*/) { y.back() = now.back(); }
   void operator()(const op::BatchMatMul& /*op*/) { y.back() = inputs[1].back(); }
   void operator()(const op::TopK& op) { y[op.axis] = op.k; }
-  void operator()(const op::Transpose& op) { y = map_each(op.order, [&](Index axis) { return inputs[0][axis]; }); }
+  void operator()(const op::Transpose& op) {
+    y = map_each(op.order, [&](Index axis) { return inputs[0][axis]; });
+  }
   void operator()(const op::Gather& op) { y.insert(y.erase(y.begin() + op.axis), inputs[1].begin(), inputs[1].end()); }
   void operator()(const op::NonZero& /*op*/) { y = {Size::of(output, 0)}; }
   void operator()(const op::SuppressBoxes& /*op*/) { y = {Size::of(output, 0), 3}; }
@@ -96,7 +99,8 @@ void Net::declare(ValueId value, const Sizes& sizes) {
   free_sizes_.erase(value);
   if (are_fixed(sizes)) return;
   Sizes& kept = free_sizes_[value];
-  for (const Size& size : sizes) kept.push_back(size.tokens().size() > kLongest ? Size::of(value, std::ssize(kept)) : size.as_length());
+  for (const Size& size : sizes)
+    kept.push_back(size.tokens().size() > kLongest ? Size::of(value, std::ssize(kept)) : size.as_length());
 }
 
 const Tensor* Net::constant(ValueId value) {
@@ -121,7 +125,9 @@ bool Net::fold(const Node& node) {
 void Net::catch_up() {
   for (Node& node : std::span(graph.nodes).subspan(std::exchange(nodes_seen_, graph.nodes.size()))) {
     if (fold(node)) node.outputs.clear();
-    const auto is_settled = [&](ValueId input) { return graph.constant(input) != nullptr || unfolded_.contains(input); };
+    const auto is_settled = [&](ValueId input) {
+      return graph.constant(input) != nullptr || unfolded_.contains(input);
+    };
     if (std::ranges::all_of(node.inputs, is_settled)) unfolded_.insert(node.outputs.begin(), node.outputs.end());
     const auto is_free = [&](ValueId input) { return free_sizes_.contains(input); };
     if (!has_counted_outputs(node.op) && std::ranges::none_of(node.inputs, is_free)) continue;

@@ -9,7 +9,8 @@ namespace {
 constexpr std::size_t kMaxTokens = 2'000;
 
 void require_short(std::size_t tokens) {
-  require(tokens <= kMaxTokens, "one of its sizes takes more than {} steps to compute; export the model with fixed sizes", kMaxTokens);
+  require(tokens <= kMaxTokens,
+          "one of its sizes takes more than {} steps to compute; export the model with fixed sizes", kMaxTokens);
 }
 
 bool is_integer(double number) { return number == std::floor(number); }
@@ -22,7 +23,8 @@ Token token_of(double number) {
 
 }  // namespace
 
-Size::Size(Sum sum, bool is_whole, bool may_be_negative) : sum_(std::move(sum)), is_whole_(is_whole), may_be_negative_(may_be_negative) {
+Size::Size(Sum sum, bool is_whole, bool may_be_negative)
+    : sum_(std::move(sum)), is_whole_(is_whole), may_be_negative_(may_be_negative) {
   std::erase_if(sum_, [](const auto& term) { return term.second == 0; });
   if (const std::optional<double> known = number()) {
     is_whole_ = is_integer(*known);
@@ -32,7 +34,9 @@ Size::Size(Sum sum, bool is_whole, bool may_be_negative) : sum_(std::move(sum)),
   }
 }
 
-Size Size::of(ValueId value, Index axis) { return Size(Sum{{Product{{Token{Arithmetic::kSize, value, axis}}}, 1}}, true, false); }
+Size Size::of(ValueId value, Index axis) {
+  return Size(Sum{{Product{{Token{Arithmetic::kSize, value, axis}}}, 1}}, true, false);
+}
 
 std::optional<double> Size::number() const {
   if (sum_.empty()) return 0;
@@ -63,8 +67,10 @@ Size Size::opaque(Arithmetic kind, const Size& a, const Size& b) {
   all.push_back({kind});
   const bool is_test = kind >= Arithmetic::kGreater;
   const bool picks = kind == Arithmetic::kMin || kind == Arithmetic::kMax;
-  const bool may_be_negative = kind == Arithmetic::kMax ? a.may_be_negative_ && b.may_be_negative_ : a.may_be_negative_ || b.may_be_negative_;
-  return Size(Sum{{Product{all}, 1}}, is_test || kind == Arithmetic::kFloor || (picks && a.is_whole_ && b.is_whole_), !is_test && may_be_negative);
+  const bool may_be_negative =
+      kind == Arithmetic::kMax ? a.may_be_negative_ && b.may_be_negative_ : a.may_be_negative_ || b.may_be_negative_;
+  return Size(Sum{{Product{all}, 1}}, is_test || kind == Arithmetic::kFloor || (picks && a.is_whole_ && b.is_whole_),
+              !is_test && may_be_negative);
 }
 
 Size Size::apply(Arithmetic kind, const Size& a, const Size& b) {

@@ -40,7 +40,9 @@ class Size {
  private:
   using Product = std::vector<std::vector<Token>>;  // Its factors, in order.
   struct ByDegree {
-    bool operator()(const Product& a, const Product& b) const { return a.size() != b.size() ? a.size() > b.size() : a < b; }
+    bool operator()(const Product& a, const Product& b) const {
+      return a.size() != b.size() ? a.size() > b.size() : a < b;
+    }
   };
   using Sum = std::map<Product, double, ByDegree>;
 

@@ -35,7 +35,8 @@ std::optional<Step> step_for_number(Function function, float y, float alpha) {
 }  // namespace
 
 Index SizedBuilder::fixed_length(ValueId x, Index index) const {
-  require(length(x, index).is_fixed(), "it needs a fixed size on axis {}; export the model with fixed sizes", axis(x, index));
+  require(length(x, index).is_fixed(), "it needs a fixed size on axis {}; export the model with fixed sizes",
+          axis(x, index));
   return size(x, index);
 }
 
@@ -73,7 +74,8 @@ ValueId SizedBuilder::reshape_to(ValueId x, const Sizes& target) {
   Values inputs{x};
   // With -1 a size that differs would go unnoticed.
   const auto open = std::ranges::count(op.sizes, -1);
-  if (needs_formulas || open > 1 || (open == 1 && product_of(old) != product_of(target))) op = {.formulas = formulas_of(target, inputs)};
+  if (needs_formulas || open > 1 || (open == 1 && product_of(old) != product_of(target)))
+    op = {.formulas = formulas_of(target, inputs)};
   return sized_node(std::move(op), inputs, target);
 }
 
@@ -114,7 +116,8 @@ ValueId SizedBuilder::binary(ValueId x, Function function, ValueId y, float alph
   }
   x = expand(x, result);
   if (const std::optional<float> number = lone_value(y); number && net_.constant(x) == nullptr) {
-    if (const std::optional<Step> step = step_for_number(function, *number, alpha)) return node(op::Elementwise{{*step}}, {x});
+    if (const std::optional<Step> step = step_for_number(function, *number, alpha))
+      return node(op::Elementwise{{*step}}, {x});
   }
   Sizes own = sizes(y);
   Step step{function, alpha, 0, rank(x) - rank(y)};
@@ -125,7 +128,8 @@ ValueId SizedBuilder::binary(ValueId x, Function function, ValueId y, float alph
     y = reshape_to(y, own);
   }
   for (Index i = 0; i < std::ssize(own); ++i) {
-    step.broadcast = step.broadcast || (own[i] == 1 && result[step.axis + i] != 1) || size(y, i) != size(x, step.axis + i);
+    step.broadcast =
+        step.broadcast || (own[i] == 1 && result[step.axis + i] != 1) || size(y, i) != size(x, step.axis + i);
   }
   return node(op::Elementwise{{step}}, {x, y});
 }

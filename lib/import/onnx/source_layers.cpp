@@ -13,7 +13,8 @@ std::string parameters_of(const OnnxNode& node) {
     for (const Index integer : attribute.integers) values.push_back(integer);
     for (const float real : attribute.reals) values.push_back(real);
     for (const std::string_view text : attribute.texts) values.push_back(std::string(text));
-    if (!values.empty()) parameters[std::string(attribute.name)] = attribute.kind <= Attribute::kText ? values[0] : values;
+    if (!values.empty())
+      parameters[std::string(attribute.name)] = attribute.kind <= Attribute::kText ? values[0] : values;
   }
   return parameters.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }

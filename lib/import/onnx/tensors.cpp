@@ -37,7 +37,8 @@ constexpr auto kEncodings = std::to_array<Encoding>({
     {6, ElementType::kInt32, 4, number_at<std::int32_t>},
     {7, ElementType::kInt64, 8, number_at<std::int64_t>},
     {9, ElementType::kBool, 1, number_at<std::uint8_t>},
-    {10, ElementType::kFloat32, 2, [](const char* at) -> double { return half_to_float(read_unaligned<std::uint16_t>(at)); }},
+    {10, ElementType::kFloat32, 2,
+     [](const char* at) -> double { return half_to_float(read_unaligned<std::uint16_t>(at)); }},
     {kDoubleType, ElementType::kFloat32, 8, number_at<double>},
     {12, ElementType::kUint32, 4, number_at<std::uint32_t>},
     {13, ElementType::kUint64, 8, number_at<std::uint64_t>},
@@ -45,7 +46,8 @@ constexpr auto kEncodings = std::to_array<Encoding>({
 
 const Encoding& encoding_of(Index type) {
   const auto* found = std::ranges::find(kEncodings, type, &Encoding::number);
-  require(found != kEncodings.end(), "the element type {} is not supported; use float32, float16, integers or bool", type);
+  require(found != kEncodings.end(), "the element type {} is not supported; use float32, float16, integers or bool",
+          type);
   return *found;
 }
 
@@ -85,12 +87,15 @@ std::string typed_bytes(std::string_view serialised, Index bytes_each) {
   kOnnxWire.for_each_field(serialised, [&](const WireField& field) {
     if (field.number == 4 || field.number == 10) bytes += field.payload;
     if (field.number != 5 && field.number != 7 && field.number != 11) return;
-    kOnnxWire.for_each_varint(field, [&](std::uint64_t value) { bytes += bytes_of(std::span(&value, 1)).substr(0, bytes_each); });
+    kOnnxWire.for_each_varint(
+        field, [&](std::uint64_t value) { bytes += bytes_of(std::span(&value, 1)).substr(0, bytes_each); });
   });
   return bytes;
 }
 
-bool lies_in(const fs::path& file, const fs::path& folder) { return std::ranges::mismatch(folder, file).in1 == folder.end(); }
+bool lies_in(const fs::path& file, const fs::path& folder) {
+  return std::ranges::mismatch(folder, file).in1 == folder.end();
+}
 
 void add_locations(const OnnxGraph& graph, std::set<std::string_view>& locations) {
   const auto add = [&](std::string_view tensor) {
@@ -118,14 +123,16 @@ const StoredTensor& TensorReader::read(std::string_view serialised) {
   std::string typed;
   std::string_view bytes = fields.is_external ? external_bytes(fields.external, count * encoding.bytes) : fields.raw;
   if (bytes.empty()) bytes = typed = typed_bytes(serialised, encoding.bytes);
-  require(std::ssize(bytes) == count * encoding.bytes, "the tensor '{}' is {}, but has {} values; export the model again",
-          fields.name, to_string(fields.shape), std::ssize(bytes) / encoding.bytes);
+  require(std::ssize(bytes) == count * encoding.bytes,
+          "the tensor '{}' is {}, but has {} values; export the model again", fields.name, to_string(fields.shape),
+          std::ssize(bytes) / encoding.bytes);
 
   StoredTensor tensor{Tensor::uninitialized(fields.shape), encoding.type};
   const std::span<float> values = tensor.values.writable();
   const auto value = [&](Index i) { return encoding.decode(&bytes[i * encoding.bytes]); };
   if (encoding.number == kFloatType && count > 0) std::memcpy(values.data(), bytes.data(), bytes.size());
-  for (Index i = 0; encoding.number != kFloatType && i < count; ++i) values[i] = static_cast<float>(calculate(Arithmetic::kSingle, value(i), 0));
+  for (Index i = 0; encoding.number != kFloatType && i < count; ++i)
+    values[i] = static_cast<float>(calculate(Arithmetic::kSingle, value(i), 0));
   const auto may_be_rounded = [](float each) { return std::abs(each) >= kMaxExactInteger; };
   if (tensor.type != ElementType::kFloat32 && std::ranges::any_of(values, may_be_rounded)) {
     for (Index i = 0; i < count; ++i) tensor.exact.push_back(value(i));
@@ -144,7 +151,9 @@ fs::path TensorReader::locate(std::string_view location) const {
   const fs::path relative = fs::path(location).lexically_normal();
   const fs::path folder = fs::absolute(model_).parent_path();
   const auto require_inside = [&](bool holds) {
-    if (!holds) fail(ErrorKind::kFile, "its weights file '{}' is outside the model's folder; save the model with its weights beside it", location);
+    if (!holds)
+      fail(ErrorKind::kFile,
+           "its weights file '{}' is outside the model's folder; save the model with its weights beside it", location);
   };
   require_inside(!relative.empty() && relative.is_relative() && *relative.begin() != "..");
   std::error_code absent;

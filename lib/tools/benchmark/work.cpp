@@ -14,7 +14,8 @@ namespace {
 // Any function of a value counts as one, even an exponential.
 double count_operations(const Graph& graph, const Node& node) {
   const Operator& op = node.op;
-  if (is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Pad, op::Concat, op::Gather, op::Scatter, op::Slice, op::Expand>(op))
+  if (is_any_of<op::Reshape, op::Transpose, op::Split, op::Crop, op::Pad, op::Concat, op::Gather, op::Scatter,
+                op::Slice, op::Expand>(op))
     return 0;
   if (const Index products = multiply_adds(graph, node); products > 0) return 2 * static_cast<double>(products);
   const Shape& x = graph.shape(node.inputs[0]);

@@ -23,7 +23,8 @@ KernelPtr make_batch_product(const Layout& left, const Layout& output, const Mac
   const std::vector<Index> depths = multiples_of(left.channel_stride, left.channels);
   const std::vector<float> zeros(strip);
   const Traits traits{.name = "batch product",
-                      .cycles = 0.6 * static_cast<double>(output.pixels() * machine.vectors(output.channels)) * static_cast<double>(left.channels + 4),
+                      .cycles = 0.6 * static_cast<double>(output.pixels() * machine.vectors(output.channels)) *
+                                static_cast<double>(left.channels + 4),
                       .parts = ceil_div(output.width, kPartPixels)};
   const auto multiply = [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* packed) {
     const Image& right = inputs[1];
@@ -33,9 +34,14 @@ KernelPtr make_batch_product(const Layout& left, const Layout& output, const Mac
         const Index columns = std::min(strip, to.channels - first);
         simd::copy_plane({right.at(image, y) + first * right.channel_stride, right.pixel_stride, right.channel_stride},
                          {packed, strip}, {right.width, columns});
-        simd::multiply_dense({.input = inputs[0].at(image, y), .rows = std::span(pixels).subspan(own.begin, own.size()),
-                              .taps = depths, .weights = packed, .weight_stride = strip},
-                             {.columns = columns, .start = zeros.data(), .output = to.at(image, y, own.begin) + first,
+        simd::multiply_dense({.input = inputs[0].at(image, y),
+                              .rows = std::span(pixels).subspan(own.begin, own.size()),
+                              .taps = depths,
+                              .weights = packed,
+                              .weight_stride = strip},
+                             {.columns = columns,
+                              .start = zeros.data(),
+                              .output = to.at(image, y, own.begin) + first,
                               .output_stride = to.pixel_stride});
       }
     });

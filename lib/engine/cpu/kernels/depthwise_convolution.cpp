@@ -2,6 +2,7 @@
 
 #include "cpu/kernels/panels.h"
 #include "cpu/kernels/window_runs.h"
+#include "cpu/simd/depthwise.h"
 
 namespace netc::cpu {
 namespace {
@@ -97,6 +98,10 @@ KernelPtr make_depthwise_convolution(const Convolution& conv, Resources& resourc
                         .bias = conv.post_ops.bias.data(),
                         .activation = activation_of(conv.post_ops)};
     for_each_row(tile, [&](Index image, Index y) {
+      if (conv.x.dilation == 1 && simd::suits_depthwise_row(conv.x.taps, conv.x.stride)) {
+        run.weights = weights.data() + runs.place_row(inputs[0], to, image, y, run).begin * run.weight_row_stride;
+        return simd::convolve_depthwise_row({run, conv.x.stride, conv.x.first(0), inputs[0].width});
+      }
       runs.for_each(inputs[0], to, image, y, run, [&](Index /*column*/, Range rows, Range columns) {
         run.weights = weights.data() + rows.begin * run.weight_row_stride + columns.begin * tap_stride;
         simd::reduce_windows(run);

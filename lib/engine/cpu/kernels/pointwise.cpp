@@ -30,22 +30,22 @@ enum class Cut { kPixels, kChannels };
 
 constexpr Index kBlockFloats = 2048;
 
-// Along the cut.
-Index block_length(Cut cut, const Layout& layout) {
-  return cut == Cut::kPixels ? std::max<Index>(kBlockFloats / layout.channels, 4)
-                             : round_up(ceil_div(kBlockFloats, layout.width), kAlignmentFloats);
+// Along the cut. The inner loops take up to six pixels at a time.
+Index block_length(Cut cut, const Layout& layout, Index floats = kBlockFloats) {
+  return cut == Cut::kPixels ? std::max<Index>(floats / layout.channels / 6, 1) * 6
+                             : round_up(ceil_div(floats, layout.width), kAlignmentFloats);
 }
 
 // Calls compute(block, scratch) for each block of a tile. The blocks of a row are its parts. `layouts` are those of the
 // inputs, and then the output's.
 template <class Compute>
 KernelPtr make_blocked(Traits traits, Cut cut, const std::vector<Layout>& layouts, const Compute& compute,
-                       Index scratch_floats = 0) {
+                       Index scratch_floats = 0, Index block_floats = kBlockFloats) {
   const auto rows_adjoin = [](const Layout& each) { return each.row_stride == each.width * each.pixel_stride; };
   const auto has_channels_last = [](const Layout& each) { return each.channel_stride <= 1 && each.pixel_stride != 1; };
   const bool joins_rows = cut == Cut::kPixels && std::ranges::all_of(layouts, rows_adjoin);
   const bool is_reversible = cut == Cut::kPixels && std::ranges::all_of(layouts, has_channels_last);
-  const Index length = block_length(cut, layouts[0]);
+  const Index length = block_length(cut, layouts[0], block_floats);
   const Index parts = traits.parts = ceil_div(cut == Cut::kPixels ? layouts[0].width : layouts[0].channels, length);
   const auto run = [=](std::span<const Image> inputs, const Image& output, const Tile& tile, float* scratch) {
     const bool as_one_row = joins_rows && tile.parts.size() == parts;
@@ -73,6 +73,10 @@ Traits traits_of(std::string name, double cycles_per_vector, const Layout& layou
 
 bool is_by_channel(const Layout& operand) { return operand.pixel_stride == 0 && operand.channel_stride == 1; }
 
+bool takes_two(const Step& first, const Step& second) {
+  return simd::is_gate(first.function) && second.function == Function::kLinear;
+}
+
 // How many leading steps are a BatchNorm and perhaps its ReLU, which then take one pass. 0 if they are something else.
 Index scale_and_shift_steps(const Steps& steps, std::span<const Layout> inputs) {
   if (steps.size() < 2 || steps[0].function != Function::kMul || steps[1].function != Function::kAdd ||
@@ -96,9 +100,13 @@ KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& ma
 KernelPtr make_elementwise(Steps steps, const std::vector<Layout>& layouts, const Machine& machine) {
   const Layout& output = layouts.back();
   const Index merged = scale_and_shift_steps(steps, layouts);
-  Traits traits = traits_of(
-      "elementwise", 1.5 * static_cast<double>(std::ssize(steps) - std::max<Index>(merged - 1, 0)), output, machine);
+  const Index passes = std::ssize(steps) - std::max<Index>(merged - 1, 0) +
+                       2 * std::ranges::count_if(steps, simd::is_gate, &Step::function);
+  Traits traits = traits_of("elementwise", 1.5 * static_cast<double>(passes), output, machine);
   traits.overwritable = 0;
+  // Only a second pass gains from the first-level cache, and each block has a cost of its own.
+  const bool is_one_pass =
+      std::ssize(steps) == std::max<Index>(merged, 1) || (steps.size() == 2 && takes_two(steps[0], steps[1]));
   const auto compute = [merged, steps = std::move(steps)](const Block& block, float*) {
     simd::Source value = block.in();
     Index operand = 1;
@@ -108,12 +116,18 @@ KernelPtr make_elementwise(Steps steps, const std::vector<Layout>& layouts, cons
       value = block.out();
       operand = 3;
     }
-    for (const Step& step : std::span(steps).subspan(merged)) {
-      simd::apply_step(step, value, step.has_operand() ? block.in(operand++) : value, block.out(), block.extent());
+    for (auto step = steps.begin() + merged; step != steps.end(); ++step) {
+      if (step + 1 != steps.end() && takes_two(step[0], step[1])) {
+        simd::apply_gate(step[0], step[1], value, block.out(), block.extent());
+        ++step;
+      } else {
+        simd::apply_step(*step, value, step->has_operand() ? block.in(operand++) : value, block.out(), block.extent());
+      }
       value = block.out();
     }
   };
-  return make_blocked(traits, output.channels > kBlockFloats ? Cut::kChannels : Cut::kPixels, layouts, compute);
+  return make_blocked(traits, output.channels > kBlockFloats ? Cut::kChannels : Cut::kPixels, layouts, compute, 0,
+                      (is_one_pass ? 12 : 2) * kBlockFloats);
 }
 
 KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine) {
@@ -121,6 +135,14 @@ KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& 
                       [groups](const Block& block, float*) {
                         simd::interleave_each_row(groups, block.in(), block.out(), block.extent());
                       });
+}
+
+KernelPtr make_channel_repeat(const Layout& input, const Layout& output, const Machine& machine) {
+  return make_blocked(
+      traits_of("repeat channels", 2, output, machine), Cut::kPixels, {input, output},
+      [times = output.channels / input.channels](const Block& block, float*) {
+        simd::repeat_each_column(times, block.in(), block.out(), {block.pixels.size(), block.output.channels});
+      });
 }
 
 KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine) {
@@ -156,13 +178,17 @@ KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const 
 
 KernelPtr make_standardization(float epsilon, const Layout& input, const Layout& output, const Machine& machine) {
   return make_blocked(traits_of("standardize", 6, input, machine), Cut::kPixels, {input, output},
-                      [epsilon](const Block& block, float*) { simd::standardize_each_row(block.in(), epsilon, block.out(), block.extent()); });
+                      [epsilon](const Block& block, float*) {
+                        simd::standardize_each_row(block.in(), epsilon, block.out(), block.extent());
+                      });
 }
 
-KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output, const Machine& machine) {
-  return make_blocked(traits_of(method == op::Reduction::kMax ? "largest" : "sum", 2, input, machine), Cut::kPixels, {input, output},
-                      [method](const Block& block, float*) {
-                        if (method == op::Reduction::kMax) return simd::largest_in_each_row(block.in(), block.out(), block.extent());
+KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output,
+                                 const Machine& machine) {
+  return make_blocked(traits_of(method == op::Reduction::kMax ? "largest" : "sum", 2, input, machine), Cut::kPixels,
+                      {input, output}, [method](const Block& block, float*) {
+                        if (method == op::Reduction::kMax)
+                          return simd::largest_in_each_row(block.in(), block.out(), block.extent());
                         simd::sum_each_row(block.in(), method == op::Reduction::kMean, block.out(), block.extent());
                       });
 }

@@ -16,6 +16,9 @@ KernelPtr make_elementwise(Steps steps, const std::vector<Layout>& layouts, cons
 // Within the limits of simd::interleave_each_row.
 KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine);
 
+// Gives each channel as many times in a row as fill the output's.
+KernelPtr make_channel_repeat(const Layout& input, const Layout& output, const Machine& machine);
+
 KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine);
 KernelPtr make_softmax_over_width(const Layout& input, const Layout& output, const Machine& machine);
 
@@ -25,6 +28,7 @@ KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const 
 
 // These two work on each pixel's channels.
 KernelPtr make_standardization(float epsilon, const Layout& input, const Layout& output, const Machine& machine);
-KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output,
+                                 const Machine& machine);
 
 }  // namespace netc::cpu

@@ -5,8 +5,8 @@
 
 namespace netc::cpu {
 
-KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, Range rows, Range columns, const Layout& input, const Layout& output,
-                    const Machine& machine) {
+KernelPtr make_pool(op::Pooling method, WindowAxis y, WindowAxis x, Range rows, Range columns, const Layout& input,
+                    const Layout& output, const Machine& machine) {
   const bool is_max = method == op::Pooling::kMax;
   const Index vectors = output.pixels() * machine.vectors(output.channels);
   const Traits traits{

@@ -19,7 +19,8 @@ KernelPtr make_width_reduction(op::Reduction method, const Layout& input, const 
     const Range channels{tile.parts.begin * kPartChannels, std::min(tile.parts.end * kPartChannels, from.channels)};
     if (method == op::Reduction::kMax) {
       return for_each_row(tile, [&](Index image, Index y) {
-        simd::largest_in_each_column({from.at(image, y) + channels.begin, from.pixel_stride}, to.at(image, y) + channels.begin, {from.width, channels.size()});
+        simd::largest_in_each_column({from.at(image, y) + channels.begin, from.pixel_stride},
+                                     to.at(image, y) + channels.begin, {from.width, channels.size()});
       });
     }
     for (Index image = tile.images.begin; image < tile.images.end; ++image) {
@@ -43,26 +44,34 @@ KernelPtr make_row_moments(const Layout& input, const Machine& machine) {
   return kernel_of(traits, [](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
     const Image& from = inputs[0];
     for_each_row(tile, [&](Index image, Index y) {
-      simd::column_moments({from.at(image, y), from.pixel_stride}, {from.width, from.channels}, to.at(image, y, 0), to.at(image, y, 1));
+      simd::column_moments({from.at(image, y), from.pixel_stride}, {from.width, from.channels}, to.at(image, y, 0),
+                           to.at(image, y, 1));
     });
   });
 }
 
 KernelPtr make_image_moments(float epsilon, Index width, const Layout& input) {
-  const Traits traits{.name = "moments", .cycles = 2 * static_cast<double>(input.pixels() * input.channels), .rows = {.taps = input.height, .stride = 0}};
-  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
-    const Image& from = inputs[0];
-    const Index channels = from.channels;
-    float* within_rows = scratch + channels;
-    for_each_row(tile, [&](Index image, Index /*y*/) {
-      simd::column_moments({from.at(image, 0, 1), from.row_stride}, {from.height, channels}, within_rows, scratch);
-      simd::column_moments({from.at(image, 0, 0), from.row_stride}, {from.height, channels}, to.at(image, 0, 0), scratch);
-      for (Index c = 0; c < channels; ++c) {
-        const float variance = within_rows[c] / static_cast<float>(width) + scratch[c] / static_cast<float>(from.height);
-        to.at(image, 0, 1)[c] = 1 / std::sqrt(variance + epsilon);
-      }
-    });
-  }, 2 * input.channels);
+  const Traits traits{.name = "moments",
+                      .cycles = 2 * static_cast<double>(input.pixels() * input.channels),
+                      .rows = {.taps = input.height, .stride = 0}};
+  return kernel_of(
+      traits,
+      [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float* scratch) {
+        const Image& from = inputs[0];
+        const Index channels = from.channels;
+        float* within_rows = scratch + channels;
+        for_each_row(tile, [&](Index image, Index /*y*/) {
+          simd::column_moments({from.at(image, 0, 1), from.row_stride}, {from.height, channels}, within_rows, scratch);
+          simd::column_moments({from.at(image, 0, 0), from.row_stride}, {from.height, channels}, to.at(image, 0, 0),
+                               scratch);
+          for (Index c = 0; c < channels; ++c) {
+            const float variance =
+                within_rows[c] / static_cast<float>(width) + scratch[c] / static_cast<float>(from.height);
+            to.at(image, 0, 1)[c] = 1 / std::sqrt(variance + epsilon);
+          }
+        });
+      },
+      2 * input.channels);
 }
 
 KernelPtr make_top_k(Index k, bool lower_first, const Layout& input, const Machine& machine) {
@@ -79,7 +88,8 @@ KernelPtr make_top_k(Index k, bool lower_first, const Layout& input, const Machi
         const simd::Source planes{from.at(image, y, x), from.channel_stride, from.pixel_stride};
         if (transposes) simd::copy_plane(planes, block, extent);
         const simd::Destination best{to.at(image, y, x), to.channel_stride};
-        simd::rank_each_column(transposes ? block : planes, extent, k, lower_first, best, {best.row(k), best.row_stride});
+        simd::rank_each_column(transposes ? block : planes, extent, k, lower_first, best,
+                               {best.row(k), best.row_stride});
       }
     });
   };

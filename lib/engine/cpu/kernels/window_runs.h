@@ -45,6 +45,21 @@ class WindowRuns {
     }
   }
 
+  // The same for a whole row, whose windows it leaves unclipped across. Returns its tap rows.
+  Range place_row(const Image& input, const Image& output, Index image, Index y, simd::WindowRun& run) const {
+    const Range rows = y_.taps_inside(y, input.height);
+    run.pixels = output.width;
+    run.channels = output.channels;
+    run.input = rows.size() == 0 ? input.data : input.at(image, y_.first(y) + rows.begin * y_.dilation);
+    run.input_step = input.pixel_stride;
+    run.tap_rows = rows.size();
+    run.tap_columns = x_.taps;
+    run.tap_row_stride = y_.dilation * input.row_stride;
+    run.output = output.at(image, y);
+    run.output_step = output.pixel_stride;
+    return rows;
+  }
+
  private:
   struct Run {
     Range pixels;

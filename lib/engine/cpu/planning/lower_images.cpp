@@ -53,8 +53,10 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
     return pool.counts_pads ? Range{-reach.pad, size + pool.pads_at_end()[side]} : Range{0, size};
   };
   const auto emit_pool = [&](WindowAxis down, WindowAxis across, const View& from, const View& to) {
-    return emit_kernel(planner, as_images(from), as_images(to),
-                       [&](const auto&... rest) { return make_pool(op.method, down, across, counted(0, down, from.shape[2]), counted(1, across, from.shape[3]), rest...); });
+    return emit_kernel(planner, as_images(from), as_images(to), [&](const auto&... rest) {
+      return make_pool(op.method, down, across, counted(0, down, from.shape[2]), counted(1, across, from.shape[3]),
+                       rest...);
+    });
   };
   View input = planner.channels_last(node.inputs[0]);
   if (pools_by_axis(y, x, input.shape[2], shape[2])) {
@@ -62,6 +64,15 @@ bool lower(Planner& planner, const Node& node, const op::Pool& op) {
     emit_pool({}, std::exchange(x, {}), std::exchange(input, rows), rows);
   }
   return emit_pool(y, x, input, planner.channels_last_output(node.outputs[0]));
+}
+
+std::optional<View> Planner::with_repeated_channels(ValueId images, Index times) {
+  const View x = channels_last(images);
+  const Shape shape{x.shape[0], x.shape[1] * times, x.shape[2], x.shape[3]};
+  check_shape(shape);
+  const View copies = new_channels_last(shape);
+  emit_kernel(*this, as_images(x), as_images(copies), make_channel_repeat);
+  return copies;
 }
 
 bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
@@ -82,6 +93,9 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
   const bool is_short = size < 4 * lanes && element_count(x.shape) / size >= lanes;
   if (!is_short && op.axis == 1 && x.is_channels_last())
     return emit_on_images(planner, node, make_softmax_over_channels);
+  if (!is_short && op.axis == x.rank() - 1 && x.rank() <= 4 && x.strides.back() == 1 && !x.is_plain())
+    return emit_kernel(planner, as_nested(x), as_nested(planner.plain_output(node.outputs[0])),
+                       make_softmax_over_channels);
 
   // Vectors run along the axis if it is long and innermost. Otherwise they run across it, so it moves to the front.
   Shape order = axis_range(0, x.rank());

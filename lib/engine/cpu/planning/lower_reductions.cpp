@@ -53,7 +53,9 @@ bool lower(Planner& planner, const Node& node, const op::Standardize& op) {
   } else {
     const View from = around(planner.plain(node.inputs[0]), axes);
     const View to = around(planner.plain_output(output), axes);
-    const auto as_plane = [](const View& three) { return three.reshaped({three.shape[0], 1, three.shape[1], three.shape[2]})->transposed({0, 3, 1, 2}); };
+    const auto as_plane = [](const View& three) {
+      return three.reshaped({three.shape[0], 1, three.shape[1], three.shape[2]})->transposed({0, 3, 1, 2});
+    };
     from.shape[2] == 1 ? emit_on_channels(as_nested(from.transposed({0, 1})), as_nested(to.transposed({0, 1})))
                        : standardize_planes(planner, op.epsilon, as_plane(from), as_plane(to));
   }
@@ -75,7 +77,7 @@ bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
 }
 
 bool lower(Planner& planner, const Node& node, const op::TopK& op) {
-  constexpr Index kMostPasses = 32;               // Past so many, sorting is quicker.
+  constexpr Index kMostPasses = 32;  // Past so many, sorting is quicker.
   const Shape& shape = planner.graph().shape(node.inputs[0]);
   constexpr Index kMostLonePasses = 5;  // With one position, all lanes but one are idle.
   const Index positions = element_count(shape) / shape[op.axis];

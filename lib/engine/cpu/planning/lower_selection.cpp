@@ -123,7 +123,9 @@ bool lower(Planner& planner, const Node& node, const op::YoloOutput& op) { retur
 
 bool lower(Planner& planner, const Node& node, const op::Proposal& op) { return emit_selection(planner, node, op); }
 
-bool lower(Planner& planner, const Node& node, const op::SuppressBoxes& op) { return emit_selection(planner, node, op); }
+bool lower(Planner& planner, const Node& node, const op::SuppressBoxes& op) {
+  return emit_selection(planner, node, op);
+}
 
 bool lower(Planner& planner, const Node& node, const op::Scatter& /*op*/) {
   const View x = planner.channels_last(node.inputs[0]);

@@ -3,7 +3,9 @@
 #include "cpu/flush_denormals.h"
 #include "cpu/kernels/batch_product.h"
 #include "cpu/kernels/pointwise.h"
+#include "cpu/kernels/spatial.h"
 #include "graph/cost.h"
+#include "reference/positions.h"
 
 namespace netc::cpu {
 namespace {
@@ -32,14 +34,35 @@ bool lower(Planner& planner, const Node& node, const op::BatchMatMul& /*op*/) {
   const Operand left = as_matrices(planner, planner.view(node.inputs[0]));
   const Operand right = as_matrices(planner, planner.view(node.inputs[1]));
   const Operand output = as_matrices(planner, planner.plain_output(node.outputs[0]));
-  planner.emit(make_batch_product(left.layout, output.layout, planner.machine()), {left, right}, output, multiply_adds(planner.graph(), node));
+  planner.emit(make_batch_product(left.layout, output.layout, planner.machine()), {left, right}, output,
+               multiply_adds(planner.graph(), node));
+  return true;
+}
+
+// Computed indices may be out of range, which only the reference can refuse.
+bool lower(Planner& planner, const Node& node, const op::Gather& op) {
+  const Tensor* indices = planner.graph().constant(node.inputs[1]);
+  const auto is_inside = [size = planner.graph().shape(node.inputs[0])[op.axis]](float index) {
+    return reference::is_position(index, size);
+  };
+  if (indices == nullptr || !std::ranges::all_of(indices->values(), is_inside)) return false;
+  const auto as_images_of_rows = [](const View& plain, Range axes) {
+    const View three = around(plain, axes);
+    return as_nested(*three.reshaped({three.shape[0], three.shape[1], 1, three.shape[2]}));
+  };
+  const Operand from = as_images_of_rows(planner.plain(node.inputs[0]), {op.axis, op.axis + 1});
+  const Operand to =
+      as_images_of_rows(planner.plain_output(node.outputs[0]), {op.axis, op.axis + std::ssize(indices->shape())});
+  planner.emit(
+      make_gather({indices->values().begin(), indices->values().end()}, from.layout, to.layout, planner.machine()),
+      {from}, to);
   return true;
 }
 
 Program lower(const Graph& graph, Resources& resources, std::span<const Algorithm> wanted) {
   const FlushDenormals flush;  // As the other threads that pack weights do.
   Planner planner(graph, resources, wanted);
-  lower_nodes<op::Custom, op::Gather, op::NonZero, op::Positions, op::PriorBox, op::Sizes>(planner);
+  lower_nodes<op::Custom, op::NonZero, op::Positions, op::PriorBox, op::Sizes>(planner);
   return std::move(planner).finish();
 }
 

@@ -16,6 +16,7 @@ bool lower(Planner& planner, const Node& node, const op::Resize& op);
 bool lower(Planner& planner, const Node& node, const op::Reduce& op);
 bool lower(Planner& planner, const Node& node, const op::Reshape& op);
 bool lower(Planner& planner, const Node& node, const op::TopK& op);
+bool lower(Planner& planner, const Node& node, const op::Gather& op);
 bool lower(Planner& planner, const Node& node, const op::Scatter& op);
 bool lower(Planner& planner, const Node& node, const op::RoiPool& op);
 bool lower(Planner& planner, const Node& node, const op::DetectionOutput& op);

@@ -27,6 +27,7 @@ class Planner final : public Placer {
   void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_transposed(const Convolution& transposed, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
+  std::optional<View> with_repeated_channels(ValueId images, Index times) override;
   KernelPtr make_product(Convolution conv) const;
 
  private:

@@ -61,6 +61,24 @@ void transpose(Source from, Destination to, Extent extent) {
 }
 #endif
 
+// Of the source's columns, whose stride is 2.
+void copy_every_other(Source from, Destination to, Extent extent) {
+  for (Index c = 0; c < extent.columns; c += kLanes) {
+    const Index count = std::min(kLanes, extent.columns - c);
+    const FirstLanes lower(std::min(2 * count - 1, kLanes));
+    const FirstLanes upper(std::max<Index>(2 * count - 1 - kLanes, 0));
+    const FirstLanes kept(count);
+    for (Index r = 0; r < extent.rows; ++r) {
+      const float* source = from.row(r) + 2 * c;
+#if HWY_TARGET != HWY_SCALAR
+      kept.write(hn::ConcatEven(kTag, upper.read(source + kLanes), lower.read(source)), to.row(r) + c);
+#else
+      kept.write(lower.read(source), to.row(r) + c);
+#endif
+    }
+  }
+}
+
 // The last vector of a run overlaps the one before it.
 template <int kGroups, int kMostLanes>
 void interleave(Source input, Destination output, Extent extent) {
@@ -88,6 +106,23 @@ void interleave_each_row(Index groups, Source input, Destination output, Extent 
   with_constant<3>(groups - 1, [&](auto fewer) NETC_INLINED { interleave<fewer + 1, kLanes>(input, output, extent); });
 }
 
+void repeat_each_column(Index times, Source input, Destination output, Extent extent) {
+  for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
+    std::int32_t sources[kLanes];
+    for (Index lane = 0, source = 0, left = times - c % times; lane < kLanes; ++lane) {
+      sources[lane] = static_cast<std::int32_t>(source);
+      if (--left > 0) continue;
+      ++source;
+      left = times;
+    }
+    const auto indices = hn::SetTableIndices(kTag, sources);
+    const Index first = c / times;
+    const FirstLanes present(std::min(kLanes, extent.columns / times - first));
+    for (Index r = 0; r < extent.rows; ++r)
+      lanes.write(hn::TableLookupLanes(present.read(input.row(r) + first), indices), output.row(r) + c);
+  });
+}
+
 void copy_plane(Source from, Destination to, Extent extent) {
   if ((to.column_stride != 1 && to.row_stride == 1) || extent.columns == 1) {
     std::swap(extent.rows, extent.columns);
@@ -95,12 +130,22 @@ void copy_plane(Source from, Destination to, Extent extent) {
     std::swap(to.row_stride, to.column_stride);
   }
   if (from.column_stride == 1 && to.column_stride == 1) {
+    if (from.row_stride == extent.columns && to.row_stride == extent.columns)
+      extent = {1, extent.rows * extent.columns};
     for (Index r = 0; r < extent.rows; ++r) {
       for_each_vector(extent.columns, [&](Index c, auto lanes)
                                           NETC_INLINED { lanes.write(lanes.read(from.row(r) + c), to.row(r) + c); });
     }
     return;
   }
+  if (from.column_stride == 0 && to.column_stride == 1) {
+    for (Index r = 0; r < extent.rows; ++r)
+      for_each_vector(extent.columns,
+                      [&](Index c, auto lanes) NETC_INLINED { lanes.write(splat(*from.row(r)), to.row(r) + c); });
+    return;
+  }
+  if (from.column_stride == 2 && to.column_stride == 1 && extent.columns >= 4)
+    return copy_every_other(from, to, extent);
 #if HWY_TARGET != HWY_SCALAR
   if (from.row_stride == 1 && to.column_stride == 1 && std::min(extent.rows, extent.columns) >= 4) {
     return transpose(from, to, extent);
@@ -113,4 +158,5 @@ void copy_plane(Source from, Destination to, Extent extent) {
 HWY_AFTER_NAMESPACE();
 
 NETC_EXPORT(interleave_each_row);
+NETC_EXPORT(repeat_each_column);
 NETC_EXPORT(copy_plane);

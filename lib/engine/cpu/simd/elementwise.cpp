@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/elementwise.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/exponential-inl.h"
+#include "cpu/simd/vector-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
@@ -27,26 +27,9 @@ HWY_INLINE void map(Source input, Destination output, Extent extent, const Formu
 
 HWY_INLINE Vec mix(Vec x, Vec y, float share) { return hn::MulAdd(splat(share), y, hn::Mul(splat(1 - share), x)); }
 
-// Near 0 the complement would lose the digits, so the series serves there.
-HWY_INLINE Vec fitted_erf(Vec x) {
-  const Vec series = hn::Mul(x, polynomial(hn::Mul(x, x), -0.026866171F, 0.11283792F, -0.37612639F, 1.1283792F));
-  return hn::IfThenElse(hn::Lt(hn::Abs(x), splat(0.25F)), series, hn::CopySign(hn::Sub(splat(1), erf_complement(hn::Abs(x))), x));
-}
-
-HWY_INLINE Vec gelu(Vec x) {
-  const Vec tail = hn::Mul(splat(0.5F), erf_complement(hn::Mul(hn::Abs(x), splat(std::numbers::sqrt2_v<float> / 2))));
-  return hn::Mul(x, hn::IfNegativeThenElse(x, tail, hn::Sub(splat(1), tail)));
-}
-
-// tanh(log(1 + e)) is n / (n + 2), where n = e * (e + 2).
-HWY_INLINE Vec mish(Vec x) {
-  const Vec e = power_of_two(hn::Mul(at_most(x, splat(20)), splat(kLog2E)));
-  const Vec n = hn::Mul(e, hn::Add(e, splat(2)));
-  return hn::Mul(x, hn::Div(n, hn::Add(n, splat(2))));
-}
-
 // For the rare functions, which take the standard library's.
-HWY_NOINLINE void map_singly(double (*function)(double, double), Source input, Source operand, Destination output, Extent extent) {
+HWY_NOINLINE void map_singly(double (*function)(double, double), Source input, Source operand, Destination output,
+                             Extent extent) {
   for (Index r = 0; r < extent.rows; ++r) {
     for (Index c = 0; c < extent.columns; ++c)
       output.row(r)[c] = static_cast<float>(function(input.row(r)[c], operand.row(r)[c * operand.column_stride]));
@@ -82,7 +65,8 @@ HWY_INLINE Vec within_domain(Vec x, float least, float most, const Formula& form
 
 void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
   const auto adjoins = [&](const auto& plane) { return plane.row_stride == extent.columns * plane.column_stride; };
-  if (adjoins(input) && adjoins(output) && (!step.has_operand() || adjoins(operand))) extent = {1, extent.rows * extent.columns};
+  if (adjoins(input) && adjoins(output) && (!step.has_operand() || adjoins(operand)))
+    extent = {1, extent.rows * extent.columns};
   const auto unary = [&](const auto& formula) NETC_INLINED {
     map(input, output, extent, [&](Vec x, Index, Index, auto) NETC_INLINED { return formula(x); });
   };
@@ -96,6 +80,13 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
   const Vec zero = hn::Zero(kTag);
   const Vec one = splat(1);
   switch (step.function) {
+    case Function::kSigmoid:
+    case Function::kSwish:
+    case Function::kHardSwish:
+    case Function::kErf:
+    case Function::kGelu:
+    case Function::kMish:
+      return simd::apply_gate(step, {Function::kLinear, 1}, input, output, extent);
     case Function::kLinear:
       return unary([&](Vec x) NETC_INLINED { return hn::MulAdd(alpha, x, beta); });
     case Function::kRelu:
@@ -105,16 +96,12 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
       return unary([&](Vec x) NETC_INLINED { return at_least(at_most(x, beta), alpha); });
     case Function::kAbs:
       return unary([](Vec x) NETC_INLINED { return hn::Abs(x); });
-    case Function::kSigmoid:
-      return unary([&](Vec x) NETC_INLINED { return times_sigmoid(one, x); });
     case Function::kTanh:
       return unary([](Vec x) NETC_INLINED { return fitted_tanh(x); });
     case Function::kElu:
       return unary([&](Vec x) NETC_INLINED {
         return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(splat(-100), x))), x);
       });
-    case Function::kSwish:
-      return unary([slope = step.alpha](Vec x) NETC_INLINED { return times_sigmoid(x, x, slope); });
     case Function::kSoftplus:
       return unary([&](Vec x) NETC_INLINED {
         return hn::Add(at_least(x, zero), hn::Log1p(kTag, exp_in_range(hn::Neg(hn::Abs(x)))));
@@ -148,18 +135,10 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
             x, 1 / most, most, [&](Vec v) NETC_INLINED { return hn::Exp(kTag, hn::Mul(alpha, hn::Log(kTag, v))); },
             [&](float v) { return std::pow(v, step.alpha); });
       });
-    case Function::kErf:
-      return unary([](Vec x) NETC_INLINED { return fitted_erf(x); });
-    case Function::kGelu:
-      return unary([](Vec x) NETC_INLINED { return gelu(x); });
-    case Function::kMish:
-      return unary([](Vec x) NETC_INLINED { return mish(x); });
     case Function::kSin:
       return map_singly([](double x, double) { return std::sin(x); }, input, input, output, extent);
     case Function::kCos:
       return map_singly([](double x, double) { return std::cos(x); }, input, input, output, extent);
-    case Function::kHardSwish:
-      return unary([&](Vec x) NETC_INLINED { return hn::Mul(x, at_least(at_most(hn::MulAdd(alpha, x, beta), one), zero)); });
     case Function::kFloor:
       return unary([](Vec x) NETC_INLINED { return hn::Floor(x); });
     case Function::kRound:
@@ -204,6 +183,8 @@ void scale_and_shift(Source input, const float* scale, const float* shift, float
 }
 
 void blend(Source first, Source second, float share, Destination output, Extent extent) {
+  const auto adjoins = [&](const auto& plane) { return plane.row_stride == extent.columns; };
+  if (adjoins(first) && adjoins(second) && adjoins(output)) extent = {1, extent.rows * extent.columns};
   map(first, output, extent,
       [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED { return mix(x, lanes.read(second.row(r) + c), share); });
 }

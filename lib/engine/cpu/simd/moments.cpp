@@ -37,7 +37,8 @@ HWY_INLINE Distances sum_distances(Index count, const Distance& distance) {
       odd.add(distance(i + 1));
     }
     if (i < end) even.add(distance(i++));
-    total = {hn::Add(total.sum, hn::Add(even.sum, odd.sum)), hn::Add(total.squares, hn::Add(even.squares, odd.squares))};
+    total = {hn::Add(total.sum, hn::Add(even.sum, odd.sum)),
+             hn::Add(total.squares, hn::Add(even.squares, odd.squares))};
   }
   return total;
 }
@@ -51,8 +52,10 @@ void standardize_each_row(Source input, float epsilon, Destination output, Exten
   for (Index r = 0; r < extent.rows; ++r) {
     const float* from = input.row(r);
     const auto distances_from = [&](float centre) NETC_INLINED {
-      Distances sums = sum_distances(whole, [&](Index i) NETC_INLINED { return hn::Sub(load(from + i * kLanes), splat(centre)); });
-      if (whole * kLanes < extent.columns) sums.add(rest.keep(hn::Sub(rest.read(from + whole * kLanes), splat(centre))));
+      Distances sums =
+          sum_distances(whole, [&](Index i) NETC_INLINED { return hn::Sub(load(from + i * kLanes), splat(centre)); });
+      if (whole * kLanes < extent.columns)
+        sums.add(rest.keep(hn::Sub(rest.read(from + whole * kLanes), splat(centre))));
       return sums;
     };
     const float guess = sum_of_lanes(distances_from(0).sum) * share;
@@ -71,7 +74,8 @@ void column_moments(Source input, Extent extent, float* means, float* squares) {
   const Vec share = splat(1 / static_cast<float>(extent.rows));
   for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
     const auto distances_from = [&](Vec centre) NETC_INLINED {
-      return sum_distances(extent.rows, [&](Index r) NETC_INLINED { return hn::Sub(lanes.read(input.row(r) + c), centre); });
+      return sum_distances(extent.rows,
+                           [&](Index r) NETC_INLINED { return hn::Sub(lanes.read(input.row(r) + c), centre); });
     };
     const Vec guess = hn::Mul(distances_from(hn::Zero(kTag)).sum, share);
     const Distances sums = distances_from(guess);

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "cpu/simd/normalize.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/simd/exponential-inl.h"
+#include "cpu/simd/bunch-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
@@ -26,15 +26,16 @@ HWY_INLINE float sum_of(const float* values, Index count, float centre = 0) {
 }
 
 HWY_INLINE float largest_of(const float* values, Index count) {
-  Vec largest = splat(values[0]);
-  Index i = 0;
-  for (; i + kLanes <= count; i += kLanes) largest = hn::Max(largest, load(values + i));
-  float result = hn::GetLane(hn::MaxOfLanes(kTag, largest));
-  for (; i < count; ++i) result = std::max(result, values[i]);
-  return result;
+  if (count < kLanes) return *std::max_element(values, values + count);
+  Vec largest = load(values + count - kLanes);  // It may overlap the one before it.
+  for (Index i = 0; i + kLanes < count; i += kLanes) largest = hn::Max(largest, load(values + i));
+  return hn::GetLane(hn::MaxOfLanes(kTag, largest));
 }
 
-HWY_INLINE Vec exp_below(Vec x, Vec largest) { return power_of_two(hn::Mul(hn::Sub(x, largest), splat(kLog2E))); }
+template <int kCount>
+HWY_INLINE Bunch<kCount> exp_of_negative(const Bunch<kCount>& x) {
+  return x.times(kLog2E).above(-127).power_of_two();
+}
 
 // Rows with zeros at both ends, for sums over a window of columns. All are filled before any is read, since a load that
 // straddles two recent stores would stall.
@@ -104,17 +105,21 @@ void sum_each_row(Source input, bool takes_mean, Destination output, Extent exte
   }
 }
 
+// Each pass takes all the rows, so that short ones do not wait for each other.
 void softmax_each_row(Source input, Destination output, Extent extent) {
   for (Index r = 0; r < extent.rows; ++r) {
     const float* from = input.row(r);
-    float* to = output.row(r);
     const Vec largest = splat(largest_of(from, extent.columns));
-    for_each_vector(extent.columns, [&](Index c, auto lanes) NETC_INLINED {
-      lanes.write(exp_below(lanes.read(from + c), largest), to + c);
-    });
-    const Vec total = splat(sum_of(to, extent.columns));
+    for_each_vector(extent.columns, [&, to = output.row(r)](Index c, auto lanes)
+                                        NETC_INLINED { lanes.write(hn::Sub(lanes.read(from + c), largest), to + c); });
+  }
+  map_bunches(output, output, output.row_stride == extent.columns ? Extent{1, extent.rows * extent.columns} : extent,
+              [](const Bunch<kBunch>& x) NETC_INLINED { return exp_of_negative(x); });
+  for (Index r = 0; r < extent.rows; ++r) {
+    float* to = output.row(r);
+    const Vec share = splat(1 / sum_of(to, extent.columns));
     for_each_vector(extent.columns,
-                    [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Div(lanes.read(to + c), total), to + c); });
+                    [&](Index c, auto lanes) NETC_INLINED { lanes.write(hn::Mul(lanes.read(to + c), share), to + c); });
   }
 }
 
@@ -124,7 +129,7 @@ void softmax_each_column(Source input, Destination output, Extent extent) {
     for (Index r = 1; r < extent.rows; ++r) largest = hn::Max(largest, lanes.read(input.row(r) + c));
     Vec total = hn::Zero(kTag);
     for (Index r = 0; r < extent.rows; ++r) {
-      const Vec power = exp_below(lanes.read(input.row(r) + c), largest);
+      const Vec power = exp_of_negative(Bunch<1>{hn::Sub(lanes.read(input.row(r) + c), largest)}).at[0];
       total = hn::Add(total, power);
       lanes.write(power, output.row(r) + c);
     }

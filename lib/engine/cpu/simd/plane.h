@@ -31,6 +31,9 @@ struct Extent {
 // With any strides; fastest where each side has a stride of 1.
 extern const Dispatched<void(Source from, Destination to, Extent extent)> copy_plane;
 
+// Gives each value `times` times in a row. Column strides are 1, and the extent is the output's.
+extern const Dispatched<void(Index times, Source input, Destination output, Extent extent)> repeat_each_column;
+
 // In the rest, column strides are 1, and the output may be the input.
 
 // Takes each row as `groups` runs, from 2 to 4 and each at least 4 long, and interleaves them. Never in place.
@@ -39,6 +42,17 @@ extern const Dispatched<void(Index groups, Source input, Destination output, Ext
 // The operand's column stride may also be 0.
 extern const Dispatched<void(const Step& step, Source input, Source operand, Destination output, Extent extent)>
     apply_step;
+
+// The sigmoid, erf, and the activations that multiply x by such a function.
+constexpr bool is_gate(Function function) {
+  using enum Function;
+  return function == kSigmoid || function == kSwish || function == kHardSwish || function == kErf ||
+         function == kGelu || function == kMish;
+}
+
+// One of those, and in the same pass a linear step.
+extern const Dispatched<void(const Step& step, const Step& then, Source input, Destination output, Extent extent)>
+    apply_gate;
 
 // max(lower, input * scale + shift), with a scale and a shift for each column.
 extern const Dispatched<void(Source input, const float* scale, const float* shift, float lower, Destination output,

@@ -77,7 +77,8 @@ void rank_each_column(Source input, Extent extent, Index k, bool lower_first, De
         best_row = hn::IfThenElse(wins, row, best_row);
       }
       lanes.write(best_value, values.row(rank) + column);
-      lanes.write(lower_first ? hn::Sub(splat(static_cast<float>(extent.rows - 1)), best_row) : best_row, rows.row(rank) + column);
+      lanes.write(lower_first ? hn::Sub(splat(static_cast<float>(extent.rows - 1)), best_row) : best_row,
+                  rows.row(rank) + column);
       last_key = best_key;
       last_row = best_row;
     }

@@ -9,9 +9,10 @@ namespace netc::cpu::simd {
 
 extern const Dispatched<reference::Scans()> box_scans;
 
-// The k largest values of each column, falling, and their rows. Ties go to the later row unless `lower_first`, and NaN ranks as infinity.
-// Column strides are 1.
-extern const Dispatched<void(Source input, Extent extent, Index k, bool lower_first, Destination values, Destination rows)>
+// The k largest values of each column, falling, and their rows. Ties go to the later row unless `lower_first`, and NaN
+// ranks as infinity. Column strides are 1.
+extern const Dispatched<void(Source input, Extent extent, Index k, bool lower_first, Destination values,
+                             Destination rows)>
     rank_each_column;
 
 // Where the taps of a run of windows lie in their plane.

@@ -88,7 +88,8 @@ bool lower(Planner& planner, const Node& node, const op::Resize& op) {
   const Graph& graph = planner.graph();
   Words samples;
   for (const int side : {0, 1}) {
-    for (const auto& [low, high, share] : reference::resize_samples(op, side, graph.shape(node.inputs[0])[2 + side], graph.shape(node.outputs[0])[2 + side]))
+    for (const auto& [low, high, share] : reference::resize_samples(op, side, graph.shape(node.inputs[0])[2 + side],
+                                                                    graph.shape(node.outputs[0])[2 + side]))
       samples.add(Words(low, high, share));
   }
   launch.with(planner.upload(samples.as_tensor()));

@@ -7,7 +7,8 @@ bool lower(Planner& planner, const Node& node, const op::TopK& op) {
   const Range axis{op.axis, op.axis + 1};
   const Operand x = as_three_axes(planner.plain(node.inputs[0]), axis);
   Launch launch = planner.start("top_k", 1);
-  launch.define("LOWER_FIRST", op.lower_first).reads("x", x)
+  launch.define("LOWER_FIRST", op.lower_first)
+      .reads("x", x)
       .writes("values", as_three_axes(planner.plain_output(node.outputs[0]), axis), Storage::kFloat)
       .writes("indices", as_three_axes(planner.plain_output(node.outputs[1]), axis), Storage::kFloat);
   planner.emit(std::move(launch), {x.layout.channels, x.layout.height, 1}, "top k");

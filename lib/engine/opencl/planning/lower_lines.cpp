@@ -63,7 +63,9 @@ bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
 }
 
 bool lower(Planner& planner, const Node& node, const op::Standardize& op) {
-  const auto lines_of = [&](const View& plain) { return around(plain, {op.axis, op.axis + op.count}).transposed({0, 2, 1}); };
+  const auto lines_of = [&](const View& plain) {
+    return around(plain, {op.axis, op.axis + op.count}).transposed({0, 2, 1});
+  };
   const View x = lines_of(planner.plain(node.inputs[0]));
   emit_lines(planner, *as_lines(x, lines_of(planner.plain_output(node.outputs[0]))), LineJob::kStandardize, op.epsilon);
   return true;

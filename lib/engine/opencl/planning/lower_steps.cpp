@@ -5,7 +5,9 @@ namespace {
 
 constexpr std::array<const char*, 3> kSlots = {"a", "b", "c"};
 
-bool is_slow_to_build(Function function) { return (function >= Function::kSigmoid && function <= Function::kCos) || function >= Function::kRemainder; }
+bool is_slow_to_build(Function function) {
+  return (function >= Function::kSigmoid && function <= Function::kCos) || function >= Function::kRemainder;
+}
 
 // How many of the steps one launch takes.
 std::size_t launch_length(std::span<const Step> steps, std::optional<Function>& slow) {
@@ -33,7 +35,8 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
     int number = 0;
     for (const std::string_view name : names(Function{})) launch.define(fmt::format("FUNCTION_{}", name), number++);
     launch.define("SLOW_FUNCTION", slow ? static_cast<int>(*slow) : -1).define("RUN", run).reads("x", value);
-    bool may_grow = slow == Function::kExp || slow == Function::kPow || slow == Function::kPower;  // Past the range of a half.
+    bool may_grow =
+        slow == Function::kExp || slow == Function::kPow || slow == Function::kPower;  // Past the range of a half.
     for (std::size_t i = 0; i < kSlots.size(); ++i) {
       const Step step = i < count ? rest[i] : Step{};
       const Operand& other = step.has_operand() ? *operand++ : value;

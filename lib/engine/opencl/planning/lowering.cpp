@@ -4,7 +4,8 @@ namespace netc::opencl {
 
 Program lower(const Graph& graph, Resources& resources) {
   Planner planner(graph, resources);
-  lower_nodes<op::Custom, op::DetectionOutput, op::Positions, op::PriorBox, op::Proposal, op::Sizes, op::SuppressBoxes, op::YoloOutput>(planner);
+  lower_nodes<op::Custom, op::DetectionOutput, op::Positions, op::PriorBox, op::Proposal, op::Sizes, op::SuppressBoxes,
+              op::YoloOutput>(planner);
   return std::move(planner).finish();
 }
 

@@ -7,7 +7,8 @@ namespace netc::onnx {
 namespace {
 
 Wire calculated(Arithmetic kind, Wire a, Wire b) {
-  constexpr auto kOperators = std::to_array<std::string_view>({"Add", "Mul", "Div", "Pow", "Min", "Max", "Greater", "Equal"});
+  constexpr auto kOperators =
+      std::to_array<std::string_view>({"Add", "Mul", "Div", "Pow", "Min", "Max", "Greater", "Equal"});
   if (kind == Arithmetic::kSingle) return a;
   if (kind == Arithmetic::kFloor) return call("Floor", {a});
   return to_floats(binary(kOperators[static_cast<int>(kind) - static_cast<int>(Arithmetic::kAdd)], a, b));
@@ -37,20 +38,24 @@ Wire formula_value(const Formula& formula, const Node& node, Mapping& m) {
 Wire formula_size(const Formula& formula, const Node& node, Mapping& m) {
   if (m.is_fixed(formula, node)) return m.network.integers({formula.size(m.graph.shapes(node.inputs), -1)});
   const Token& first = formula.tokens[0];
-  return formula.tokens.size() == 1 ? m.size(node.inputs[first.integer], first.axis) : to_integers(formula_value(formula, node, m));
+  return formula.tokens.size() == 1 ? m.size(node.inputs[first.integer], first.axis)
+                                    : to_integers(formula_value(formula, node, m));
 }
 
 std::vector<Term> formula_sizes(std::span<const Formula> formulas, const Node& node, Mapping& m) {
   return map_each(formulas, [&](const Formula& formula) { return Term(formula_size(formula, node, m)); });
 }
 
-Wires map(const op::Expand& op, const Node& node, Mapping& m) { return {expand(m.input(node), formula_sizes(op.formulas, node, m))}; }
+Wires map(const op::Expand& op, const Node& node, Mapping& m) {
+  return {expand(m.input(node), formula_sizes(op.formulas, node, m))};
+}
 
 Wires map(const op::Slice& op, const Node& node, Mapping& m) {
   const Wire first = formula_size(op.first, node, m);
   const Wire count = formula_size(op.count, node, m);
   if (op.step <= 0) return {gather(m.input(node), range(count) * op.step + first, op.axis)};
-  return {call("Slice", {m.input(node), first, first + count * op.step, m.network.integers({op.axis}), m.network.integers({op.step})})};
+  return {call("Slice", {m.input(node), first, first + count * op.step, m.network.integers({op.axis}),
+                         m.network.integers({op.step})})};
 }
 
 Wires map(const op::Sizes& op, const Node& node, Mapping& m) {

@@ -85,8 +85,11 @@ Wire pool_as_stated(const op::Pool& pool, const Node& node, Mapping& m) {
   require(!pool.mask, "ONNX cannot give the mask of such windows");
   const bool averages = pool.method == op::Pooling::kAverage;
   const Shape& ends = pool.pads_at_end();
-  std::vector<Attribute> window = {{"kernel_shape", pool.kernel}, {"strides", pool.strides}, {"ceil_mode", Index{pool.round_up}}};
-  window.push_back(pool.pad_rule == op::PadRule::kStated ? Attribute{"pads", Shape{pool.pads[0], pool.pads[1], ends[0], ends[1]}} : auto_pad(pool.pad_rule));
+  std::vector<Attribute> window = {
+      {"kernel_shape", pool.kernel}, {"strides", pool.strides}, {"ceil_mode", Index{pool.round_up}}};
+  window.push_back(pool.pad_rule == op::PadRule::kStated
+                       ? Attribute{"pads", Shape{pool.pads[0], pool.pads[1], ends[0], ends[1]}}
+                       : auto_pad(pool.pad_rule));
   if (averages) window.push_back({"count_include_pad", Index{pool.counts_pads}});
   return call(averages ? "AveragePool" : "MaxPool", {m.input(node)}, window);
 }
@@ -100,7 +103,8 @@ Wires pool_whole_plane(const op::Pool& op, Wire x, Mapping& m) {
 }  // namespace
 
 Wires map(const op::Pool& pool, const Node& node, Mapping& m) {
-  if (pool.bins == 0 && (!pool.end_pads.empty() || pool.pad_rule != op::PadRule::kStated || !pool.counts_pads)) return {pool_as_stated(pool, node, m)};
+  if (pool.bins == 0 && (!pool.end_pads.empty() || pool.pad_rule != op::PadRule::kStated || !pool.counts_pads))
+    return {pool_as_stated(pool, node, m)};
   const Shape& in = m.graph.shape(node.inputs[0]);
   const bool is_fixed = m.has_fixed_plane(node.inputs[0]);
   const op::Pool op = resolve_window(pool, in);

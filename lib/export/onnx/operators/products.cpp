@@ -40,10 +40,15 @@ Wires map_filter(std::string_view name, op::Filter op, const Node& node, Mapping
     pads.push_back(std::max<Index>(end, 0));
     added.push_back(pads.back() - end);
   }
-  std::vector<Attribute> attributes = {{"dilations", op.dilations}, {"group", op.groups}, {"kernel_shape", kernel},
-      op.pad_rule == op::PadRule::kStated ? Attribute{"pads", pads} : auto_pad(op.pad_rule), {"strides", op.strides}};
+  std::vector<Attribute> attributes = {
+      {"dilations", op.dilations},
+      {"group", op.groups},
+      {"kernel_shape", kernel},
+      op.pad_rule == op::PadRule::kStated ? Attribute{"pads", pads} : auto_pad(op.pad_rule),
+      {"strides", op.strides}};
   if (std::ranges::max(added) > 0) attributes.push_back({"output_padding", added});
-  const Wire y = m.named(call(name, with_weights(m.reshaped(node.inputs[0], as_images(in, spatial)), weights, node, m), attributes));
+  const Wire y = m.named(
+      call(name, with_weights(m.reshaped(node.inputs[0], as_images(in, spatial)), weights, node, m), attributes));
   return {map_epilogue(m.reshaped(y, as_images(out, spatial), out), node, m)};
 }
 
@@ -61,8 +66,10 @@ Wires lstm_step(Wire gates, Wire memory, Index size) {
 Wire gru_step(op::Cell cell, Wire gates, Wire hidden, Wire weights, Index size) {
   const Wires parts = split(gates, 1, Shape(gates_of(cell), size));
   const Wire reset = call("Sigmoid", {parts[1]});
-  const Wire sum = cell == op::Cell::kGru ? parts[2] + reset * parts[3]
-      : call("Gemm", {hidden * (reset - 1), slice(weights, 0, 2 * size, 3 * size), parts[2]}, {{"transB", 1}});
+  const Wire sum =
+      cell == op::Cell::kGru
+          ? parts[2] + reset * parts[3]
+          : call("Gemm", {hidden * (reset - 1), slice(weights, 0, 2 * size, 3 * size), parts[2]}, {{"transB", 1}});
   const Wire candidate = call("Tanh", {sum});
   const Wire update = call("Sigmoid", {parts[0]});
   return candidate + update * (hidden - candidate);
@@ -70,7 +77,9 @@ Wire gru_step(op::Cell cell, Wire gates, Wire hidden, Wire weights, Index size) 
 
 }  // namespace
 
-Wires map(const op::BatchMatMul& /*op*/, const Node& node, Mapping& m) { return {call("MatMul", {m.input(node), m.input(node, 1)})}; }
+Wires map(const op::BatchMatMul& /*op*/, const Node& node, Mapping& m) {
+  return {call("MatMul", {m.input(node), m.input(node, 1)})};
+}
 
 Wires map(const op::Conv& op, const Node& node, Mapping& m) { return map_filter("Conv", op, node, m); }
 
@@ -102,7 +111,9 @@ Wires map(const op::Recurrent& op, const Node& node, Mapping& m) {
     const Wire marker = now(markers);
     const Wire hidden = state[0] * marker;
     const Wire gates = call("Gemm", {hidden, m.input(node, 2), now(m.input(node))}, {{"transB", 1}});
-    Wires next = op.cell == op::Cell::kLstm ? lstm_step(gates, state[1] * marker, size) : op.cell == op::Cell::kTanh ? Wires{call("Tanh", {gates})} : Wires{gru_step(op.cell, gates, hidden, m.input(node, 2), size)};
+    Wires next = op.cell == op::Cell::kLstm   ? lstm_step(gates, state[1] * marker, size)
+                 : op.cell == op::Cell::kTanh ? Wires{call("Tanh", {gates})}
+                                              : Wires{gru_step(op.cell, gates, hidden, m.input(node, 2), size)};
     next.push_back(next.front());
     return next;
   });

@@ -12,16 +12,22 @@ Wire resized_side(const op::Resize& op, Index axis, const Node& node, Mapping& m
 }
 
 Wire resized_shape(const op::Resize& op, const Node& node, Mapping& m) {
-  return join(m.network, {m.size(node.inputs[0], 0), m.size(node.inputs[0], 1), resized_side(op, 2, node, m), resized_side(op, 3, node, m)});
+  return join(m.network, {m.size(node.inputs[0], 0), m.size(node.inputs[0], 1), resized_side(op, 2, node, m),
+                          resized_side(op, 3, node, m)});
 }
 
 Wire resize_by_coordinates(const op::Resize& op, const Node& node, Mapping& m) {
-  constexpr std::array kRules = {"", "asymmetric", "half_pixel", "pytorch_half_pixel", "tf_half_pixel_for_nn", "align_corners"};
+  constexpr std::array kRules = {
+      "", "asymmetric", "half_pixel", "pytorch_half_pixel", "tf_half_pixel_for_nn", "align_corners"};
   constexpr std::array kRoundings = {"floor", "ceil", "round_prefer_floor", "round_prefer_ceil"};
-  const Wires inputs = op.factors.empty() ? Wires{m.input(node), {}, {}, resized_shape(op, node, m)}
-      : Wires{m.input(node), {}, m.network.constant(Tensor({4}, {1, 1, op.factors[0], op.factors[1]}))};
-  return call("Resize", inputs, {{"coordinate_transformation_mode", kRules[static_cast<std::size_t>(op.coordinates)]},
-      {"mode", op.sampling == op::Sampling::kNearest ? "nearest" : "linear"}, {"nearest_mode", kRoundings[static_cast<std::size_t>(op.rounding)]}});
+  const Wires inputs =
+      op.factors.empty()
+          ? Wires{m.input(node), {}, {}, resized_shape(op, node, m)}
+          : Wires{m.input(node), {}, m.network.constant(Tensor({4}, {1, 1, op.factors[0], op.factors[1]}))};
+  return call("Resize", inputs,
+              {{"coordinate_transformation_mode", kRules[static_cast<std::size_t>(op.coordinates)]},
+               {"mode", op.sampling == op::Sampling::kNearest ? "nearest" : "linear"},
+               {"nearest_mode", kRoundings[static_cast<std::size_t>(op.rounding)]}});
 }
 
 // Whether no two values of a plane can have the same position.

@@ -31,8 +31,9 @@ Wires map(const op::Softmax& op, const Node& node, Mapping& m) {
 Wires map(const op::Reduce& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
   if (op.axes.empty()) return {x};
-  return {op.method == op::Reduction::kSum ? sum(x, op.axes, op.keep_axes)
-                                           : reduce(op.method == op::Reduction::kMean ? "ReduceMean" : "ReduceMax", x, op.axes, op.keep_axes)};
+  return {op.method == op::Reduction::kSum
+              ? sum(x, op.axes, op.keep_axes)
+              : reduce(op.method == op::Reduction::kMean ? "ReduceMean" : "ReduceMax", x, op.axes, op.keep_axes)};
 }
 
 Wires map(const op::Standardize& op, const Node& node, Mapping& m) {
@@ -43,8 +44,10 @@ Wires map(const op::Standardize& op, const Node& node, Mapping& m) {
 
 Wires map(const op::SuppressBoxes& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
-  return {to_floats(m.named(call("NonMaxSuppression", {x, m.input(node, 1), m.network.integers({op.most}), Term(op.overlap).like(x), Term(op.threshold).like(x)},
-      {{"center_point_box", Index{op.centred}}})))};
+  return {to_floats(m.named(
+      call("NonMaxSuppression",
+           {x, m.input(node, 1), m.network.integers({op.most}), Term(op.overlap).like(x), Term(op.threshold).like(x)},
+           {{"center_point_box", Index{op.centred}}})))};
 }
 
 // In ONNX, ties go to the lower index.

@@ -13,12 +13,16 @@ void plain(Call& call) {
   call.give(call.apply(call.input(), kFunction));
 }
 
-ValueId hard_sigmoid(Call& call, ValueId x, float alpha, float beta) { return call.apply(call.linear(x, alpha, beta), Function::kClip, 0, 1); }
+ValueId hard_sigmoid(Call& call, ValueId x, float alpha, float beta) {
+  return call.apply(call.linear(x, alpha, beta), Function::kClip, 0, 1);
+}
 
 void clip(Call& call) {
   constexpr float kMost = std::numeric_limits<float>::max();
   ValueId x = call.input();
-  const auto is_number = [&](Index input) { return !call.has(input) || (call.is_known(input) && std::ranges::all_of(call.numbers(input), &Size::is_fixed)); };
+  const auto is_number = [&](Index input) {
+    return !call.has(input) || (call.is_known(input) && std::ranges::all_of(call.numbers(input), &Size::is_fixed));
+  };
   if (is_number(1) && is_number(2)) {
     const auto upper = static_cast<float>(call.number(2, call.real("max", kMost)));
     const auto lower = static_cast<float>(call.number(1, call.real("min", -kMost)));
@@ -38,7 +42,8 @@ void gelu_by_rule(Call& call) {
 
 void celu(Call& call) {
   const float alpha = call.real("alpha", 1);
-  const ValueId below = call.apply(call.linear(call.apply(call.input(), Function::kClip, -HUGE_VALF, 0), 1 / alpha), Function::kElu, alpha);
+  const ValueId below = call.apply(call.linear(call.apply(call.input(), Function::kClip, -HUGE_VALF, 0), 1 / alpha),
+                                   Function::kElu, alpha);
   require(alpha > 0, "its alpha must be positive");
   call.give(call.add(below, call.apply(call.input(), Function::kRelu)));
 }
@@ -50,7 +55,8 @@ void sign(Call& call) {
 
 void floor_rule(Call& call) {
   const auto& parts = call.operand().quotient_of;
-  call.give(parts ? whole_quotient(call, parts->first, parts->second, true) : call.apply(call.input(), Function::kFloor));
+  call.give(parts ? whole_quotient(call, parts->first, parts->second, true)
+                  : call.apply(call.input(), Function::kFloor));
 }
 
 void image_scaler(Call& call) {
@@ -95,7 +101,10 @@ Rules activation_rules() {
       {"Reciprocal", [](Call& c) { c.give(c.power(c.input(), -1)); }},
       {"Relu", plain<kRelu>},
       {"Round", plain<kRound>},
-      {"Selu", [](Call& c) { c.give(c.linear(c.apply(c.input(), kElu, c.real("alpha", 1.6732632F)), c.real("gamma", 1.050701F))); }},
+      {"Selu",
+       [](Call& c) {
+         c.give(c.linear(c.apply(c.input(), kElu, c.real("alpha", 1.6732632F)), c.real("gamma", 1.050701F)));
+       }},
       {"Sigmoid", plain<kSigmoid>},
       {"Sign", sign},
       {"Sin", plain<kSin>},
@@ -104,7 +113,8 @@ Rules activation_rules() {
       {"Sqrt", [](Call& c) { c.give(c.power(c.input(), 0.5F)); }},
       {"Swish", [](Call& c) { c.give(c.apply(c.input(), kSwish, c.real("alpha", 1))); }},
       {"Tanh", plain<kTanh>},
-      {"ThresholdedRelu", [](Call& c) { c.give(c.combine(c.input(), kMask, c.apply(c.input(), kThreshold, c.real("alpha", 1)))); }},
+      {"ThresholdedRelu",
+       [](Call& c) { c.give(c.combine(c.input(), kMask, c.apply(c.input(), kThreshold, c.real("alpha", 1)))); }},
   };
 }
 

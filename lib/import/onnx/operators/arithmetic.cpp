@@ -11,19 +11,29 @@ namespace {
 constexpr ElementType kBool = ElementType::kBool;
 
 // The least and the most of each ElementType, as far as float32 holds integers.
-constexpr auto kRanges = std::to_array<std::pair<double, double>>(
-    {{-HUGE_VAL, HUGE_VAL}, {0, 1}, {-128, 127}, {0, 255}, {-32768, 32767}, {0, 65535}, {-HUGE_VAL, HUGE_VAL}, {0, HUGE_VAL}, {-HUGE_VAL, HUGE_VAL}, {0, HUGE_VAL}});
+constexpr auto kRanges = std::to_array<std::pair<double, double>>({{-HUGE_VAL, HUGE_VAL},
+                                                                   {0, 1},
+                                                                   {-128, 127},
+                                                                   {0, 255},
+                                                                   {-32768, 32767},
+                                                                   {0, 65535},
+                                                                   {-HUGE_VAL, HUGE_VAL},
+                                                                   {0, HUGE_VAL},
+                                                                   {-HUGE_VAL, HUGE_VAL},
+                                                                   {0, HUGE_VAL}});
 
 // Nothing here wraps around.
 void require_wide(Call& call) {
   const auto [least, most] = kRanges[static_cast<std::size_t>(call.operand().type)];
-  require(least < 0 && most > kMaxExactInteger, "arithmetic on narrow or unsigned integers is not supported; cast them to float first");
+  require(least < 0 && most > kMaxExactInteger,
+          "arithmetic on narrow or unsigned integers is not supported; cast them to float first");
 }
 
 template <int kSign>
 void add(Call& call) {
   require_wide(call);
-  call.give(call.binary(call.input(), Function::kAdd, call.input(1), kSign), {}, call.operand(0).largest + call.operand(1).largest);
+  call.give(call.binary(call.input(), Function::kAdd, call.input(1), kSign), {},
+            call.operand(0).largest + call.operand(1).largest);
 }
 
 void multiply(Call& call) {
@@ -34,7 +44,9 @@ void multiply(Call& call) {
 void divide(Call& call) {
   const ValueId x = call.input();
   const ValueId y = call.input(1);
-  if (call.is_integer()) return call.give(whole_quotient(call, x, y, false), {}, call.operand().largest / std::max(std::abs(call.lone_value(y).value_or(1)), 1.0F));
+  if (call.is_integer())
+    return call.give(whole_quotient(call, x, y, false), {},
+                     call.operand().largest / std::max(std::abs(call.lone_value(y).value_or(1)), 1.0F));
   call.give(Operand{.value = call.binary(x, Function::kDiv, y), .quotient_of = std::pair(x, y)});
 }
 
@@ -59,22 +71,26 @@ void cast_to(Call& call, ElementType type) {
   if (from.type == type) return call.give(from);
   const ValueId x = call.input();
   if (type == kBool) return call.give(call.linear(call.binary(x, Function::kEqual, call.scalar(0)), -1, 1), type);
-  if (from.quotient_of) return call.give(whole_quotient(call, from.quotient_of->first, from.quotient_of->second, false), type);
+  if (from.quotient_of)
+    return call.give(whole_quotient(call, from.quotient_of->first, from.quotient_of->second, false), type);
   if (!call.is_integer()) return call.give(call.truncate(x), type);
-  require(from.largest <= kRanges[static_cast<std::size_t>(type)].second, "its values may not fit the type that it casts to");
+  require(from.largest <= kRanges[static_cast<std::size_t>(type)].second,
+          "its values may not fit the type that it casts to");
   call.give(x, type);
 }
 
 // The same operators on sizes. Each gets one number from each input.
 struct SizeRule {
   std::string_view type;
-  std::size_t inputs;
+  Index inputs;
   Size (*calculate)(const Sizes&);
   bool gives_bool = false;
 };
 
 Size is_equal(const Size& a, const Size& b) { return Size::apply(Arithmetic::kEqual, a, b); }
-Size toward_zero(const Size& x) { return floor_of(larger(x, 0)) - (x.may_be_negative() ? floor_of(larger(0 - x, 0)) : 0); }
+Size toward_zero(const Size& x) {
+  return floor_of(larger(x, 0)) - (x.may_be_negative() ? floor_of(larger(0 - x, 0)) : 0);
+}
 
 Size either(const Sizes& x) {
   if (x[0].is_fixed()) return x[0] == 0 ? x[2] : x[1];
@@ -118,27 +134,30 @@ ValueId remainder_of(Call& call, ValueId x, ValueId y, bool has_sign_of_y) {
 }
 
 ValueId whole_quotient(Call& call, ValueId x, ValueId y, bool rounds_down) {
-  return call.apply(call.binary(call.minus(x, remainder_of(call, x, y, rounds_down)), Function::kDiv, y), Function::kRound);
+  return call.apply(call.binary(call.minus(x, remainder_of(call, x, y, rounds_down)), Function::kDiv, y),
+                    Function::kRound);
 }
 
 bool calculate_sizes(Call& call) {
   constexpr Index kMostNumbers = 64;
-  const auto* rule = std::ranges::find(kSizeRules, call.source().type, &SizeRule::type);
-  if (rule == kSizeRules.end() || std::cmp_not_equal(rule->inputs, call.input_count())) return false;
+  const bool casts_alike = call.source().type == "CastLike";
+  const auto* rule = std::ranges::find(kSizeRules, casts_alike ? "Cast" : call.source().type, &SizeRule::type);
+  if (rule == kSizeRules.end() || rule->inputs + (casts_alike ? 1 : 0) != call.input_count()) return false;
   Sizes shape;
-  for (Index i = 0; i < call.input_count(); ++i) {
+  for (Index i = 0; i < rule->inputs; ++i) {
     if (!call.is_known(i)) return false;
     shape = call.broadcast_sizes(shape, call.sizes(call.operand(i).value));
   }
-  if (call.net().present_value(product_of(shape)) > kMostNumbers || (rule->type == "Mod" && call.flag("fmod"))) return false;
+  if (call.net().present_value(product_of(shape)) > kMostNumbers || (rule->type == "Mod" && call.flag("fmod")))
+    return false;
   ElementType type = rule->gives_bool ? kBool : call.operand(rule->type == "Where" ? 1 : 0).type;
   if (rule->type == "Cast") {
     call.pass_over({"saturate", "round_mode"});
-    type = element_type(call.integer("to"));
+    type = casts_alike ? call.operand(1).type : element_type(call.integer("to"));
   }
   std::vector<Sizes> inputs;
   Operand spread;
-  for (Index i = 0; i < call.input_count(); ++i) {
+  for (Index i = 0; i < rule->inputs; ++i) {
     spread = call.operand(i);
     spread.value = call.expand(spread.value, shape);
     inputs.push_back(numbers_of(call.net(), spread));
@@ -175,7 +194,8 @@ Rules arithmetic_rules() {
       {"Max", [](Call& c) { c.give(over_all_inputs<kMax>(c)); }},
       {"Mean", [](Call& c) { c.give(c.linear(over_all_inputs<kAdd>(c), 1 / static_cast<float>(c.input_count()))); }},
       {"Min", [](Call& c) { c.give(over_all_inputs<kMin>(c)); }},
-      {"Mod", [](Call& c) { c.give(remainder_of(c, c.input(), c.input(1), !c.flag("fmod")), {}, c.operand(1).largest); }},
+      {"Mod",
+       [](Call& c) { c.give(remainder_of(c, c.input(), c.input(1), !c.flag("fmod")), {}, c.operand(1).largest); }},
       {"Mul", multiply},
       {"Not", [](Call& c) { c.give(c.linear(c.input(), -1, 1)); }},
       {"Or", [](Call& c) { c.give(over_all_inputs<kMax>(c)); }},

@@ -7,20 +7,24 @@ namespace netc::onnx_import {
 namespace {
 
 void constant(Call& call) {
-  if (const Attribute* value = call.attribute("value")) return call.give(operand_of(call.net(), call.tensors().read(value->tensor)));
+  if (const Attribute* value = call.attribute("value"))
+    return call.give(operand_of(call.net(), call.tensors().read(value->tensor)));
   for (const std::string_view name : {"value_float", "value_floats", "value_int", "value_ints"}) {
     const Attribute* value = call.attribute(name);
     if (value == nullptr) continue;
     const bool is_real = name.starts_with("value_f");
-    const Sizes numbers = is_real ? Sizes(value->reals.begin(), value->reals.end()) : Sizes(value->integers.begin(), value->integers.end());
+    const Sizes numbers = is_real ? Sizes(value->reals.begin(), value->reals.end())
+                                  : Sizes(value->integers.begin(), value->integers.end());
     require(name.ends_with('s') || numbers.size() == 1, "its attribute '{}' is of the wrong type", name);
-    return call.give(operand_of(call.net(), name.ends_with('s') ? Shape{std::ssize(numbers)} : Shape{}, numbers, is_real ? ElementType::kFloat32 : ElementType::kInt64));
+    return call.give(operand_of(call.net(), name.ends_with('s') ? Shape{std::ssize(numbers)} : Shape{}, numbers,
+                                is_real ? ElementType::kFloat32 : ElementType::kInt64));
   }
 }
 
 void constant_of_shape(Call& call) {
   const Attribute* value = call.attribute("value");
-  Operand result = value != nullptr ? operand_of(call.net(), call.tensors().read(value->tensor)) : Operand{call.scalar(0)};
+  Operand result =
+      value != nullptr ? operand_of(call.net(), call.tensors().read(value->tensor)) : Operand{call.scalar(0)};
   result.value = call.expand(call.reshape_to(value_of(call, result), {}), call.numbers(0));
   call.give(result.value, result.type, result.largest);
 }
@@ -54,7 +58,8 @@ Rules constant_rules() {
       {"ConstantOfShape", constant_of_shape},
       {"Range", range},
       {"Shape", shape},
-      {"Size", [](Call& c) { c.give(operand_of(c.net(), {}, {product_of(c.sizes(c.operand().value))}, ElementType::kInt64)); }},
+      {"Size",
+       [](Call& c) { c.give(operand_of(c.net(), {}, {product_of(c.sizes(c.operand().value))}, ElementType::kInt64)); }},
   };
 }
 

@@ -26,9 +26,12 @@ std::optional<ValueId> gather_as_slice(Call& call, ValueId x, Index axis) {
   if (numbers.empty() || !step || *step == 0 || std::abs(*step) > kMaxElements) return {};
   const bool is_from_end = call.net().present_value(numbers[0]) < 0;
   for (std::size_t i = 0; i < numbers.size(); ++i) {
-    if (numbers[i] != numbers[0] + *step * static_cast<double>(i) || (call.net().present_value(numbers[i]) < 0) != is_from_end) return {};
+    if (numbers[i] != numbers[0] + *step * static_cast<double>(i) ||
+        (call.net().present_value(numbers[i]) < 0) != is_from_end)
+      return {};
   }
-  const ValueId part = call.slice(x, axis, is_from_end ? numbers[0] + call.length(x, axis) : numbers[0], numbers.size(), static_cast<Index>(*step));
+  const ValueId part = call.slice(x, axis, is_from_end ? numbers[0] + call.length(x, axis) : numbers[0], numbers.size(),
+                                  static_cast<Index>(*step));
   Sizes result = call.sizes(part);
   if (call.rank(indices) == 0) result.erase(result.begin() + axis);
   return call.reshape_to(part, result);
@@ -38,7 +41,8 @@ void gather(Call& call) {
   const ValueId x = call.input();
   const Index axis = call.axis(x, call.integer("axis", 0));
   const std::optional<ValueId> part = gather_as_slice(call, x, axis);
-  call.give(part ? *part : call.node(op::Gather{axis}, {x, from_front(call, call.input(1), call.length(x, axis))}), {}, call.operand().largest);
+  call.give(part ? *part : call.node(op::Gather{axis}, {x, from_front(call, call.input(1), call.length(x, axis))}), {},
+            call.operand().largest);
 }
 
 // `coordinates` has a blob of indices for each of the leading axes. Gives their positions when those axes are joined.
@@ -46,7 +50,8 @@ ValueId joined_indices(Call& call, const Values& coordinates, const Sizes& sizes
   // A size that is used as a value is checked to be exact, at every input size.
   const ValueId none = call.linear(call.scalar_of(product_of(sizes, 0, std::ssize(coordinates))), 0);
   ValueId joined = call.plus(coordinates[0], none);
-  for (std::size_t i = 1; i < coordinates.size(); ++i) joined = call.plus(call.times(joined, call.scalar_of(sizes[i])), coordinates[i]);
+  for (std::size_t i = 1; i < coordinates.size(); ++i)
+    joined = call.plus(call.times(joined, call.scalar_of(sizes[i])), coordinates[i]);
   return joined;
 }
 
@@ -59,7 +64,8 @@ ValueId join_leading_axes(Call& call, ValueId x, Index count) {
 
 void gather_at(Call& call, const Values& coordinates) {
   const ValueId rows = join_leading_axes(call, call.input(), std::ssize(coordinates));
-  call.give(call.node(op::Gather{0}, {rows, joined_indices(call, coordinates, call.sizes(call.input()))}), {}, call.operand().largest);
+  call.give(call.node(op::Gather{0}, {rows, joined_indices(call, coordinates, call.sizes(call.input()))}), {},
+            call.operand().largest);
 }
 
 void gather_elements(Call& call) {
@@ -67,21 +73,25 @@ void gather_elements(Call& call) {
   const Index chosen = call.axis(call.input(), call.integer("axis", 0));
   require(call.rank(indices) == call.rank(call.input()), "its inputs differ in rank");
   gather_at(call, map_each(axis_range(0, call.rank(indices)), [&](Index axis) {
-    return axis == chosen ? from_front(call, indices, call.length(call.input(), axis)) : call.node(op::Positions{axis}, {indices});
-  }));
+              return axis == chosen ? from_front(call, indices, call.length(call.input(), axis))
+                                    : call.node(op::Positions{axis}, {indices});
+            }));
 }
 
 // The last axis of input 1 has indices into the first input, after so many axes that the two share.
 Values tuple_coordinates(Call& call, Index shared) {
   const ValueId tuples = call.input(1);
   const Index depth = call.fixed_length(tuples, -1);
-  require(shared >= 0 && shared < call.rank(tuples) && depth >= 1 && shared + depth <= call.rank(call.input()), "its indices do not suit its input");
+  require(shared >= 0 && shared < call.rank(tuples) && depth >= 1 && shared + depth <= call.rank(call.input()),
+          "its indices do not suit its input");
   Sizes each = call.sizes(tuples);
   each.pop_back();
   Values coordinates;
   for (Index i = 0; i < depth; ++i)
-    coordinates.push_back(from_front(call, call.reshape_to(call.slice(tuples, std::ssize(each), i, 1), each), call.length(call.input(), shared + i)));
-  for (Index axis = 0; axis < shared; ++axis) coordinates.insert(coordinates.begin() + axis, call.node(op::Positions{axis}, {coordinates.back()}));
+    coordinates.push_back(from_front(call, call.reshape_to(call.slice(tuples, std::ssize(each), i, 1), each),
+                                     call.length(call.input(), shared + i)));
+  for (Index axis = 0; axis < shared; ++axis)
+    coordinates.insert(coordinates.begin() + axis, call.node(op::Positions{axis}, {coordinates.back()}));
   return coordinates;
 }
 
@@ -96,8 +106,10 @@ void scatter_rows(Call& call) {
   const Size total = std::exchange(update_sizes[0], count);
   const Index most = call.fixed_length(rows, 0);
   const auto as_plane = [&](ValueId vector) { return call.reshape_to(vector, {1, 1, 1, count}); };
-  const ValueId sources = call.plus(call.counting(count), call.linear(call.scalar_of(total + count), 0, static_cast<float>(most)));
-  const ValueId updated = call.sized_node(op::Scatter{{1, most}}, {as_plane(sources), as_plane(places)}, {1, 1, 1, total});
+  const ValueId sources =
+      call.plus(call.counting(count), call.linear(call.scalar_of(total + count), 0, static_cast<float>(most)));
+  const ValueId updated =
+      call.sized_node(op::Scatter{{1, most}}, {as_plane(sources), as_plane(places)}, {1, 1, 1, total});
   const ValueId chosen = call.binary(call.reshape_to(updated, {total}), Function::kMax, call.counting(total));
   const ValueId both = call.concat({rows, call.reshape_to(call.input(2), update_sizes)}, 0);
   call.give(call.reshape_to(call.node(op::Gather{0}, {both, chosen}), call.sizes(call.input())));
@@ -147,8 +159,10 @@ void non_zero(Call& call) {
 }
 
 void suppress_boxes(Call& call) {
-  const op::SuppressBoxes op{static_cast<Index>(std::fmin(std::fmax(call.number(2, 0), 0), kMaxElements)), static_cast<float>(call.number(3, 0)),
-      static_cast<float>(call.number(4, -std::numeric_limits<double>::infinity())), call.flag("center_point_box")};
+  const op::SuppressBoxes op{static_cast<Index>(std::fmin(std::fmax(call.number(2, 0), 0), kMaxElements)),
+                             static_cast<float>(call.number(3, 0)),
+                             static_cast<float>(call.number(4, -std::numeric_limits<double>::infinity())),
+                             call.flag("center_point_box")};
   const ValueId rows = call.node(op, {call.input(0), call.input(1)});
   call.give(rows, kIndexType, std::ranges::max(call.shape(call.input(1))));
 }

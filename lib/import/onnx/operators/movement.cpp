@@ -48,7 +48,8 @@ void squeeze(Call& call) {
   const Shape axes = resolve_axes(call.integers("axes", Index{1}), std::ssize(old));
   Sizes target;
   for (Index axis = 0; axis < std::ssize(old); ++axis) {
-    require(!axes.empty() || old[axis].is_fixed() || call.size(call.input(), axis) != 1, "whether it drops axis {} depends on a free size; export the model with fixed sizes", axis);
+    require(!axes.empty() || old[axis].is_fixed() || call.size(call.input(), axis) != 1,
+            "whether it drops axis {} depends on a free size; export the model with fixed sizes", axis);
     if (axes.empty() ? old[axis] != 1 : std::ranges::count(axes, axis) == 0) target.push_back(old[axis]);
   }
   call.give(call.reshape_to(call.input(), target));
@@ -87,7 +88,8 @@ void split(Call& call) {
   const Index count = call.integer("num_outputs", std::ssize(call.source().outputs));
   const Shape stated = call.integers("split");
   Sizes parts = call.has(1) ? call.numbers(1) : Sizes(stated.begin(), stated.end());
-  require(count == std::ssize(call.source().outputs) && (parts.empty() || std::ssize(parts) == count), "it needs one output for each part");
+  require(count == std::ssize(call.source().outputs) && (parts.empty() || std::ssize(parts) == count),
+          "it needs one output for each part");
   if (parts.empty()) {
     parts.assign(count, quotient_up(whole, count));
     parts.back() = whole - parts[0] * (count - 1);
@@ -97,7 +99,8 @@ void split(Call& call) {
     call.give(call.slice(x, axis, first, part));
     first = first + part;
   }
-  require(call.net().present_value(first - whole) == 0, "its parts do not add up to the size of its input, {}", call.size(x, axis));
+  require(call.net().present_value(first - whole) == 0, "its parts do not add up to the size of its input, {}",
+          call.size(x, axis));
 }
 
 // Counted from the front of an axis, and held between `least` and `most`.
@@ -119,7 +122,8 @@ void slice(Call& call) {
   Shape axes = resolve_axes(call.integers("axes", Index{3}), call.rank(x));
   if (axes.empty()) axes = axis_range(0, std::ssize(starts));
   const Shape steps = call.has(4) ? call.integers(4) : Shape(starts.size(), 1);
-  require(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(), "its lists differ in length");
+  require(ends.size() == starts.size() && axes.size() == starts.size() && steps.size() == starts.size(),
+          "its lists differ in length");
   for (std::size_t i = 0; i < starts.size(); ++i) {
     const Index step = std::clamp(steps[i], -kMaxElements, kMaxElements);
     require(step != 0, "its step is 0");
@@ -140,7 +144,8 @@ void crop(Call& call) {
   require(border.size() == 4 && (size.empty() || size.size() == 2), "it needs four borders, and two sizes or none");
   const auto along = [&](ValueId image, Index side) {
     const Index first = border[1 - side];
-    return call.slice(image, 2 + side, first, size.empty() ? call.length(image, 2 + side) - first - border[3 - side] : size[side]);
+    return call.slice(image, 2 + side, first,
+                      size.empty() ? call.length(image, 2 + side) - first - border[3 - side] : size[side]);
   };
   call.length(x, 3);  // It must be there.
   call.give(along(along(x, 0), 1));
@@ -171,13 +176,17 @@ void pad(Call& call) {
   const Shape axes = call.has(3) ? resolve_axes(call.integers(3), rank) : axis_range(0, rank);
   require(given.size() == 2 * axes.size(), "it needs two pads for each axis");
   Sizes amounts(2 * rank, 0);
-  for (std::size_t i = 0; i < given.size(); ++i) amounts[axes[i % axes.size()] + (i < axes.size() ? 0 : rank)] = given[i];
+  for (std::size_t i = 0; i < given.size(); ++i)
+    amounts[axes[i % axes.size()] + (i < axes.size() ? 0 : rank)] = given[i];
   const auto value = static_cast<float>(call.number(2, call.real("value", 0)));
   const Index mode = call.choice("mode", {"constant", "reflect", "edge", "wrap"});
   if (mode < 3) return call.give(call.pad(x, amounts, static_cast<op::Padding>(mode), value));
+  x = call.pad(x, map_each(amounts, [](const Size& amount) { return smaller(amount, 0); }));
+  for (Size& amount : amounts) amount = larger(amount, 0);
   for (const Index axis : axes) {
     Values parts{x};
-    if (amounts[axis] != 0) parts.insert(parts.begin(), call.slice(x, axis, call.length(x, axis) - amounts[axis], amounts[axis]));
+    if (amounts[axis] != 0)
+      parts.insert(parts.begin(), call.slice(x, axis, call.length(x, axis) - amounts[axis], amounts[axis]));
     if (amounts[rank + axis] != 0) parts.push_back(call.slice(x, axis, 0, amounts[rank + axis]));
     x = call.concat(parts, axis);
   }
@@ -196,8 +205,10 @@ void move_blocks(Call& call) {
   const Sizes in_space{items, channels, height, block, width, block};
   const Shape to_depth = call.choice("mode", {"DCR", "CRD"}) == 0 ? Shape{0, 3, 5, 1, 2, 4} : Shape{0, 1, 3, 5, 2, 4};
   const Sizes in_depth = map_each(to_depth, [&](Index axis) { return in_space[axis]; });
-  const ValueId moved = call.transpose(call.reshape_to(call.input(), kToSpace ? in_depth : in_space), kToSpace ? inverse_of(to_depth) : to_depth);
-  call.give(call.reshape_to(moved, kToSpace ? Sizes{items, channels, height * block, width * block} : Sizes{items, channels * (block * block), height, width}));
+  const ValueId moved = call.transpose(call.reshape_to(call.input(), kToSpace ? in_depth : in_space),
+                                       kToSpace ? inverse_of(to_depth) : to_depth);
+  call.give(call.reshape_to(moved, kToSpace ? Sizes{items, channels, height * block, width * block}
+                                            : Sizes{items, channels * (block * block), height, width}));
 }
 
 }  // namespace

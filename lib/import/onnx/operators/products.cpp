@@ -6,10 +6,9 @@
 namespace netc::onnx_import {
 namespace {
 
-void mat_mul(Call& call) {
+// As in NumPy, either may be a vector.
+ValueId product_of_any_rank(Call& call, ValueId a, ValueId b) {
   require(!call.is_integer(), "products of integers are not supported; cast them to float first");
-  ValueId a = call.input(0);
-  ValueId b = call.input(1);
   const bool is_row = call.rank(a) == 1;
   const bool is_column = call.rank(b) == 1;
   if (is_row) a = call.with_rank(a, 2);
@@ -18,18 +17,22 @@ void mat_mul(Call& call) {
   Sizes result = call.sizes(y);
   if (is_row) result.erase(result.end() - 2);
   if (is_column) result.pop_back();
-  call.give(call.reshape_to(y, result));
+  return call.reshape_to(y, result);
 }
 
 void gemm(Call& call) {
   const auto matrix = [&](Index input, std::string_view flag) {
-    require(call.rank(call.input(input)) == 2, "its input {} is no matrix", to_string(call.shape(call.input(input))));
-    return call.flag(flag) ? call.transpose(call.input(input), {1, 0}) : call.input(input);
+    const ValueId x = call.input(input);
+    Shape order = axis_range(0, call.rank(x));
+    if (!call.flag(flag) || order.size() < 2) return x;
+    std::swap(order.end()[-1], order.end()[-2]);
+    return call.transpose(x, order);
   };
   const ValueId a = matrix(0, "transA");
-  const ValueId y = call.linear(matrix_product(call, a, matrix(1, "transB")), call.real("alpha", 1));
+  const ValueId y = call.linear(product_of_any_rank(call, a, matrix(1, "transB")), call.real("alpha", 1));
   const float beta = call.real("beta", 1);
-  call.give(call.has(2) ? call.plus(y, call.linear(call.input(2), beta)) : y);
+  const ValueId term = call.has(2) ? call.input(2) : -1;
+  call.give(term >= 0 && beta != 0 ? call.plus(y, call.linear(term, beta)) : y);
 }
 
 // A blob with a letter for each axis.
@@ -57,8 +60,11 @@ struct Lettered {
 };
 
 // The letters of `from` for which each test holds: being in `one`, and being in `other`.
-std::string letters_where(std::string from, const std::string& one, bool in_one, const std::string& other, bool in_other) {
-  std::erase_if(from, [&](char letter) { return (one.find(letter) != std::string::npos) != in_one || (other.find(letter) != std::string::npos) != in_other; });
+std::string letters_where(std::string from, const std::string& one, bool in_one, const std::string& other,
+                          bool in_other) {
+  std::erase_if(from, [&](char letter) {
+    return (one.find(letter) != std::string::npos) != in_one || (other.find(letter) != std::string::npos) != in_other;
+  });
   return from;
 }
 
@@ -80,11 +86,16 @@ void einsum(Call& call) {
   const std::size_t arrow = equation.find("->");
   const std::size_t comma = std::min(equation.find(','), arrow);
   const auto require_simple = [&](bool holds) {
-    require(holds, "its equation '{}' is not supported; use one or two inputs, a stated output, and no dots or repeated letters", equation);
+    require(
+        holds,
+        "its equation '{}' is not supported; use one or two inputs, a stated output, and no dots or repeated letters",
+        equation);
   };
-  require_simple(arrow != std::string::npos && equation.find('.') == std::string::npos && equation.find(',', comma + 1) == std::string::npos);
+  require_simple(arrow != std::string::npos && equation.find('.') == std::string::npos &&
+                 equation.find(',', comma + 1) == std::string::npos);
   const auto distinct = [&](const std::string& letters) {
-    require_simple(std::ssize(letters) <= kMaxRank && std::ranges::all_of(letters, [&](char letter) { return std::ranges::count(letters, letter) == 1; }));
+    require_simple(std::ssize(letters) <= kMaxRank &&
+                   std::ranges::all_of(letters, [&](char letter) { return std::ranges::count(letters, letter) == 1; }));
     return letters;
   };
   const auto lettered = [&](Index input, const std::string& letters) {
@@ -101,11 +112,13 @@ void einsum(Call& call) {
 }  // namespace
 
 ValueId matrix_product(Call& call, ValueId a, ValueId b) {
-  require(call.rank(a) >= 2 && call.rank(b) >= 2, "it cannot multiply {} by {}", to_string(call.shape(a)), to_string(call.shape(b)));
+  require(call.rank(a) >= 2 && call.rank(b) >= 2, "it cannot multiply {} by {}", to_string(call.shape(a)),
+          to_string(call.shape(b)));
   const Sizes right = call.sizes(b);
   const Index rank = std::max(call.rank(a), call.rank(b));
   // Weights that are too large to fold here are constants by the time that they are used.
-  const bool has_weights = std::ranges::all_of(right, &Size::is_fixed) && product_of(right, 0, call.rank(b) - 2) == 1 && call.net().follows_from_constants(b);
+  const bool has_weights = std::ranges::all_of(right, &Size::is_fixed) && product_of(right) != 0 &&
+                           product_of(right, 0, call.rank(b) - 2) == 1 && call.net().follows_from_constants(b);
   if (has_weights) {
     const ValueId weights = call.reshape_to(b, {right.end() - 2, right.end()});
     return call.node(op::MatMul{rank - 1}, {call.with_rank(a, rank), weights, call.filled({right.back()}, 0)});
@@ -119,6 +132,10 @@ ValueId matrix_product(Call& call, ValueId a, ValueId b) {
   return call.node(op::BatchMatMul{}, {left, stacked(b, left)});
 }
 
-Rules product_rules() { return {{"Einsum", einsum}, {"Gemm", gemm}, {"MatMul", mat_mul}}; }
+Rules product_rules() {
+  return {{"Einsum", einsum}, {"Gemm", gemm}, {"MatMul", [](Call& c) {
+                                                 c.give(product_of_any_rank(c, c.input(0), c.input(1)));
+                                               }}};
+}
 
 }  // namespace netc::onnx_import

@@ -46,14 +46,17 @@ struct Cubic {
       const ValueId index = call.linear(call.apply(places, Function::kFloor), 1, tap);
       const ValueId distance = call.apply(call.subtract(places, index), Function::kAbs);
       const auto then = [&](ValueId sum, float term) { return call.linear(call.multiply(sum, distance), 1, term); };
-      const ValueId weight = tap == 0 || tap == 1 ? then(then(call.linear(distance, a + 2, -a - 3), 0), 1) : then(then(call.linear(distance, a, -5 * a), 8 * a), -4 * a);
+      const ValueId weight = tap == 0 || tap == 1 ? then(then(call.linear(distance, a + 2, -a - 3), 0), 1)
+                                                  : then(then(call.linear(distance, a, -5 * a), 8 * a), -4 * a);
       indices.push_back(call.binary(call.apply(index, Function::kRelu), Function::kMin, call.scalar_of(from - 1)));
-      weights.push_back(excludes_outside ? call.multiply(weight, call.combine(index, Function::kEqual, indices.back())) : weight);
+      weights.push_back(excludes_outside ? call.multiply(weight, call.combine(index, Function::kEqual, indices.back()))
+                                         : weight);
     }
     const ValueId total = call.add(call.add(weights[0], weights[1]), call.add(weights[2], weights[3]));
     ValueId sum = -1;
     for (std::size_t tap = 0; tap < indices.size(); ++tap) {
-      const ValueId term = call.multiply(call.node(op::Gather{axis}, {x, indices[tap]}), call.combine(weights[tap], Function::kDiv, total), axis);
+      const ValueId term = call.multiply(call.node(op::Gather{axis}, {x, indices[tap]}),
+                                         call.combine(weights[tap], Function::kDiv, total), axis);
       sum = tap == 0 ? term : call.add(sum, term);
     }
     return sum;
@@ -66,29 +69,42 @@ struct Cubic {
 
 // For each axis, from the factors or else the sizes of these axes.
 std::vector<ResizedAxis> resized_axes(Call& call, const Shape& axes, const Sizes& factors, const Sizes& sizes) {
-  require(factors.size() + sizes.size() == axes.size() && (factors.empty() || sizes.empty()), "it needs a factor or else a size for each axis");
+  require(factors.size() + sizes.size() == axes.size() && (factors.empty() || sizes.empty()),
+          "it needs a factor or else a size for each axis");
   const Sizes old = call.sizes(call.input());
-  std::vector<ResizedAxis> all = map_each(old, [&](const Size& size) { return ResizedAxis{size, sizes.empty() ? std::optional(1.0F) : std::nullopt}; });
+  std::vector<ResizedAxis> all = map_each(old, [&](const Size& size) {
+    return ResizedAxis{size, sizes.empty() ? std::optional(1.0F) : std::nullopt};
+  });
   for (std::size_t i = 0; i < axes.size(); ++i) {
     ResizedAxis& axis = all[axes[i]];
-    axis = factors.empty() ? ResizedAxis{sizes[i]} : ResizedAxis{floor_of(single(axis.size * factors[i])), factors[i].number()};
+    axis = factors.empty() ? ResizedAxis{sizes[i]}
+                           : ResizedAxis{floor_of(single(axis.size * factors[i])), factors[i].number()};
   }
   return all;
 }
 
-void resize_to(Call& call, const op::Resize& op, const std::optional<Cubic>& cubic, const std::vector<ResizedAxis>& to) {
-  require(!call.is_integer() || (op.sampling == op::Sampling::kNearest && !cubic), "it cannot blend integers; cast them to float first");
+void resize_to(Call& call, const op::Resize& op, const std::optional<Cubic>& cubic,
+               const std::vector<ResizedAxis>& to) {
+  require(!call.is_integer() || (op.sampling == op::Sampling::kNearest && !cubic),
+          "it cannot blend integers; cast them to float first");
   ValueId x = call.input();
   Shape axes = axis_range(0, call.rank(x));
   // A batch that is stated, where the input has a free one, is still only copied.
   std::erase_if(axes, [&](Index axis) {
-    const bool is_copied = axis == 0 && to.size() == 4 && !call.length(x, axis).is_fixed() && call.net().present_value(to[axis].size) == static_cast<double>(call.size(x, axis));
+    const bool is_copied = axis == 0 && to.size() == 4 && !call.length(x, axis).is_fixed() &&
+                           call.net().present_value(to[axis].size) == static_cast<double>(call.size(x, axis));
     return to[axis].factor ? to[axis].factor == 1 : to[axis].size == call.length(x, axis) || is_copied;
   });
-  const auto is_plane_from = [&](Index first) { return !cubic && to.size() == 4 && !axes.empty() && axes.front() >= first && axes.back() <= first + 1; };
+  const auto is_plane_from = [&](Index first) {
+    return !cubic && to.size() == 4 && !axes.empty() && axes.front() >= first && axes.back() <= first + 1;
+  };
   if (is_plane_from(2)) return call.give(resize_plane(call, op, x, to[2], to[3]));
-  if (is_plane_from(1)) return call.give(call.transpose(resize_plane(call, op, call.transpose(x, {0, 3, 1, 2}), to[1], to[2]), {0, 2, 3, 1}));
-  for (const Index axis : axes) x = cubic ? cubic->along(call, x, axis, to[axis]) : resize_axis(call, op, x, axis, to[axis]);
+  if (is_plane_from(1))
+    return call.give(
+        call.transpose(resize_plane(call, op, call.transpose(x, {0, 3, 1, 2}), to[1], to[2]), {0, 2, 3, 1}));
+  std::ranges::reverse(axes);  // The innermost is the slowest, and so comes while an enlarged image is still small.
+  for (const Index axis : axes)
+    x = cubic ? cubic->along(call, x, axis, to[axis]) : resize_axis(call, op, x, axis, to[axis]);
   call.give(x);
 }
 
@@ -100,8 +116,10 @@ void upsample(Call& call) {
   const auto shrinks = [](const Size& factor) { return factor.number().value_or(1) < 1; };
   const auto grows = [](const Size& factor) { return factor.number().value_or(1) > 1; };
   const bool rounds_up = std::ranges::any_of(factors, shrinks);  // As in ONNX Runtime.
-  require(!is_nearest || !rounds_up || std::ranges::none_of(factors, grows), "it cannot both shrink and grow in this opset; export the model with opset 11 or later");
-  const op::Resize op{.sampling = is_nearest ? op::Sampling::kNearest : op::Sampling::kBilinear, .coordinates = op::Coordinates::kAsymmetric,
+  require(!is_nearest || !rounds_up || std::ranges::none_of(factors, grows),
+          "it cannot both shrink and grow in this opset; export the model with opset 11 or later");
+  const op::Resize op{.sampling = is_nearest ? op::Sampling::kNearest : op::Sampling::kBilinear,
+                      .coordinates = op::Coordinates::kAsymmetric,
                       .rounding = rounds_up ? op::Rounding::kUp : op::Rounding::kDown};
   resize_to(call, op, {}, resized_axes(call, axis_range(0, call.rank(call.input())), factors, {}));
 }
@@ -114,16 +132,21 @@ void resize(Call& call) {
   if (call.has(1)) call.operand(1);
   using enum op::Coordinates;
   constexpr std::array kCoordinates = {kHalfPixel, kAsymmetric, kHalfPixelOrFirst, kCentres, kCorners};
-  constexpr std::array kRoundings = {op::Rounding::kHalfDown, op::Rounding::kHalfUp, op::Rounding::kDown, op::Rounding::kUp};
+  constexpr std::array kRoundings = {op::Rounding::kHalfDown, op::Rounding::kHalfUp, op::Rounding::kDown,
+                                     op::Rounding::kUp};
   const Index mode = call.choice("mode", {"nearest", "linear", "cubic"});
   const op::Resize op{
       .sampling = mode == 0 ? op::Sampling::kNearest : op::Sampling::kBilinear,
-      .coordinates = kCoordinates[call.choice("coordinate_transformation_mode", {"half_pixel", "asymmetric", "pytorch_half_pixel", "tf_half_pixel_for_nn", "align_corners"})],
-      .rounding = kRoundings[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})]};
+      .coordinates =
+          kCoordinates[call.choice("coordinate_transformation_mode", {"half_pixel", "asymmetric", "pytorch_half_pixel",
+                                                                      "tf_half_pixel_for_nn", "align_corners"})],
+      .rounding =
+          kRoundings[call.choice("nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"})]};
   const Cubic cubic{op.coordinates, call.real("cubic_coeff_a", -0.75F), call.flag("exclude_outside")};
   const Index rank = call.rank(call.input());
   const auto list = [&](Index input) { return call.has(input) ? call.numbers(input) : Sizes(); };
-  resize_to(call, op, mode == 2 ? std::optional(cubic) : std::nullopt, resized_axes(call, resolve_axes(call.integers("axes", axis_range(0, rank)), rank), list(2), list(3)));
+  resize_to(call, op, mode == 2 ? std::optional(cubic) : std::nullopt,
+            resized_axes(call, resolve_axes(call.integers("axes", axis_range(0, rank)), rank), list(2), list(3)));
 }
 
 }  // namespace

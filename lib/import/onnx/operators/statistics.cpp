@@ -16,7 +16,9 @@ class Reducer {
   }
 
   ValueId operator()(op::Reduction method, ValueId x) const { return (*this)(method, x, keeps_); }
-  ValueId operator()(op::Reduction method, ValueId x, bool keeps) const { return axes_.empty() ? x : call_.node(op::Reduce{method, axes_, keeps}, {x}); }
+  ValueId operator()(op::Reduction method, ValueId x, bool keeps) const {
+    return axes_.empty() ? x : call_.node(op::Reduce{method, axes_, keeps}, {x});
+  }
 
   double terms() const {
     double count = 1;
@@ -45,10 +47,18 @@ void reduce_sum(Call& call) {
 
 ValueId sum_of(Call& call, ValueId terms) { return Reducer(call)(op::Reduction::kSum, terms); }
 
+template <int kSign>
+void reduce_largest(Call& call) {
+  const Reducer reduce(call);
+  require(!call.is_integer() || reduce.terms() > 0, "it has no integers to choose from");
+  call.give(call.linear(reduce(op::Reduction::kMax, call.linear(call.input(), kSign)), kSign));
+}
+
 void reduce_product(Call& call) {
   const Reducer reduce(call);
   const Sizes numbers = call.numbers(0);
-  require(call.rank(call.operand().value) == 1 && reduce.terms() == static_cast<double>(numbers.size()), "it is supported only on a vector of sizes or constants");
+  require(call.rank(call.operand().value) == 1 && reduce.terms() == static_cast<double>(numbers.size()),
+          "it is supported only on a vector of sizes or constants");
   call.give(operand_of(call.net(), reduce.shape_left(), {product_of(numbers)}, call.operand().type));
 }
 
@@ -98,13 +108,16 @@ void group_normalization(Call& call) {
   const Index channels = call.fixed_length(call.input(), 1);
   require(groups >= 1 && channels % groups == 0, "{} groups do not divide {} channels", groups, channels);
   const Sizes old = call.sizes(call.input());
-  const ValueId y = standardized(call, call.reshape_to(call.input(), {old[0], groups, product_of(old, 2) * (channels / groups)}), 2);
-  call.give(call.opset() < 21 ? call.reshape_to(scale_channels(call, y), old) : scale_channels(call, call.reshape_to(y, old)));
+  const ValueId y =
+      standardized(call, call.reshape_to(call.input(), {old[0], groups, product_of(old, 2) * (channels / groups)}), 2);
+  call.give(call.opset() < 21 ? call.reshape_to(scale_channels(call, y), old)
+                              : scale_channels(call, call.reshape_to(y, old)));
 }
 
 // 1 / sqrt(the mean of the squares from the axis on, plus epsilon).
 ValueId inverse_root_mean_square(Call& call, ValueId x, Index axis) {
-  return call.power(call.linear(call.mean(call.power(x, 2), axis_range(axis, call.rank(x))), 1, call.real("epsilon", 1e-5F)), -0.5F);
+  return call.power(
+      call.linear(call.mean(call.power(x, 2), axis_range(axis, call.rank(x))), 1, call.real("epsilon", 1e-5F)), -0.5F);
 }
 
 void layer_normalization(Call& call) {
@@ -122,25 +135,28 @@ void layer_normalization(Call& call) {
 void rms_normalization(Call& call) {
   call.pass_over({"stash_type"});
   const ValueId x = call.input();
-  call.give(call.times(call.times(x, inverse_root_mean_square(call, x, call.axis(x, call.integer("axis", -1)))), call.input(1)));
+  call.give(call.times(call.times(x, inverse_root_mean_square(call, x, call.axis(x, call.integer("axis", -1)))),
+                       call.input(1)));
 }
 
 void lp_normalization(Call& call) {
   const ValueId x = call.input();
   const auto p = static_cast<float>(call.integer("p", 2));
   require(p == 1 || p == 2, "its p must be 1 or 2");
-  const ValueId norm = call.power(call.sum(call.power(call.apply(x, Function::kAbs), p), {call.axis(x, call.integer("axis", -1))}), 1 / p);
+  const ValueId norm = call.power(
+      call.sum(call.power(call.apply(x, Function::kAbs), p), {call.axis(x, call.integer("axis", -1))}), 1 / p);
   call.give(call.binary(call.binary(x, Function::kDiv, norm), Function::kMask, norm));
 }
 
 void lrn(Call& call) {
-  call.give(call.node(op::Lrn{call.integer("size"), call.real("alpha", 1e-4F), call.real("beta", 0.75F), call.real("bias", 1)}, {call.input()}));
+  call.give(call.node(
+      op::Lrn{call.integer("size"), call.real("alpha", 1e-4F), call.real("beta", 0.75F), call.real("bias", 1)},
+      {call.input()}));
 }
 
 }  // namespace
 
 Rules statistics_rules() {
-  using enum op::Reduction;
   return {
       {"BatchNormalization", batch_normalization},
       {"GroupNormalization", group_normalization},
@@ -154,9 +170,9 @@ Rules statistics_rules() {
       {"ReduceL2", [](Call& c) { c.give(c.power(sum_of(c, c.power(float_input(c), 2)), 0.5F)); }},
       {"ReduceLogSum", [](Call& c) { c.give(c.apply(sum_of(c, float_input(c)), Function::kLog)); }},
       {"ReduceLogSumExp", reduce_log_sum_exp},
-      {"ReduceMax", [](Call& c) { c.give(Reducer(c)(kMax, c.input())); }},
-      {"ReduceMean", [](Call& c) { c.give(Reducer(c)(kMean, float_input(c))); }},
-      {"ReduceMin", [](Call& c) { c.give(c.linear(Reducer(c)(kMax, c.linear(c.input(), -1)), -1)); }},
+      {"ReduceMax", reduce_largest<1>},
+      {"ReduceMean", [](Call& c) { c.give(Reducer(c)(op::Reduction::kMean, float_input(c))); }},
+      {"ReduceMin", reduce_largest<-1>},
       {"ReduceProd", reduce_product},
       {"ReduceSum", reduce_sum},
       {"ReduceSumSquare", [](Call& c) { c.give(sum_of(c, c.power(float_input(c), 2))); }},

@@ -13,9 +13,11 @@ namespace {
 // The attributes that all windows share. `kernel` has an entry for each spatial axis.
 op::Filter read_window(Call& call, const Shape& kernel) {
   const std::size_t axes = kernel.size();
-  require(axes >= 1 && std::cmp_equal(call.rank(call.input()), axes + 2), "its kernel {} does not suit its input {}", to_string(kernel), to_string(call.shape(call.input())));
+  require(axes >= 1 && std::cmp_equal(call.rank(call.input()), axes + 2), "its kernel {} does not suit its input {}",
+          to_string(kernel), to_string(call.shape(call.input())));
   const Shape pads = call.integers("pads", Shape(2 * axes, 0));
-  op::Filter window{.strides = call.integers("strides", Shape(axes, 1)), .dilations = call.integers("dilations", Shape(axes, 1))};
+  op::Filter window{.strides = call.integers("strides", Shape(axes, 1)),
+                    .dilations = call.integers("dilations", Shape(axes, 1))};
   rules::require_sizes("kernel size", kernel, axes, 1);
   rules::require_sizes("pad", pads, 2 * axes, 0);
   rules::require_sizes("stride", window.strides, axes, 1);
@@ -39,8 +41,10 @@ op::Filter with_stated_pads(Call& call, const op::Filter& window, Shape kernel) 
 
 Shape kernel_of_weights(Call& call) {
   const ValueId weights = call.input(1);
-  const Shape kernel = map_each(axis_range(2, call.rank(weights)), [&](Index axis) { return call.fixed_length(weights, axis); });
-  require(call.integers("kernel_shape", kernel) == kernel, "its kernel_shape does not suit its weights {}", to_string(call.shape(weights)));
+  const Shape kernel =
+      map_each(axis_range(2, call.rank(weights)), [&](Index axis) { return call.fixed_length(weights, axis); });
+  require(call.integers("kernel_shape", kernel) == kernel, "its kernel_shape does not suit its weights {}",
+          to_string(call.shape(weights)));
   return kernel;
 }
 
@@ -65,11 +69,14 @@ void fused_conv(Call& call) {
   if (call.has(3)) y = call.plus(y, call.input(3));
   const Index activation = call.choice("activation", {"Relu", "Sigmoid", "Tanh", "LeakyRelu", "Clip", "HardSigmoid"});
   std::vector<float> numbers = call.reals("activation_params");
-  require(std::ssize(numbers) == std::clamp<Index>(activation - 2, 0, 2), "its activation_params do not suit its activation");
+  require(std::ssize(numbers) == std::clamp<Index>(activation - 2, 0, 2),
+          "its activation_params do not suit its activation");
   numbers.resize(2);
   using enum Function;
   if (activation == 5) return call.give(call.apply(call.linear(y, numbers[0], numbers[1]), kClip, 0, 1));
-  call.give(call.attribute("activation") == nullptr ? y : call.apply(y, std::array{kRelu, kSigmoid, kTanh, kRelu, kClip}[activation], numbers[0], numbers[1]));
+  call.give(call.attribute("activation") == nullptr
+                ? y
+                : call.apply(y, std::array{kRelu, kSigmoid, kTanh, kRelu, kClip}[activation], numbers[0], numbers[1]));
 }
 
 void conv_transpose(Call& call) {
@@ -84,7 +91,9 @@ void conv_transpose(Call& call) {
   for (Index i = 0; i < std::ssize(kernel); ++i) {
     if (!wanted.empty() || rule != op::PadRule::kStated) {
       const Index span = filter.dilations[i] * (kernel[i] - 1) + 1 + added[i];
-      const Index total = wanted.empty() ? span - filter.strides[i] : filter.strides[i] * (call.fixed_length(call.input(), 2 + i) - 1) + span - wanted[i];
+      const Index total = wanted.empty()
+                              ? span - filter.strides[i]
+                              : filter.strides[i] * (call.fixed_length(call.input(), 2 + i) - 1) + span - wanted[i];
       filter.pads[i] = std::max<Index>(rule == op::PadRule::kSameUpper ? total / 2 : total - total / 2, 0);
       filter.end_pads[i] = total - filter.pads[i];
     }
@@ -99,13 +108,17 @@ void pool(Call& call) {
   const op::Filter window = with_stated_pads(call, read_window(call, kernel), kernel);
   require(std::ranges::max(window.dilations) == 1, "dilated pooling is not supported");
   call.pass_over({"storage_order"});  // Of the indices, which are refused.
-  const bool is_padded = window.pad_rule != op::PadRule::kStated || std::ranges::max(window.pads) > 0 || std::ranges::max(window.end_pads) > 0;
+  const bool is_padded = window.pad_rule != op::PadRule::kStated || std::ranges::max(window.pads) > 0 ||
+                         std::ranges::max(window.end_pads) > 0;
   const bool rounds_up = call.flag("ceil_mode") && call.text("auto_pad", "NOTSET") == "NOTSET";
   const bool counts_pads = kMethod == op::Pooling::kMax || call.flag("count_include_pad") || !is_padded;
   // Along these two axes of the window, of which the second may be past its last.
   const auto along = [&](ValueId images, std::size_t down, std::size_t across) {
-    const auto two = [&](const Shape& all, Index none) { return Shape{all[down], across < all.size() ? all[across] : none}; };
-    op::Pool op{kMethod, two(kernel, 1), two(window.strides, 1), two(window.pads, 0), rounds_up, 0, false, two(window.end_pads, 0), window.pad_rule, counts_pads};
+    const auto two = [&](const Shape& all, Index none) {
+      return Shape{all[down], across < all.size() ? all[across] : none};
+    };
+    op::Pool op{kMethod, two(kernel, 1), two(window.strides, 1),  two(window.pads, 0), rounds_up,
+                0,       false,          two(window.end_pads, 0), window.pad_rule,     counts_pads};
     if (op.end_pads == op.pads && !rounds_up) op.end_pads.clear();
     return call.node(op, {images});
   };
@@ -114,7 +127,9 @@ void pool(Call& call) {
   // Any other window goes one axis at a time, with the channels and what follows that axis as they are.
   for (Index i = 0; i < std::ssize(kernel); ++i) {
     Sizes sizes = call.sizes(x);
-    const ValueId pooled = along(call.reshape_to(x, {sizes[0], product_of(sizes, 1, 2 + i), sizes[2 + i], product_of(sizes, 3 + i)}), i, kernel.size());
+    const ValueId pooled =
+        along(call.reshape_to(x, {sizes[0], product_of(sizes, 1, 2 + i), sizes[2 + i], product_of(sizes, 3 + i)}), i,
+              kernel.size());
     sizes[2 + i] = call.length(pooled, 2);
     x = call.reshape_to(pooled, sizes);
   }
@@ -125,7 +140,9 @@ template <op::Pooling kMethod>
 void global_pool(Call& call) {
   const ValueId x = call.input();
   const op::Reduction method = kMethod == op::Pooling::kMax ? op::Reduction::kMax : op::Reduction::kMean;
-  call.give(call.node(call.rank(x) == 4 ? Operator(op::Pool{.method = kMethod, .bins = 1}) : op::Reduce{method, axis_range(2, call.rank(x))}, {x}));
+  call.give(call.node(call.rank(x) == 4 ? Operator(op::Pool{.method = kMethod, .bins = 1})
+                                        : op::Reduce{method, axis_range(2, call.rank(x))},
+                      {x}));
 }
 
 }  // namespace
