@@ -21,10 +21,8 @@ namespace fs = std::filesystem;
 // The first that recognises a file takes it, so the surest come first.
 const std::vector<std::shared_ptr<const Importer>>& importers() {
   static const std::vector<std::shared_ptr<const Importer>> all = {
-      std::make_shared<StoredImporter>(),
-      std::make_shared<onnx_import::OnnxImporter>(),
-      std::make_shared<darknet::DarknetImporter>(),
-      std::make_shared<dnnmark::DnnMarkImporter>(),
+      std::make_shared<StoredImporter>(),           std::make_shared<onnx_import::OnnxImporter>(),
+      std::make_shared<darknet::DarknetImporter>(), std::make_shared<dnnmark::DnnMarkImporter>(),
       std::make_shared<caffe::CaffeImporter>(),
   };
   return all;
@@ -78,7 +76,8 @@ std::shared_ptr<const Importer> importer_of(const ModelFiles& files) {
   if (!files.weights.empty()) found = recognize_file(files.weights, files.held);
   if (found.kind == FileKind::kWeights) return found.importer;
   const char* cause = stranger_cause(telling_start(files.main(), files.held).bytes());
-  if (cause == nullptr) cause = "it is in no format that netc reads; give a prototxt, a caffemodel or a .netc file";
+  if (cause == nullptr)
+    cause = "it is in no format that netc reads; give a prototxt, a caffemodel, an ONNX file or a .netc file";
   throw Error(ErrorKind::kFile, cause, {files.main()});
 }
 
