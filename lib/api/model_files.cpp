@@ -24,9 +24,8 @@ namespace fs = std::filesystem;
 ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& second) {
   const FileKind kind = kind_of(first);
   if (kind == FileKind::kTensor || kind == FileKind::kImage)
-    refuse(first, "this seems to be an input, not a model; give a prototxt, a caffemodel or a .netc file");
-  if (kind == FileKind::kUnknown && lower_extension(first) == ".onnx")
-    refuse(first, "netc writes ONNX, but does not read it; give a prototxt, a caffemodel or a .netc file");
+    refuse(first,
+           "this seems to be an input, not a model; give a prototxt, a caffemodel, an ONNX file or a .netc file");
   ModelFiles files = kind == FileKind::kWeights ? ModelFiles{.weights = first} : ModelFiles{first, second.value_or("")};
   files.importer = importer_of(files);
   if (!second) return files;
@@ -36,10 +35,12 @@ ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& seco
   if (files.importer->format.weights_extension.empty())
     refuse(*second, diagnose("{} is a whole model and takes no second file", first.native()));
   if (kind != FileKind::kWeights) return files;
+  const ModelFormat& format = files.importer->format;
   if (second_kind != FileKind::kNet)
-    refuse(first, "this is a caffemodel, but the first of two files must be the prototxt");
-  refuse(first,
-         diagnose("this is a caffemodel, so the arguments seem swapped; put the prototxt {} first", second->native()));
+    refuse(first,
+           diagnose("this is a {}, but the first of two files must be the {}", format.weights_noun, format.net_noun()));
+  refuse(first, diagnose("this is a {}, so the arguments seem swapped; put the {} {} first", format.weights_noun,
+                         format.net_noun(), second->native()));
 }
 
 ModelFiles name_model(std::span<const fs::path> arguments) {
@@ -119,7 +120,7 @@ void refuse_to_overwrite(std::span<const fs::path> outputs, const Paths& sources
     }
     std::error_code absent;
     const auto importer = recognize_name(fs::canonical(output, absent)).importer;
-    if (importer && !importer->format.is_converted) {
+    if (importer && !importer->format.is_converted && !importer->format.is_exported) {
       refuse(output,
              diagnose("the result would overwrite this {} file; choose another place for it", importer->format.name));
     }

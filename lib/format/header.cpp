@@ -45,6 +45,9 @@ void store_ports(const std::vector<netc::Port>& ports, Ports& out) {
     Port& added = *out.Add();
     added.set_name(port.name);
     added.set_value(port.value);
+    assign(added.mutable_fixed_axes(), port.fixed_axes);
+    if (port.type != ElementType::kFloat32)
+      added.set_type(std::string(names(port.type)[static_cast<std::size_t>(port.type)]));
   }
 }
 
@@ -64,6 +67,11 @@ std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
 }
 
 std::uint32_t lowest_version(const Header& header) {
+  const auto says_more = [](const Port& port) { return !port.fixed_axes().empty() || !port.type().empty(); };
+  if (std::ranges::any_of(header.nodes(), needs_onnx_version) || std::ranges::any_of(header.inputs(), says_more) ||
+      std::ranges::any_of(header.outputs(), says_more)) {
+    return kOnnxVersion;
+  }
   const auto is_compact = [](const Value& value) { return value.halves() || value.has_nonzeros(); };
   if (std::ranges::any_of(header.values(), is_compact)) return kCompactVersion;
   return header.has_pictures() ? kPicturesVersion : kFirstVersion;
@@ -81,7 +89,7 @@ void store_provenance(const Provenance& provenance, Header& header) {
 }
 
 void store_pictures(const ImageSettings& settings, Pictures& out) {
-  const auto& [color, resize, mean, scale] = settings.preprocessing;
+  const auto& [color, resize, mean, scale, border] = settings.preprocessing;
   if (color) out.set_color(std::string(spelling(*color)));
   if (resize) out.set_resize(std::string(spelling(*resize)));
   if (mean) {
@@ -89,16 +97,16 @@ void store_pictures(const ImageSettings& settings, Pictures& out) {
     assign(out.mutable_mean(), mean->values());
   }
   assign(out.mutable_scale(), scale);
+  if (border) out.set_border(*border);
   assign(out.mutable_labels(), settings.labels);
 }
 
 template <class Enum>
-std::optional<Enum> load_choice(const std::string& word) {
+std::optional<Enum> load_choice(const std::string& word, std::string_view what = "preprocessing") {
   if (word.empty()) return std::nullopt;
   constexpr auto kWords = names(Enum{});
   const auto found = std::ranges::find(kWords, word);
-  if (found == kWords.end())
-    fail(ErrorKind::kModel, "the preprocessing '{}' is unknown to this release; upgrade", word);
+  if (found == kWords.end()) fail(ErrorKind::kModel, "the {} '{}' is unknown to this release; upgrade", what, word);
   return static_cast<Enum>(found - kWords.begin());
 }
 
@@ -106,6 +114,7 @@ ImageSettings load_pictures(const Pictures& stored) {
   Preprocessing preprocessing{.color = load_choice<ColorMode>(stored.color()),
                               .resize = load_choice<ResizeMode>(stored.resize()),
                               .scale = to_vector(stored.scale())};
+  if (stored.has_border()) preprocessing.border = stored.border();
   if (!stored.mean().empty()) {
     Shape shape = to_vector(stored.mean_shape());
     shape.insert(shape.begin(), 1);
@@ -114,6 +123,11 @@ ImageSettings load_pictures(const Pictures& stored) {
     preprocessing.mean = as_mean(Tensor(shape, to_vector(stored.mean())));
   }
   return {std::move(preprocessing), to_vector(stored.labels())};
+}
+
+netc::Port load_port(const Port& port) {
+  return {port.name(), port.value(), to_vector(port.fixed_axes()),
+          load_choice<ElementType>(port.type(), "type").value_or(ElementType::kFloat32)};
 }
 
 netc::Value load_value(const Value& stored, ConstantReader& reader) {
@@ -165,8 +179,8 @@ StoredModel decode(std::string_view header_bytes, std::string_view weights, cons
     graph.nodes.push_back(
         {load_operator(node), to_vector(node.inputs()), to_vector(node.outputs()), to_vector(node.layers())});
   }
-  for (const Port& port : header.inputs()) graph.inputs.push_back({port.name(), port.value()});
-  for (const Port& port : header.outputs()) graph.outputs.push_back({port.name(), port.value()});
+  for (const Port& port : header.inputs()) graph.inputs.push_back(load_port(port));
+  for (const Port& port : header.outputs()) graph.outputs.push_back(load_port(port));
 
   Provenance provenance{.producer = header.producer(), .options = to_vector(header.options()), .fused = header.fused()};
   for (const Source& source : header.sources()) provenance.sources.push_back({source.name(), source.hash()});

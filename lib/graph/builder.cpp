@@ -43,4 +43,9 @@ ValueId Builder::reshape(ValueId x, Index axis, Index count, Shape sizes) {
   return node(op::Reshape{axis, count, std::move(sizes)}, {x});
 }
 
+ValueId Builder::width_and_height(ValueId images) {
+  const auto side = [](Index axis) { return Formula{{{.kind = Arithmetic::kSize, .axis = axis}}}; };
+  return node(op::Sizes{{side(3), side(2)}}, {images});
+}
+
 }  // namespace netc

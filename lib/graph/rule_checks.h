@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <utility>
 
@@ -33,10 +34,16 @@ inline void require_sizes(std::string_view what, const Shape& sizes, std::size_t
   }
 }
 
+inline void require_exact(std::string_view what, double largest) {
+  require(std::abs(largest) <= kMaxExactInteger, "{} could reach {}, and float32 holds integers exactly only up to {}",
+          what, largest, kMaxExactInteger);
+}
+
 namespace detection {
 Shapes rule(const op::PriorBox& op, Inputs inputs);
 Shapes rule(const op::DetectionOutput& op, Inputs inputs);
 Shapes rule(const op::YoloOutput& op, Inputs inputs);
+Shapes rule(const op::SelectBoxes& op, Inputs inputs);
 Shapes rule(const op::Proposal& op, Inputs inputs);
 Shapes rule(const op::RoiPool& op, Inputs inputs);
 }  // namespace detection

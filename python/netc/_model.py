@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._arrays import Floats, as_floats
@@ -17,8 +17,8 @@ from ._custom import CustomLayerType, for_library
 from ._descriptions import Input, Layer, LayerTime, layer_of, layer_time_of, output_of
 from ._errors import InputError, UsageError
 from ._files import Path, Source, is_path, open_files
-from ._pictures import Picture, preprocess
-from ._results import Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
+from ._pictures import Picture, as_byte_rows, preprocess
+from ._results import Detection, Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
 Inputs: TypeAlias = Mapping[str, ArrayLike] | ArrayLike
 Precision: TypeAlias = Literal["fp32", "fast", "fp16"]
@@ -46,7 +46,8 @@ class Model:
         # Set if it has custom layers, which a .netc file cannot hold.
         self._recipe: dict[str, Any] | None = None
         self.inputs = tuple(Input(name, tuple(shape), needed) for name, shape, needed in model.inputs)
-        self.outputs = tuple(output_of(*row) for row in model.outputs)
+        self.outputs = tuple(output_of(*row[:3]) for row in model.outputs)
+        self._integer_types = {name: dtype for name, _, _, dtype in model.outputs if dtype != "float32"}
         self.notes: tuple[str, ...] = ()
         """Remarks from loading, such as which caffemodel was taken."""
         self._positions = {port.name: position for position, port in enumerate(self.inputs)}
@@ -72,9 +73,20 @@ class Model:
         """The names of the classes, if `load` or the .netc file gives any."""
         return tuple(self._model.labels())
 
-    def run(self, inputs: Inputs) -> dict[str, Floats]:
-        """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep."""
-        return dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
+    @cached_property
+    def _detector(self) -> _core.Detector:
+        return _core.Detector(self._session)
+
+    def run(self, inputs: Inputs) -> dict[str, NDArray[Any]]:
+        """Takes arrays by name, or just the array if the net needs one. The results are the caller's to keep.
+
+        They are float32, except where an ONNX model declares integers or bool.
+        """
+        results: dict[str, NDArray[Any]]
+        results = dict(zip(self._output_names, self._session.run(self._in_order(inputs)), strict=True))
+        for name, dtype in self._integer_types.items():
+            results[name] = results[name].astype(dtype)
+        return results
 
     def reset_state(self) -> None:
         """This thread's next run starts each LSTM and RNN from zero, where it would carry on from its last."""
@@ -142,6 +154,14 @@ class Model:
             self._picture_inputs[input] = _core.PictureInput(self._model, input)
         return preprocess(self._picture_inputs[input], pictures, bgr)
 
+    def detect(self, picture: Picture, threshold: float = 0.5, *, bgr: bool = False) -> list[Detection]:
+        """A detector's boxes that reach the threshold, the best first. It takes one image, as `preprocess` does."""
+        if isinstance(picture, str | os.PathLike):
+            rows = self._detector.in_file(picture, float(threshold))
+        else:
+            rows = self._detector.in_pixels(as_byte_rows(picture), bool(bgr), float(threshold))
+        return [Detection(*row) for row in rows]
+
     def save(self, path: Path) -> None:
         """Writes a .netc file, whole or not at all."""
         _refuse_suffix(path, ".onnx", "export_onnx")
@@ -190,8 +210,10 @@ def load(
     mean: float | Sequence[float] | Path | None = None,
     scale: float | Sequence[float] | None = None,
     color: Literal["bgr", "rgb", "gray"] | None = None,
-    resize: Literal["stretch", "crop", "none"] | None = None,
+    resize: Literal["stretch", "crop", "none", "letterbox"] | None = None,
     labels: Path | None = None,
+    boxes: Literal["yolov5", "yolov8"] | None = None,
+    overlap: float | None = None,
     random_weights: bool = False,
     blobs: Mapping[str, Sequence[ArrayLike]] | None = None,
     phase: Literal["train", "test"] | None = None,
@@ -201,7 +223,7 @@ def load(
     crop: Literal["aligned", "corner"] | None = None,
     custom_layers: Mapping[str, CustomLayerType] | None = None,
 ) -> Model:
-    """Reads a .netc file, a prototxt with its caffemodel, or a caffemodel alone. Each is a path or the file's bytes.
+    """Reads a .netc or ONNX file, or Caffe's or Darknet's net and then its weights. Each is a path or the file's bytes.
 
     The keywords are the options of netc and netrun, as docs/python.md lists them.
     """
@@ -220,6 +242,8 @@ def load(
         "color": color,
         "resize": resize,
         "labels": labels,
+        "boxes": boxes,
+        "overlap": None if overlap is None else float(overlap),
         "random_weights": bool(random_weights),
         "blobs": {layer: [as_floats(blob, layer) for blob in given] for layer, given in (blobs or {}).items()},
         "phase": phase,

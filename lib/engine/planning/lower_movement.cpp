@@ -1,3 +1,4 @@
+#include "graph/shape_rules.h"
 #include "planning/lowering.h"
 
 // Operators that only move values. Most become another view of the same memory.
@@ -16,6 +17,12 @@ void for_each_part(const Graph& graph, std::span<const ValueId> parts, const Vie
   }
 }
 
+// Memory for a copy: with its channels last if the original has them so.
+View output_like(Placer& placer, ValueId output, const View& original) {
+  const bool as_pixels = original.rank() == 4 && original.shape[1] > 1 && original.strides[1] == 1;
+  return as_pixels ? placer.channels_last_output(output) : placer.plain_output(output);
+}
+
 }  // namespace
 
 void assign_homes(Placer& placer) {
@@ -23,10 +30,15 @@ void assign_homes(Placer& placer) {
   const auto offer = [&](ValueId value, const std::optional<View>& home) {
     if (home && !placer.home(value)) placer.set_home(value, *home);
   };
+  std::vector<bool> is_result(graph.values.size());
+  for (const Port& port : graph.outputs) is_result[port.value] = true;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
     const ValueId output = node->outputs[0];
     const Shape& shape = graph.shape(output);
     if (element_count(shape) == 0) continue;
+    const auto* transpose = std::get_if<op::Transpose>(&node->op);
+    if (transpose != nullptr && transpose->order == Shape{0, 2, 3, 1} && is_result[output] && !placer.home(output))
+      placer.set_home(output, placer.new_plain(shape));  // A result with its channels last needs no copy.
     const auto* concat = std::get_if<op::Concat>(&node->op);
     if (concat != nullptr && !placer.home(output)) {
       const bool of_channels = shape.size() == 4 && concat->axis == 1;
@@ -37,9 +49,7 @@ void assign_homes(Placer& placer) {
     if (concat != nullptr) for_each_part(graph, node->inputs, *home, concat->axis, offer);
     if (std::holds_alternative<op::Reshape>(node->op))
       offer(node->inputs[0], home->reshaped(graph.shape(node->inputs[0])));
-    if (const auto* transpose = std::get_if<op::Transpose>(&node->op)) {
-      offer(node->inputs[0], home->transposed(inverse_of(transpose->order)));
-    }
+    if (transpose != nullptr) offer(node->inputs[0], home->transposed(inverse_of(transpose->order)));
   }
 }
 
@@ -67,10 +77,27 @@ bool lower(Placer& placer, const Node& node, const op::Crop& op) {
   return true;
 }
 
-bool lower(Placer& placer, const Node& node, const op::Pad& op) {
+bool lower(Placer& placer, const Node& node, const op::Slice& op) {
+  const std::vector<Shape> shapes = placer.graph().shapes(node.inputs);
+  const View part = placer.view(node.inputs[0]).sliced(op.axis, op.first.size(shapes), op.count.size(shapes), op.step);
+  op.step > 0 ? placer.bind(node.outputs[0], part) : placer.copy(part, output_like(placer, node.outputs[0], part));
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Expand& /*op*/) {
+  const View x = placer.view(node.inputs[0]);
+  const Shape& shape = placer.graph().shape(node.outputs[0]);
+  placer.copy(repeated(x, 0, shape), output_like(placer, node.outputs[0], x));
+  return true;
+}
+
+bool lower(Placer& placer, const Node& node, const op::Pad& pad) {
+  const op::Pad op = resolve_pads(pad, placer.graph().shapes(node.inputs));
   const View x = placer.view(node.inputs[0]);
   const ValueId output = node.outputs[0];
-  const View whole = x.rank() == 4 ? placer.channels_last_output(output) : placer.plain_output(output);
+  constexpr Index kMostPlanes = 4;  // A first layer reads so few as they are.
+  const bool as_pixels = x.rank() == 4 && (x.shape[1] > kMostPlanes || x.is_channels_last());
+  const View whole = as_pixels ? placer.channels_last_output(output) : placer.plain_output(output);
   // The part that has its values once the axes before `first` are padded.
   const auto inner_from = [&](Index first) {
     View part = whole;

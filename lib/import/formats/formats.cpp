@@ -5,10 +5,12 @@
 
 #include "caffe/companions.h"
 #include "caffe/import.h"
+#include "darknet/darknet.h"
 #include "data/npy.h"
 #include "data/text_lines.h"
 #include "dnnmark/dnnmark.h"
 #include "importer/file_start.h"
+#include "onnx_import/import.h"
 #include "stored/stored.h"
 
 namespace netc {
@@ -19,8 +21,8 @@ namespace fs = std::filesystem;
 // The first that recognises a file takes it, so the surest come first.
 const std::vector<std::shared_ptr<const Importer>>& importers() {
   static const std::vector<std::shared_ptr<const Importer>> all = {
-      std::make_shared<StoredImporter>(),
-      std::make_shared<dnnmark::DnnMarkImporter>(),
+      std::make_shared<StoredImporter>(),           std::make_shared<onnx_import::OnnxImporter>(),
+      std::make_shared<darknet::DarknetImporter>(), std::make_shared<dnnmark::DnnMarkImporter>(),
       std::make_shared<caffe::CaffeImporter>(),
   };
   return all;
@@ -40,6 +42,10 @@ std::string lower_case(std::string text) {
 std::string lower_extension(const fs::path& path) { return lower_case(path.extension()); }
 
 std::string model_stem(const fs::path& path) { return without_txt(path).stem(); }
+
+std::vector<ModelFormat> all_formats() {
+  return map_each(importers(), [](const auto& importer) { return importer->format; });
+}
 
 Recognition recognize_name(const fs::path& path) {
   const std::string extension = lower_extension(without_txt(path));
@@ -70,7 +76,8 @@ std::shared_ptr<const Importer> importer_of(const ModelFiles& files) {
   if (!files.weights.empty()) found = recognize_file(files.weights, files.held);
   if (found.kind == FileKind::kWeights) return found.importer;
   const char* cause = stranger_cause(telling_start(files.main(), files.held).bytes());
-  if (cause == nullptr) cause = "it is in no format that netc reads; give a prototxt, a caffemodel or a .netc file";
+  if (cause == nullptr)
+    cause = "it is in no format that netc reads; give a prototxt, a caffemodel, an ONNX file or a .netc file";
   throw Error(ErrorKind::kFile, cause, {files.main()});
 }
 

@@ -80,6 +80,11 @@ struct ModelFormat {
   std::string_view weights_extension;  // Empty if a model is one file.
   bool is_converted = false;           // It holds a graph already, and so no blobs but its outputs.
   bool is_benchmark = false;           // Its nets are written to be timed, and come with no input.
+  bool is_exported = false;            // netc writes it too, and so may replace such a file.
+  std::string_view weights_noun = "caffemodel";
+  bool shares_extensions = false;  // With files that are no models, so that in a folder only their contents count.
+
+  std::string_view net_noun() const { return extension.substr(1); }
 };
 
 // Turns one format into a graph. Each has a folder of lib/import, and a row in formats/formats.cpp.
@@ -99,6 +104,9 @@ class Importer {
   virtual Import load(const ModelFiles& files, const ModelOptions& options, WeightsMode weights) const = 0;
   // Every problem that it can tell at once; by default, that of loading.
   virtual Findings check(const ModelFiles& files, const ModelOptions& options) const;
+
+  // The files that the model's own name, and that it needs too.
+  virtual Paths named_files(const ModelFiles& /*files*/) const { return {}; }
 
   // Empty for a format whose inputs always have sizes. Throws if the files cannot be read.
   virtual Survey survey(const ModelFiles& /*files*/, const ModelOptions& /*options*/) const { return {}; }

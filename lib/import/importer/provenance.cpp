@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "netc/version.h"
@@ -54,11 +56,14 @@ std::vector<std::string> spell_options(const ModelOptions& options) {
     words.push_back(fmt::format("--input-shape={}={}", input, fmt::join(shape, ",")));
   }
   spell_picture_options(options.pictures, words);
+  if (options.boxes) words.push_back(fmt::format("--boxes={}", spelling(*options.boxes)));
+  if (options.overlap) words.push_back(fmt::format("--overlap={}", *options.overlap));
   return words;
 }
 
 Paths source_paths(const ModelFiles& files, const ModelOptions& options) {
   Paths paths = files.all();
+  if (files.importer) std::ranges::copy(files.importer->named_files(files), std::back_inserter(paths));
   for (const auto& path : {options.proto, options.pictures.mean_file, options.pictures.labels_file}) {
     if (!path.empty()) paths.push_back(path);
   }

@@ -16,6 +16,9 @@ KernelPtr make_elementwise(Steps steps, const std::vector<Layout>& layouts, cons
 // Within the limits of simd::interleave_each_row.
 KernelPtr make_channel_shuffle(Index groups, const Layout& input, const Layout& output, const Machine& machine);
 
+// Gives each channel as many times in a row as fill the output's.
+KernelPtr make_channel_repeat(const Layout& input, const Layout& output, const Machine& machine);
+
 KernelPtr make_softmax_over_channels(const Layout& input, const Layout& output, const Machine& machine);
 KernelPtr make_softmax_over_width(const Layout& input, const Layout& output, const Machine& machine);
 
@@ -23,7 +26,9 @@ KernelPtr make_lrn(simd::ResponseNorm norm, const Layout& input, const Layout& o
 // The inputs are the gradient of its output, and its x.
 KernelPtr make_lrn_gradient(simd::ResponseNorm norm, const Layout& input, const Layout& output, const Machine& machine);
 
-// The sum or the mean of each pixel's channels.
-KernelPtr make_channel_sum(bool takes_mean, const Layout& input, const Layout& output, const Machine& machine);
+// These two work on each pixel's channels.
+KernelPtr make_standardization(float epsilon, const Layout& input, const Layout& output, const Machine& machine);
+KernelPtr make_channel_reduction(op::Reduction method, const Layout& input, const Layout& output,
+                                 const Machine& machine);
 
 }  // namespace netc::cpu

@@ -29,6 +29,7 @@ class Planner final : public Placer {
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
   // For a routine to run, on an input without zeros.
   KernelPtr make_product(const Convolution& conv) const;
+  std::optional<View> with_repeated_channels(ValueId images, Index times) override;
 
  private:
   void emit_copy(const Operand& input, const Operand& output) override;

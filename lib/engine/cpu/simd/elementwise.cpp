@@ -27,7 +27,14 @@ HWY_INLINE void map(Source input, Destination output, Extent extent, const Formu
 
 HWY_INLINE Vec mix(Vec x, Vec y, float share) { return hn::MulAdd(splat(share), y, hn::Mul(splat(1 - share), x)); }
 
-HWY_INLINE Vec sigmoid(Vec x) { return hn::Div(splat(1), hn::Add(splat(1), exp_in_range(hn::Neg(x)))); }
+// For the rare functions, which take the standard library's.
+HWY_NOINLINE void map_singly(double (*function)(double, double), Source input, Source operand, Destination output,
+                             Extent extent) {
+  for (Index r = 0; r < extent.rows; ++r) {
+    for (Index c = 0; c < extent.columns; ++c)
+      output.row(r)[c] = static_cast<float>(function(input.row(r)[c], operand.row(r)[c * operand.column_stride]));
+  }
+}
 
 // A ratio of polynomials, fitted to the least largest relative error: 4e-7 with rounding. It keeps a NaN.
 HWY_INLINE Vec fitted_tanh(Vec unbounded) {
@@ -57,6 +64,9 @@ HWY_INLINE Vec within_domain(Vec x, float least, float most, const Formula& form
 }  // namespace
 
 void apply_step(const Step& step, Source input, Source operand, Destination output, Extent extent) {
+  const auto adjoins = [&](const auto& plane) { return plane.row_stride == extent.columns * plane.column_stride; };
+  if (adjoins(input) && adjoins(output) && (!step.has_operand() || adjoins(operand)))
+    extent = {1, extent.rows * extent.columns};
   const auto unary = [&](const auto& formula) NETC_INLINED {
     map(input, output, extent, [&](Vec x, Index, Index, auto) NETC_INLINED { return formula(x); });
   };
@@ -70,6 +80,13 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
   const Vec zero = hn::Zero(kTag);
   const Vec one = splat(1);
   switch (step.function) {
+    case Function::kSigmoid:
+    case Function::kSwish:
+    case Function::kHardSwish:
+    case Function::kErf:
+    case Function::kGelu:
+    case Function::kMish:
+      return simd::apply_gate(step, {Function::kLinear, 1}, input, output, extent);
     case Function::kLinear:
       return unary([&](Vec x) NETC_INLINED { return hn::MulAdd(alpha, x, beta); });
     case Function::kRelu:
@@ -79,16 +96,12 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
       return unary([&](Vec x) NETC_INLINED { return at_least(at_most(x, beta), alpha); });
     case Function::kAbs:
       return unary([](Vec x) NETC_INLINED { return hn::Abs(x); });
-    case Function::kSigmoid:
-      return unary([](Vec x) NETC_INLINED { return sigmoid(x); });
     case Function::kTanh:
       return unary([](Vec x) NETC_INLINED { return fitted_tanh(x); });
     case Function::kElu:
       return unary([&](Vec x) NETC_INLINED {
         return hn::IfThenElse(hn::Lt(x, zero), hn::Mul(alpha, hn::Expm1(kTag, at_least(splat(-100), x))), x);
       });
-    case Function::kSwish:
-      return unary([&](Vec x) NETC_INLINED { return hn::Mul(x, sigmoid(hn::Mul(alpha, x))); });
     case Function::kSoftplus:
       return unary([&](Vec x) NETC_INLINED {
         return hn::Add(at_least(x, zero), hn::Log1p(kTag, exp_in_range(hn::Neg(hn::Abs(x)))));
@@ -106,6 +119,8 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
       });
     case Function::kPow:
       if (step.alpha == 2) return unary([](Vec x) NETC_INLINED { return hn::Mul(x, x); });
+      if (step.alpha == 3) return unary([](Vec x) NETC_INLINED { return hn::Mul(hn::Mul(x, x), x); });
+      if (step.alpha == -1) return unary([&](Vec x) NETC_INLINED { return hn::Div(one, x); });
       if (step.alpha == 0.5F) return unary([](Vec x) NETC_INLINED { return hn::Sqrt(x); });
       if (step.alpha == -0.5F) return unary([&](Vec x) NETC_INLINED { return hn::Div(one, hn::Sqrt(x)); });
       if (step.alpha == -0.75F) {  // Nearly every LRN's.
@@ -120,6 +135,14 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
             x, 1 / most, most, [&](Vec v) NETC_INLINED { return hn::Exp(kTag, hn::Mul(alpha, hn::Log(kTag, v))); },
             [&](float v) { return std::pow(v, step.alpha); });
       });
+    case Function::kSin:
+      return map_singly([](double x, double) { return std::sin(x); }, input, input, output, extent);
+    case Function::kCos:
+      return map_singly([](double x, double) { return std::cos(x); }, input, input, output, extent);
+    case Function::kFloor:
+      return unary([](Vec x) NETC_INLINED { return hn::Floor(x); });
+    case Function::kRound:
+      return unary([](Vec x) NETC_INLINED { return hn::Round(x); });
     case Function::kThreshold:
       return unary([&](Vec x) NETC_INLINED { return hn::IfThenElseZero(hn::Gt(x, alpha), one); });
     case Function::kAdd:
@@ -139,6 +162,16 @@ void apply_step(const Step& step, Source input, Source operand, Destination outp
         // Adding zero turns -0 into the 0 that the zero-skipping products look for.
         return hn::IfThenElse(hn::Gt(y, zero), x, hn::MulAdd(alpha, x, zero));
       });
+    case Function::kMin:
+      return binary([](Vec x, Vec y) NETC_INLINED { return at_most(x, y); });
+    case Function::kGreater:
+      return binary([&](Vec x, Vec y) NETC_INLINED { return hn::IfThenElseZero(hn::Gt(x, y), one); });
+    case Function::kMask:
+      return binary([&](Vec x, Vec y) NETC_INLINED { return hn::IfThenZeroElse(hn::Eq(y, zero), x); });
+    case Function::kRemainder:
+      return map_singly([](double x, double y) { return std::fmod(x, y); }, input, operand, output, extent);
+    case Function::kPower:
+      return map_singly([](double x, double y) { return std::pow(x, y); }, input, operand, output, extent);
   }
 }
 
@@ -154,6 +187,8 @@ void scale_and_shift(Source input, const float* scale, const float* shift, float
 }
 
 void blend(Source first, Source second, float share, Destination output, Extent extent) {
+  const auto adjoins = [&](const auto& plane) { return plane.row_stride == extent.columns; };
+  if (adjoins(first) && adjoins(second) && adjoins(output)) extent = {1, extent.rows * extent.columns};
   map(first, output, extent,
       [&](Vec x, Index r, Index c, auto lanes) NETC_INLINED { return mix(x, lanes.read(second.row(r) + c), share); });
 }
