@@ -16,7 +16,7 @@ struct CustomLayer;
 }
 
 // Operators hold rules, never a size that came from an input's shape. Axes are never negative.
-// Each comment starts with the inputs; one in brackets is optional. An operator with formulas takes, after x, any
+// Each comment starts with the inputs; one in brackets is optional. An operator with formulas takes, after those, any
 // number of blobs whose sizes those read.
 namespace netc::op {
 
@@ -208,10 +208,11 @@ struct TopK {
   Index k = 1;
   bool lower_first = false;    // Of two indices whose values tie.
   bool exact_indices = false;  // Refuses an axis of more than kMaxExactInteger values.
+  Formulas formulas;           // One that replaces `k`, or none.
 
   static constexpr auto fields() {
     return std::tuple{field("axis", &TopK::axis), field("k", &TopK::k), field("lower_first", &TopK::lower_first),
-                      field("exact_indices", &TopK::exact_indices)};
+                      field("exact_indices", &TopK::exact_indices), field("formulas", &TopK::formulas)};
   }
 };
 
@@ -335,9 +336,11 @@ struct Scatter {
   Shape size;  // Height and width, as are the next two. If empty, each side becomes in * zoom - trim.
   Shape zoom;
   Shape trim;
+  Formulas formulas;  // Two that replace `size`, or none.
 
   static constexpr auto fields() {
-    return std::tuple{field("size", &Scatter::size), field("zoom", &Scatter::zoom), field("trim", &Scatter::trim)};
+    return std::tuple{field("size", &Scatter::size), field("zoom", &Scatter::zoom), field("trim", &Scatter::trim),
+                      field("formulas", &Scatter::formulas)};
   }
 };
 
@@ -364,10 +367,12 @@ struct SuppressBoxes {
   float overlap = 0;
   float threshold = 0;   // A score must be above it.
   bool centred = false;  // A box is a centre and a size, rather than two opposite corners.
+  Formulas formulas;     // One that replaces `most`, or none.
 
   static constexpr auto fields() {
     return std::tuple{field("most", &SuppressBoxes::most), field("overlap", &SuppressBoxes::overlap),
-                      field("threshold", &SuppressBoxes::threshold), field("centred", &SuppressBoxes::centred)};
+                      field("threshold", &SuppressBoxes::threshold), field("centred", &SuppressBoxes::centred),
+                      field("formulas", &SuppressBoxes::formulas)};
   }
 };
 

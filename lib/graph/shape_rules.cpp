@@ -13,6 +13,12 @@ namespace {
 
 using detection::rule;
 
+// For an operator that has either no formulas or `count` of them.
+void require_own_inputs(Inputs inputs, Index own, const Formulas& formulas, std::size_t count) {
+  require_inputs(inputs, own, formulas.empty() ? own : kMaxElements);
+  require(formulas.empty() || formulas.size() == count, "it needs {} formulas, not {}", count, formulas.size());
+}
+
 Shapes with_steps(const Steps& steps, Shape value, Inputs operands) {
   for (const Step& step : steps) {
     if (!step.has_operand()) continue;
@@ -201,12 +207,13 @@ Shapes rule(const op::Reduce& op, Inputs inputs) {
 }
 
 Shapes rule(const op::TopK& op, Inputs inputs) {
-  require_inputs(inputs, 1, 1);
+  require_own_inputs(inputs, 1, op.formulas, 1);
+  const Index k = op.formulas.empty() ? op.k : op.formulas[0].size(inputs);
   Shape y = inputs[0];
   require_axis(op.axis, y);
-  require(op.k >= 1 && op.k <= y[op.axis], "it cannot take the top {} of {} values", op.k, y[op.axis]);
+  require(op.k >= 1 && k <= y[op.axis], "it cannot take the top {} of {} values", k, y[op.axis]);
   if (op.exact_indices) require_exact("its indices", static_cast<double>(y[op.axis]));
-  y[op.axis] = op.k;
+  y[op.axis] = k;
   return {y, y};
 }
 
@@ -355,10 +362,11 @@ Shapes rule(const op::Gather& op, Inputs inputs) {
 }
 
 Shapes rule(const op::Scatter& op, Inputs inputs) {
-  require_inputs(inputs, 2, 2);
+  require_own_inputs(inputs, 2, op.formulas, 2);
   Shape y = inputs[0];
   require_images(y);
   require(inputs[1] == y, "its mask, {}, is not of its input's shape, {}", to_string(inputs[1]), to_string(y));
+  if (!op.formulas.empty()) return {{y[0], y[1], op.formulas[0].size(inputs), op.formulas[1].size(inputs)}};
   if (op.size.empty()) {
     require_sizes("scale", op.zoom, 2, 1);
     require_sizes("trim", op.trim, 2, 0);
@@ -378,13 +386,13 @@ Shapes rule(const op::NonZero& /*op*/, Inputs inputs) {
 }
 
 Shapes rule(const op::SuppressBoxes& op, Inputs inputs) {
-  require_inputs(inputs, 2, 2);
+  require_own_inputs(inputs, 2, op.formulas, 1);
   const Shape& scores = inputs[1];
   require(scores.size() == 3 && inputs[0] == Shape{scores[0], scores[2], 4}, "its boxes {} do not suit its scores {}",
           to_string(inputs[0]), to_string(scores));
   require_sizes("number of boxes", {op.most}, 1, 0);
   require_exact("its indices", static_cast<double>(std::ranges::max(scores)));
-  return {{scores[0] * scores[1] * std::min(op.most, scores[2]), 3}};
+  return {{scores[0] * scores[1] * std::min(most_boxes(op, inputs), scores[2]), 3}};
 }
 
 Shapes rule(const op::Recurrent& op, Inputs inputs) {

@@ -17,6 +17,10 @@ op::Pool resolve_window(op::Pool pool, const Shape& input);
 op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights);
 op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs);
 
+inline Index most_boxes(const op::SuppressBoxes& op, std::span<const Shape> inputs) {
+  return op.formulas.empty() ? op.most : op.formulas[0].size(inputs);
+}
+
 // How many of a recurrent cell's gates there are for each hidden value.
 constexpr Index gates_of(op::Cell cell) {
   return cell == op::Cell::kTanh ? 1 : cell == op::Cell::kGruResetFirst ? 3 : 4;

@@ -94,14 +94,15 @@ Outputs compute(const op::Standardize& op, Inputs inputs, Shapes shapes) {
 }
 
 Outputs compute(const op::TopK& op, Inputs inputs, Shapes shapes) {
+  const Index k = shapes[0][op.axis];
   std::vector<std::pair<double, Index>> ranked;
   return map_lines(inputs[0], op.axis, shapes, [&](const Line& x, std::vector<Line>& results) {
     ranked.clear();
     for (Index i = 0; i < std::ssize(x); ++i) {  // NaN ranks first, where it is seen.
       ranked.emplace_back(std::isnan(x[i]) ? std::numeric_limits<double>::infinity() : x[i], op.lower_first ? -i : i);
     }
-    std::partial_sort(ranked.begin(), ranked.begin() + op.k, ranked.end(), std::greater<>());
-    for (Index i = 0; i < op.k; ++i) {
+    std::partial_sort(ranked.begin(), ranked.begin() + k, ranked.end(), std::greater<>());
+    for (Index i = 0; i < k; ++i) {
       results[0][i] = x[std::abs(ranked[i].second)];
       results[1][i] = static_cast<double>(std::abs(ranked[i].second));
     }

@@ -1,3 +1,5 @@
+#include "graph/ports.h"
+#include "graph/shape_rules.h"
 #include "reference/compute.h"
 #include "reference/selection.h"
 
@@ -13,6 +15,7 @@ Box box_from(const float* four, bool centred) {
 }  // namespace
 
 std::vector<Tensor> select(const op::SuppressBoxes& op, std::span<const Tensor> inputs, const Scans& scans) {
+  const Index most = most_boxes(op, shapes_of(inputs));
   const Index classes = inputs[1].shape()[1];
   const Index boxes = inputs[1].shape()[2];
   const std::vector<float> floors(boxes, op.threshold);
@@ -24,7 +27,7 @@ std::vector<Tensor> select(const op::SuppressBoxes& op, std::span<const Tensor> 
     Ranking ranking;
     for (const Index i : std::span(found).first(scans.find_above(scores, floors.data(), found.data())))
       ranking.add(scores[i], i);
-    for (KeptBoxes kept; !ranking.empty() && kept.size() < op.most;) {
+    for (KeptBoxes kept; !ranking.empty() && kept.size() < most;) {
       const Index i = ranking.take_best();
       const Box box = box_from(inputs[0].data() + (item * boxes + i) * 4, op.centred);
       if (kept.largest_overlap(box, scans) > op.overlap) continue;

@@ -230,6 +230,17 @@ MODELS = {
         "float[7,3,2,2] w",
         "y kept label same classes sure found",
     ),
+    "indices of free length": model_of(
+        """pooled, places = MaxPool <kernel_shape=[2,2], strides=[2,2]> (x)
+        rows = Flatten (pooled)
+        width = Shape <start=3> (x)
+        best, at = TopK (rows, width)
+        twice = Add (best, best)
+        y = ScatterElements <axis=1> (rows, at, twice)
+        boxes = Reshape ([0, 1, 2, 9, 12, 0, 0, 0, 3, 3]f, [2, 5]i)
+        regions = MaxRoiPool <pooled_shape=[2,3], spatial_scale=0.5> (x, boxes)""",
+        outputs="y places regions",
+    ),
     "withdrawn and fused": model_of(
         """a = ImageScaler <scale=0.5, bias=[1.0, 2.0, 3.0]> (x)
         b = Crop <border=[1,2,3,4]> (a)

@@ -96,6 +96,7 @@ class Rules {
 
   void rule(const op::Scatter& op, Extents& y) {
     copy_leading(y, 2);
+    if (!op.formulas.empty()) return follow(op.formulas, y, 2);
     for (Index i = 0; op.size.empty() && i < 2; ++i) derive(y, 2 + i, false);
   }
 
@@ -109,7 +110,8 @@ class Rules {
 
   void rule(const op::TopK& op, Extents& y) {
     y = in();
-    y[op.axis] = {op.k};
+    y[op.axis] = {graph_.shape(node_->outputs[0])[op.axis]};
+    follow(op.formulas, y, op.axis);
   }
 
   void rule(const op::Reshape& op, Extents& y) {

@@ -126,13 +126,13 @@ Paths OnnxImporter::named_files(const ModelFiles& files) const {
 }
 
 Survey OnnxImporter::survey(const ModelFiles& files, const ModelOptions& /*options*/) const {
-  Survey free;
   const FileBytes file = open_file(files.net, files.held);
-  for (const Declaration& input : within({files.net}, [&] { return read_model(file.bytes()); }).graph.inputs) {
-    if (!input.sizes || std::ranges::count(*input.sizes, 0) > 0)
-      free.inputs.push_back({std::string(input.name), {0}, true});
-  }
-  return free;
+  const OnnxModel model = within({files.net}, [&] { return read_model(file.bytes()); });
+  const auto is_free = [](const Declaration& input) { return !input.sizes || std::ranges::count(*input.sizes, 0) > 0; };
+  if (std::ranges::none_of(model.graph.inputs, is_free)) return {};
+  return {map_each(model.graph.inputs, [&](const Declaration& input) {
+    return InputInfo{std::string(input.name), is_free(input) ? Shape{0} : *input.sizes, true};
+  })};
 }
 
 }  // namespace netc::onnx_import

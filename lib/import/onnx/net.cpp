@@ -31,7 +31,7 @@ struct SizeRules {
   void operator()(const op::ConvTranspose& op) { filter(op, true); }
   void operator()(const op::MatMul& /*op*/) { y.back() = now.back(); }
   void operator()(const op::BatchMatMul& /*op*/) { y.back() = inputs[1].back(); }
-  void operator()(const op::TopK& op) { y[op.axis] = op.k; }
+  void operator()(const op::RoiPool& /*op*/) { y = {inputs[1][0], y[1], now[2], now[3]}; }
   void operator()(const op::Transpose& op) {
     y = map_each(op.order, [&](Index axis) { return inputs[0][axis]; });
   }
@@ -109,14 +109,19 @@ const Tensor* Net::constant(ValueId value) {
 }
 
 bool Net::fold(const Node& node) {
-  constexpr Index kMostValues = 1 << 22;  // Larger constants are weights, which can wait.
-  if (epilogue_of(node.op) != nullptr || element_count(graph.shape(node.outputs[0])) > kMostValues) return false;
+  // Large constants are mostly weights. They can wait for fold_constants, which frees each after its last use.
+  constexpr Index kFewValues = 1 << 10;
+  constexpr Index kMostValues = 1 << 22;
+  constexpr Index kMostInAll = 1 << 26;
+  const Index count = element_count(graph.shape(node.outputs[0]));
+  if (epilogue_of(node.op) != nullptr || count > (values_folded_ < kMostInAll ? kMostValues : kFewValues)) return false;
   std::vector<Tensor> arguments;
   for (const ValueId input : node.inputs) {
     const bool is_shape = reads_shape_only(node.op, std::ssize(arguments));
     if (is_shape ? free_sizes_.contains(input) : graph.constant(input) == nullptr) return false;
     arguments.push_back(is_shape ? Tensor::shape_only(graph.shape(input)) : *graph.constant(input));
   }
+  values_folded_ += count;
   const std::vector<Tensor> results = reference::evaluate(node.op, arguments);
   for (std::size_t i = 0; i < results.size(); ++i) graph.values[node.outputs[i]] = {results[i].shape(), results[i]};
   return true;

@@ -38,6 +38,7 @@ class Net {
   bool fold(const Node& node);
 
   std::size_t nodes_seen_ = 0;
+  Index values_folded_ = 0;
   std::set<ValueId> unfolded_;
   std::map<ValueId, Sizes> free_sizes_;  // Of the values that have a free axis.
 };

@@ -39,6 +39,8 @@ ValueId matrix_product(Call& call, ValueId a, ValueId b);
 ValueId remainder_of(Call& call, ValueId x, ValueId y, bool has_sign_of_y);
 // x / y, rounded down or else towards 0, without the error of a division.
 ValueId whole_quotient(Call& call, ValueId x, ValueId y, bool rounds_down);
+// From a Pool's mask, the positions in all of its input, which has these sizes.
+ValueId indices_from_mask(Call& call, ValueId mask, const Sizes& images);
 // Counted from the front, and each only once.
 Shape resolve_axes(Shape axes, Index rank);
 

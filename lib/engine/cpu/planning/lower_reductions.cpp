@@ -79,9 +79,10 @@ bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
 bool lower(Planner& planner, const Node& node, const op::TopK& op) {
   constexpr Index kMostPasses = 32;  // Past so many, sorting is quicker.
   const Shape& shape = planner.graph().shape(node.inputs[0]);
+  const Index k = planner.graph().shape(node.outputs[0])[op.axis];
   constexpr Index kMostLonePasses = 5;  // With one position, all lanes but one are idle.
   const Index positions = element_count(shape) / shape[op.axis];
-  if (op.k > std::min(kMostPasses, kMostLonePasses * positions) || shape[op.axis] > kMaxExactInteger) return false;
+  if (k > std::min(kMostPasses, kMostLonePasses * positions) || shape[op.axis] > kMaxExactInteger) return false;
 
   // As images whose channels are ranked. Vectors run along the pixels, so without inner axes the outer ones are those.
   View x = planner.view(node.inputs[0]);
@@ -91,10 +92,10 @@ bool lower(Planner& planner, const Node& node, const op::TopK& op) {
     if (is_innermost) x = x.transposed({2, 1, 0});
     x = *x.reshaped({x.shape[0], x.shape[1], 1, x.shape[2]});
   }
-  const View best = planner.new_plain({x.shape[0], 2, op.k, x.shape[2], x.shape[3]});
+  const View best = planner.new_plain({x.shape[0], 2, k, x.shape[2], x.shape[3]});
   const Operand input = as_images(x);
-  planner.emit(make_top_k(op.k, op.lower_first, input.layout, planner.machine()), {input},
-               as_images(*best.reshaped({x.shape[0], 2 * op.k, x.shape[2], x.shape[3]})));
+  planner.emit(make_top_k(k, op.lower_first, input.layout, planner.machine()), {input},
+               as_images(*best.reshaped({x.shape[0], 2 * k, x.shape[2], x.shape[3]})));
   for (const Index i : {0, 1}) {
     const View half = best.sliced(1, i, 1).transposed(is_innermost ? Shape{4, 2} : Shape{0, 2, 3, 4});
     planner.bind(node.outputs[i], *half.reshaped(planner.graph().shape(node.outputs[i])));

@@ -63,6 +63,7 @@ Wires map(const op::Resize& op, const Node& node, Mapping& m) {
 Wires map(const op::Scatter& op, const Node& node, Mapping& m) {
   const ValueId x = node.inputs[0];
   const auto side = [&](Index i) {
+    if (!op.formulas.empty()) return formula_size(op.formulas[i], node, m);
     return op.size.empty() ? m.size(x, 2 + i) * op.zoom[i] - op.trim[i] : m.size(node.outputs[0], 2 + i);
   };
   const Wire height = side(0);

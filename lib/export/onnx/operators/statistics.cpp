@@ -44,27 +44,29 @@ Wires map(const op::Standardize& op, const Node& node, Mapping& m) {
 
 Wires map(const op::SuppressBoxes& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
-  return {to_floats(m.named(
-      call("NonMaxSuppression",
-           {x, m.input(node, 1), m.network.integers({op.most}), Term(op.overlap).like(x), Term(op.threshold).like(x)},
-           {{"center_point_box", Index{op.centred}}})))};
+  return {to_floats(m.named(call(
+      "NonMaxSuppression",
+      {x, m.input(node, 1), op.formulas.empty() ? m.network.integers({op.most}) : formula_size(op.formulas[0], node, m),
+       Term(op.overlap).like(x), Term(op.threshold).like(x)},
+      {{"center_point_box", Index{op.centred}}})))};
 }
 
 // In ONNX, ties go to the lower index.
 Wires map(const op::TopK& op, const Node& node, Mapping& m) {
   const Wire x = m.input(node);
-  if (op.k == 1) {
+  const Wire k = op.formulas.empty() ? m.network.integers({op.k}) : formula_size(op.formulas[0], node, m);
+  if (Term(k).known() == 1) {
     const Wire index = m.named(call("ArgMax", {x}, {{"axis", op.axis}, {"select_last_index", Index{!op.lower_first}}}));
     return {reduce("ReduceMax", x, {op.axis}, true), to_floats(index)};
   }
   if (op.lower_first) {
-    const Wires best = call("TopK", {x, m.network.integers({op.k})}, {{"axis", op.axis}}, 2);
+    const Wires best = call("TopK", {x, k}, {{"axis", op.axis}}, 2);
     return {best[0], to_floats(best[1])};
   }
   const Wire backwards = m.network.integers({-1});
   const Wire start = m.network.integers({std::numeric_limits<Index>::min()});
   const Wire reversed = call("Slice", {x, backwards, start, m.network.integers({op.axis}), backwards});
-  const Wires best = call("TopK", {reversed, m.network.integers({op.k})}, {{"axis", op.axis}}, 2);
+  const Wires best = call("TopK", {reversed, k}, {{"axis", op.axis}}, 2);
   return {best[0], to_floats(m.size(node.inputs[0], op.axis) - 1 - best[1])};
 }
 

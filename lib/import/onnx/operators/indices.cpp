@@ -45,11 +45,12 @@ void gather(Call& call) {
             call.operand().largest);
 }
 
+// A 0 that is refused at any input size at which float32 cannot count so far.
+ValueId checked_zero(Call& call, const Size& count) { return call.linear(call.scalar_of(count), 0); }
+
 // `coordinates` has a blob of indices for each of the leading axes. Gives their positions when those axes are joined.
 ValueId joined_indices(Call& call, const Values& coordinates, const Sizes& sizes) {
-  // A size that is used as a value is checked to be exact, at every input size.
-  const ValueId none = call.linear(call.scalar_of(product_of(sizes, 0, std::ssize(coordinates))), 0);
-  ValueId joined = call.plus(coordinates[0], none);
+  ValueId joined = call.plus(coordinates[0], checked_zero(call, product_of(sizes, 0, std::ssize(coordinates))));
   for (std::size_t i = 1; i < coordinates.size(); ++i)
     joined = call.plus(call.times(joined, call.scalar_of(sizes[i])), coordinates[i]);
   return joined;
@@ -68,14 +69,15 @@ void gather_at(Call& call, const Values& coordinates) {
             call.operand().largest);
 }
 
-void gather_elements(Call& call) {
+// Input 1 has the indices along one axis, and its own positions are those along the others.
+Values element_coordinates(Call& call) {
   const ValueId indices = call.input(1);
   const Index chosen = call.axis(call.input(), call.integer("axis", 0));
   require(call.rank(indices) == call.rank(call.input()), "its inputs differ in rank");
-  gather_at(call, map_each(axis_range(0, call.rank(indices)), [&](Index axis) {
-              return axis == chosen ? from_front(call, indices, call.length(call.input(), axis))
-                                    : call.node(op::Positions{axis}, {indices});
-            }));
+  return map_each(axis_range(0, call.rank(indices)), [&](Index axis) {
+    return axis == chosen ? from_front(call, indices, call.length(call.input(), axis))
+                          : call.node(op::Positions{axis}, {indices});
+  });
 }
 
 // The last axis of input 1 has indices into the first input, after so many axes that the two share.
@@ -96,31 +98,39 @@ Values tuple_coordinates(Call& call, Index shared) {
 }
 
 // Each row of the result is looked up among those of the input and the updates.
-void scatter_rows(Call& call) {
+void scatter_at(Call& call, const Values& coordinates) {
   call.choice("reduction", {"none"});
-  const Values coordinates = tuple_coordinates(call, 0);
   const ValueId rows = join_leading_axes(call, call.input(), std::ssize(coordinates));
   const ValueId places = joined_indices(call, coordinates, call.sizes(call.input()));
   const Size count = product_of(call.sizes(places));
   Sizes update_sizes = call.sizes(rows);
   const Size total = std::exchange(update_sizes[0], count);
-  const Index most = call.fixed_length(rows, 0);
+  const ValueId all = call.plus(call.counting(total + count), checked_zero(call, total + count));
   const auto as_plane = [&](ValueId vector) { return call.reshape_to(vector, {1, 1, 1, count}); };
-  const ValueId sources =
-      call.plus(call.counting(count), call.linear(call.scalar_of(total + count), 0, static_cast<float>(most)));
-  const ValueId updated =
-      call.sized_node(op::Scatter{{1, most}}, {as_plane(sources), as_plane(places)}, {1, 1, 1, total});
-  const ValueId chosen = call.binary(call.reshape_to(updated, {total}), Function::kMax, call.counting(total));
+  Values inputs{as_plane(call.slice(all, 0, total, count)), as_plane(places)};
+  const op::Scatter op{.formulas = {Net::formula_of(1, inputs), Net::formula_of(total, inputs)}};
+  const ValueId updated = call.reshape_to(call.sized_node(op, inputs, {1, 1, 1, total}), {total});
+  const ValueId chosen = call.binary(updated, Function::kMax, call.counting(total));
   const ValueId both = call.concat({rows, call.reshape_to(call.input(2), update_sizes)}, 0);
   call.give(call.reshape_to(call.node(op::Gather{0}, {both, chosen}), call.sizes(call.input())));
 }
 
 // The values and the indices of the largest, or else of the smallest.
-Values best_of(Call& call, Index axis, Index k, bool are_largest, bool lower_first) {
+Values best_of(Call& call, Index axis, const Size& k, bool are_largest, bool lower_first) {
   const float sign = are_largest ? 1 : -1;
-  Values best = call.outputs(op::TopK{axis, k, lower_first, true}, {call.linear(call.input(), sign)});
-  best[0] = call.linear(best[0], sign);
-  return best;
+  Values inputs{call.linear(call.input(), sign)};
+  Sizes result = call.sizes(inputs[0]);
+  result[axis] = k;
+  op::TopK op{axis, 1, lower_first, true};
+  if (const double known = k.number().value_or(0); known >= 1 && known <= kMaxElements) {
+    op.k = static_cast<Index>(known);
+  } else {
+    op.formulas = {Net::formula_of(k, inputs)};
+  }
+  const ValueId values = call.sized_node(op, inputs, result);
+  const ValueId indices = values + 1;  // A node's outputs are numbered in turn.
+  call.net().declare(indices, result);
+  return {call.linear(values, sign), indices};
 }
 
 template <bool kLargest>
@@ -135,7 +145,7 @@ void arg_best(Call& call) {
 void top_k(Call& call) {
   call.pass_over({"sorted"});  // They always are.
   const Index axis = call.axis(call.input(), call.integer("axis", -1));
-  const Shape k = call.has(1) ? call.integers(1) : Shape{call.integer("k")};
+  const Sizes k = call.has(1) ? call.numbers(1) : Sizes{call.integer("k")};
   require(k.size() == 1, "its k must be one number");
   const Values best = best_of(call, axis, k[0], call.flag("largest", true), true);
   call.give(best[0], {}, call.operand().largest);
@@ -159,26 +169,38 @@ void non_zero(Call& call) {
 }
 
 void suppress_boxes(Call& call) {
-  const op::SuppressBoxes op{static_cast<Index>(std::fmin(std::fmax(call.number(2, 0), 0), kMaxElements)),
-                             static_cast<float>(call.number(3, 0)),
-                             static_cast<float>(call.number(4, -std::numeric_limits<double>::infinity())),
-                             call.flag("center_point_box")};
-  const ValueId rows = call.node(op, {call.input(0), call.input(1)});
+  const Sizes most = call.has(2) ? call.numbers(2) : Sizes{0};
+  require(most.size() == 1, "its number of boxes must be one number");
+  const Size held = smaller(larger(most[0], 0), kMaxElements);
+  Values inputs{call.input(0), call.input(1)};
+  op::SuppressBoxes op{.overlap = static_cast<float>(call.number(3, 0)),
+                       .threshold = static_cast<float>(call.number(4, -std::numeric_limits<double>::infinity())),
+                       .centred = call.flag("center_point_box")};
+  op.most = held.is_fixed() ? Net::formula_of(held, inputs).size({}) : 0;
+  if (!held.is_fixed()) op.formulas = {Net::formula_of(held, inputs)};
+  const ValueId rows = call.node(op, inputs);
   call.give(rows, kIndexType, std::ranges::max(call.shape(call.input(1))));
 }
 
 }  // namespace
+
+ValueId indices_from_mask(Call& call, ValueId mask, const Sizes& images) {
+  const ValueId items = call.node(op::Positions{0}, {mask});
+  return joined_indices(call, {items, call.node(op::Positions{1}, {mask}), mask},
+                        {images[0], images[1], images[2] * images[3]});
+}
 
 Rules index_rules() {
   return {
       {"ArgMax", arg_best<true>},
       {"ArgMin", arg_best<false>},
       {"Gather", gather, 1},
-      {"GatherElements", gather_elements},
+      {"GatherElements", [](Call& c) { gather_at(c, element_coordinates(c)); }},
       {"GatherND", [](Call& c) { gather_at(c, tuple_coordinates(c, c.integer("batch_dims", 0))); }},
       {"NonMaxSuppression", suppress_boxes},
       {"NonZero", non_zero},
-      {"ScatterND", scatter_rows},
+      {"ScatterElements", [](Call& c) { scatter_at(c, element_coordinates(c)); }},
+      {"ScatterND", [](Call& c) { scatter_at(c, tuple_coordinates(c, 0)); }},
       {"TopK", top_k},
   };
 }

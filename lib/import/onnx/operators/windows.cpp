@@ -107,7 +107,8 @@ void pool(Call& call) {
   const Shape kernel = call.integers("kernel_shape");
   const op::Filter window = with_stated_pads(call, read_window(call, kernel), kernel);
   require(std::ranges::max(window.dilations) == 1, "dilated pooling is not supported");
-  call.pass_over({"storage_order"});  // Of the indices, which are refused.
+  const bool has_indices = kMethod == op::Pooling::kMax && call.wants(1) && kernel.size() == 2;
+  require(!call.flag("storage_order") || !has_indices, "its storage_order must be 0");
   const bool is_padded = window.pad_rule != op::PadRule::kStated || std::ranges::max(window.pads) > 0 ||
                          std::ranges::max(window.end_pads) > 0;
   const bool rounds_up = call.flag("ceil_mode") && call.text("auto_pad", "NOTSET") == "NOTSET";
@@ -118,18 +119,24 @@ void pool(Call& call) {
       return Shape{all[down], across < all.size() ? all[across] : none};
     };
     op::Pool op{kMethod, two(kernel, 1), two(window.strides, 1),  two(window.pads, 0), rounds_up,
-                0,       false,          two(window.end_pads, 0), window.pad_rule,     counts_pads};
+                0,       has_indices,    two(window.end_pads, 0), window.pad_rule,     counts_pads};
     if (op.end_pads == op.pads && !rounds_up) op.end_pads.clear();
-    return call.node(op, {images});
+    return call.outputs(op, {images});
   };
   ValueId x = call.input();
-  if (kernel.size() == 2) return call.give(along(x, 0, 1));
+  if (kernel.size() == 2) {
+    const Values pooled = along(x, 0, 1);
+    call.give(pooled[0]);
+    if (has_indices)
+      call.give(indices_from_mask(call, pooled[1], call.sizes(x)), ElementType::kInt64, element_count(call.shape(x)));
+    return;
+  }
   // Any other window goes one axis at a time, with the channels and what follows that axis as they are.
   for (Index i = 0; i < std::ssize(kernel); ++i) {
     Sizes sizes = call.sizes(x);
     const ValueId pooled =
         along(call.reshape_to(x, {sizes[0], product_of(sizes, 1, 2 + i), sizes[2 + i], product_of(sizes, 3 + i)}), i,
-              kernel.size());
+              kernel.size())[0];
     sizes[2 + i] = call.length(pooled, 2);
     x = call.reshape_to(pooled, sizes);
   }
@@ -155,6 +162,10 @@ Rules window_rules() {
       {"GlobalAveragePool", global_pool<op::Pooling::kAverage>},
       {"GlobalMaxPool", global_pool<op::Pooling::kMax>},
       {"MaxPool", pool<op::Pooling::kMax>},
+      {"MaxRoiPool",
+       [](Call& c) {
+         c.give(c.node(op::RoiPool{c.integers("pooled_shape"), c.real("spatial_scale", 1)}, {c.input(0), c.input(1)}));
+       }},
       {"com.microsoft.FusedConv", fused_conv},
   };
 }
