@@ -19,8 +19,9 @@ const Steps* epilogue_of(const Operator& op) { return epilogue_of(const_cast<Ope
 
 bool reads_shape_only(const Operator& op, Index input) {
   return is_any_of<op::PriorBox, op::Positions, op::Sizes>(op) ||
-         (input >= 1 && is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize, op::Expand, op::Slice, op::TopK,
-                                  op::SelectBoxes>(op)) ||
+         (input >= 1 &&
+          is_any_of<op::Reshape, op::Crop, op::Pad, op::Resize, op::Expand, op::Slice, op::TopK, op::SelectBoxes>(
+              op)) ||
          (input >= 2 && is_any_of<op::Scatter, op::SuppressBoxes>(op));
 }
 

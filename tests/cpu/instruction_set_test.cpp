@@ -30,7 +30,8 @@ TEST_CASE("on a processor with nothing quicker, fast is fp32 and says so", "[int
 
   Sketch net(1);
   const ValueId x = net.convolve(net.convolve(net.input({1, 96, 8, 8}), 96, 3), 96, 1);
-  const Graph graph = net.finish({net.build.node(op::MatMul{}, {x, net.weights({Index{96} * 8 * 8, 20}), net.weights({20})})});
+  const Graph graph =
+      net.finish({net.build.node(op::MatMul{}, {x, net.weights({Index{96} * 8 * 8, 20}), net.weights({20})})});
   const std::vector<Tensor> inputs = random_inputs(graph, 1);
   CHECK(have_same_bits(Runner(graph, backend).run(inputs), Runner(graph, make_cpu_backend(1, machine)).run(inputs)));
 }

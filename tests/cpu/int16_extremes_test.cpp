@@ -15,7 +15,8 @@ Graph lone_convolution(const Shape& input, const Tensor& weights) {
   const Index pad = weights.shape()[2] / 2;
   const Values operands{input_with_channels_last(net, input), net.build.constant(weights),
                         net.build.constant(Tensor::filled({weights.shape()[0]}, 0))};
-  return net.finish({net.build.transpose(net.build.node(op::Conv{{{1, 1}, {pad, pad}, {1, 1}}}, operands), {0, 2, 3, 1})});
+  return net.finish(
+      {net.build.transpose(net.build.node(op::Conv{{{1, 1}, {pad, pad}, {1, 1}}}, operands), {0, 2, 3, 1})});
 }
 
 void check_lone_convolution(const Tensor& x, const Tensor& weights, const Int16Method& method) {
@@ -65,7 +66,8 @@ TEST_CASE("no int16 sum overflows, however the inputs and the weights line up", 
   Tensor x = Tensor::uninitialized({count, 2, 3, channels});
   for (Index i = 0; i < x.size(); ++i) x.writable()[i] = vectors[i / (6 * channels)][i % channels];
   Tensor weights = Tensor::uninitialized({2 * count, channels, 3, 3});
-  for (Index i = 0; i < weights.size(); ++i) weights.writable()[i] = vectors[i / (9 * channels) % count][i / 9 % channels];
+  for (Index i = 0; i < weights.size(); ++i)
+    weights.writable()[i] = vectors[i / (9 * channels) % count][i / 9 % channels];
   check_lone_convolution(x, weights, method);
 }
 
@@ -129,7 +131,8 @@ std::vector<Tensor> values_where(const Tensor& tensor, const Test& test) {
   return {Tensor({std::ssize(values)}, values)};
 }
 
-TEST_CASE("in int16, pixels and filters of zeros give zeros, and a small filter is as exact as a large one", "[int16]") {
+TEST_CASE("in int16, pixels and filters of zeros give zeros, and a small filter is as exact as a large one",
+          "[int16]") {
   if (!has_int16()) return;
   const Int16Method method = GENERATE(from_range(kInt16Methods));
   CAPTURE(method.kind);
@@ -205,7 +208,8 @@ TEST_CASE("in int16, a NaN, an infinity or an outlier spoils only the windows th
       }
       check_near(values_where(y, within(1, false)), values_where(expected, within(1, false)), method.tolerance);
       // Winograd's patches that hold it are convolved in fp32.
-      CHECK(have_same_bits(values_where(y, within(patch_reach, false)), values_where(run(x), within(patch_reach, false))));
+      CHECK(have_same_bits(values_where(y, within(patch_reach, false)),
+                           values_where(run(x), within(patch_reach, false))));
     });
   }
 }

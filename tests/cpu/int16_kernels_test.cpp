@@ -53,8 +53,8 @@ TEST_CASE("int16 convolutions of any geometry are near the reference", "[int16]"
 TEST_CASE("int16 convolutions take any number of segments, and maps of very few or many pixels", "[int16]") {
   if (!has_int16()) return;
   const Int16Method method = GENERATE(from_range(kInt16Methods));
-  const Shape shape = GENERATE(Shape{1, 1, 1, 256}, Shape{1, 1, 3, 257}, Shape{2, 2, 1, 515}, Shape{1, 5, 6, 770},
-                               Shape{1, 19, 30, 9});
+  const Shape shape =
+      GENERATE(Shape{1, 1, 1, 256}, Shape{1, 1, 3, 257}, Shape{2, 2, 1, 515}, Shape{1, 5, 6, 770}, Shape{1, 19, 30, 9});
   CAPTURE(method.kind, shape);
   Sketch net(1);
   const Graph graph = net.finish({net.convolve(input_with_channels_last(net, shape), 70, 3)});
@@ -103,7 +103,8 @@ TEST_CASE("transposed convolutions in int16 are near the reference", "[int16]") 
     const Index groups = doubles ? 1 : net.pick(1, 2);
     const Shape weights{groups * net.one_of({7, 50}), net.one_of({3, 18}), doubles ? 4 : net.pick(1, 5),
                         doubles ? 4 : net.pick(1, 4)};
-    const op::Filter any{{net.pick(1, 3), net.pick(1, 2)}, {net.pick(0, 2), net.pick(0, 1)}, {net.pick(1, 2), 1}, groups};
+    const op::Filter any{
+        {net.pick(1, 3), net.pick(1, 2)}, {net.pick(0, 2), net.pick(0, 1)}, {net.pick(1, 2), 1}, groups};
     const op::ConvTranspose op{doubles ? op::Filter{{2, 2}, {1, 1}, {1, 1}} : any};
     const ValueId x = any_source(net, {net.pick(1, 2), net.pick(5, 7), net.pick(5, 9), weights[0]});
     const ValueId y = net.build.node(op, {x, net.weights(weights, -0.2F, 0.2F), net.weights({groups * weights[1]})});
@@ -179,7 +180,8 @@ TEST_CASE("random graphs agree with the reference in fast, by each algorithm", "
     if (seed % 3 != 0) fuse(graph);
     // These nets are too narrow to take int16 unasked.
     const cpu::Algorithm algorithm = kInt16Methods[seed % 2 == 0 ? 0 : 1 + seed / 6 % 3].algorithm;
-    kernels.merge(check_fast(graph, {.tolerance = kAnyInt16Tolerance, .algorithm = algorithm, .each = in_turn(seed / 2)}));
+    kernels.merge(
+        check_fast(graph, {.tolerance = kAnyInt16Tolerance, .algorithm = algorithm, .each = in_turn(seed / 2)}));
   }
   CHECK(has_kind(kernels, "direct", "int16"));
   CHECK(has_kind(kernels, "winograd", "int16"));
@@ -204,7 +206,8 @@ TEST_CASE("in fast, a workspace limit shrinks Winograd's blocks, and then rules 
       CAPTURE(limit);
       Profile profile;
       check_near(Runner(graph, backend(limit)).run(inputs, &profile), expected, method.tolerance);
-      return std::ranges::any_of(profile, [&](const ProfileRow& row) { return has_kind({row.kernel}, method.kind, "int16"); });
+      return std::ranges::any_of(profile,
+                                 [&](const ProfileRow& row) { return has_kind({row.kernel}, method.kind, "int16"); });
     };
     const Index small = method.span > 0 ? 2'400 * method.span * method.span : 33'000;
     CHECK(takes_method_with(small));

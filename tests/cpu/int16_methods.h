@@ -20,10 +20,10 @@ struct Int16Method {
 inline constexpr Int16Method kInt16Direct{cpu::Algorithm::kDirectInt16, "direct", 0, 5e-4F};
 
 // Winograd's transform back magnifies those errors.
-inline constexpr std::array kInt16Methods = {
-    kInt16Direct, Int16Method{cpu::Algorithm::kWinograd4Int16, "winograd F(2,3)", 4, 7e-4F},
-    Int16Method{cpu::Algorithm::kWinograd6Int16, "winograd F(4,3)", 6, 2e-3F},
-    Int16Method{cpu::Algorithm::kWinograd8Int16, "winograd F(6,3)", 8, 4e-3F}};
+inline constexpr std::array kInt16Methods = {kInt16Direct,
+                                             Int16Method{cpu::Algorithm::kWinograd4Int16, "winograd F(2,3)", 4, 7e-4F},
+                                             Int16Method{cpu::Algorithm::kWinograd6Int16, "winograd F(4,3)", 6, 2e-3F},
+                                             Int16Method{cpu::Algorithm::kWinograd8Int16, "winograd F(6,3)", 8, 4e-3F}};
 
 // For a whole net, whose layers take any of them.
 inline constexpr float kAnyInt16Tolerance = kInt16Methods.back().tolerance;

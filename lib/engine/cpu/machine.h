@@ -22,7 +22,7 @@ struct Machine : simd::Target {
   bool is_fast = false;  // Whether layers may take 16 bits, which needs an Int16Unit.
   // These two are for timing a layer alone.
   bool splits_batches = true;
-  std::optional<bool> wants_winograd;  // If set, a convolution takes such an algorithm, or another, at any cost.
+  std::optional<bool> wants_winograd;         // If set, a convolution takes such an algorithm, or another, at any cost.
   std::optional<Algorithm> wanted_algorithm;  // For tests: a convolution that it suits takes it, at any cost.
 
   static constexpr double kL2BytesPerCycle = 48;

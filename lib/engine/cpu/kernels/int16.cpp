@@ -28,11 +28,12 @@ double Segments::quantizing_cycles(Index columns, const Machine& machine) const 
 
 double Segments::multiplying_cycles(Index columns, const Machine& machine) const {
   const Index vectors = machine.vectors(columns);
-  const double words_in_cycle = needs_corrections(columns, machine)                      ? 2.6
+  const double words_in_cycle = needs_corrections(columns, machine)                        ? 2.6
                                 : machine.int16 == simd::Int16Unit::kPlain || vectors == 1 ? 1.6
                                                                                            : 2;
   const double finishing = 1.5 * static_cast<double>(vectors + ceil_div(vectors, machine.strip_vectors));
-  return static_cast<double>(vectors * simd::words_for(channels_)) / words_in_cycle + finishing * static_cast<double>(count());
+  return static_cast<double>(vectors * simd::words_for(channels_)) / words_in_cycle +
+         finishing * static_cast<double>(count());
 }
 
 void pack_segments(const Segments& segments, const Panel& panel, Range inputs, Index matrices, const float* floats,

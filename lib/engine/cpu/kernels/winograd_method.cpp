@@ -72,9 +72,10 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, WinogradForm 
   const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
   const Segments segments(conv.group_inputs());
   const bool is_int16 = form.type == ElementType::kInt16;
-  const double transforms =
-      transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
-      (is_int16 ? static_cast<double>(products * conv.groups) * segments.quantizing_cycles(conv.group_outputs(), machine) : 0);
+  const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
+                            (is_int16 ? static_cast<double>(products * conv.groups) *
+                                            segments.quantizing_cycles(conv.group_outputs(), machine)
+                                      : 0);
   constexpr double kCallCycles = 60;
   const Index vectors = machine.vectors(conv.group_outputs());
   const double product = is_int16 ? segments.multiplying_cycles(conv.group_outputs(), machine)

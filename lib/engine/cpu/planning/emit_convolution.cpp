@@ -93,8 +93,7 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
     const double handicap = method.type == ElementType::kFp32 ? 1 : kLeastGain;
     const MaybeEstimate estimate = method.estimate(conv, machine);
     if (estimate && method.algorithm == machine.wanted_algorithm) return {method.algorithm};
-    if (estimate)
-      by_cycles.emplace(handicap * total_cycles(*estimate, weight_bytes_per_cycle), &method);
+    if (estimate) by_cycles.emplace(handicap * total_cycles(*estimate, weight_bytes_per_cycle), &method);
   }
   const auto is_unwanted = [&](const auto& offered) { return machine.wants_winograd == !offered.second->is_winograd; };
   if (!std::ranges::all_of(by_cycles, is_unwanted)) std::erase_if(by_cycles, is_unwanted);

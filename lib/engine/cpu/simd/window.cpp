@@ -147,7 +147,8 @@ HWY_NOINLINE void slide_rows(const SlidingRows job) {
         load(job.weights + tap * job.weight_stride + channel);
     const Vec bias = load(job.bias + channel);
     const Activator any(job.activation, channel);
-    const auto activate = [&, lower = splat(job.activation.lower)](Vec x) NETC_INLINED { return kOnlyLower ? at_least(x, lower) : any(x); };
+    const auto activate = [&, lower = splat(job.activation.lower)](Vec x)
+                              NETC_INLINED { return kOnlyLower ? at_least(x, lower) : any(x); };
     Index y = 0;
     for (; y + kRows <= job.output_height; y += kRows)
       slide<kStride, kRows>(job, y, channel, weights, bias, lanes, activate);
@@ -213,7 +214,9 @@ void reduce_windows(const WindowRun& run) {
 
 void convolve_rows(const SlidingRows& rows) {
   with_constant<2>(rows.stride, [&](auto stride) NETC_INLINED {
-    rows.activation.slopes == nullptr && rows.activation.upper == Activation::kUnbounded ? slide_rows<stride, true>(rows) : slide_rows<stride, false>(rows);
+    rows.activation.slopes == nullptr&& rows.activation.upper == Activation::kUnbounded
+        ? slide_rows<stride, true>(rows)
+        : slide_rows<stride, false>(rows);
   });
 }
 

@@ -153,7 +153,8 @@ void transform_output(const WinogradOutput& job) {
     constexpr int kSpan = span;
     with_constant<kSpan - 3>(job.side - 1, [&](auto side) NETC_INLINED {
       constexpr int kSide = side + 1;
-      const bool whole = std::min(job.output.bottom, job.output.right) == kSide && std::min(job.planes_down, job.planes_across) == kSpan;
+      const bool whole = std::min(job.output.bottom, job.output.right) == kSide &&
+                         std::min(job.planes_down, job.planes_across) == kSpan;
       // Only the larger patches repay a form of their own.
       (whole ? transform_sums<kSpan, kSide, (kSide >= 4)> : transform_sums<kSpan, kSide, false>)(job);
     });
