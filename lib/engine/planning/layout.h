@@ -25,12 +25,12 @@ struct Range {
 };
 
 // How values are held between kernels, and how a kernel multiplies them.
-enum class ElementType {
+enum class NumberType {
   kFp32,
   kInt16,  // Two in the place of a float, with scales among them.
 };
 
-constexpr Index element_bytes(ElementType type) { return type == ElementType::kFp32 ? kFloatBytes : 2; }
+constexpr Index element_bytes(NumberType type) { return type == NumberType::kFp32 ? kFloatBytes : 2; }
 
 // Kernels see their tensors as a batch of images, whatever their axes mean. A stride of 0 repeats values.
 struct Layout {
@@ -42,7 +42,7 @@ struct Layout {
   Index row_stride = 0;
   Index pixel_stride = 0;
   Index channel_stride = 1;
-  ElementType type = ElementType::kFp32;  // Whatever it is, strides and offsets are counted in floats.
+  NumberType type = NumberType::kFp32;  // Whatever it is, strides and offsets are counted in floats.
 
   Index pixels() const { return images * height * width; }
   Index bytes() const { return pixels() * channels * element_bytes(type); }

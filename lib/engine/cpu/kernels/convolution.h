@@ -17,7 +17,7 @@ inline simd::Activation activation_of(const PostOps& post_ops, Index first = 0) 
 }
 
 // What a profile adds to the name of a kernel that multiplies in this type.
-inline std::string_view name_suffix(ElementType type) { return type == ElementType::kInt16 ? " int16" : ""; }
+inline std::string_view name_suffix(NumberType type) { return type == NumberType::kInt16 ? " int16" : ""; }
 
 // The cost of a way to convolve.
 struct Estimate {
@@ -47,8 +47,8 @@ KernelPtr make_column_winograd(const Convolution& conv, Resources& resources);
 std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const Machine& machine);
 
 struct WinogradForm {
-  int span = 0;                           // Of a patch: one of kWinogradSpans.
-  ElementType type = ElementType::kFp32;  // Of the products. The transforms are always in fp32.
+  int span = 0;                         // Of a patch: one of kWinogradSpans.
+  NumberType type = NumberType::kFp32;  // Of the products. The transforms are always in fp32.
 };
 
 // For a square kernel with strides of 1.

@@ -36,12 +36,12 @@ PatchAxis::PatchAxis(const WindowAxis& reach, Index size, int span)
   recurrence_ = recurrence_for(span, short_planes_);
 }
 
-Index input_depth(const Convolution& conv, ElementType type, const Machine& machine) {
-  return type == ElementType::kFp32 ? machine.whole_vectors(conv.group_inputs()) : weight_depth(conv, type);
+Index input_depth(const Convolution& conv, NumberType type, const Machine& machine) {
+  return type == NumberType::kFp32 ? machine.whole_vectors(conv.group_inputs()) : weight_depth(conv, type);
 }
 
-Index weight_depth(const Convolution& conv, ElementType type) {
-  return type == ElementType::kFp32 ? conv.group_inputs() : Segments(conv.group_inputs()).all_words();
+Index weight_depth(const Convolution& conv, NumberType type) {
+  return type == NumberType::kFp32 ? conv.group_inputs() : Segments(conv.group_inputs()).all_words();
 }
 
 PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine) {
@@ -51,8 +51,7 @@ PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, cons
       Index{form.span} * form.span * (input_depth(conv, form.type, machine) + panel_width) * kFloatBytes;
   const Index least = bytes > 4 * machine.l2_bytes ? 64 : bytes > machine.l2_bytes / 2 ? 32 : 16;
   const Index wanted = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least);
-  const Index spare =
-      form.type == ElementType::kFp32 ? 1 : 3;  // Patches' room to pad the planes, and to quantize from.
+  const Index spare = form.type == NumberType::kFp32 ? 1 : 3;  // Patches' room to pad the planes, and to quantize from.
   return {least, std::min(wanted, machine.workspace_bytes / patch_bytes - spare)};
 }
 
@@ -71,7 +70,7 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, WinogradForm 
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
   const Segments segments(conv.group_inputs());
-  const bool is_int16 = form.type == ElementType::kInt16;
+  const bool is_int16 = form.type == NumberType::kInt16;
   const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
                             (is_int16 ? static_cast<double>(products * conv.groups) *
                                             segments.quantizing_cycles(conv.group_outputs(), machine)

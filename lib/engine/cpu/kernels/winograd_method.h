@@ -60,8 +60,8 @@ struct PatchBlocks {
 PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine);
 
 // In floats: one patch's share of a transformed plane, and one column's.
-Index input_depth(const Convolution& conv, ElementType type, const Machine& machine);
-Index weight_depth(const Convolution& conv, ElementType type);
+Index input_depth(const Convolution& conv, NumberType type, const Machine& machine);
+Index weight_depth(const Convolution& conv, NumberType type);
 
 // A patch can reach past these, to rows that a chain does not have at hand.
 inline Index rows_read(const Convolution& conv) {

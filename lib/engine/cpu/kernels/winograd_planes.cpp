@@ -114,7 +114,7 @@ class Int16Planes : public PlaneArithmetic {
 
 std::unique_ptr<PlaneArithmetic> make_plane_arithmetic(const Convolution& conv, WinogradForm form,
                                                        const Machine& machine) {
-  if (form.type == ElementType::kFp32) return std::make_unique<FloatPlanes>(conv);
+  if (form.type == NumberType::kFp32) return std::make_unique<FloatPlanes>(conv);
   return std::make_unique<Int16Planes>(conv, form.span, machine);
 }
 

@@ -80,7 +80,7 @@ Operand quantized_input(Planner& planner, Convolution& conv, const View& x) {
   check_shape(words);
   Operand quantized = as_nested(planner.new_plain(words));
   quantized.layout.channels = size.channels;
-  quantized.layout.type = ElementType::kInt16;
+  quantized.layout.type = NumberType::kInt16;
   conv.input = quantized.layout;
   conv.filled_rows = down.outputs_inside(0, size.height, input.layout.height);
   planner.emit(make_quantize(down, across, conv, input.layout, planner.machine()), {input}, quantized);

@@ -13,7 +13,7 @@ using MaybeEstimate = std::optional<Estimate>;
 
 struct Method {
   Algorithm algorithm;
-  ElementType type;  // Of its products.
+  NumberType type;  // Of its products.
   bool is_winograd;
   // With whatever has to be done to the input. Nothing if the convolution does not suit.
   MaybeEstimate (*estimate)(const Convolution&, const Machine&);
@@ -38,7 +38,7 @@ MaybeEstimate estimate_with_quantizing(const Convolution& conv, const Machine& m
                               Segments(conv.group_inputs()).quantizing_cycles(conv.group_outputs(), machine));
 }
 
-template <int kSpan, ElementType kType>
+template <int kSpan, NumberType kType>
 constexpr Method winograd_method(Algorithm algorithm) {
   const auto estimate = [](const Convolution& conv, const Machine& machine) {
     const Convolution plain = unstrided(conv);
@@ -53,29 +53,29 @@ constexpr Method winograd_method(Algorithm algorithm) {
 }
 
 constexpr Method kMethods[] = {
-    {Algorithm::kPlanar, ElementType::kFp32, false,
+    {Algorithm::kPlanar, NumberType::kFp32, false,
      [](const Convolution& conv, const Machine& machine) {
        return conv.input.channels <= kMostPlanarChannels ? estimate_planar(conv, machine) : std::nullopt;
      },
      input_as_it_lies, make_planar_convolution},
-    {Algorithm::kColumnWinograd, ElementType::kFp32, true, estimate_column_winograd, input_as_it_lies,
+    {Algorithm::kColumnWinograd, NumberType::kFp32, true, estimate_column_winograd, input_as_it_lies,
      make_column_winograd},
-    {Algorithm::kZeroSkipping, ElementType::kFp32, false,
+    {Algorithm::kZeroSkipping, NumberType::kFp32, false,
      [](const Convolution& conv, const Machine& machine) {
        return has_few_planes(conv) ? std::nullopt : estimate_skipping(conv, machine);
      },
      padded_input, make_skipping_convolution},
-    {Algorithm::kDirect, ElementType::kFp32, false,
+    {Algorithm::kDirect, NumberType::kFp32, false,
      [](const Convolution& conv, const Machine& machine) { return MaybeEstimate(estimate_dense(conv, machine)); },
      padded_input, make_dense_convolution},
-    winograd_method<4, ElementType::kFp32>(Algorithm::kWinograd4),
-    winograd_method<6, ElementType::kFp32>(Algorithm::kWinograd6),
-    winograd_method<8, ElementType::kFp32>(Algorithm::kWinograd8),
-    {Algorithm::kDirectInt16, ElementType::kInt16, false, estimate_with_quantizing, quantized_input,
+    winograd_method<4, NumberType::kFp32>(Algorithm::kWinograd4),
+    winograd_method<6, NumberType::kFp32>(Algorithm::kWinograd6),
+    winograd_method<8, NumberType::kFp32>(Algorithm::kWinograd8),
+    {Algorithm::kDirectInt16, NumberType::kInt16, false, estimate_with_quantizing, quantized_input,
      make_int16_convolution},
-    winograd_method<4, ElementType::kInt16>(Algorithm::kWinograd4Int16),
-    winograd_method<6, ElementType::kInt16>(Algorithm::kWinograd6Int16),
-    winograd_method<8, ElementType::kInt16>(Algorithm::kWinograd8Int16),
+    winograd_method<4, NumberType::kInt16>(Algorithm::kWinograd4Int16),
+    winograd_method<6, NumberType::kInt16>(Algorithm::kWinograd6Int16),
+    winograd_method<8, NumberType::kInt16>(Algorithm::kWinograd8Int16),
 };
 
 double total_cycles(const Estimate& estimate, double weight_bytes_per_cycle) {
@@ -88,9 +88,9 @@ double total_cycles(const Estimate& estimate, double weight_bytes_per_cycle) {
 std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine, double weight_bytes_per_cycle) {
   std::multimap<double, const Method*> by_cycles;
   for (const Method& method : kMethods) {
-    if (method.type != ElementType::kFp32 && !machine.is_fast) continue;
+    if (method.type != NumberType::kFp32 && !machine.is_fast) continue;
     constexpr double kLeastGain = 1.07;  // That is worth a layer's precision.
-    const double handicap = method.type == ElementType::kFp32 ? 1 : kLeastGain;
+    const double handicap = method.type == NumberType::kFp32 ? 1 : kLeastGain;
     const MaybeEstimate estimate = method.estimate(conv, machine);
     if (estimate && method.algorithm == machine.wanted_algorithm) return {method.algorithm};
     if (estimate) by_cycles.emplace(handicap * total_cycles(*estimate, weight_bytes_per_cycle), &method);
