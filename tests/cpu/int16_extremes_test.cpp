@@ -73,16 +73,16 @@ TEST_CASE("no int16 sum overflows, however the inputs and the weights line up", 
 
 // Of the inputs and of the weights. Many have squares beyond the range of floats.
 auto extreme_scales() {
-  return table<float, float>({{1e-30F, 1},
-                              {1e-20F, 1},
-                              {1e20F, 1},
-                              {1e30F, 1},
-                              {1, 1e-30F},
-                              {1, 1e30F},
-                              {1e-30F, 1e30F},
-                              {1e30F, 1e-30F},
-                              {1e-14F, 1e-14F},
-                              {1e17F, 1e17F}});
+  return Catch::Generators::table<float, float>({{1e-30F, 1},
+                                                 {1e-20F, 1},
+                                                 {1e20F, 1},
+                                                 {1e30F, 1},
+                                                 {1, 1e-30F},
+                                                 {1, 1e30F},
+                                                 {1e-30F, 1e30F},
+                                                 {1e30F, 1e-30F},
+                                                 {1e-14F, 1e-14F},
+                                                 {1e17F, 1e17F}});
 }
 
 TEST_CASE("int16 is as exact on tiny and on huge inputs and weights", "[int16]") {

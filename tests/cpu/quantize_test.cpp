@@ -53,7 +53,7 @@ class Unpacked {
 };
 
 TEST_CASE("rows of every length are quantized to their full range, and nothing beside them is touched", "[int16]") {
-  constexpr float kUntouched = 7;
+  static constexpr float kUntouched = 7;
   on_every_target([] {
     if (!has_int16()) return;
     const bool corrects = simd::current_target().int16 == simd::Int16Unit::kVnniAndAdders;
