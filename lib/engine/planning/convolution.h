@@ -41,11 +41,14 @@ struct Convolution {
   Index group_outputs() const { return output.channels / groups; }
 };
 
+inline constexpr Index kMostPlanarChannels = 4;  // So few are best left in planes, as a net's first layer finds them.
+
 // The views are N x C x H x W. The output and the residual have their channels last; x may lie in any way.
 struct ConvolutionViews {
   View x;
   View output;
   std::optional<View> residual;
+  bool may_move = false;  // The output, to wherever and however the back end likes.
 };
 
 // Such a convolution takes no residual.

@@ -95,8 +95,7 @@ bool lower(Placer& placer, const Node& node, const op::Pad& pad) {
   const op::Pad op = resolve_pads(pad, placer.graph().shapes(node.inputs));
   const View x = placer.view(node.inputs[0]);
   const ValueId output = node.outputs[0];
-  constexpr Index kMostPlanes = 4;  // A first layer reads so few as they are.
-  const bool as_pixels = x.rank() == 4 && (x.shape[1] > kMostPlanes || x.is_channels_last());
+  const bool as_pixels = x.rank() == 4 && (x.shape[1] > kMostPlanarChannels || x.is_channels_last());
   const View whole = as_pixels ? placer.channels_last_output(output) : placer.plain_output(output);
   // The part that has its values once the axes before `first` are padded.
   const auto inner_from = [&](Index first) {

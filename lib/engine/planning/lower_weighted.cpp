@@ -49,7 +49,8 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
                           weights[0] > op.groups && weights[0] < kFewestDenseOutputs * op.groups;
   const std::optional<View> copies =
       multiplies ? placer.with_repeated_channels(node.inputs[0], weights[0] / op.groups) : std::nullopt;
-  const bool takes_residual = is_one_phase && !copies && !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
+  const bool takes_residual = is_one_phase && !copies && shape[channel_axis] > kMostPlanarChannels &&
+                              !is_depthwise(op.groups, weights[1] * op.groups, weights[0]);
   const Epilogue epilogue = split_epilogue(graph, node, channel_axis, takes_residual);
   Convolution conv = describe(placer, node, epilogue);
   conv.y = reach(2);
@@ -68,8 +69,14 @@ bool lower_filter(Placer& placer, const Node& node, const op::Filter& op, bool t
       transposed ? placer.channels_last(node.inputs[0]) : copies.value_or(placer.view(node.inputs[0])),
       epilogue.rest.empty() ? placer.channels_last_output(output) : placer.new_channels_last(shape)};
   if (epilogue.residual) views.residual = placer.channels_last(*epilogue.residual);
-  transposed ? placer.emit_transposed(conv, views, work) : placer.emit_convolution(std::move(conv), views, work);
-  return lower_rest(placer, node, epilogue, views.output);
+  if (transposed) {
+    placer.emit_transposed(conv, views, work);
+    return lower_rest(placer, node, epilogue, views.output);
+  }
+  views.may_move = !epilogue.rest.empty() || !placer.home(output);
+  const View sums = placer.emit_convolution(std::move(conv), views, work);
+  if (epilogue.rest.empty()) placer.bind(output, sums);
+  return lower_rest(placer, node, epilogue, sums);
 }
 
 }  // namespace

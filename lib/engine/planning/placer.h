@@ -54,8 +54,8 @@ class Placer {
 
   // The inputs are x and each step's operand. Channels are contiguous, or an operand repeats along them.
   virtual void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) = 0;
-  // Fills in the layouts of `conv`.
-  virtual void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) = 0;
+  // Fills in the layouts of `conv`. Gives where the output lies.
+  virtual View emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) = 0;
   // As one convolution for each phase of the stride, unless the back end knows better. x has its channels last.
   // Only a stride of 1 comes with a residual.
   virtual void emit_transposed(const Convolution& conv, const ConvolutionViews& views, Index multiply_adds);

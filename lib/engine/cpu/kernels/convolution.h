@@ -42,7 +42,12 @@ std::optional<Estimate> estimate_int16(const Convolution& conv, const Machine& m
 KernelPtr make_planar_convolution(const Convolution& conv, Resources& resources);
 std::optional<Estimate> estimate_planar(const Convolution& conv, const Machine& machine);
 
-// Likewise for a 3x3 kernel with strides of 1 on few channels, which are planes or lie last.
+// For few outputs, which it gives as planes. The input is padded, and has each channel as a plane for every phase of
+// the stride across. The estimate is for the convolution as it was before that.
+KernelPtr make_pixel_convolution(const Convolution& conv, Resources& resources);
+std::optional<Estimate> estimate_pixel_convolution(const Convolution& conv, const Machine& machine);
+
+// For a 3x3 kernel with strides of 1 on few channels, which are planes or lie last. Others have no estimate.
 KernelPtr make_column_winograd(const Convolution& conv, Resources& resources);
 std::optional<Estimate> estimate_column_winograd(const Convolution& conv, const Machine& machine);
 

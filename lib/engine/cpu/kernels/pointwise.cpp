@@ -1,5 +1,6 @@
 #include "cpu/kernels/pointwise.h"
 
+#include <bit>
 #include <vector>
 
 #include "cpu/simd/moments.h"
@@ -87,6 +88,13 @@ Index scale_and_shift_steps(const Steps& steps, std::span<const Layout> inputs) 
 }
 
 }  // namespace
+
+double transposing_cycles(Index pixels, Index channels, const Machine& machine) {
+  // In the largest squares that fit.
+  const auto side = static_cast<Index>(std::bit_floor<std::size_t>(std::min(channels, machine.lanes)));
+  return static_cast<double>(pixels) *
+         (side < 4 ? static_cast<double>(channels) : 3.0 * static_cast<double>(ceil_div(channels, side)));
+}
 
 KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& machine) {
   const bool transposes = input.channel_stride != 1 || output.channel_stride != 1;

@@ -8,6 +8,9 @@
 namespace netc::cpu {
 
 // Between any strides.
+// Between planes and pixels.
+double transposing_cycles(Index pixels, Index channels, const Machine& machine);
+
 KernelPtr make_copy(const Layout& input, const Layout& output, const Machine& machine);
 
 // The layouts are those of x, of each step's operand, whose channel stride may also be 0, and of the output.

@@ -11,6 +11,7 @@ enum class Algorithm : char {
   kDirect = 'd',
   kZeroSkipping = 'z',
   kPlanar = 'p',
+  kAcrossPixels = 'x',
   kColumnWinograd = 'w',
   kWinograd4 = '4',  // By the span of a patch.
   kWinograd6 = '6',

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "cpu/kernels/int16.h"
+#include "cpu/kernels/pointwise.h"
 #include "cpu/planning/convolution_input.h"
 #include "planning/tuning.h"
 
@@ -19,6 +20,7 @@ struct Method {
   MaybeEstimate (*estimate)(const Convolution&, const Machine&);
   Operand (*input)(Planner&, Convolution&, const View&);
   KernelPtr (*make)(const Convolution&, Resources&);
+  bool gives_planes = false;
 };
 
 Operand input_as_it_lies(Planner& /*planner*/, Convolution& /*conv*/, const View& x) { return as_images(x); }
@@ -36,6 +38,14 @@ MaybeEstimate estimate_with_quantizing(const Convolution& conv, const Machine& m
   return with_preparation(estimate_int16(conv, machine),
                           static_cast<double>(quantized_pixels(conv) * conv.groups) *
                               Segments(conv.group_inputs()).quantizing_cycles(conv.group_outputs(), machine));
+}
+
+MaybeEstimate estimate_across_pixels(const Convolution& conv, const Machine& machine) {
+  const Index outputs = conv.output.channels;
+  return with_preparation(
+      estimate_pixel_convolution(conv, machine),
+      planes_cycles(conv, machine) +
+          (outputs > kMostPlanarChannels ? transposing_cycles(conv.output.pixels(), outputs, machine) : 0));
 }
 
 template <int kSpan, NumberType kType>
@@ -58,6 +68,8 @@ constexpr Method kMethods[] = {
        return conv.input.channels <= kMostPlanarChannels ? estimate_planar(conv, machine) : std::nullopt;
      },
      input_as_it_lies, make_planar_convolution},
+    {Algorithm::kAcrossPixels, NumberType::kFp32, false, estimate_across_pixels, planes_input, make_pixel_convolution,
+     true},
     {Algorithm::kColumnWinograd, NumberType::kFp32, true, estimate_column_winograd, input_as_it_lies,
      make_column_winograd},
     {Algorithm::kZeroSkipping, NumberType::kFp32, false,
@@ -105,13 +117,17 @@ std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& m
   return ranked;
 }
 
-void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
+View emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
                       Index multiply_adds) {
   const Method& method = *std::ranges::find(kMethods, algorithm, &Method::algorithm);
   std::vector<Operand> inputs{method.input(planner, conv, views.x)};
   conv.input = inputs[0].layout;
   if (views.residual) inputs.push_back(as_images(*views.residual));
-  planner.emit(method.make(conv, planner.resources()), std::move(inputs), as_images(views.output), multiply_adds);
+  View output = method.gives_planes ? planner.new_planar_rows(views.output.shape) : views.output;
+  planner.emit(method.make(conv, planner.resources()), std::move(inputs), as_images(output), multiply_adds);
+  if (views.may_move && conv.output.channels <= kMostPlanarChannels) return output;
+  planner.copy(output, views.output);
+  return views.output;
 }
 
 }  // namespace netc::cpu

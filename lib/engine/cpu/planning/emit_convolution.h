@@ -11,8 +11,8 @@ namespace netc::cpu {
 // processor, never on the number of threads.
 std::vector<Algorithm> rank_algorithms(const Convolution& conv, const Machine& machine, double weight_bytes_per_cycle);
 
-// Emits one of those, after whatever it needs done to its input.
-void emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
+// Emits one of those, after whatever it needs done to its input. Gives where the output lies.
+View emit_convolution(Planner& planner, Convolution conv, Algorithm algorithm, const ConvolutionViews& views,
                       Index multiply_adds);
 
 }  // namespace netc::cpu

@@ -50,6 +50,10 @@ Program Planner::finish() && {
   return {std::move(memory), std::move(calls_), std::move(choices_)};
 }
 
+View Planner::new_planar_rows(const Shape& shape) {
+  return new_plain({shape[0], shape[2], shape[1], staggered(shape[3])}).sliced(3, 0, shape[3]).transposed({0, 2, 1, 3});
+}
+
 void Planner::emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {
   ProfileRow row = profile_row(kernel->traits().name, multiply_adds);
   calls_.emplace_back(KernelCall{std::move(kernel), std::move(inputs), output, std::move(row)});
@@ -75,21 +79,23 @@ void Planner::emit_steps(const Steps& steps, std::vector<Operand> inputs, const 
   emit(make_elementwise(steps, layouts, machine()), std::move(inputs), output);
 }
 
-void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
+View Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
   conv.input = as_images(views.x).layout;
   conv.output = as_images(views.output).layout;
   if (is_depthwise(conv.groups, conv.input.channels, conv.output.channels)) {
     const Operand input = as_images(channels_last(views.x));
     conv.input = input.layout;
-    return emit(make_depthwise_convolution(conv, resources_), {input}, as_images(views.output), multiply_adds);
+    emit(make_depthwise_convolution(conv, resources_), {input}, as_images(views.output), multiply_adds);
+    return views.output;
   }
   Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
-  cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views,
-                        multiply_adds);
+  View output = cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views,
+                                      multiply_adds);
   choice.calls.end = std::ssize(calls_);
   choices_.push_back(std::move(choice));
+  return output;
 }
 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {

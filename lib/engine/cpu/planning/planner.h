@@ -18,13 +18,16 @@ class Planner final : public Placer {
 
   Program finish() &&;
 
+  // N x C x H x W, in which each row has a line of each channel. Rows lie apart, as a chain needs them.
+  View new_planar_rows(const Shape& shape);
+
   void emit(KernelPtr kernel, std::vector<Operand> inputs, const Operand& output, Index multiply_adds = 0);
   // The inputs and the outputs.
   std::pair<std::vector<View>, std::vector<View>> plain_operands(const Node& node);
   void emit_routine(const Node& node, std::string name, const std::vector<View>& inputs, std::vector<View> outputs,
                     Routine routine);
   void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) override;
-  void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
+  View emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_transposed(const Convolution& transposed, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
   // For a routine to run, on an input without zeros.

@@ -32,7 +32,7 @@ void copy_each(Source from, Destination to, Extent extent) {
 template <int kSide = kLanes>
 void transpose(Source from, Destination to, Extent extent) {
   if constexpr (kSide > 4) {
-    if (std::min(extent.rows, extent.columns) < kSide) return transpose<4>(from, to, extent);
+    if (std::min(extent.rows, extent.columns) < kSide) return transpose<kSide / 2>(from, to, extent);
   }
   const hn::FixedTag<float, kSide> tag;
   // The last square overlaps the one before it.

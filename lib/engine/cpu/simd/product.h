@@ -131,4 +131,19 @@ struct PlanarProduct {
 // For one vector of columns.
 extern const Dispatched<void(const PlanarProduct& product, const Sums& sums)> multiply_planar;
 
+// Gives a row of each of the output's planes. Tap t of pixel x is input[taps[t] + x].
+struct PixelProduct {
+  const float* input = nullptr;
+  std::span<const Index> taps;
+  Index pixels = 0;                // At least a vector of them.
+  const float* weights = nullptr;  // Taps x channels.
+  Index channels = 0;
+  const float* bias = nullptr;
+  Activation activation;
+  float* output = nullptr;
+  Index plane_stride = 0;
+};
+
+extern const Dispatched<void(const PixelProduct& product)> multiply_pixels;
+
 }  // namespace netc::cpu::simd

@@ -183,6 +183,13 @@ class Activator {
         lower_(splat(activation.lower)),
         upper_(splat(activation.upper)) {}
 
+  // For vectors of one channel.
+  static HWY_INLINE Activator in_every_lane(const Activation& activation, Index channel) {
+    Activator result(activation, channel);
+    if (result.leaky_) result.slope_ = splat(activation.slopes[channel]);
+    return result;
+  }
+
   HWY_INLINE Vec operator()(Vec x) const { return at_most(at_least(leaky_ ? leak(x, slope_) : x, lower_), upper_); }
 
   // Spends a branch to leave out what most activations lack.

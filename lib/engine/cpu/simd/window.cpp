@@ -162,42 +162,55 @@ HWY_NOINLINE void slide_rows(const SlidingRows job) {
 }
 
 // The largest of each column is found once, for all the windows that hold it.
-template <int kStride>
-HWY_NOINLINE void pool_rows(const SlidingRows job) {
+template <int kStride, int kRows>
+HWY_NOINLINE void pool_rows(const SlidingRows job, Index y = 0) {
+  constexpr int kInputs = (kRows - 1) * kStride + 3;
   const Vec lowest = splat(std::numeric_limits<float>::lowest());
-  for (Index y = 0; y < job.output_height; ++y) {
+  for (; y + kRows <= job.output_height; y += kRows) {
     // A row that lies outside is replaced by its neighbour, which changes no maximum.
-    const auto row = [&](Index tap) {
-      return job.input +
-             std::clamp<Index>(job.first_row + y * kStride + tap, 0, job.input_height - 1) * job.input_row_stride;
-    };
-    const float* const rows[3] = {row(0), row(1), row(2)};
+    const float* rows[kInputs];
+    NETC_UNROLL for (int i = 0; i < kInputs; ++i) {
+      rows[i] = job.input +
+                std::clamp<Index>(job.first_row + y * kStride + i, 0, job.input_height - 1) * job.input_row_stride;
+    }
     for_each_vector(job.channels, [&](Index channel, auto lanes) NETC_INLINED {
       Index column = job.first_column;
-      const auto next_column = [&]() NETC_INLINED {
+      const auto next_column = [&](Vec(&largest)[kRows]) NETC_INLINED {
         const Index at = column * job.input_step + channel;
-        Vec largest = lowest;
-        if (static_cast<std::uint64_t>(column++) >= static_cast<std::uint64_t>(job.input_width)) return largest;
-        NETC_UNROLL for (const float* input : rows) largest = at_least(largest, lanes.read(input + at));
-        return largest;
+        NETC_UNROLL for (Vec& value : largest) value = lowest;
+        if (static_cast<std::uint64_t>(column++) >= static_cast<std::uint64_t>(job.input_width)) return;
+        NETC_UNROLL for (int i = 0; i < kInputs; ++i) {
+          const Vec x = lanes.read(rows[i] + at);
+          NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+            if (i >= r * kStride && i < r * kStride + 3) largest[r] = at_least(largest[r], x);
+          }
+        }
       };
-      Vec left = next_column();
-      Vec middle = kStride == 1 ? next_column() : lowest;
+      Vec left[kRows];
+      Vec middle[kRows];
+      Vec right[kRows];
+      next_column(left);
+      if constexpr (kStride == 1) next_column(middle);
       float* output = job.output + y * job.output_row_stride + channel;
       for (Index x = 0; x < job.output_width; ++x, output += job.output_step) {
-        if constexpr (kStride == 2) middle = next_column();
-        const Vec right = next_column();
-        lanes.write(hn::Max(hn::Max(left, middle), right), output);
-        left = kStride == 1 ? middle : right;
-        middle = right;
+        if constexpr (kStride == 2) next_column(middle);
+        next_column(right);
+        NETC_UNROLL for (int r = 0; r < kRows; ++r) {
+          lanes.write(hn::Max(hn::Max(left[r], middle[r]), right[r]), output + r * job.output_row_stride);
+          left[r] = kStride == 1 ? middle[r] : right[r];
+          middle[r] = right[r];
+        }
       }
     });
+  }
+  if constexpr (kRows > 1) {
+    if (y < job.output_height) pool_rows<kStride, kRows / 2>(job, y);
   }
 }
 
 }  // namespace
 
-void max_pool_rows(const SlidingRows& rows) { rows.stride == 1 ? pool_rows<1>(rows) : pool_rows<2>(rows); }
+void max_pool_rows(const SlidingRows& rows) { rows.stride == 1 ? pool_rows<1, 4>(rows) : pool_rows<2, 4>(rows); }
 
 void reduce_windows(const WindowRun& run) {
   switch (run.method) {

@@ -20,8 +20,7 @@ void emit_depthwise(Planner& planner, const Job& job) {
 
 }  // namespace
 
-void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
-  constexpr Index kMostPlanarChannels = 4;  // So few planes are read in place, as a net's first layer finds them.
+View Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) {
   const Index inputs = views.x.shape[1];
   const bool depthwise = is_depthwise(conv.groups, inputs, views.output.shape[1]);
   const bool in_place = views.x.strides[1] == 1 || (!depthwise && inputs <= kMostPlanarChannels);
@@ -31,8 +30,8 @@ void Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
   job.conv.input = job.x.layout;
   job.conv.output = job.y.layout;
   check_windows(job.conv.input, job.conv.y, job.conv.x);
-  if (depthwise) return emit_depthwise(*this, job);
-  emit_method(*this, job, choose_method(*this, job));
+  depthwise ? emit_depthwise(*this, job) : emit_method(*this, job, choose_method(*this, job));
+  return views.output;
 }
 
 void Planner::emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) {

@@ -35,7 +35,7 @@ class Planner final : public Placer {
   void mark_list(View list) { program_.lists.push_back(std::move(list)); }
 
   void emit_steps(const Steps& steps, std::vector<Operand> inputs, const Operand& output) override;
-  void emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
+  View emit_convolution(Convolution conv, const ConvolutionViews& views, Index multiply_adds) override;
   void emit_product(Convolution conv, std::vector<Operand> inputs, const Operand& output, Index multiply_adds) override;
 
  private:
