@@ -67,7 +67,7 @@ TEST_CASE("any result can go to standard output, which then has nothing else", "
   CHECK_THAT(traced.err, mentions("GFLOP/s"));
   CHECK(here.succeed("netrun model.prototxt --profile-csv=-").out.starts_with("name,type,"));
   CHECK(here.succeed("netrun colour.prototxt red.png --results=/dev/stdout").json()["file"] == "red.png");
-  CHECK(here.succeed("netc convert --batch . --output-dir=all --format=json --report=-").json()["models"].size() == 2);
+  CHECK(here.succeed("netc convert --batch . --output-dir=all --format=json --report=-").json()["models"].size() == 3);
   CHECK(!here.names().contains("-"));
 
   CHECK_THAT(here.refuse("netrun model.prototxt --trace=- --profile-csv=-", 2), mentions("standard output"));

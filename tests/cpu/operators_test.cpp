@@ -198,7 +198,7 @@ TEST_CASE("tensors of six axes are moved and combined") {
 
 TEST_CASE("an operator without a kernel runs on the reference, and the profile says so") {
   Sketch net(1);
-  const ValueId indices = net.build.constant(Tensor({3}, {5, 0, 5}));
+  const ValueId indices = net.build.apply(net.input({3}), Function::kThreshold);
   const ValueId chosen = net.build.node(op::Gather{1}, {net.convolve(net.input({2, 3, 4, 5}), 6, 1), indices});
   CHECK(check_against_reference(net.finish({net.convolve(chosen, 3, 3)})).contains("reference"));
 }

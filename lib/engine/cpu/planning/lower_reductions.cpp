@@ -70,7 +70,8 @@ bool lower(Planner& planner, const Node& node, const op::Reduce& op) {
     Range axes{*axis, *axis + 1};
     while (++axis != op.axes.rend() && !as_pixels && *axis == axes.begin - 1) --axes.begin;
     const Index terms = element_count(sums.shape, axes.begin, axes.end);
-    if (terms > 1) sums = emit_sum(planner, sums, axes, as_pixels, op.method);
+    // Even of one value, the largest passes over a NaN.
+    if (terms > 1 || op.method == op::Reduction::kMax) sums = emit_sum(planner, sums, axes, as_pixels, op.method);
   }
   planner.bind(node.outputs[0], *sums.reshaped(planner.graph().shape(node.outputs[0])));
   return true;
