@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "netc/api.h"
+#include "netc/standard.h"
 
 // What is wrong and what to do about it, in a form that each interface can put in its own words.
 namespace netc {

@@ -106,6 +106,7 @@ struct SessionOptions {
   Precision precision = Precision::kFp32;
   bool tune = false;  // Times each layer's algorithms at each new size, and keeps the choices in the user's cache.
   Index workspace_limit = std::numeric_limits<Index>::max();  // Bytes of scratch memory that one layer may use.
+  bool winograd = true;  // Whether a convolution may take Winograd's algorithms, which round a little more.
 
   bool operator==(const SessionOptions&) const = default;
 };

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "netc/api.h"
+#include "netc/standard.h"
 
 namespace netc {
 

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "netc/api.h"
+#include "netc/standard.h"
 
 namespace netc {
 

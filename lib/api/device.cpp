@@ -40,7 +40,11 @@ void require_opencl_device(const SessionOptions& options) {
        wants_gpu ? "GPU" : "device", listed);
 }
 
-std::shared_ptr<Backend> open_backend(SessionOptions options, const cpu::Machine& machine, const char* opencl_method) {
+std::shared_ptr<Backend> open_backend(SessionOptions options, cpu::Machine machine, const char* opencl_method) {
+  if (!options.winograd) {
+    machine.wants_winograd = false;
+    opencl_method = "direct";
+  }
   options.precision = precision_on_device(options);
   if (options.device == Device::kGpu || options.device == Device::kOpenCl) {
     require_opencl_device(options);
