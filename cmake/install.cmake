@@ -6,7 +6,9 @@ install(TARGETS netc netrun)
 install(TARGETS netc netrun DESTINATION netc/bin COMPONENT python EXCLUDE_FROM_ALL)
 
 set_target_properties(netc_shared PROPERTIES EXPORT_NAME netc)
-install(TARGETS netc_shared EXPORT netc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+set_target_properties(netc_for_opencv PROPERTIES EXPORT_NAME dnn)
+install(TARGETS netc_shared netc_for_opencv EXPORT netc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES ${private_libraries} TYPE LIB)
 install(DIRECTORY include/netc TYPE INCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/netc)

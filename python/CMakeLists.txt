@@ -9,7 +9,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(netc_python NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN netc ${sources})
 set_target_properties(netc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is not ours to lint.
-target_link_libraries(netc_python PRIVATE netc::jobs netc::optimize netc::toonnx)
+target_link_libraries(netc_python PRIVATE netc::dnn netc::jobs netc::optimize netc::toonnx)
 target_link_options(netc_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS netc_python LIBRARY DESTINATION netc COMPONENT python EXCLUDE_FROM_ALL)
 

@@ -4,6 +4,7 @@ include(Catch)
 
 # Each folder tests the folder of lib/ with its name, and support/ holds what they share.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /dnn/program.cpp$)
 add_executable(netc_tests ${sources})
 target_include_directories(netc_tests PRIVATE .)
 target_compile_definitions(netc_tests PRIVATE NETC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -46,7 +47,23 @@ target_link_libraries(netc_c_test PRIVATE netc_shared)
 set_target_properties(netc_c_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME c_api COMMAND netc_c_test ${PROJECT_VERSION} ${CMAKE_CURRENT_BINARY_DIR}/c_test.netc
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/models)
+if(private_libraries AND NOT NETC_SANITIZERS)
+  add_test(NAME beside_another_protobuf WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/models
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api/other_protobuf.sh ${NETC_SHARED_protobuf} ${NETC_SHARED_onnx_proto}
+      $<TARGET_FILE:netc_c_test> ${PROJECT_VERSION} ${CMAKE_CURRENT_BINARY_DIR}/other_protobuf.netc)
+endif()
 include(examples.cmake)
+
+# The Python tests make its nets, and run it. Debian has OpenCV's CMake package only with all of its modules.
+if(NETC_PYTHON)
+  find_path(OPENCV_HEADERS opencv2/dnn.hpp PATH_SUFFIXES opencv4 REQUIRED)
+  add_executable(netc_dnn_program dnn/program.cpp)
+  target_include_directories(netc_dnn_program PRIVATE .)
+  target_include_directories(netc_dnn_program SYSTEM PRIVATE ${OPENCV_HEADERS})
+  target_compile_options(netc_dnn_program PRIVATE -O0 -pedantic-errors)
+  target_link_libraries(netc_dnn_program PRIVATE netc_for_opencv opencv_core opencv_dnn)
+  set_target_properties(netc_dnn_program PROPERTIES CXX_STANDARD 11 RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 if(NETC_SANITIZERS STREQUAL thread)
   add_executable(netc_thread_test api/threads_test.cpp)

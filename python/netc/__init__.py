@@ -6,6 +6,7 @@ from ._core import version as __version__
 from ._custom import CustomLayer, LayerDefinition
 from ._descriptions import Input, Layer, LayerTime, Output
 from ._errors import DeviceError, Error, FileError, InputError, ModelError, UsageError
+from ._install import install
 from ._model import Model, load
 from ._results import Detection, Gradients, ModelCost, OptimizedModel, OutputDeviation, WeightChange
 
@@ -32,5 +33,6 @@ __all__ = [
     "WeightChange",
     "__version__",
     "dnn",
+    "install",
     "load",
 ]

@@ -51,6 +51,7 @@ SessionOptions session_options(const std::string& device, int threads, const std
 
 // One for each file.
 void bind_builder(nb::module_& module);
+void bind_dnn(nb::module_& module);
 void bind_errors();
 void bind_folder(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -7,8 +7,9 @@ namespace {
 
 TEST_CASE("the shared library exports only what the public headers name", "[api]") {
   std::string headers;
-  for (const auto& entry : std::filesystem::directory_iterator(project_file("include/netc")))
-    headers += contents_of(entry.path());
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(project_file("include/netc"))) {
+    if (entry.is_regular_file()) headers += contents_of(entry.path());
+  }
   // Of each symbol, the class or the function that it belongs to.
   const std::string names = Workspace()
                                 .succeed("nm -DCj --defined-only '" NETC_SHARED_LIBRARY

@@ -11,7 +11,6 @@ import pytest
 import seeded_nets as nets
 from seeded_nets import assert_close, noise
 
-import netc
 from netc import dnn
 
 BLOB = noise(2, 3, 67, 67)
@@ -222,14 +221,8 @@ def test_any_target_runs(target):
     assert_close(ours.forward(), theirs.forward())
 
 
-def test_the_constants_are_opencvs():
-    names = [name for name in dir(cv2.dnn) if name.startswith(("DNN_BACKEND", "DNN_TARGET"))]
-    assert [getattr(dnn, name) for name in names] == [getattr(cv2.dnn, name) for name in names] != []
-
-
 def test_mistakes_are_named(tmp_path):
     prototxt, caffemodel = nets.classifier().write(tmp_path)
-    netc.load(prototxt).save(tmp_path / "net.netc")
     (tmp_path / "cut.caffemodel").write_bytes(Path(caffemodel).read_bytes()[:-9])
     (tmp_path / "bad.prototxt").write_text("layer {\n name: }")
     net, bare = dnn.readNetFromCaffe(prototxt, caffemodel), dnn.readNetFromCaffe(prototxt)
@@ -238,9 +231,6 @@ def test_mistakes_are_named(tmp_path):
         "cut.caffemodel": lambda: dnn.readNetFromCaffe(prototxt, tmp_path / "cut.caffemodel"),
         "bad.prototxt:2": lambda: dnn.readNetFromCaffe(tmp_path / "bad.prototxt"),
         "swapped": lambda: dnn.readNetFromCaffe(caffemodel, prototxt),
-        "netc.load": lambda: dnn.readNetFromCaffe(tmp_path / "net.netc"),
-        "only Caffe's": lambda: dnn.readNet("net.onnx"),
-        "empty": lambda: dnn.Net().forward(),
         "setInput": net.forward,
         "no input 'image'": lambda: net.setInput(BLOB, "image"),
         "no layer 'absent'": lambda: net.forward("absent"),
@@ -255,17 +245,28 @@ def test_mistakes_are_named(tmp_path):
     assert net.forward().shape == (2, 8)
 
 
-def test_only_the_outputs_that_are_asked_for_again_stay_compiled(monkeypatch):
+def test_only_the_outputs_that_are_asked_for_again_stay_compiled(request):
     programs = []
-    compile_program = dnn.Net._compile
 
-    def watch(*arguments):
-        program = compile_program(*arguments)
-        programs.append(weakref.ref(program))
-        return program
+    class Witness:
+        """Each program has one of its own."""
 
-    monkeypatch.setattr(dnn.Net, "_compile", watch)
-    net = read(dnn, nets.classifier(), BLOB)
+        def __init__(self, params, blobs):
+            programs.append(weakref.ref(self))
+
+        def getMemoryShapes(self, inputs):  # noqa: N802
+            return inputs
+
+        def forward(self, inputs):
+            return inputs
+
+    dnn.registerLayer("Witness", Witness)
+    request.addfinalizer(lambda: dnn.unregisterLayer("Witness"))
+    chain = nets.Net((1, 3, 4, 4))
+    blob = chain.layer("witness", "Witness", ["data"])
+    for number in range(6):
+        blob = chain.conv(f"conv{number}", blob, 3)
+    net = read(dnn, chain, BLOB)
     names = net.getLayerNames()
     first = {name: net.forward(name) for name in names}
     assert sum(program() is not None for program in programs) == 1

@@ -11,6 +11,7 @@ from .._arrays import Floats, as_numbers
 from .._errors import InputError, UsageError
 from .._pictures import as_rows, require_picture
 from ._constants import CV_8U, CV_32F
+from ._opencv import from_umat
 
 Scalar: TypeAlias = float | Sequence[float] | NDArray[Any] | None
 
@@ -67,9 +68,9 @@ def blobFromImages(
     return blob if ddepth == CV_32F else blob.astype(np.uint8)
 
 
-def imagesFromBlob(blob_: ArrayLike) -> tuple[Floats, ...]:
+def imagesFromBlob(blob_: ArrayLike, images_: object = None) -> tuple[Floats, ...]:
     """Each item as H x W x C, or as H x W if it has one channel."""
-    blob = as_numbers(blob_, "blob")
+    blob = as_numbers(from_umat(blob_), "blob")
     if blob.ndim != 4:
         raise InputError(f"the blob must be N x C x H x W, but is {blob.shape}")
     return tuple(
@@ -80,8 +81,8 @@ def imagesFromBlob(blob_: ArrayLike) -> tuple[Floats, ...]:
 def _pixels_of(image: ArrayLike) -> NDArray[Any]:
     if not isinstance(image, np.ndarray):
         require_picture(image)
-        image = image.get() if type(image).__name__ == "UMat" else image  # type: ignore[union-attr]
-    pixels = as_numbers(image, "image")
+    pixels = as_numbers(from_umat(image), "image")
+    pixels = pixels[:, None] if pixels.ndim == 1 else pixels
     if pixels.ndim < 2 or pixels.size == 0 or pixels.shape[2:] not in ((3,), (), (1,), (4,)):
         raise InputError(f"an image is H x W, or H x W x C with 1, 3 or 4 channels, but this one is {pixels.shape}")
     return as_rows(pixels if pixels.dtype.char == "B" else np.asarray(pixels, np.float32))

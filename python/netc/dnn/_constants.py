@@ -1,4 +1,4 @@
-"""OpenCV's numbers for depths, back ends and targets."""
+"""OpenCV's numbers for depths, back ends, targets and layouts."""
 
 CV_8U = 0
 CV_32F = 5
@@ -24,3 +24,11 @@ DNN_TARGET_CUDA_FP16 = 7
 DNN_TARGET_HDDL = 8
 DNN_TARGET_NPU = 9
 DNN_TARGET_CPU_FP16 = 10
+
+DNN_LAYOUT_UNKNOWN = 0
+DNN_LAYOUT_ND = 1
+DNN_LAYOUT_NCHW = 2
+DNN_LAYOUT_NCDHW = 3
+DNN_LAYOUT_NHWC = 4
+DNN_LAYOUT_NDHWC = 5
+DNN_LAYOUT_PLANAR = 6

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from .. import _core
 from .._arrays import Floats, Shape
 from .._custom import LayerDefinition, for_library
-from ._layers import as_mat
 
 
 class LayerProtocol(Protocol):
@@ -43,7 +42,8 @@ def registered_layers() -> "dict[str, _core.LayerMaker]":
 
 class _Adapter:
     def __init__(self, layer_class: LayerClass, definition: LayerDefinition) -> None:
-        self._layer = layer_class(_parameters(definition.fields), tuple(map(as_mat, definition.blobs)))
+        mats = tuple(blob.reshape(-1, 1) if blob.ndim < 2 else blob for blob in definition.blobs)
+        self._layer = layer_class(_parameters(definition.fields), mats)
         self._last_shapes: list[Shape] = []
         self._lock = threading.RLock()  # OpenCV's layers are written for one caller.
 

@@ -6,24 +6,29 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import _core
 from .._arrays import Floats
 from .._errors import UsageError
-from .._files import Source
+from .._files import Path
 from ._blobs import Scalar, blobFromImage, four_numbers
-from ._boxes import NMSBoxes
 from ._net import Net
+from ._opencv import Twinned, from_umat
 from ._reading import readNet
 
 _Self = TypeVar("_Self", bound="Model")
 _Found = tuple[NDArray[Any], NDArray[Any], NDArray[Any]]
 
+_OPENCVS_IMAGE_SCALE = 1.6
 
-class Model:
-    """Takes a net, or its files as `readNet` does. The setters return the model."""
 
-    def __init__(self, model: Net | Source | None = None, config: Source = "", *, network: Net | None = None) -> None:
+class Model(metaclass=Twinned):
+    """Takes a net, or its files as `readNet` does. For a net of OpenCV's, it gives OpenCV's class."""
+
+    def __init__(self, model: Net | Path | None = None, config: Path = "", *, network: Net | None = None) -> None:
         self._net = network or (model if isinstance(model, Net) else readNet(model, config))
-        self.setInputParams()
+        self._outputs = self._net.getUnconnectedOutLayersNames()
+        declared = next(iter(getattr(self._net, "_input_shapes", ())), ())
+        self.setInputParams(size=declared[:1:-1] if len(declared) == 4 else (0, 0))
 
     def setInputParams(
         self,
@@ -43,7 +48,7 @@ class Model:
 
     def setInputSize(self: _Self, size: Sequence[int] | int = 0, height: int = 0, *, width: int = 0) -> _Self:
         """A width and a height, apart or as a pair."""
-        self._size = tuple(np.ravel(size).tolist()) if np.ndim(size) else (width or size, height)
+        self._size: tuple[int, ...] = tuple(np.ravel(size if np.ndim(size) else (width or size, height)).tolist())
         return self
 
     def setInputMean(self: _Self, mean: Scalar) -> _Self:
@@ -58,6 +63,10 @@ class Model:
         self._crops = crop
         return self
 
+    def setOutputNames(self: _Self, outNames: Sequence[str]) -> _Self:
+        self._outputs = tuple(outNames)
+        return self
+
     def setPreferableBackend(self: _Self, backendId: int) -> _Self:
         self._net.setPreferableBackend(backendId)
         return self
@@ -70,8 +79,23 @@ class Model:
         self._net.enableWinograd(useWinograd)
         return self
 
-    def predict(self, frame: ArrayLike) -> tuple[Floats, ...]:
-        """The outputs of the layers that no other reads."""
+    def predict(self, frame: ArrayLike, outs: object = None) -> tuple[Floats, ...]:
+        """The outputs that are named, or else those of the layers that no other reads."""
+        return tuple(_as_the_frame_is(output, frame) for output in self._run(frame))
+
+    def _twins_arguments(self) -> tuple[Net] | None:
+        return None if hasattr(self._net, "_core") else (self._net,)
+
+    def _takes_image_info(self) -> bool:
+        """As Faster R-CNN and R-FCN do."""
+        return self._net.getLayer(0).outputNameToIndex("im_info") >= 0
+
+    def _run_one(self, frame: ArrayLike) -> Floats:
+        if len(self._outputs) != 1:
+            raise UsageError(f"the net has the outputs {list(self._outputs)}; choose one with setOutputNames")
+        return self._run(frame)[0]
+
+    def _run(self, frame: ArrayLike) -> tuple[Floats, ...]:
         if not all(self._size):
             raise UsageError("the input's size is not set; call setInputSize or setInputParams")
         is_uniform = len(self._scales) == 1
@@ -80,8 +104,12 @@ class Model:
         )
         if not is_uniform:
             blob *= np.array(self._scales[: blob.shape[1]], np.float32)[:, None, None]
-        self._net.setInput(blob)
-        return self._net.forward(self._net.getUnconnectedOutLayersNames())
+        if self._takes_image_info():
+            self._net.setInput(blob, "data")
+            self._net.setInput(np.array([[*blob.shape[2:], _OPENCVS_IMAGE_SCALE]], np.float32), "im_info")
+        else:
+            self._net.setInput(blob)
+        return self._net.forward(self._outputs)
 
 
 class ClassificationModel(Model):
@@ -96,10 +124,7 @@ class ClassificationModel(Model):
 
     def classify(self, frame: ArrayLike) -> tuple[int, float]:
         """The best class and its score."""
-        outputs = self.predict(frame)
-        if len(outputs) != 1:
-            raise UsageError(f"a classifier has one output, but this net has {len(outputs)}")
-        scores = outputs[0].ravel()
+        scores = self._run_one(frame).ravel()
         return int(scores.argmax()), float(
             1 / np.exp(scores - scores.max()).sum() if self._takes_softmax else scores.max()
         )
@@ -110,9 +135,10 @@ class DetectionModel(Model):
 
     _suppresses_across = False
 
-    def __init__(self, model: Net | Source | None = None, config: Source = "", *, network: Net | None = None) -> None:
+    def __init__(self, model: Net | Path | None = None, config: Path = "", *, network: Net | None = None) -> None:
         super().__init__(model, config, network=network)
-        self._net._heads_suppress = False
+        if self._twins_arguments() is None:
+            self._net._heads_suppress = False
 
     def setNmsAcrossClasses(self, value: bool) -> "DetectionModel":
         self._suppresses_across = bool(value)
@@ -125,41 +151,48 @@ class DetectionModel(Model):
         self, frame: ArrayLike, confThreshold: float = 0.5, nmsThreshold: float = 0.0
     ) -> _Found | tuple[tuple[()], tuple[()], tuple[()]]:
         """Classes, scores, and boxes of left, top, width and height in pixels. An `nmsThreshold` of 0 keeps all."""
+        outputs = self._run(frame)
         last = self._net.getLayer(len(self._net.getLayerNames())).type
-        if last not in ("Region", "DetectionOutput"):
-            raise UsageError(f"a detector ends in a Region or a DetectionOutput, but this net ends in a {last}")
-        outputs = self.predict(frame)
-        size = np.array(np.shape(frame.get() if hasattr(frame, "get") else frame)[1::-1], np.int32)
-        labels, scores, boxes = (_region_boxes if last == "Region" else _ssd_boxes)(outputs, confThreshold, size)
-        boxes[:, :2] = boxes[:, :2].clip(0, size - 1)
-        boxes[:, 2:] = boxes[:, 2:].clip(1, size - boxes[:, :2])
-        order = list(range(len(labels)))
-        if last == "Region" and nmsThreshold:
-            groups = np.zeros_like(labels) if self._suppresses_across else labels
-            members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-            order = [
-                each[i] for each in members for i in NMSBoxes(boxes[each], scores[each], confThreshold, nmsThreshold)
-            ]
-        return (labels[order].astype(np.int32), scores[order], boxes[order]) if order else ((), (), ())
+        width, height = self._size if self._takes_image_info() else _size_of(frame)
+        found = _core.dnn_find_boxes(outputs, last, width, height, confThreshold, nmsThreshold, self._suppresses_across)
+        if not found:
+            return (), (), ()
+        labels, scores, boxes = zip(*found, strict=True)
+        return np.array(labels, np.int32), np.array(scores, np.float32), np.array(boxes, np.int32)
 
 
-def _pixels(shares: Floats, size: NDArray[np.int32]) -> NDArray[np.int32]:
-    return (shares * np.tile(size, 2).astype(np.float32)).astype(np.int32)
+class SegmentationModel(Model):
+    def segment(self, frame: ArrayLike, mask: object = None) -> NDArray[np.uint8]:
+        """The best class at each pixel of the net's first output."""
+        scores = self._run(frame)[0]
+        if scores.ndim != 4:
+            raise UsageError(f"a net that segments gives N x classes x H x W, but this one gives {scores.shape}")
+        return _as_the_frame_is(scores[0].argmax(axis=0).astype(np.uint8), frame)
 
 
-def _region_boxes(heads: Sequence[Floats], least: float, size: NDArray[np.int32]) -> _Found:
-    rows = np.concatenate([head[head[:, 4] >= np.float32(least)] for head in heads])
-    rows = rows[rows[:, 5:].max(axis=1) >= np.float32(least)]
-    boxes = _pixels(rows[:, :4], size)
-    boxes[:, :2] -= boxes[:, 2:] // 2
-    return rows[:, 5:].argmax(axis=1), rows[:, 5:].max(axis=1), boxes
+class KeypointsModel(Model):
+    def estimate(self, frame: ArrayLike, thresh: float = 0.5) -> Floats:
+        """Each heat map's peak in the frame's pixels, or -1, -1 unless it is above `thresh`. The last is the background.
+
+        A net that gives N x points x 2 has the points themselves.
+        """
+        output = self._run_one(frame)
+        if output.ndim == 3:
+            return output[0, :, :2]
+        if output.ndim != 4:
+            raise UsageError(f"a net for keypoints gives heat maps or points, but this one gives {output.shape}")
+        height, width = output.shape[2:]
+        maps = output[0, :-1].reshape(-1, height * width)
+        zoom = np.array(_size_of(frame), np.float32) / np.array((width, height), np.float32)
+        points: Floats = np.stack(np.divmod(maps.argmax(axis=1), width)[::-1], axis=1).astype(np.float32) * zoom
+        points[maps.max(axis=1) <= np.float32(thresh)] = -1
+        return points
 
 
-def _ssd_boxes(outputs: Sequence[Floats], least: float, size: NDArray[np.int32]) -> _Found:
-    rows = np.concatenate([output.reshape(-1, 7) for output in outputs])
-    rows = rows[rows[:, 2] >= np.float32(least)]
-    boxes = rows[:, 3:].astype(np.int32)
-    are_shares = (boxes[:, 2:] - boxes[:, :2] <= 1).any(axis=1)  # As OpenCV tells them from pixels.
-    boxes[are_shares] = _pixels(rows[are_shares, 3:], size)
-    boxes[:, 2:] -= boxes[:, :2] - 1
-    return rows[:, 1], rows[:, 2], boxes
+def _size_of(frame: ArrayLike) -> tuple[int, ...]:
+    return np.shape(from_umat(frame))[1::-1]
+
+
+def _as_the_frame_is(array: NDArray[Any], frame: Any) -> NDArray[Any]:  # noqa: ANN401
+    """OpenCV answers a UMat with a UMat."""
+    return type(frame)(array) if type(frame).__name__ == "UMat" else array

@@ -1,18 +1,42 @@
 """Reading a net."""
 
 import os
-from pathlib import PurePath
+from collections.abc import Callable
+from functools import wraps
+from typing import ParamSpec
 
+from .. import _core
 from .._errors import UsageError
 from .._files import Source, is_path, open_files
 from ._net import Net
+from ._opencv import imported_opencvs_dnn, opencvs_dnn
 
-_NETS = (".prototxt", ".cfg")
-_WEIGHTS = (".caffemodel", ".weights")
+_Arguments = ParamSpec("_Arguments")
+
+_takes_onnx = False
 
 
-class UnknownFrameworkError(UsageError):
-    """The files are neither Caffe's nor Darknet's."""
+def take_onnx() -> None:
+    """From now on, ONNX nets are ours even where OpenCV is installed."""
+    global _takes_onnx
+    _takes_onnx = True
+
+
+def _or_opencvs(read: Callable[_Arguments, Net | None]) -> Callable[_Arguments, Net]:
+    """Where `read` gives None, OpenCV's function of the same name gets the arguments."""
+
+    @wraps(read)
+    def read_any(*arguments: _Arguments.args, **keywords: _Arguments.kwargs) -> Net:
+        if net := read(*arguments, **keywords):
+            return net
+        if not opencvs_dnn():
+            raise UsageError(
+                "without OpenCV, netc.dnn reads only Caffe's files, Darknet's and ONNX; name a .caffemodel and a "
+                ".prototxt, a .weights and a .cfg, or a .onnx, or give the framework"
+            )
+        return opencvs_dnn()[read.__name__](*arguments, **keywords)  # type: ignore[no-any-return]
+
+    return read_any
 
 
 def readNetFromCaffe(
@@ -43,30 +67,46 @@ def readNetFromDarknet(
     return _read(definition, bufferModel if darknetModel is None else darknetModel)
 
 
+@_or_opencvs
+def readNetFromONNX(
+    onnxFile: Source | None = None, *options: object, buffer: Source | None = None, **named_options: object
+) -> Net | None:
+    """OpenCV's net, unless ours is asked for or OpenCV is not installed. The options are OpenCV 5's."""
+    model = buffer if onnxFile is None else onnxFile
+    if model is None:
+        raise TypeError("readNetFromONNX() needs a model")
+    return _read(model, None) if _reads_onnx() else None
+
+
+@_or_opencvs
 def readNet(
     model: Source | None = None,
     config: Source | None = None,
     framework: Source | None = None,
+    engine: int = 0,
     *,
     bufferModel: Source | None = None,
     bufferConfig: Source | None = None,
-) -> Net:
-    """Takes the paths of a net and its weights in either order, or "caffe" or "darknet" and then their bytes."""
+) -> Net | None:
+    """Takes the paths of a net and its weights in either order, or a framework's name and then their bytes.
+
+    The framework "netc" takes any model that netc.load does. Those that are not ours get OpenCV's net.
+    """
     if config is not None and not is_path(config):
         model, config, framework = config, framework, model
     model = _unless_empty(bufferModel if model is None else model)
     config = _unless_empty(bufferConfig if config is None else config)
     if isinstance(model, str) and bufferModel is not None:
         model, framework = _unless_empty(bufferModel), model
-    suffixes = [
-        PurePath(path).suffix.lower() if isinstance(path, str | os.PathLike) else "" for path in (model, config)
-    ]
-    if not (str(framework).lower() in ("caffe", "darknet") if framework else {*_NETS, *_WEIGHTS} & set(suffixes)):
-        raise UnknownFrameworkError(
-            "netc.dnn reads only Caffe's files and Darknet's; name a .caffemodel and a .prototxt, or a .weights and a "
-            ".cfg, or give the framework"
-        )
-    if suffixes[0] in _NETS or suffixes[1] in _WEIGHTS:
+    first, second, framework = (
+        os.fspath(each) if isinstance(each, str | os.PathLike) else "" for each in (model, config, framework)
+    )
+    if (framework.lower() == "onnx" or first.lower().endswith(".onnx")) and _reads_onnx():
+        framework = "netc"
+    order = _core.dnn_arguments(first, second, framework)
+    if order == _core.DnnArguments.ANOTHER_FRAMEWORKS:
+        return None
+    if order == _core.DnnArguments.NET_AND_WEIGHTS:
         model, config = config, model
     if config is not None:
         return _read(config, model)
@@ -75,11 +115,13 @@ def readNet(
     return _read(model, None)
 
 
+def _reads_onnx() -> bool:
+    return _takes_onnx or not opencvs_dnn()
+
+
 def _read(definition: Source, weights: Source | None) -> Net:
-    files = open_files(definition, _unless_empty(weights))
-    if files.format not in ("Caffe", "DNNMark", "Darknet"):
-        raise UsageError("netc.dnn needs layers that a .netc or ONNX file lacks; read it with netc.load")
-    return Net(files.detached())
+    imported_opencvs_dnn()  # So that `except cv2.error` catches our errors.
+    return Net(open_files(definition, _unless_empty(weights)))
 
 
 def _unless_empty(source: Source | None) -> Source | None:

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+
+#include "netc/dnn/core.h"
+#include "netc/error.h"
+
+namespace netc::dnn_core {
+
+struct Caller {
+  std::span<const Shape> inputs;  // Those that it gave.
+  bool has_custom_layers = false;
+};
+
+// The error without the library's options, which the caller cannot write, and with what it can do instead.
+Error in_opencv_terms(const Error& error, const Caller& caller);
+
+}  // namespace netc::dnn_core
