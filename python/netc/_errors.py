@@ -2,7 +2,7 @@
 
 
 class _ReplaceableBaseError(Exception):
-    """netc.cv2 puts OpenCV's error in its place. Python would not let that replace Exception itself."""
+    """netc.dnn puts OpenCV's error in its place. Python would not let that replace Exception itself."""
 
 
 class Error(_ReplaceableBaseError):
@@ -15,7 +15,7 @@ class Error(_ReplaceableBaseError):
     remedy: str | None = None
     option: str | None = None
     """The keyword that the remedy names first, such as "input_shapes"."""
-    # The message for netrun-cluster, and its start for netc.dnn, which has remedies of its own.
+    # The message for netrun-cluster, and its start for netc.caffe, which has remedies of its own.
     _with_flags: str | None = None
     _without_remedy: str | None = None
 

@@ -1,5 +1,6 @@
 #include "binding.h"
 #include "dnn/arrays.h"
+#include "dnn/registry.h"
 #include "importer/importer.h"
 
 namespace netc::python {
@@ -15,13 +16,6 @@ std::vector<Array> core_views_of(const Arrays& arrays) {
     if (!array) return Array();
     return Array{view_of(*array).shape(), {std::shared_ptr<void>(), array->data()}};
   });
-}
-
-void add_registered_layers(ModelOptions& options) {
-  const HeldGil held;
-  const nb::object makers = nb::module_::import_("netc.dnn._custom").attr("registered_layers")();
-  for (const auto& [type, maker] : nb::cast<std::map<std::string, nb::object>>(makers))
-    options.custom_layers[type] = custom_layer_type(maker);
 }
 
 auto forward_net(const Net& net, const std::vector<std::string>& names, bool all_tops, const Arrays& inputs, int target,
@@ -60,8 +54,7 @@ void bind_dnn(nb::module_& module) {
   nb::class_<Run>(module, "DnnRun").def(nb::init<>()).def_ro("nanoseconds", &Run::nanoseconds);
   nb::class_<Net>(module, "DnnNet")
       .def(
-          "__init__", [](Net* net, const ModelFiles& files) { new (net) Net(files, add_registered_layers); },
-          Released())
+          "__init__", [](Net* net, const ModelFiles& files) { new (net) Net(files, "dnn_registerLayer"); }, Released())
       .def_prop_ro("layers",
                    [](const Net& net) {
                      return rows_of(net.layers(),
@@ -89,6 +82,10 @@ void bind_dnn(nb::module_& module) {
       .value("ANOTHER_FRAMEWORKS", dnn_core::Arguments::kAnotherFrameworks)
       .value("WEIGHTS_AND_NET", dnn_core::Arguments::kWeightsAndNet)
       .value("NET_AND_WEIGHTS", dnn_core::Arguments::kNetAndWeights);
+  module.def("dnn_register_layer", [](const std::string& type, nb::handle maker) {
+    dnn_core::register_layer_type(type, custom_layer_type(maker));
+  });
+  module.def("dnn_unregister_layer", dnn_core::unregister_layer);
   module.def("dnn_arguments", dnn_core::tell_arguments);
   module.def("dnn_suppress", suppress_boxes, Released());
   module.def("dnn_find_boxes", found_rows, Released());

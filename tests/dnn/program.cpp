@@ -8,6 +8,8 @@
 
 namespace {
 
+using Shapes = std::vector<netc::dnn::MatShape>;
+
 struct Results {
   std::vector<cv::Mat> arrays;
   std::vector<cv::String> words;
@@ -25,6 +27,51 @@ std::vector<uchar> bytes_of(const char* path) {
 }
 
 cv::Mat photo() { return cv::Mat(bytes_of("photo.bgr"), true).reshape(3, 90); }
+
+class CentreCrop : public cv::dnn::Layer {
+ public:
+  static cv::Ptr<Layer> create(cv::dnn::LayerParams& /*params*/) { return cv::makePtr<CentreCrop>(); }
+
+  bool getMemoryShapes(const Shapes& inputs, int /*tops*/, Shapes& outputs, Shapes& /*scratch*/) const override {
+    outputs = {inputs[1]};
+    outputs[0][1] = inputs[0][1];
+    return false;
+  }
+
+  void finalize(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs) override {
+    part_.clear();
+    for (int axis = 0; axis < 4; ++axis) {
+      const int start = (inputs.getMat(0).size[axis] - outputs.getMat(0).size[axis]) / 2;
+      part_.emplace_back(start, start + outputs.getMat(0).size[axis]);
+    }
+  }
+
+  void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs,
+               cv::OutputArrayOfArrays /*scratch*/) override {
+    inputs.getMat(0)(part_).copyTo(outputs.getMat(0));
+  }
+
+ private:
+  std::vector<cv::Range> part_;
+};
+
+class Odd : public cv::dnn::Layer {
+ public:
+  explicit Odd(const cv::dnn::LayerParams& params) : Layer(params), factor_(params.get<float>("scale")) {
+    CV_Assert(params.get("kernel_size").get<int>(1) == 3 && !params.get<bool>("bias_term"));
+    CV_Assert(params.get<cv::String>("pool") == "AVE");
+  }
+
+  void forward(cv::InputArrayOfArrays inputs, cv::OutputArrayOfArrays outputs,
+               cv::OutputArrayOfArrays /*scratch*/) override {
+    cv::scaleAdd(inputs.getMat(0), factor_, blobs[0].t(), outputs.getMat(0));
+  }
+
+ private:
+  float factor_;
+};
+
+CV_DNN_REGISTER_LAYER_CLASS_STATIC(Odd, Odd)
 
 namespace theirs {
 namespace dnn = cv::dnn;

@@ -43,9 +43,9 @@ void colors(Results& results) {
   dnn::Net net = dnn::readNet("colorizer.prototxt", "colorizer.caffemodel");
   cv::Mat centres(std::vector<int>{2, 313, 1, 1}, CV_32F);
   cv::RNG(1).fill(centres, cv::RNG::UNIFORM, -100, 100);
-  const cv::Ptr<dnn::Layer> held = net.getLayer("class8_ab");
+  const cv::Ptr<dnn::Layer> held = net.getLayer(dnn::DictValue("class8_ab"));
   held->blobs.push_back(centres);
-  net.getLayer("conv8_313_rh")->blobs.emplace_back(1, 313, CV_32F, cv::Scalar(2.606));
+  net.getLayer(net.getLayerId("conv8_313_rh"))->blobs.emplace_back(1, 313, CV_32F, cv::Scalar(2.606));
   net.setInput(dnn::blobFromImage(photo().reshape(1), 1, {56, 56}, 128));
   results.add(net.forward());
 }
@@ -58,6 +58,20 @@ void pyramid(Results& results) {
     net.forward(outputs, std::vector<cv::String>{"concat_stage2", "pool2"});
     results.add(outputs);
   }
+}
+
+void edges(Results& results) {
+  CV_DNN_REGISTER_LAYER_CLASS(Crop, CentreCrop);
+  dnn::Net net = dnn::readNet("edges.prototxt", "edges.caffemodel");
+  for (const int side : {48, 31, 48}) {
+    net.setInput(dnn::blobFromImage(photo(), 1, {side, 40}, {104, 117, 123}));
+    results.add(net.forward());
+  }
+  dnn::LayerFactory::unregisterLayer("Crop");
+
+  net = dnn::readNetFromCaffe("odd.prototxt", "odd.caffemodel");
+  net.setInput(cv::Mat(cv::Matx12f(1, 2)));
+  results.add(net.forward());
 }
 
 void yolo(Results& results) {
@@ -78,7 +92,8 @@ void yolo(Results& results) {
 }
 
 void formats(Results& results) {
-  for (const dnn::Net& net : {dnn::readNet("pose.onnx"), dnn::readNet("classifier.caffemodel", "classifier.prototxt")}) {
+  for (const dnn::Net& net :
+       {dnn::readNet("pose.onnx"), dnn::readNet("classifier.caffemodel", "classifier.prototxt")}) {
     dnn::ClassificationModel model(net);
     model.setInputSize(67, 67).setInputMean({100, 110, 120});
     const std::pair<int, float> best = model.classify(photo());
@@ -88,10 +103,13 @@ void formats(Results& results) {
 
 void mistakes(Results& results) {
   dnn::Net net = dnn::readNet("classifier.caffemodel", "classifier.prototxt");
-  const std::vector<std::function<void()>> calls{
-      [] { dnn::readNetFromCaffe("absent.prototxt"); }, [] { dnn::readNet("absent.xyz"); }, [&] { net.forward(); },
-      [&] { net.forward("absent"); }, [&] { net.getLayer("absent"); }, [&] { net.getParam(1, 2); },
-      [&] { net.setInput(dnn::blobFromImage(photo()), "absent"); }};
+  const std::vector<std::function<void()>> calls{[] { dnn::readNetFromCaffe("absent.prototxt"); },
+                                                 [] { dnn::readNet("absent.xyz"); },
+                                                 [&] { net.forward(); },
+                                                 [&] { net.forward("absent"); },
+                                                 [&] { net.getLayer(cv::String("absent")); },
+                                                 [&] { net.getParam(1, 2); },
+                                                 [&] { net.setInput(dnn::blobFromImage(photo()), "absent"); }};
   for (const std::function<void()>& call : calls) {
     try {
       call();
@@ -103,8 +121,8 @@ void mistakes(Results& results) {
 }
 
 std::map<std::string, void (*)(Results&)> steps() {
-  return {{"faces", faces}, {"layers", layers},   {"colors", colors},    {"pyramid", pyramid},
-          {"yolo", yolo},   {"formats", formats}, {"mistakes", mistakes}};
+  return {{"faces", faces}, {"layers", layers},   {"colors", colors},     {"pyramid", pyramid},
+          {"yolo", yolo},   {"formats", formats}, {"mistakes", mistakes}, {"edges", edges}};
 }
 
 // NOLINTEND(misc-definitions-in-headers)

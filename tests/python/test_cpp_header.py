@@ -20,6 +20,12 @@ def folder(tmp_path_factory):
     nets.detector().write(folder, "detector")
     nets.colorizer().write(folder, "colorizer")
     nets.classifier().write(folder, "classifier")
+    nets.edge_net().write(folder, "edges")
+    odd = nets.Net((1, 2))
+    odd.blobs["odd"] = [nets.noise(2)]
+    fields = "convolution_param { kernel_size: [1, 3] bias_term: false } pooling_param { pool: AVE }"
+    odd.layer("odd", "Odd", ["data"], fields + " power_param { scale: 0.5 }")
+    odd.write(folder, "odd")
     pose = netc.load(*nets.pose_net().write(folder, "pose"), input_shapes={"image": (1, 3, 67, 67)}, outputs="conv1")
     pose.export_onnx(folder / "pose.onnx")
     yolo = yolov4()
@@ -29,7 +35,7 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("step", ["faces", "layers", "colors", "pyramid", "yolo", "formats", "mistakes"])
+@pytest.mark.parametrize("step", ["faces", "layers", "colors", "pyramid", "edges", "yolo", "formats", "mistakes"])
 def test_a_program_gives_opencvs_results(step, folder):
     done = subprocess.run([PROGRAM, step], cwd=folder, capture_output=True, text=True)
     assert re.fullmatch(r"[1-9]\d* results agree\n", done.stdout), done.stderr

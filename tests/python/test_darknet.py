@@ -24,11 +24,12 @@ def test_the_drop_in_has_opencvs_layers_and_values(make, tmp_path):
     for name in ("conv_0", "bn_0"):
         for got, expected in zip(ours.getLayer(name).blobs, theirs.getLayer(name).blobs, strict=True):
             np.testing.assert_array_equal(got, expected, strict=True)
+    permutes = [name for name in ours.getLayerNames() if name.startswith("permute")]
     for blob in (
         noise(1, 3, 32, 64) / 100,
         noise(1 if make is classifier else 2, 3, 48, 40) / 100,
     ):  # OpenCV fails on its batches.
-        for names in (ours.getUnconnectedOutLayersNames(), ["conv_0"]):
+        for names in (ours.getUnconnectedOutLayersNames(), ["conv_0"], permutes or ["conv_0"]):
             theirs = cv2.dnn.readNetFromDarknet(*files)  # It keeps what it fused for another list.
             for net in (ours, theirs):
                 net.setInput(blob)

@@ -66,6 +66,7 @@ def test_a_class_stands_for_opencvs_too(files):
         assert isinstance(netc.cv2.dnn.DetectionModel(net), netc.cv2.dnn_Model)
         assert not isinstance(net, dnn.Model)
     assert type(dnn.Net()) is cv2.dnn.Net
+    assert dnn.Net.readFromModelOptimizer is cv2.dnn.Net.readFromModelOptimizer
 
 
 def test_a_subclass_of_a_wrapper_takes_either_net(files):
@@ -125,7 +126,7 @@ def test_shapes_and_costs_are_opencvs(make, tmp_path):
     np.testing.assert_array_equal(ids, expected_ids, strict=True)
     for layer_id in ids.tolist():
         layer = ours.getLayer(layer_id)
-        if layer.name.startswith("permute_") or layer.type == "Region":  # A head reads a value that we never make.
+        if layer.type == "Region":  # OpenCV's also reads the image.
             continue
         for side, expected in zip(sides, expected_sides, strict=True):
             assert [each.tolist() for each in side[layer_id]] == [each.tolist() for each in expected[layer_id]]

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,7 +14,6 @@
 namespace netc {
 
 struct ModelFiles;
-struct ModelOptions;
 
 namespace dnn_core {
 
@@ -57,13 +58,11 @@ struct Run {
 // and any number of threads may use it. Inputs go by their position. One that is not given has no values, or no axes.
 class NETC_API Net {
  public:
-  using Adjustment = void (*)(ModelOptions&);
-
   // `weights` may be empty.
   static Net from_files(const std::string& net, const std::string& weights);
   static Net from_memory(const char* net, std::size_t net_bytes, const char* weights, std::size_t weights_bytes);
-  // `add_custom_layers` is called for each compilation, unless it is null.
-  Net(const ModelFiles& files, Adjustment add_custom_layers);
+  // Messages name the `registrar`, with which the caller registers a custom layer.
+  Net(const ModelFiles& files, const char* registrar);
 
   // By their ids. Layer 0 has the inputs as its tops.
   const std::vector<LayerName>& layers() const;
@@ -95,6 +94,27 @@ class NETC_API Net {
 
   std::shared_ptr<State> state_;
 };
+
+struct LayerRecipe {
+  std::string name;
+  std::string type;
+  std::int64_t tops;
+  std::map<std::string, std::vector<std::string>> fields;  // Of all its parameter blocks, by their own names alone.
+  std::vector<Array> blobs;
+};
+
+// One caller has them at a time, and `forward` gets the shapes that `shapes` got last. It writes into the tops.
+struct LayerCalls {
+  std::function<std::vector<Shape>(const std::vector<Shape>& bottoms)> shapes;
+  std::function<void(const std::vector<Array>& bottoms, const std::vector<Array>& tops)> forward;
+};
+
+using LayerMaker = std::function<LayerCalls(const LayerRecipe&)>;
+
+// For the Caffe nets that are compiled from now on. It replaces a built-in type too.
+NETC_API void register_layer(const std::string& type, const LayerMaker& make);
+// Undoes the last registration of the type.
+NETC_API void unregister_layer(const std::string& type);
 
 // What readNet's first two arguments are, by their extensions.
 enum class Arguments { kAnotherFrameworks, kWeightsAndNet, kNetAndWeights };

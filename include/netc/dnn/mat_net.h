@@ -3,48 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <opencv2/core/utils/logger.hpp>
-#include <opencv2/dnn.hpp>
-#include <stdexcept>
 
-#include "netc/dnn/core.h"
+#include "netc/dnn/mats.h"
 
 // What lies behind a netc::dnn::Net that runs in netc.
 namespace netc {
 namespace dnn_core {
-
-template <class Work>
-auto throwing_as_opencv(const Work& work) -> decltype(work()) {
-  try {
-    return work();
-  } catch (const std::runtime_error& error) {
-    CV_Error(cv::Error::StsError, error.what());
-  }
-}
-
-// It shares the values. The Mat is continuous, and of floats.
-inline Array from_mat(const cv::Mat& mat) {
-  Array array{{}, {std::make_shared<cv::Mat>(mat), reinterpret_cast<const float*>(mat.data)}};
-  for (int axis = 0; axis < mat.dims; ++axis) array.shape.push_back(mat.size[axis]);
-  return array;
-}
-
-inline cv::Mat as_floats(const cv::Mat& given) {
-  if (given.empty() || given.channels() != 1)
-    CV_Error(cv::Error::StsBadArg, "a blob has values, and one channel; blobFromImage makes one of an image");
-  cv::Mat floats;
-  given.convertTo(floats, CV_32F);
-  return floats;
-}
-
-inline std::vector<cv::Mat> to_mats(const std::vector<Array>& arrays) {
-  std::vector<cv::Mat> mats;
-  mats.reserve(arrays.size());
-  for (const Array& array : arrays) {
-    const std::vector<int> sizes(array.shape.begin(), array.shape.end());
-    mats.push_back(cv::Mat(sizes, CV_32F, const_cast<float*>(array.values.get())).clone());
-  }
-  return mats;
-}
 
 struct LentLayer : cv::dnn::Layer {
   int outputNameToIndex(const cv::String& top) override {
@@ -57,8 +21,7 @@ struct LentLayer : cv::dnn::Layer {
 
 class MatNet {
  public:
-  explicit MatNet(const Net& loaded)
-      : net(loaded), input_names(net.layers()[0].tops), inputs_(input_names.size()) {}
+  explicit MatNet(const Net& loaded) : net(loaded), input_names(net.layers()[0].tops), inputs_(input_names.size()) {}
 
   std::size_t position_of(const std::string& input) const {
     const auto found = input.empty() ? input_names.begin() : std::find(input_names.begin(), input_names.end(), input);
@@ -72,7 +35,8 @@ class MatNet {
     if (mean != cv::Scalar()) {
       if (floats.dims < 2 || floats.size[1] > 4)
         CV_Error(cv::Error::StsBadArg, "a mean needs a blob of at most four channels");
-      const cv::Mat planes = floats.reshape(1, std::vector<int>{floats.size[0] * floats.size[1], static_cast<int>(floats.total(2))});
+      const cv::Mat planes =
+          floats.reshape(1, std::vector<int>{floats.size[0] * floats.size[1], static_cast<int>(floats.total(2))});
       for (int plane = 0; plane < planes.rows; ++plane) planes.row(plane) -= mean[plane % floats.size[1]];
     }
     if (scale != 1) floats *= scale;

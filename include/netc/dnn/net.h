@@ -8,6 +8,7 @@
 namespace netc {
 namespace dnn {
 
+using cv::dnn::DictValue;
 using cv::dnn::Layer;
 
 // As cv::dnn::Net: copies are the same net, and one thread uses it at a time. It may hold one of OpenCV's.
@@ -53,6 +54,11 @@ class Net {
     }
   }
 
+  cv::AsyncArray forwardAsync(const cv::String& name = "") {
+    if (ours_) CV_Error(cv::Error::StsNotImplemented, "only OpenVINO's back end has forwardAsync; call forward");
+    return theirs_.forwardAsync(name);
+  }
+
   std::int64_t getPerfProfile(std::vector<double>& times) {
     return ours_ ? ours_->profile(times) : theirs_.getPerfProfile(times);
   }
@@ -68,7 +74,9 @@ class Net {
 
   // Of our layers, only `name`, `type`, `blobs` and `outputNameToIndex` serve. The next forward takes changed blobs.
   cv::Ptr<Layer> getLayer(int id) const { return ours_ ? ours_->lend(id) : theirs_.getLayer(id); }
-  cv::Ptr<Layer> getLayer(const cv::String& name) const { return getLayer(getLayerId(name)); }
+  cv::Ptr<Layer> getLayer(const DictValue& layer) const {
+    return getLayer(layer.isString() ? getLayerId(layer.get<cv::String>()) : layer.get<int>());
+  }
 
   template <class IdOrName>
   cv::Mat getParam(const IdOrName& layer, int number = 0) const {

@@ -35,7 +35,8 @@ inline Net readNet(const cv::String& model, const cv::String& config = "", const
   return net_is_first ? readNetFromCaffe(model, config) : readNetFromCaffe(config, model);
 }
 
-inline Net readNet(const cv::String& framework, const std::vector<uchar>& model, const std::vector<uchar>& config = {}) {
+inline Net readNet(const cv::String& framework, const std::vector<uchar>& model,
+                   const std::vector<uchar>& config = {}) {
   if (dnn_core::tell_arguments("", "", framework) == dnn_core::Arguments::kAnotherFrameworks)
     return cv::dnn::readNet(framework, model, config);
   return config.empty() ? readNetFromCaffe(model) : readNetFromCaffe(config, model);
@@ -44,8 +45,13 @@ inline Net readNet(const cv::String& framework, const std::vector<uchar>& model,
 // OpenCV's, whose net becomes ours where it is assigned.
 using cv::dnn::readNetFromModelOptimizer;
 using cv::dnn::readNetFromONNX;
-#if CV_VERSION_MAJOR < 5
+#if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR >= 408
+using cv::dnn::readNetFromTFLite;
+#endif
+#if CV_VERSION_MAJOR * 100 + CV_VERSION_MINOR <= 500
 using cv::dnn::readNetFromTensorflow;
+#endif
+#if CV_VERSION_MAJOR < 5
 using cv::dnn::readNetFromTorch;
 #endif
 

@@ -40,7 +40,10 @@ std::vector<ListedLayer> list_darknet_layers(std::span<const SourceLayer> source
     } else if ((source.type == "activation" || source.type == "antialiasing") && stem != "identity") {
       --number;  // A part of a section has the next one's number.
     }
-    if (is_head(source)) list.push_back({fmt::format("permute_{}", number), "Permute", source});
+    if (is_head(source)) {
+      const std::string permute = fmt::format("permute_{}", number);
+      list.push_back({permute, "Permute", {.name = permute, .type = kBeforeHead}, source.inputs, {source.inputs[0]}});
+    }
     list.push_back({source.name, is_head(source) ? "Region" : type_of_stem(stem), source, source.inputs, source.outputs,
                     true, true});
   }

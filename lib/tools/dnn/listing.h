@@ -27,6 +27,9 @@ struct ListedLayer {
 std::vector<ListedLayer> list_caffe_layers(std::span<const SourceLayer> sources, const Names& inputs);
 std::vector<ListedLayer> list_darknet_layers(std::span<const SourceLayer> sources);
 
+// The source's type for OpenCV's step that puts the channels last. Its top is the library's name for its bottom.
+constexpr const char* kBeforeHead = "permute";
+
 inline bool is_head(const SourceLayer& layer) { return layer.type == "yolo" || layer.type == "region"; }
 
 // `path` is a JSON pointer, such as "/convolution_param/bias_term".

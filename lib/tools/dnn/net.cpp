@@ -5,6 +5,7 @@
 #include "api/model_data.h"
 #include "dnn/arrays.h"
 #include "dnn/program.h"
+#include "dnn/registry.h"
 #include "dnn/remedies.h"
 #include "dnn/sizes.h"
 #include "dnn/weights.h"
@@ -12,6 +13,8 @@
 
 namespace netc::dnn_core {
 namespace {
+
+constexpr const char* kCppRegistrar = "CV_DNN_REGISTER_LAYER_CLASS";
 
 // Loading them then takes no weights from beside the net.
 ModelFiles detached(ModelFiles files) {
@@ -39,10 +42,10 @@ auto for_caller(const Caller& caller, const Work& work) {
 
 class Net::State {
  public:
-  State(const ModelFiles& given, Adjustment adjustment)
-      : files(detached(given)), layers(files), weights(files), programs(files), add_custom_layers_(adjustment) {}
+  State(const ModelFiles& given, const char* registrar)
+      : files(detached(given)), layers(files), weights(files), programs(files), registrar_(registrar) {}
 
-  Caller caller(std::span<const Shape> inputs) const { return {inputs, add_custom_layers_ != nullptr}; }
+  Caller caller(std::span<const Shape> inputs) const { return {inputs, registrar_}; }
 
   ModelOptions options_at(const std::vector<Shape>& inputs) {
     if (inputs.size() > layers.inputs.size())
@@ -51,8 +54,10 @@ class Net::State {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
       if (!inputs[i].empty()) options.input_shapes[layers.inputs[i]] = inputs[i];
     }
-    if (format_of(files).name == "Caffe") options.crop = CropMode::kCorner;
-    if (add_custom_layers_ != nullptr && !layers.lists_only_outputs) add_custom_layers_(options);
+    if (format_of(files).name == "Caffe") {
+      options.crop = CropMode::kCorner;
+      options.custom_layers = registered_layers();
+    }
     const std::scoped_lock lock(mutex);
     options.blobs = weights.assigned();
     return options;
@@ -98,21 +103,21 @@ class Net::State {
     return std::make_shared<Program>(model, layers, tops, settings, recurrence_, notes);
   }
 
-  Adjustment add_custom_layers_;
+  const char* registrar_;
   std::tuple<int, bool, bool> compiled_for_;
   RecurrentState recurrence_;
 };
 
 Net Net::from_files(const std::string& net, const std::string& weights) {
-  return {for_caller({}, [&] { return weights.empty() ? name_model(net) : name_model(net, weights); }), nullptr};
+  return {for_caller({}, [&] { return weights.empty() ? name_model(net) : name_model(net, weights); }), kCppRegistrar};
 }
 
 Net Net::from_memory(const char* net, std::size_t net_bytes, const char* weights, std::size_t weights_bytes) {
-  return {for_caller({}, [&] { return files_in_memory({net, net_bytes}, {weights, weights_bytes}); }), nullptr};
+  return {for_caller({}, [&] { return files_in_memory({net, net_bytes}, {weights, weights_bytes}); }), kCppRegistrar};
 }
 
-Net::Net(const ModelFiles& files, Adjustment add_custom_layers)
-    : state_(for_caller({}, [&] { return std::make_shared<State>(files, add_custom_layers); })) {}
+Net::Net(const ModelFiles& files, const char* registrar)
+    : state_(for_caller({}, [&] { return std::make_shared<State>(files, registrar); })) {}
 
 const std::vector<LayerName>& Net::layers() const { return state_->layers.names; }
 

@@ -37,6 +37,18 @@ void zero_low_scores(std::span<float> image, Index width, Suppression rule) {
   if (rule.most_overlap > 0) suppress_by_class(live, width, rule);
 }
 
+Tensor with_channels_last(const Tensor& planes) {
+  const Index channels = planes.shape()[1];
+  const Index area = planes.shape()[2] * planes.shape()[3];
+  Tensor pixels = Tensor::uninitialized({planes.shape()[0], area, channels});
+  const std::span<float> values = pixels.writable();
+  for (Index plane = 0; plane < planes.shape()[0] * channels; ++plane) {
+    for (Index i = 0; i < area; ++i)
+      values[(plane / channels * area + i) * channels + plane % channels] = planes.data()[plane * area + i];
+  }
+  return pixels;
+}
+
 }  // namespace
 
 OutputForm::OutputForm(const SourceLayer& writer) {
@@ -45,6 +57,8 @@ OutputForm::OutputForm(const SourceLayer& writer) {
     kind_ = Kind::kHead;
     least_score_ = parameter(writer, "/thresh", is_region ? 0.001F : 0.2F);
     most_overlap_ = parameter(writer, "/nms_threshold", is_region ? 0.4F : 0.0F);
+  } else if (writer.type == kBeforeHead) {
+    kind_ = Kind::kChannelsLast;
   } else if (writer.type == "DetectionOutput") {
     kind_ = Kind::kDetections;
     rows_ = parameter(writer, "/detection_output_param/keep_top_k", Index{0});
@@ -54,11 +68,14 @@ OutputForm::OutputForm(const SourceLayer& writer) {
 Shape OutputForm::shape(Shape given, Index images) const {
   if (kind_ == Kind::kHead && given.size() == 3 && given[0] == 1) given.erase(given.begin());
   if (kind_ == Kind::kDetections && given.size() == 4) given[2] = std::max(given[2], rows_ * images);
+  if (kind_ == Kind::kChannelsLast && given.size() == 4) std::rotate(given.begin() + 1, given.begin() + 2, given.end());
   return as_mat(given);
 }
 
 Tensor OutputForm::apply(Tensor output, Index images, bool heads_suppress) const {
   const Shape& given = output.shape();
+  if (kind_ == Kind::kChannelsLast && given.size() == 4)
+    return with_channels_last(output).reshaped(shape(given, images));
   if (kind_ == Kind::kHead && given.size() == 3) {  // A custom layer may have any shape.
     const Index size = given[1] * given[2];
     for (Index image = 0; image < given[0] && given[2] > kFirstScore; ++image) {

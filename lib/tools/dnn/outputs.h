@@ -15,7 +15,7 @@ class OutputForm {
   Tensor apply(Tensor output, Index images, bool heads_suppress) const;
 
  private:
-  enum class Kind { kPlain, kHead, kDetections };
+  enum class Kind { kPlain, kChannelsLast, kHead, kDetections };
 
   Kind kind_ = Kind::kPlain;
   float least_score_ = 0;

@@ -17,9 +17,7 @@ std::string remedy_for(Option option, const Caller& caller) {
                          fmt::join(shapes, " and "));
     }
     case Option::kLayerAlias:
-      if (caller.has_custom_layers)
-        return "give dnn_registerLayer a class for it, or ask forward for a layer before it";
-      [[fallthrough]];
+      return fmt::format("give {} a class for it, or ask forward for a layer before it", caller.registrar);
     case Option::kOutputs:
       return "ask forward for a layer before it";
     case Option::kSetWeights:

@@ -9,7 +9,7 @@ namespace netc::dnn_core {
 
 struct Caller {
   std::span<const Shape> inputs;  // Those that it gave.
-  bool has_custom_layers = false;
+  const char* registrar = "registerLayer";
 };
 
 // The error without the library's options, which the caller cannot write, and with what it can do instead.

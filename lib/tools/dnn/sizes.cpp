@@ -20,8 +20,10 @@ Index flops_of(const ListedLayer& layer, Index multiply_adds, const std::vector<
 }  // namespace
 
 std::vector<LayerSizes> measure_layers(const ModelFiles& files, const Layers& layers, ModelOptions options) {
-  for (const ListedLayer& layer : layers.listed)
-    options.outputs.insert(options.outputs.end(), layer.tops.begin(), layer.tops.end());
+  for (const ListedLayer& layer : layers.listed) {
+    if (layer.source.type != kBeforeHead)
+      options.outputs.insert(options.outputs.end(), layer.tops.begin(), layer.tops.end());
+  }
   options.fuse = layers.lists_only_outputs;
   const ModelData model = ModelData::outline(files, options);
   const Graph& graph = model.graph();
@@ -42,8 +44,11 @@ std::vector<LayerSizes> measure_layers(const ModelFiles& files, const Layers& la
     LayerSizes& own = sizes.emplace_back();
     for (const std::string& bottom : layer.bottoms)  // Only an input is nobody's top.
       own.bottoms.push_back(shapes[shapes.contains(bottom) ? bottom : bottom.substr(0, bottom.rfind('@'))]);
-    for (const std::string& top : layer.tops)
-      own.tops.push_back(shapes[top] = OutputForm(layer.source).shape(output++->shape, images));
+    const OutputForm form(layer.source);
+    for (const std::string& top : layer.tops) {
+      own.tops.push_back(layer.source.type == kBeforeHead ? form.shape(shapes[top], images)
+                                                          : shapes[top] = form.shape(output++->shape, images));
+    }
     own.flops = flops_of(layer, work[id], own.tops);
   }
   return sizes;

@@ -45,6 +45,12 @@ class Twinned(type):
         for_twin = ours._twins_arguments() if cls._is_ours() else None
         return ours if for_twin is None or not opencvs_dnn() else opencvs_dnn()[cls.__name__](*for_twin)
 
+    def __getattr__(cls, name: str) -> Any:  # noqa: ANN401
+        """For the twin's static methods."""
+        if name.startswith("_") or not hasattr(twin := imported_opencvs_dnn().get(cls.__name__), name):
+            raise AttributeError(f"the class {cls.__name__} has no {name!r}")
+        return getattr(twin, name)
+
     def _is_ours(cls) -> bool:
         """And not a program's subclass."""
         return cls.__module__.startswith(__package__)
