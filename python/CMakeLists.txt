@@ -9,9 +9,16 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(netc_python NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN netc ${sources})
 set_target_properties(netc_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # It is not ours to lint.
-target_link_libraries(netc_python PRIVATE netc::jobs netc::optimize netc::toonnx)
+target_link_libraries(netc_python PRIVATE netc::caffe netc::jobs netc::optimize netc::toonnx)
 target_link_options(netc_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS netc_python LIBRARY DESTINATION netc COMPONENT python EXCLUDE_FROM_ALL)
+
+# netc.caffe makes caffe_pb2 from this, so that it suits whichever protobuf the user has.
+file(GLOB schema CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/*caffe*.proto)
+add_custom_command(OUTPUT ${package}/caffe.desc DEPENDS ${schema}
+  COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR}/proto --include_imports -o${package}/caffe.desc pycaffe.proto)
+target_sources(netc_python PRIVATE ${package}/caffe.desc)
+install(FILES ${package}/caffe.desc DESTINATION netc COMPONENT python EXCLUDE_FROM_ALL)
 
 # Links complete the package, so that it imports with this build folder on PYTHONPATH.
 file(MAKE_DIRECTORY ${package})

@@ -16,6 +16,7 @@
 
 #include "base/tensor.h"
 #include "gil.h"
+#include "netc/description.h"
 #include "netc/options.h"
 
 namespace netc::python {
@@ -43,6 +44,11 @@ auto rows_of(const std::vector<Item>& items, const RowOf& row_of) {
   return rows;
 }
 
+// A netc._core.LayerRow.
+inline auto layer_row(const SourceLayer& layer) {
+  return std::tuple(layer.name, layer.type, layer.inputs, layer.outputs, layer.parameters);
+}
+
 // Takes a netc._core.LayerMaker.
 CustomLayerType custom_layer_type(nb::handle maker);
 // Takes keywords of netc.load, as netc._model prepares them. Those that are left out or None keep their defaults.
@@ -51,6 +57,7 @@ SessionOptions session_options(const std::string& device, int threads, const std
 
 // One for each file.
 void bind_builder(nb::module_& module);
+void bind_caffe_parts(nb::module_& module);
 void bind_errors();
 void bind_folder(nb::module_& module);
 void bind_model(nb::module_& module);

@@ -11,11 +11,7 @@ namespace {
 using Means = decltype(ImageFiles::means);
 using Labels = decltype(ImageFiles::labels);
 
-auto layer_rows(const std::vector<SourceLayer>& layers) {
-  return rows_of(layers, [](const SourceLayer& layer) {
-    return std::tuple(layer.name, layer.type, layer.inputs, layer.outputs, layer.parameters);
-  });
-}
+auto layer_rows(const std::vector<SourceLayer>& layers) { return rows_of(layers, layer_row); }
 
 nb::bytes bytes_object(std::string_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
 

@@ -9,6 +9,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_errors();
   bind_model(module);
   bind_session(module);
+  bind_caffe_parts(module);
   bind_optimize(module);
   bind_pictures(module);
   bind_builder(module);

@@ -1,4 +1,5 @@
 #include "binding.h"
+#include "image/picture_file.h"
 #include "image/resample.h"
 #include "netc/detector.h"
 
@@ -59,6 +60,13 @@ void write_blob(const Rows<Value>& rows, const Blob& blob, Index item, bool crop
   resample(raster, crop ? cover_zooms(raster.size, size) : stretch_zooms(raster.size, size, size), planes);
 }
 
+// H x W x C, in grey or RGB.
+Tensor values_of(const Picture& picture) {
+  Tensor values = Tensor::uninitialized({picture.size.height, picture.size.width, picture.channels});
+  std::ranges::copy(picture.bytes, values.writable().begin());
+  return values;
+}
+
 }  // namespace
 
 void bind_pictures(nb::module_& module) {
@@ -70,6 +78,11 @@ void bind_pictures(nb::module_& module) {
       .def(nb::init<Session>(), Released())
       .def("in_file", detect_in_file, Released())
       .def("in_pixels", detect_in_pixels);
+  module.def(
+      "read_picture", [](const std::filesystem::path& path) { return values_of(read_picture(path)); }, Released());
+  module.def("decode_picture", [](const nb::bytes& file) {
+    return values_of(decode_picture({file.c_str(), file.size()}));
+  });
   module.def("write_blob_from_bytes", write_blob<std::uint8_t>);
   module.def("write_blob_from_floats", write_blob<float>);
 }

@@ -22,6 +22,14 @@ auto profile_rows(const Session& session, const Arrays& inputs, int runs) {
 
 auto run_forward(const Session& session, const Arrays& inputs) { return session.run(views_of(inputs)); }
 
+using Buffer = nb::ndarray<float, nb::c_contig, nb::device::cpu>;
+
+// Gives the outputs' shapes.
+auto run_into(const Session& session, const Arrays& inputs, const std::vector<Buffer>& buffers) {
+  const auto places = rows_of(buffers, [](const Buffer& buffer) { return std::span(buffer.data(), buffer.size()); });
+  return rows_of(session.run(views_of(inputs), places), [](const Tensor& output) { return output.shape(); });
+}
+
 auto run_backward(const BackwardSession& session, const Arrays& inputs, const Arrays& top_diffs) {
   const Gradients gradients = session.run(views_of(inputs), views_of(top_diffs));
   return std::pair(gradients.outputs, gradients.diffs);
@@ -37,6 +45,8 @@ void bind_session(nb::module_& module) {
       .def_prop_ro("device", &Session::device)
       .def_prop_ro("precision", [](const Session& session) { return precision_name(session.precision()); })
       .def("run", run_forward, Released())
+      .def("prepare", &Session::prepare, Released())
+      .def("run_into", run_into, Released())
       .def("reset_state", &Session::reset_state)
       .def("share_state", Engine::share_state)
       .def("profile", profile_rows, Released());

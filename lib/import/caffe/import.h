@@ -25,7 +25,7 @@ class CaffeImporter : public Importer {
   Survey survey(const ModelFiles& files, const ModelOptions& options) const override;
   LayerBlobs blobs(const ModelFiles& files, const ModelOptions& options) const override;
 
- private:
+ protected:
   // The layers of the chosen phase, from the prototxt or, if there is none, from `model`.
   virtual Net read_net(const ModelFiles& files, const std::optional<Caffemodel>& model,
                        const ModelOptions& options) const;

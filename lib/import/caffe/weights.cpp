@@ -217,6 +217,23 @@ void Weights::inspect(LayerId layer) const {
   }
 }
 
+std::vector<Tensor> Weights::as_in_caffe(LayerId layer, bool wants_values) const {
+  std::vector<Tensor> tensors;
+  for (const Blob& blob : layers_[layer].blobs) {
+    const Index index = std::ssize(tensors);
+    if (!wants_values) {
+      tensors.push_back(Tensor::shape_only(blob.shape));
+    } else if (const std::optional<BlobId> holder = sources_.holder({layer, index})) {
+      tensors.push_back(sources_.blobs(holder->layer)[holder->index].read(blob.shape));
+    } else {
+      const bool is_statistic = net_.layers[layer].definition.type() == "BatchNorm" && index < 3;
+      const Filler filler{blob.filler.written, is_statistic ? 0 : blob.filler.otherwise.value_or(0)};
+      tensors.push_back(fill(blob.shape, filler, layer << 8 | index));
+    }
+  }
+  return tensors;
+}
+
 std::string filled_note(const std::vector<std::string_view>& layers, bool are_random) {
   return fmt::format("{}: {}",
                      are_random ? "layers with seeded weights, whose results mean nothing"

@@ -38,6 +38,8 @@ class Weights {
   void load(LayerId layer);
   // The same check for the values that files hold, without keeping them.
   void inspect(LayerId layer) const;
+  // A matched layer's blobs as Caffe would hold them: unchecked, and zeros where nothing gives others.
+  std::vector<Tensor> as_in_caffe(LayerId layer, bool wants_values) const;
 
  private:
   struct Blob {

@@ -1,0 +1,89 @@
+"""The memory behind a blob's arrays."""
+
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arrays import Floats, Shape
+
+_NOTHING = np.zeros(0, np.float32)
+
+
+def _no_loan() -> None:
+    return None
+
+
+class Memory:
+    """It knows whether the program still has a view of it, and is copied before it changes under a run that read it."""
+
+    __slots__ = ("_frozen_count", "_loan", "is_computed", "stamp", "values")
+
+    def __init__(self, values: Floats = _NOTHING) -> None:
+        self._hold(values)
+        self.stamp = 0
+        """It has all that was recorded up to this time."""
+        self.is_computed = False
+
+    def is_lent(self) -> bool:
+        return self._loan() is not None
+
+    def lend(self, shape: Shape) -> Floats:
+        count = prod(shape)
+        values = self.writable(count)
+        whole = self._loan()
+        if whole is None:
+            # numpy makes each view refer to the last array before a memoryview, so this one lives as long as any.
+            whole = np.frombuffer(values.data, np.float32)
+            self._loan = weakref.ref(whole)
+        return whole[:count].reshape(shape)
+
+    def writable(self, count: int) -> Floats:
+        """At least so many values."""
+        if count > self.values.size:
+            larger = np.zeros(count, np.float32)
+            larger[: self.values.size] = self.values
+            self._hold(larger)
+        elif self._frozen_count:
+            self._hold(self.values[: max(count, self._frozen_count)].copy())
+        return self.values
+
+    def frozen(self, shape: Shape) -> Floats:
+        """The present values, which nothing will change."""
+        count = prod(shape)
+        values = (self.writable(count) if count > self.values.size else self.values)[:count].reshape(shape)
+        if self._loan() is not None:
+            return values.copy()
+        self._frozen_count = max(count, self._frozen_count)
+        return values
+
+    def assign(self, shape: Shape, values: ArrayLike) -> None:
+        count = prod(shape)
+        if self._frozen_count:
+            fresh = np.empty(count, np.float32)
+            fresh.reshape(shape)[...] = values
+            self._hold(fresh)
+        else:
+            self.writable(count)[:count].reshape(shape)[...] = values
+
+    def make_room(self, shape: Shape) -> None:
+        """As in Caffe, the values stay if they fit, and are zeros otherwise."""
+        if prod(shape) > self.values.size:
+            self._hold(np.zeros(prod(shape), np.float32))
+
+    def _hold(self, values: Floats) -> None:
+        self.values = values
+        self._frozen_count = 0
+        self._loan: Callable[[], Floats | None] = _no_loan
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A blob of the prototxt. Several may have one memory."""
+
+    name: str
+    shape: Shape
+    memory: Memory
