@@ -45,7 +45,7 @@ void colors(Results& results) {
   cv::RNG(1).fill(centres, cv::RNG::UNIFORM, -100, 100);
   const cv::Ptr<dnn::Layer> held = net.getLayer(dnn::DictValue("class8_ab"));
   held->blobs.push_back(centres);
-  net.getLayer(net.getLayerId("conv8_313_rh"))->blobs.emplace_back(1, 313, CV_32F, cv::Scalar(2.606));
+  net.getLayer("conv8_313_rh")->blobs.emplace_back(1, 313, CV_32F, cv::Scalar(2.606));
   net.setInput(dnn::blobFromImage(photo().reshape(1), 1, {56, 56}, 128));
   results.add(net.forward());
 }
@@ -107,7 +107,7 @@ void mistakes(Results& results) {
                                                  [] { dnn::readNet("absent.xyz"); },
                                                  [&] { net.forward(); },
                                                  [&] { net.forward("absent"); },
-                                                 [&] { net.getLayer(cv::String("absent")); },
+                                                 [&] { net.getLayer("absent"); },
                                                  [&] { net.getParam(1, 2); },
                                                  [&] { net.setInput(dnn::blobFromImage(photo()), "absent"); }};
   for (const std::function<void()>& call : calls) {

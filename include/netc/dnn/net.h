@@ -74,8 +74,9 @@ class Net {
 
   // Of our layers, only `name`, `type`, `blobs` and `outputNameToIndex` serve. The next forward takes changed blobs.
   cv::Ptr<Layer> getLayer(int id) const { return ours_ ? ours_->lend(id) : theirs_.getLayer(id); }
+  cv::Ptr<Layer> getLayer(const cv::String& name) const { return getLayer(getLayerId(name)); }
   cv::Ptr<Layer> getLayer(const DictValue& layer) const {
-    return getLayer(layer.isString() ? getLayerId(layer.get<cv::String>()) : layer.get<int>());
+    return layer.isString() ? getLayer(layer.get<cv::String>()) : getLayer(layer.get<int>());
   }
 
   template <class IdOrName>
