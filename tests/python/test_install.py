@@ -122,4 +122,4 @@ for mistake in (Net().forward, lambda: readNet("net.pb")):
     except error as caught:
         print(str(caught)[:16])
 """
-    assert python(program).splitlines() == ["('prob',)", "the net is empty", "without OpenCV, "]
+    assert python(program).splitlines() == ["('prob',)", "the net is empty", "without OpenCV,"]
