@@ -1,4 +1,5 @@
 #include "api/model_files.h"
+#include "api/program_cache.h"
 #include "binding.h"
 #include "caffe/parts.h"
 
@@ -40,9 +41,26 @@ void save_caffemodel(const ModelFiles& files, const nb::dict& keywords, const st
   PartImporter().save(files, options, rows_of(blobs, views_of), path);
 }
 
+using Programs = ProgramCache<std::string, nb::object>;
+
+nb::object cached_program(Programs& programs, const std::string& key, const nb::callable& make) {
+  if (const nb::object& known = programs[key]; known.is_valid()) return known;
+  const nb::object made = make();
+  return programs[key] = made;
+}
+
+std::vector<std::string> layer_type_names() {
+  return rows_of(caffe::supported_layers(), [](const SupportedLayer& layer) { return std::string(layer.type); });
+}
+
 }  // namespace
 
 void bind_caffe_parts(nb::module_& module) {
+  nb::class_<Programs>(module, "ProgramCache")
+      .def(nb::init<std::size_t>())
+      .def("get", cached_program)
+      .def("clear", &Programs::clear);
+  module.def("caffe_layer_types", layer_type_names);
   module.def("caffe_part", part_files);
   module.def("with_caffemodel", with_caffemodel, Released());
   module.def("sketch_caffe", sketch_rows, nb::arg(), nb::arg().none(), nb::arg(), nb::arg());

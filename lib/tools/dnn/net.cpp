@@ -3,6 +3,7 @@
 #include <mutex>
 
 #include "api/model_data.h"
+#include "api/program_cache.h"
 #include "dnn/arrays.h"
 #include "dnn/program.h"
 #include "dnn/remedies.h"
@@ -35,12 +36,18 @@ auto for_caller(const Caller& caller, const Work& work) {
   }
 }
 
+std::size_t bytes_held(const ModelFiles& files) {
+  std::size_t bytes = 0;
+  for (const auto& [path, file] : files.held) bytes += file.bytes().size();
+  return bytes;
+}
+
 }  // namespace
 
 class Net::State {
  public:
   State(const ModelFiles& given, Adjustment adjustment)
-      : files(detached(given)), layers(files), weights(files), programs(files), add_custom_layers_(adjustment) {}
+      : files(detached(given)), layers(files), weights(files), programs(bytes_held(files)), add_custom_layers_(adjustment) {}
 
   Caller caller(std::span<const Shape> inputs) const { return {inputs, add_custom_layers_ != nullptr}; }
 
@@ -58,7 +65,7 @@ class Net::State {
     return options;
   }
 
-  std::shared_ptr<const Program> program_for(const Programs::Key& key, const std::vector<Array>& inputs,
+  std::shared_ptr<const Program> program_for(const ProgramKey& key, const std::vector<Array>& inputs,
                                              const Settings& settings, Names& notes) {
     const std::scoped_lock lock(mutex);
     if (const std::tuple wanted(settings.target, settings.fuse, settings.winograd); wanted != compiled_for_) {
@@ -76,10 +83,10 @@ class Net::State {
   const Layers layers;
   std::recursive_mutex mutex;  // For the next two. A custom layer may use its net while that is compiled.
   Weights weights;
-  Programs programs;
+  ProgramCache<ProgramKey, std::shared_ptr<const Program>> programs;
 
  private:
-  std::shared_ptr<Program> compile(const Programs::Key& key, const std::vector<Shape>& inputs, const Settings& settings,
+  std::shared_ptr<Program> compile(const ProgramKey& key, const std::vector<Shape>& inputs, const Settings& settings,
                                    Names& notes) {
     std::vector<Top> tops;
     for (const std::string& name : key.names) {
@@ -141,7 +148,7 @@ void Net::assign(int layer, const std::vector<Array>& blobs) {
 }
 
 Run Net::forward(const Names& names, bool all_tops, const std::vector<Array>& inputs, const Settings& settings) const {
-  Programs::Key key{names.empty() ? Names{""} : names, all_tops};
+  ProgramKey key{names.empty() ? Names{""} : names, all_tops};
   for (std::size_t i = 0; i < std::min(inputs.size(), state_->layers.inputs.size()); ++i) {
     const Shape& shape = inputs[i].shape;
     key.inputs.push_back(std::ssize(shape));

@@ -90,27 +90,4 @@ std::vector<double> Program::shares(const Layers& layers, const std::vector<Arra
   return shares_ = times;
 }
 
-Programs::Programs(const ModelFiles& files) {
-  constexpr std::size_t kMostPrograms = 16;
-  constexpr std::size_t kMostWeightBytes = 512 << 20;
-  std::size_t bytes = 1;
-  for (const auto& [path, file] : files.held) bytes += file.bytes().size();
-  room_ = std::clamp<std::size_t>(kMostWeightBytes / bytes, 2, kMostPrograms);
-}
-
-std::shared_ptr<const Program>& Programs::operator[](const Key& key) {
-  if (const auto known = std::ranges::find(recent_, key, &Entry::key); known != recent_.end()) {
-    recent_.splice(recent_.begin(), recent_, known);
-    return known->program;
-  }
-  if (const auto last = std::ranges::find(recent_, newest_, &Entry::key); last != recent_.end()) last->program.reset();
-  if (recent_.size() == room_) recent_.pop_back();
-  newest_ = key;
-  return recent_.emplace_front(Entry{key}).program;
-}
-
-void Programs::clear() {
-  for (Entry& entry : recent_) entry.program.reset();
-}
-
 }  // namespace netc::dnn_core

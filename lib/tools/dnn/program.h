@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <mutex>
 #include <optional>
 
@@ -38,32 +37,12 @@ class Program {
   mutable std::vector<double> shares_;
 };
 
-// Each holds its own weights and buffers, so only the newest is kept, and those that the caller comes back to.
-class Programs {
- public:
-  struct Key {
-    Names names;
-    bool all_tops = false;
-    Shape inputs;  // The number of axes of each, and the sizes that cannot change.
+struct ProgramKey {
+  Names names;
+  bool all_tops = false;
+  Shape inputs;  // The number of axes of each, and the sizes that cannot change.
 
-    bool operator==(const Key&) const = default;
-  };
-
-  explicit Programs(const ModelFiles& files);
-
-  // Its place, which is null if it has to be compiled.
-  std::shared_ptr<const Program>& operator[](const Key& key);
-  void clear();
-
- private:
-  struct Entry {
-    Key key;
-    std::shared_ptr<const Program> program;
-  };
-
-  std::size_t room_;
-  std::list<Entry> recent_;  // The most recently used first.
-  Key newest_;
+  bool operator==(const ProgramKey&) const = default;
 };
 
 }  // namespace netc::dnn_core

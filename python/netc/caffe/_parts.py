@@ -1,7 +1,7 @@
 """Runs of neighbouring layers, each of which the library loads as a net of its own."""
 
 import warnings
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from math import prod
 from typing import Any, TypeVar
@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from .. import _core
 from .._arrays import Shape
 from .._errors import ModelError
-from ..dnn._programs import Programs
 from ._memory import Memory, Slot
 from ._mode import mode, open_session
 from ._sketch import NO_SIZE, Sketch, sketch
@@ -57,7 +56,6 @@ class Program:
     """A part, loaded for some outputs."""
 
     def __init__(self, model: _core.Model, device: str, state: _core.RecurrentState) -> None:
-        self.model = model
         self.session = session = open_session(device, partial(_core.Session, model))
         session.share_state(state)
         self.output_counts: Callable[[tuple[Shape, ...]], list[int]]
@@ -70,7 +68,7 @@ class Compiler:
         self._options = options
         self.layer_names = layer_names
         self._state = _core.RecurrentState()
-        self._programs: dict[int, Programs] = {}  # By the size of their weights, so that many small ones may stay.
+        self._programs: dict[int, _core.ProgramCache] = {}  # By the size of their weights, so that small ones may stay.
         self._edition: Edition | None = None
 
     def sketch(self, part: Part, shapes: Sequence[Shape]) -> Sketch:
@@ -88,7 +86,7 @@ class Compiler:
         self, part: Part, shapes: Sequence[Shape], edition: Edition, seeded: tuple[str, ...]
     ) -> _core.BackwardSession:
         def make() -> _core.BackwardSession:
-            model = self.forward(part, shapes, edition, seeded).model
+            model = self.load(part, shapes, edition, seeded)
             return open_session(mode.device, partial(_core.BackwardSession, model, _core.BackwardOptions(seeded, shapes)))
 
         return self._get(part, edition, ("backward", seeded, *shapes), make)
@@ -113,13 +111,15 @@ class Compiler:
             warnings.warn(note, stacklevel=1)
         return model
 
-    def _get(self, part: Part, edition: Edition, key: Hashable, make: Callable[[], _Compiled]) -> _Compiled:
+    def _get(self, part: Part, edition: Edition, key: object, make: Callable[[], _Compiled]) -> _Compiled:
         if edition is not self._edition:
             self._edition = edition
-            self._programs.clear()
+            for programs in self._programs.values():
+                programs.clear()
         size = sum(4 * prod(param.shape) for i in part.layer_ids for param in self.weights.params[i])
-        programs = self._programs.setdefault(size.bit_length() // 2, Programs(size))
-        return programs.get((part.layer_ids, mode.device, key), make)  # type: ignore[arg-type, return-value]
+        programs = self._programs.setdefault(size.bit_length() // 2, _core.ProgramCache(size))
+        program: _Compiled = programs.get(repr((part.layer_ids, mode.device, key)), make)
+        return program
 
 
 def input_shapes(part: Part, shapes: Sequence[Shape]) -> dict[str, Shape]:

@@ -45,9 +45,10 @@ def _blurred(image: Floats, deviation: float) -> Floats:
     """Along its first axis, by a Gaussian that ends at four deviations."""
     reach = int(4 * deviation + 0.5)
     taps = np.exp(-0.5 * (np.arange(-reach, reach + 1) / deviation) ** 2)
-    padded = np.pad(image, [(reach, reach), (0, 0), (0, 0)], "reflect")
+    padded = np.pad(image.reshape(len(image), -1), [(reach, reach), (0, 0)], "reflect")
     windows = np.lib.stride_tricks.sliding_window_view(padded, len(taps), axis=0)
-    return np.asarray(np.einsum("hwkt,t->hwk", windows, (taps / taps.sum()).astype(np.float32)))
+    blurred: Floats = windows @ (taps / taps.sum()).astype(np.float32)
+    return blurred.reshape(image.shape)
 
 
 def _with_aligned_corners(image: Floats, height: int, width: int, order: int) -> Floats:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._arrays import Floats
 from .._files import Path
 from . import io
-from ._net import Net
+from .pycaffe import Net
 
 
 class Classifier(Net):

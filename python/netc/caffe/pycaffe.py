@@ -58,7 +58,8 @@ class Net:
         self.blobs = OrderedDict(machine.blobs)
         self.layers = list(machine.layers)
         self._layer_names = [node.name for node in topology.nodes]
-        self._blob_names = list(self.blobs)
+        self._blob_names, self._blobs = list(self.blobs), list(self.blobs.values())
+        self._inputs, self._outputs = (list(map(self._blob_names.index, side)) for side in (self.inputs, self.outputs))
         self.layer_dict = OrderedDict(zip(self._layer_names, self.layers, strict=True))
         self.top_names = OrderedDict((node.name, list(node.tops)) for node in topology.nodes)
         self.bottom_names = OrderedDict((node.name, list(node.bottoms)) for node in topology.nodes)
