@@ -88,7 +88,7 @@ void exercise_graph(const Graph& graph) {
   });
 }
 
-void exercise_caffe(const ModelFiles& files) {
+void exercise_files(const ModelFiles& files) {
   allow_refusal([&] {
     importer_of(files)->check(files, {});
     const Graph outline = import_model(files, {.fuse = false}, WeightsMode::kShapeOnly).graph;

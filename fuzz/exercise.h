@@ -30,6 +30,6 @@ std::filesystem::path as_file(std::string_view bytes);
 void exercise_graph(const Graph& graph);
 
 // Checks and imports the files, and exercises the graph. Weights that they lack are seeded.
-void exercise_caffe(const ModelFiles& files);
+void exercise_files(const ModelFiles& files);
 
 }  // namespace netc::fuzz

@@ -33,7 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   ModelFiles files{.net = "net.cfg", .held = {{"net.cfg", FileBytes::holding(input.substr(0, cut))}}};
   if (cut < size) files.held.emplace(files.weights = "net.weights", FileBytes::holding(input.substr(cut)));
   files.importer = recognize_name(files.net).importer;
-  exercise_caffe(files);
+  exercise_files(files);
   return 0;
 }
 

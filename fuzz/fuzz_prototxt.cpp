@@ -40,7 +40,7 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  exercise_caffe({.net = as_file(as_text(data, size))});
+  exercise_files({.net = as_file(as_text(data, size))});
   return 0;
 }
 

@@ -33,7 +33,9 @@ std::string describe_preprocessing(const Model& model) {
   try {
     return preprocessor_for(model, first_picture_input(model.inputs())).describe();
   } catch (const Error& error) {
-    const auto takes_images = [](const InputInfo& input) { return input.shape.size() == 4 && input.shape[1] <= 3; };
+    const auto takes_images = [](const InputInfo& input) {
+      return (input.shape.size() == 4 && input.shape[1] <= 3) || has_colors_last(input.shape);
+    };
     return std::ranges::any_of(model.inputs(), takes_images) ? error.diagnostic().message(as_flag) : "";
   }
 }

@@ -134,7 +134,7 @@ void add_command(CLI::App& program, const Command& command, Arguments& arguments
   if (command.add_options == nullptr) return add_json_option(parser, arguments.json);
   parser
       .add_option("MODEL", arguments.model,
-                  "A prototxt with an optional caffemodel after it, a caffemodel alone, an ONNX file or a .netc file")
+                  "A prototxt or cfg with optional weights after it, a caffemodel alone, an ONNX file or a .netc file")
       ->option_text("FILE...")
       ->required();
   start_group(parser, "Output");

@@ -24,8 +24,9 @@ namespace fs = std::filesystem;
 ModelFiles name_model(const fs::path& first, const std::optional<fs::path>& second) {
   const FileKind kind = kind_of(first);
   if (kind == FileKind::kTensor || kind == FileKind::kImage)
-    refuse(first,
-           "this seems to be an input, not a model; give a prototxt, a caffemodel, an ONNX file or a .netc file");
+    refuse(
+        first,
+        "this seems to be an input, not a model; give a prototxt, a caffemodel, a cfg, an ONNX file or a .netc file");
   ModelFiles files = kind == FileKind::kWeights ? ModelFiles{.weights = first} : ModelFiles{first, second.value_or("")};
   files.importer = importer_of(files);
   if (!second) return files;

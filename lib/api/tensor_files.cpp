@@ -47,20 +47,6 @@ bool is_declared_with_channels_last(Shape shape, const Shape& declared) {
   return std::equal(shape.begin() + 1, shape.end(), declared.begin() + 1);
 }
 
-// `stored` has the right shape already, but its values still have their channels last.
-Tensor move_channels_first(const Tensor& stored) {
-  const Index channels = stored.shape()[1];
-  const Index area = element_count(stored.shape(), 2, std::ssize(stored.shape()));
-  Tensor tensor = Tensor::uninitialized(stored.shape());
-  float* out = tensor.writable().data();
-  for (Index start = 0; start < stored.size(); start += channels * area) {
-    for (Index c = 0; c < channels; ++c) {
-      for (Index i = 0; i < area; ++i) *out++ = stored.data()[start + i * channels + c];
-    }
-  }
-  return tensor;
-}
-
 }  // namespace
 
 std::optional<Shape> own_shape(const fs::path& path, const InputInfo& input, AxisOrder order) {
@@ -79,8 +65,24 @@ Shape input_shape(const fs::path& path, const InputInfo& input, AxisOrder order)
   return shape;
 }
 
+Tensor move_channels_first(const Tensor& stored) {
+  Shape shape = stored.shape();
+  std::rotate(shape.begin() + 1, shape.end() - 1, shape.end());
+  const Index channels = shape[1];
+  const Index area = element_count(shape, 2, std::ssize(shape));
+  Tensor tensor = Tensor::uninitialized(shape);
+  float* out = tensor.writable().data();
+  for (Index start = 0; start < stored.size(); start += channels * area) {
+    for (Index c = 0; c < channels; ++c) {
+      for (Index i = 0; i < area; ++i) *out++ = stored.data()[start + i * channels + c];
+    }
+  }
+  return tensor;
+}
+
 Tensor read_input(const fs::path& path, const InputInfo& input, AxisOrder order) {
-  const Shape shape = input_shape(path, input, order);
+  Shape shape = input_shape(path, input, order);
+  if (has_channels_last(shape, order)) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   const Tensor stored = (is_raw(path) ? read_raw(path, input.shape) : read_npy(path)).reshaped(shape);
   return has_channels_last(shape, order) ? move_channels_first(stored) : stored;
 }

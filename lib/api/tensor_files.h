@@ -37,4 +37,7 @@ Tensor random_input(const InputInfo& input, unsigned seed);
 Paths add_output_files(FileSet& files, const std::filesystem::path& folder, const std::vector<OutputInfo>& outputs,
                        std::span<const Tensor> tensors, const Paths& sources);
 
+// From N x ... x C to N x C x ...
+Tensor move_channels_first(const Tensor& stored);
+
 }  // namespace netc

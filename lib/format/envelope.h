@@ -13,7 +13,8 @@ inline constexpr std::string_view kMagic = "\x89NETC\r\n\x1a";
 inline constexpr std::uint32_t kFirstVersion = 1;
 inline constexpr std::uint32_t kPicturesVersion = 2;  // Adds preprocessing and labels.
 inline constexpr std::uint32_t kCompactVersion = 3;   // Adds fp16 and sparse matrices.
-inline constexpr std::uint32_t kOnnxVersion = 4;      // Adds the operators, attributes and ports that ONNX needs.
+inline constexpr std::uint32_t kOnnxVersion =
+    4;  // Adds what ONNX and Darknet need: operators, attributes, ports and letterboxes.
 
 struct Contents {
   std::string_view header;

@@ -68,8 +68,10 @@ std::vector<std::string_view> store_values(const Graph& graph, Header& header) {
 
 std::uint32_t lowest_version(const Header& header) {
   const auto says_more = [](const Port& port) { return !port.fixed_axes().empty() || !port.type().empty(); };
-  if (std::ranges::any_of(header.nodes(), needs_onnx_version) || std::ranges::any_of(header.inputs(), says_more) ||
-      std::ranges::any_of(header.outputs(), says_more)) {
+  const bool has_border =
+      header.pictures().has_border() || header.pictures().resize() == spelling(ResizeMode::kLetterbox);
+  if (has_border || std::ranges::any_of(header.nodes(), needs_onnx_version) ||
+      std::ranges::any_of(header.inputs(), says_more) || std::ranges::any_of(header.outputs(), says_more)) {
     return kOnnxVersion;
   }
   const auto is_compact = [](const Value& value) { return value.halves() || value.has_nonzeros(); };

@@ -36,10 +36,13 @@ std::vector<InputInfo> describe_inputs(const Graph& graph) {
 
 std::vector<OutputInfo> describe_outputs(const Graph& graph) {
   const std::vector<Uses> uses = find_uses(graph);
+  // A net that takes images with their channels last gives its maps so too.
+  const bool interleaves = !graph.inputs.empty() && has_colors_last(graph.shape(graph.inputs[0].value));
   std::vector<OutputInfo> outputs;
   for (const Port& port : graph.outputs) {
     const Shape& shape = graph.shape(port.value);
     outputs.push_back({.name = port.name, .shape = shape, .classes = shape.size() >= 2 ? shape[1] : 0});
+    if (interleaves && shape.size() == 4 && shape[2] > 1) outputs.back().classes = shape[3];
     if (const Index writer = uses[port.value].writer; writer != kNoNode) {
       interpret(graph, graph.nodes[writer], port.value, outputs.back());
     }

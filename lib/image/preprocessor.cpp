@@ -18,9 +18,11 @@ Size size_of(const Shape& shape) { return {shape.back(), shape[shape.size() - 2]
 bool covers(Size outer, Size inner) { return outer.width >= inner.width && outer.height >= inner.height; }
 
 Shape one_item_of(Shape declared) {
+  if (has_colors_last(declared)) std::rotate(declared.begin() + 1, declared.end() - 1, declared.end());
   if (declared.size() < 4 || declared.size() > 5 || (declared[1] != 1 && declared[1] != 3) ||
       element_count(declared) == 0) {
-    fail(ErrorKind::kInput, "it is {}, and an image needs N x 1 x H x W or N x 3 x H x W; give a .npy file instead",
+    fail(ErrorKind::kInput,
+         "it is {}, and an image needs N x C x H x W or N x H x W x C, with 1 or 3 channels; give a .npy file instead",
          to_string(declared));
   }
   declared[0] = 1;
@@ -54,7 +56,8 @@ std::string list_text(const std::vector<float>& values) {
 
 Preprocessor::Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped,
                            bool crops_unscaled)
-    : item_(one_item_of(std::move(declared))),
+    : interleaves_(has_colors_last(declared)),
+      item_(one_item_of(std::move(declared))),
       color_(settings.color.value_or(channels() == 1 ? ColorMode::kGray : ColorMode::kBgr)),
       // A size of one pixel is a placeholder.
       resize_(settings.resize.value_or(size_of(item_).area() == 1 ? ResizeMode::kNone : ResizeMode::kStretch)),
@@ -80,6 +83,7 @@ Shape Preprocessor::shape_for(Size picture) const {
   Shape shape = item_;
   shape[shape.size() - 2] = input_size(picture).height;
   shape.back() = input_size(picture).width;
+  if (interleaves_) std::rotate(shape.begin() + 1, shape.begin() + 2, shape.end());
   return shape;
 }
 
@@ -107,6 +111,17 @@ void Preprocessor::write(const Picture& picture, std::span<float> item, Index fr
 
 void Preprocessor::write(const Raster<std::uint8_t>& pixels, ColorMode order, std::span<float> item,
                          Index frame) const {
+  if (!interleaves_) return write_planes(pixels, order, item, frame);
+  const Index area = input_size(pixels.size).area();
+  std::vector<float> planes(channels() * area);
+  write_planes(pixels, order, planes, frame);
+  for (Index c = 0; c < channels(); ++c) {
+    for (Index i = 0; i < area; ++i) item[i * channels() + c] = planes[c * area + i];
+  }
+}
+
+void Preprocessor::write_planes(const Raster<std::uint8_t>& pixels, ColorMode order, std::span<float> item,
+                                Index frame) const {
   const Size size = input_size(pixels.size);
   const bool has_mean_picture = mean_covers(size);
   std::vector<Plane> planes;

@@ -22,7 +22,7 @@ struct Placement {
 // Turns pictures into the values of one input, as OpenCV's blobFromImage does. Many threads may use one at once.
 class Preprocessor {
  public:
-  // `declared` is N x C x H x W, or N x C x T x H x W for clips. Throws if the settings do not suit it.
+  // `declared` is N x C x H x W, N x H x W x C, or N x C x T x H x W for clips. Throws if the settings do not suit it.
   // With `uncropped`, cropping stretches to that size before it takes the centre, as Caffe's data layers do.
   // Failing that, with `crops_unscaled`, it takes the centre of a large enough picture as it is.
   Preprocessor(const Preprocessing& settings, Shape declared, std::optional<Size> uncropped = {},
@@ -33,7 +33,9 @@ class Preprocessor {
   // Of one item: 1 unless the input takes clips.
   Index frames() const { return item_.size() == 5 ? item_[2] : 1; }
   bool keeps_size() const { return resize_ == ResizeMode::kNone; }
+  bool interleaves() const { return interleaves_; }
 
+  Size input_size(Size picture) const;
   // The input's, for one item.
   Shape shape_for(Size picture) const;
   Placement place(Size picture) const;
@@ -50,13 +52,14 @@ class Preprocessor {
   std::string describe() const;
 
  private:
-  Size input_size(Size picture) const;
+  void write_planes(const Raster<std::uint8_t>& pixels, ColorMode order, std::span<float> item, Index frame) const;
   Zooms zoom_for(Size picture) const;
   void write_letterbox(const Raster<std::uint8_t>& pixels, std::span<const Plane> planes) const;
   bool mean_covers(Size input) const;
   Index picture_channel(Index channel) const { return color_ == ColorMode::kBgr ? 2 - channel : channel; }
 
-  Shape item_;
+  bool interleaves_;
+  Shape item_;  // With its channels first.
   ColorMode color_;
   ResizeMode resize_;
   std::optional<Size> uncropped_;

@@ -155,6 +155,11 @@ TEST_CASE("only a net that needs something of version 4 has it") {
   CHECK(saved(graph)[16] == 4);
 }
 
+TEST_CASE("a letterbox needs version 4") {
+  CHECK(saved(conv_relu(), {{.resize = ResizeMode::kCrop}})[16] == 2);
+  CHECK(saved(conv_relu(), {{.resize = ResizeMode::kLetterbox}})[16] == 4);
+}
+
 TEST_CASE("a save that fails leaves the earlier file") {
   const ScratchFolder folder;
   const auto path = folder.write("net.netc", "earlier");

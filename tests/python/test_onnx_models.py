@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
+from seeded_nets import picture
 
 import netc
 
@@ -86,6 +87,50 @@ MODELS = {
         e = Slice (x, half, ends)
         y = Add (e, b)""",
         outputs="y d",
+    ),
+    "an input that is padded to a multiple": model_of(
+        """s = Shape <start=2> (x)
+        negative = Neg (s)
+        missing = Mod (negative, 16i)
+        pads = Concat <axis=0> ([0, 0, 0, 0, 0, 0]i, missing)
+        p = Pad (x, pads)
+        y = Conv <strides=[16,16]> (p, w)""",
+        "float[4,3,16,16] w",
+    ),
+    "sizes that are clipped, rounded and reduced": model_of(
+        """s = Shape <start=2> (x)
+        real = Cast <to=1> (s)
+        halves = Mul (real, 0.5f)
+        whole = Round (halves)
+        held = Clip (whole, 9f, 17f)
+        ends = Cast <to=7> (held)
+        a = Slice (x, [0, 0]i, ends, [2, 3]i)
+        least = ReduceMin (s)
+        y, at = TopK (x, least)
+        total = ReduceSum (s)
+        ones = ConstantOfShape (total)""",
+        outputs="a y ones",
+    ),
+    "odd windows": model_of(
+        """a = MaxPool <auto_pad="VALID", ceil_mode=1, kernel_shape=[3,3], strides=[2,2]> (x)
+        b = MaxPool <ceil_mode=1, dilations=[2,3], kernel_shape=[3,2], pads=[2,1,0,1], strides=[3,2]> (x)
+        c = AveragePool <ceil_mode=1, dilations=[2,1], kernel_shape=[2,3], pads=[1,1,1,0], strides=[2,2]> (x)
+        two = Slice (x, [0]i, [2]i, [1]i)
+        rows = Transpose <perm=[0,2,1,3]> (two)
+        y = AveragePool <kernel_shape=[3,2], strides=[3,2]> (rows)""",
+        outputs="a b c y",
+        opset=19,
+    ),
+    "warps and running sums": model_of(
+        """flow = Conv <strides=[2,2]> (x, w)
+        grid = Transpose <perm=[0,2,3,1]> (flow)
+        y = GridSample (x, grid)
+        held = GridSample <align_corners=1, padding_mode="border"> (x, grid)
+        sums = CumSum <exclusive=1, reverse=1> (x, -1i)
+        lower = Trilu <upper=0> (x, 2i)
+        product = ReduceProd <axes=[1], keepdims=0> (x)""",
+        "float[2,3,2,2] w",
+        "y held sums lower product",
     ),
     "sizes through floats": model_of(
         """s = Shape <start=2> (x)
@@ -341,6 +386,44 @@ def test_a_fixed_axis_changes_only_at_loading():
     with pytest.raises(netc.InputError, match="fixes axis 0 of 'x' at 2"):
         netc.load(model).run(np.ones(3))
     assert netc.load(model, input_shapes={"x": [3]}).run(np.ones(3))["y"].tolist() == [3, 3, 3]
+
+
+def test_a_squeeze_without_axes_keeps_the_rank_that_it_has_at_loading():
+    model = model_of("y = Squeeze (x)", x="float[N,3,1] x").SerializeToString()
+    assert netc.load(model).run(np.ones((1, 3, 1)))["y"].shape == (3,)
+    with pytest.raises(netc.InputError):
+        netc.load(model).run(np.ones((2, 3, 1)))
+    assert netc.load(model, input_shapes={"x": [2, 3, 1]}).run(np.ones((4, 3, 1)))["y"].shape == (4, 3)
+
+
+def test_an_exported_pool_has_the_size_that_shape_inference_gives(tmp_path):
+    body = "y = AveragePool <ceil_mode=1, count_include_pad=1, kernel_shape=[3,3], pads=[1,1,1,1], strides=[3,3]> (x)"
+    model = netc.load(model_of(body, x="float[1,2,14,15] x").SerializeToString())
+    model.export_onnx(path := tmp_path / "again.onnx")
+    onnx.checker.check_model(path, full_check=True)
+    x = np.random.default_rng(0).random((1, 2, 14, 15), np.float32)
+    check(model.run(x), onnx.load(path), x)
+
+
+@pytest.mark.parametrize("declared", ["1,20,30,3", "N,H,W,C"])
+@pytest.mark.parametrize("resize", ["letterbox", "none"])
+def test_an_input_with_its_channels_last_takes_images(declared, resize, tmp_path):
+    body = "a = Transpose <perm=[0,3,1,2]> (x)\nb = Conv (a, w)\ny = Transpose <perm=[0,2,3,1]> (b)"
+    (tmp_path / "names.txt").write_text("a\nb\n")
+    settings = {"mean": (1, 2, 3), "scale": 0.5, "resize": resize}
+    last = model_of(body, "float[2,3,1,1] w", x=f"float[{declared}] x").SerializeToString()
+    last = netc.load(last, labels=tmp_path / "names.txt", **settings)
+    sides = last.inputs[0].shape[1:3]
+    first = netc.load(model_of("y = Relu (x)").SerializeToString(), input_shapes={"x": (1, 3, *sides)}, **settings)
+    assert np.array_equal(last.preprocess(picture(9, 11)), first.preprocess(picture(9, 11)).transpose(0, 2, 3, 1))
+
+
+def test_sizes_cannot_multiply_into_all_the_memory():
+    doubling = "".join(f"p{i} = Add (s{i}, 1i)\ns{i + 1} = Max (p{i}, q)\n" for i in range(200))
+    copies = "".join(f"c{i} = Expand (s200, [4000]i)\n" for i in range(4))
+    body = f"s0 = Shape <start=3> (x)\nq = Shape <end=1> (x)\n{doubling}{copies}y = Concat <axis=0> (c0, c1, c2, c3)"
+    with pytest.raises(netc.ModelError, match="more than 4000000 steps in all"):
+        netc.load(model_of(body).SerializeToString())
 
 
 def test_every_cut_off_file_is_refused():

@@ -22,8 +22,10 @@ TYPES = {"float32", "int32", "int64", "bool"}
 FROM_ONNX_RUNTIME = re.compile(r"resize_downsample_scales_(linear|cubic)_align_corners")
 # Each has something that the docs' table refuses.
 REFUSED = re.compile(
-    "pool_.d_dilations|with_argmax_2d_precomputed_strides|training|reduce_prod|antialias|half_pixel_symmetric|tf_crop|not_larger|not_smaller"
-    "|peepholes|scatter.*(add|mean|mul|max|min|dupl)|pow_types_int|constant_pad_negative_pads|empty_set_bool"
+    "with_argmax_2d_precomputed_strides|training|antialias|half_pixel_symmetric|tf_crop|not_larger|not_smaller"
+    "|peepholes|scatter.*(add|mean|mul|max|min|dupl)|pow_types_int|constant_pad_negative_pads|empty_set_bool|prod_empty_set"
+    "|large_count_include_pad_is_1_ceil_mode_is_True|gridsample_(reflection|bicubic|volumetric)"
+    "|attention.*(gqa|causal|bool|past|softcap|qk_matmul|padded_kv|window)"
 )
 
 

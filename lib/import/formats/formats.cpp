@@ -77,7 +77,9 @@ std::shared_ptr<const Importer> importer_of(const ModelFiles& files) {
   if (found.kind == FileKind::kWeights) return found.importer;
   const char* cause = stranger_cause(telling_start(files.main(), files.held).bytes());
   if (cause == nullptr)
-    cause = "it is in no format that netc reads; give a prototxt, a caffemodel, an ONNX file or a .netc file";
+    cause =
+        "it is in no format that netc reads; give a prototxt, a caffemodel, a cfg, an ONNX file or a .netc "
+        "file";
   throw Error(ErrorKind::kFile, cause, {files.main()});
 }
 

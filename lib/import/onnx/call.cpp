@@ -29,12 +29,10 @@ Operand operand_of(Net& net, const Shape& shape, const Sizes& numbers, ElementTy
   Operand result{.type = type, .is_symbolic = !std::ranges::all_of(numbers, is_plain)};
   std::vector<float> values;
   for (const Size& each : numbers) {
-    values.push_back(
-        static_cast<float>(result.is_symbolic ? static_cast<double>(net.symbols.size()) : *single(each).number()));
-    if (result.is_symbolic) net.symbols.push_back(each);
+    values.push_back(result.is_symbolic ? static_cast<float>(net.add_symbol(each))
+                                        : static_cast<float>(*single(each).number()));
     if (type != ElementType::kFloat32) result.largest = std::max(result.largest, std::abs(net.present_value(each)));
   }
-  require(std::ssize(net.symbols) <= kMaxEntries, "the model computes more than {} sizes", kMaxEntries);
   result.value = net.graph.add_constant(Tensor(shape, values));
   return result;
 }
@@ -54,7 +52,7 @@ Sizes numbers_of(Net& net, const Operand& operand) {
   const Tensor& known = *net.constant(operand.value);
   require_few(known.size());
   return map_each(known.values(),
-                  [&](float value) { return operand.is_symbolic ? net.symbols[static_cast<Index>(value)] : value; });
+                  [&](float value) { return operand.is_symbolic ? net.symbol(static_cast<Index>(value)) : value; });
 }
 
 ValueId value_of(SizedBuilder& build, const Operand& operand) {
@@ -94,8 +92,14 @@ Shape Call::integers(Index input) {
 
 double Call::number(Index input, double otherwise) {
   if (!has(input)) return otherwise;
-  require(integers(input).size() == 1, "its input '{}' must be one number", node_.inputs[input]);
+  lone_integer(input);  // For its checks.
   return *numbers(input)[0].number();
+}
+
+Index Call::lone_integer(Index input) {
+  const Shape all = integers(input);
+  require(all.size() == 1, "its input '{}' must be one number", node_.inputs[input]);
+  return all[0];
 }
 
 const Attribute* Call::attribute(std::string_view name) {

@@ -17,8 +17,8 @@ inline constexpr Index kMaxSymbols = 4'096;
 struct Operand {
   ValueId value = -1;  // -1 for an input that is left out.
   ElementType type = ElementType::kFloat32;
-  bool is_symbolic = false;                                // The value is then a constant of positions in Net::symbols.
-  double largest = 0;                                      // That an index or a count can reach at the present sizes.
+  bool is_symbolic = false;  // The value is then a constant of positions of Net's symbols.
+  double largest = 0;        // That an index or a count can reach at the present sizes.
   std::optional<std::pair<ValueId, ValueId>> quotient_of;  // So that it can be rounded down exactly.
 };
 
@@ -46,10 +46,11 @@ class Call : public SizedBuilder {
   ValueId input(Index input = 0) { return value_of(*this, operand(input)); }
   bool is_integer(Index input = 0) { return operand(input).type != ElementType::kFloat32; }
   bool is_known(Index input) { return net().constant(operand(input).value) != nullptr; }
-  // These also throw if it depends on the inputs' values, and the last two if it depends on their sizes.
+  // These also throw if it depends on the inputs' values, and the last three if it depends on their sizes.
   Sizes numbers(Index input);
   Shape integers(Index input);
   double number(Index input, double otherwise);
+  Index lone_integer(Index input);
 
   // Null if it is not there. The others throw if it is of another kind.
   const Attribute* attribute(std::string_view name);

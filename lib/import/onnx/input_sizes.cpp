@@ -13,33 +13,21 @@ struct UsualImage {
   Index channels;
   Index height;
   Index width;
+  bool has_channels_last = false;  // It matters only if the file fixes neither place.
 };
 
-// Photos, then lines of text, then grey images.
-constexpr auto kUsualImages = std::to_array<UsualImage>({{3, 256, 256},
-                                                         {3, 224, 224},
-                                                         {3, 640, 640},
-                                                         {3, 48, 320},
-                                                         {3, 32, 320},
-                                                         {3, 64, 256},
-                                                         {3, 48, 192},
-                                                         {3, 512, 512},
-                                                         {3, 384, 384},
-                                                         {3, 320, 320},
-                                                         {3, 416, 416},
-                                                         {3, 128, 128},
-                                                         {3, 112, 112},
-                                                         {3, 257, 257},
-                                                         {1, 256, 256},
-                                                         {1, 32, 320},
-                                                         {1, 64, 256},
-                                                         {1, 28, 28}});
+// Photos, then lines of text, then grey images, then TensorFlow's photos.
+constexpr auto kUsualImages = std::to_array<UsualImage>(
+    {{3, 256, 256}, {3, 224, 224}, {3, 640, 640}, {3, 48, 320},  {3, 32, 320},        {3, 64, 256},       {3, 48, 192},
+     {3, 512, 512}, {3, 384, 384}, {3, 320, 320}, {3, 416, 416}, {3, 128, 128},       {3, 112, 112},      {3, 257, 257},
+     {1, 256, 256}, {1, 32, 320},  {1, 64, 256},  {1, 28, 28},   {3, 256, 256, true}, {3, 224, 224, true}});
 
 Shape with_sizes(Shape declared, const UsualImage& image) {
   Shape usual(declared.size(), image.width);
   if (declared.size() == 4) {
-    const bool has_channels_last = declared[3] > 0 && declared[3] <= 4 && (declared[1] == 0 || declared[1] > 4);
-    usual = has_channels_last ? Shape{1, image.height, image.width, 0}
+    const bool has_channels_last =
+        (declared[3] == 0 ? image.has_channels_last : declared[3] <= 4) && (declared[1] == 0 || declared[1] > 4);
+    usual = has_channels_last ? Shape{1, image.height, image.width, image.channels}
                               : Shape{1, image.channels, image.height, image.width};
   }
   if (declared.size() > 4) std::fill(usual.begin(), usual.end(), image.height / 8);

@@ -13,8 +13,9 @@ constexpr std::string_view kIf = "If";
 const std::map<std::string_view, Rule>& all_rules() {
   static const std::map<std::string_view, Rule> all = [] {
     std::map<std::string_view, Rule> rules;
-    for (const auto part : {activation_rules, arithmetic_rules, constant_rules, index_rules, movement_rules,
-                            product_rules, recurrent_rules, resizing_rules, statistics_rules, window_rules}) {
+    for (const auto part : {activation_rules, arithmetic_rules, constant_rules, convolution_rules, grid_rules,
+                            index_rules, movement_rules, normalization_rules, pooling_rules, product_rules,
+                            recurrent_rules, reduction_rules, resizing_rules}) {
       for (const Rule& rule : part()) rules.emplace(rule.type, rule);
     }
     return rules;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "onnx_import/model.h"
 #include "reference/evaluate.h"
 
 namespace netc::onnx_import {
@@ -12,18 +13,15 @@ bool are_fixed(const Sizes& sizes) { return std::ranges::all_of(sizes, &Size::is
 
 // Each turns `y`, which starts as the sizes of x, into those of an output. `now` is that output's present shape.
 struct SizeRules {
-  static Size windows(const Size& size, Index padding, Index extent, Index stride, op::PadRule rule) {
-    return quotient_up(rule == op::PadRule::kStated ? size + (padding - extent + 1) : size, stride);
-  }
-
   void filter(const op::Filter& op, bool transposed) {
     y[1] = now[1];
     for (std::size_t i = 0; i < op.strides.size(); ++i) {
       const Index extent = op.dilations[i] * (weights[2 + i] - 1) + 1;
-      const Index padding = op.pads[i] + op.pads_at_end()[i];
       Size& side = y[2 + i];
-      side = transposed ? (side - 1) * op.strides[i] + (extent - padding)
-                        : windows(side, padding, extent, op.strides[i], op.pad_rule);
+      side = transposed ? (side - 1) * op.strides[i] + (extent - op.pads[i] - op.pads_at_end()[i])
+             : op.pad_rule != op::PadRule::kStated
+                 ? quotient_up(side, op.strides[i])
+                 : window_count(side, op.pads[i], op.pads_at_end()[i], extent, op.strides[i]);
     }
   }
 
@@ -43,13 +41,10 @@ struct SizeRules {
   void operator()(const op::Pool& op) {
     for (int i = 0; i < 2; ++i) {
       Size& side = y[2 + i];
-      if (op.bins > 0) {
-        side = op.bins;
-        continue;
-      }
-      const Index padding = op.pads[i] + op.pads_at_end()[i] + (op.round_up ? op.strides[i] - 1 : 0);
-      const Size count = windows(side, padding, op.kernel[i], op.strides[i], op.pad_rule);
-      side = op.round_up ? smaller(count, quotient_up(side + op.pads[i], op.strides[i])) : count;
+      side = op.bins > 0 ? op.bins
+             : op.pad_rule != op::PadRule::kStated
+                 ? quotient_up(side, op.strides[i])
+                 : window_count(side, op.pads[i], op.pads_at_end()[i], op.kernel[i], op.strides[i], op.round_up);
     }
   }
 
@@ -144,6 +139,13 @@ void Net::catch_up() {
       declare(output, rules.y);
     }
   }
+}
+
+Index Net::add_symbol(const Size& size) {
+  symbol_steps_ += std::ssize(size.tokens());
+  require(symbol_steps_ <= kMaxEntries, "the model's sizes take more than {} steps in all", kMaxEntries);
+  symbols_.push_back(size);
+  return std::ssize(symbols_) - 1;
 }
 
 Formula Net::formula_of(const Size& size, std::vector<ValueId>& inputs) {

@@ -31,12 +31,17 @@ class Net {
   // Adds the values that it reads to `inputs`, which are a node's.
   static Formula formula_of(const Size& size, std::vector<ValueId>& inputs);
 
+  // The values of symbolic operands are these positions.
+  Index add_symbol(const Size& size);
+  const Size& symbol(Index position) const { return symbols_[position]; }
+
   Graph graph;
-  Sizes symbols;  // What the values of symbolic operands stand for.
 
  private:
   bool fold(const Node& node);
 
+  Sizes symbols_;
+  Index symbol_steps_ = 0;
   std::size_t nodes_seen_ = 0;
   Index values_folded_ = 0;
   std::set<ValueId> unfolded_;

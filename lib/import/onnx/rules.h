@@ -22,13 +22,16 @@ using Rules = std::vector<Rule>;
 Rules activation_rules();
 Rules arithmetic_rules();
 Rules constant_rules();
+Rules convolution_rules();
+Rules grid_rules();
 Rules index_rules();
 Rules movement_rules();
+Rules normalization_rules();
+Rules pooling_rules();
 Rules product_rules();
 Rules recurrent_rules();
+Rules reduction_rules();
 Rules resizing_rules();
-Rules statistics_rules();
-Rules window_rules();
 
 // Computes arithmetic on a few sizes or integers at once, and exactly. Returns false for any other node.
 bool calculate_sizes(Call& call);
@@ -39,6 +42,8 @@ ValueId matrix_product(Call& call, ValueId a, ValueId b);
 ValueId remainder_of(Call& call, ValueId x, ValueId y, bool has_sign_of_y);
 // x / y, rounded down or else towards 0, without the error of a division.
 ValueId whole_quotient(Call& call, ValueId x, ValueId y, bool rounds_down);
+// `coordinates` has a blob of indices for each of the leading axes. Gives their positions when those axes are joined.
+ValueId joined_indices(Call& call, const Values& coordinates, const Sizes& sizes);
 // From a Pool's mask, the positions in all of its input, which has these sizes.
 ValueId indices_from_mask(Call& call, ValueId mask, const Sizes& images);
 // Counted from the front, and each only once.

@@ -127,6 +127,11 @@ Size operator/(const Size& a, const Size& b) {
   return Size(quotient.sum_, a.is_whole_ && b.is_whole_, a.may_be_negative_ || b.may_be_negative_);
 }
 
+Size window_count(const Size& size, Index pad, Index end_pad, Index extent, Index stride, bool rounds_up) {
+  const Size count = quotient_up(size + (pad + end_pad - extent + (rounds_up ? stride : 1)), stride);
+  return rounds_up ? smaller(count, quotient_up(size + pad, stride)) : count;
+}
+
 Size product_of(const Sizes& sizes, Index first, Index last) {
   Size product = 1;
   for (Index i = first; i < std::min(last, std::ssize(sizes)); ++i) product = product * sizes[i];

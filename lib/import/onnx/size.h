@@ -65,6 +65,9 @@ inline Size is_greater(const Size& a, const Size& b) { return Size::apply(Arithm
 // Of two integers, with a positive divisor.
 inline Size quotient_up(const Size& a, const Size& b) { return floor_of((a + (b - 1)) / b); }
 
+// How many windows that span `extent` fit a padded axis. Rounded up, the last must still start before the far pad.
+Size window_count(const Size& size, Index pad, Index end_pad, Index extent, Index stride, bool rounds_up = false);
+
 // Of those from `first` up to, but not including, `last`.
 Size product_of(const Sizes& sizes, Index first = 0, Index last = kMaxElements);
 

@@ -170,8 +170,15 @@ ValueId SizedBuilder::pad(ValueId x, Sizes amounts, op::Padding mode, float valu
   for (Index axis = 0; axis < axes; ++axis) result[axis] = result[axis] + amounts[axis] + amounts[axes + axis];
   Values inputs{x};
   op::Pad op{.axis = 0, .mode = mode, .value = value, .formulas = formulas_of(amounts, inputs)};
-  if (inputs.size() == 1) op = resolve_pads(op, {});
+  if (std::ranges::all_of(amounts, &Size::is_fixed)) op = resolve_pads(op, {});
   return sized_node(std::move(op), inputs, result);
+}
+
+ValueId SizedBuilder::pad_axis(ValueId x, Index axis, const Size& before, const Size& after, float value) {
+  Sizes amounts(2 * rank(x), 0);
+  amounts[axis] = before;
+  amounts[rank(x) + axis] = after;
+  return pad(x, amounts, op::Padding::kConstant, value);
 }
 
 }  // namespace netc::onnx_import

@@ -44,6 +44,7 @@ class SizedBuilder : public Builder {
   ValueId slice(ValueId x, Index axis, const Size& first, const Size& count, Index step = 1);
   // `amounts` has those before each axis, and then those after each. Negative ones crop.
   ValueId pad(ValueId x, Sizes amounts, op::Padding mode = op::Padding::kConstant, float value = 0);
+  ValueId pad_axis(ValueId x, Index axis, const Size& before, const Size& after, float value = 0);
 
  private:
   Net& net_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <set>
 
@@ -113,6 +114,23 @@ void add_locations(const OnnxGraph& graph, std::set<std::string_view>& locations
 }  // namespace
 
 ElementType element_type(Index type) { return encoding_of(type).type; }
+
+std::pair<double, double> range_of(ElementType type) {
+  switch (type) {
+    case ElementType::kBool:
+      return {0, 1};
+    case ElementType::kInt8:
+      return {-128, 127};
+    case ElementType::kUint8:
+      return {0, 255};
+    case ElementType::kInt16:
+      return {-32768, 32767};
+    case ElementType::kUint16:
+      return {0, 65535};
+    default:
+      return {type == ElementType::kUint32 || type == ElementType::kUint64 ? 0 : -HUGE_VAL, HUGE_VAL};
+  }
+}
 
 const StoredTensor& TensorReader::read(std::string_view serialised) {
   if (const auto known = known_.find(serialised.data()); known != known_.end()) return known->second;

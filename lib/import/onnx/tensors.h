@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "importer/importer.h"
@@ -13,6 +14,9 @@ inline constexpr Index kDoubleType = 11;
 
 // For one of TensorProto's numbers. Every floating-point type is float32 here. Throws for any that cannot be held.
 ElementType element_type(Index type);
+
+// The least and the most of a type, as far as float32 holds integers.
+std::pair<double, double> range_of(ElementType type);
 
 struct StoredTensor {
   Tensor values;

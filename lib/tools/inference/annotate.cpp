@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "api/tensor_files.h"
 #include "image/canvas.h"
 #include "image/picture_file.h"
 
@@ -113,13 +114,15 @@ Drawing annotate(const std::filesystem::path& file, const Preprocessor& preproce
   // The last, since side outputs come before the main one.
   for (std::size_t i = outputs.size(); i-- > 0;) {
     const OutputInfo& output = outputs[i];
-    const Tensor& map = tensors[i];
-    if (map.shape().size() != 4 || map.size() == 0 || size_of_map(map).area() == 1) continue;
+    if (tensors[i].shape().size() != 4 || tensors[i].size() == 0) continue;
+    const bool is_interleaved = preprocessor.interleaves() && output.kind != OutputKind::kClassMap;
+    const Tensor map = is_interleaved ? move_channels_first(tensors[i]) : tensors[i];
+    if (size_of_map(map).area() == 1) continue;
     const Index channels = map.shape()[1];
     const bool is_image = channels == 1 || (channels == 3 && !labels_fit(output, labels));
     if (output.kind != OutputKind::kValues || !is_image) {
       // The grids of YOLO and the like hold box offsets, and are no finer than this.
-      const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.shape_for(picture.size).back();
+      const bool is_coarse = 8 * size_of_map(map).width <= preprocessor.input_size(picture.size).width;
       if (output.kind == OutputKind::kValues && is_coarse && !labels_fit(output, labels)) continue;
       return {encode_png(draw_segments(Canvas(std::move(picture)), seen, output, map, labels)),
               fmt::format("each pixel's class in '{}'", output.name)};

@@ -84,7 +84,13 @@ Wire pool_bins(const op::Pool& op, const Node& node, Mapping& m) {
 Wire pool_as_stated(const op::Pool& pool, const Node& node, Mapping& m) {
   require(!pool.mask, "ONNX cannot give the mask of such windows");
   const bool averages = pool.method == op::Pooling::kAverage;
-  const Shape& ends = pool.pads_at_end();
+  Shape ends = pool.pads_at_end();
+  // Before opset 22, ONNX's shape inference keeps a last window that starts in the far pad. A shorter pad has none.
+  for (Index side = 0; side < 2 && pool.round_up && m.has_fixed_plane(node.inputs[0]); ++side) {
+    const Index last_start = (m.graph.shape(node.outputs[0])[2 + side] - 1) * pool.strides[side] - pool.pads[side];
+    const Index reached = last_start + pool.kernel[side] - m.graph.shape(node.inputs[0])[2 + side];
+    ends[side] = std::clamp<Index>(reached, 0, ends[side]);
+  }
   std::vector<Attribute> window = {
       {"kernel_shape", pool.kernel}, {"strides", pool.strides}, {"ceil_mode", Index{pool.round_up}}};
   window.push_back(pool.pad_rule == op::PadRule::kStated

@@ -17,8 +17,24 @@ ValueId hard_sigmoid(Call& call, ValueId x, float alpha, float beta) {
   return call.apply(call.linear(x, alpha, beta), Function::kClip, 0, 1);
 }
 
+void clip_sizes(Call& call) {
+  const auto limit = [&](Index input, std::string_view name) {
+    const Sizes given = call.has(input) ? call.numbers(input) : Sizes();
+    require(given.size() <= 1, "its {} must be one number", name);
+    return call.attribute(name) != nullptr ? Sizes{call.real(name, 0)} : given;
+  };
+  Sizes sizes = call.numbers(0);
+  for (Size& size : sizes) {
+    for (const Size& least : limit(1, "min")) size = larger(size, least);
+    for (const Size& most : limit(2, "max")) size = smaller(size, most);
+  }
+  call.give(operand_of(call.net(), call.shape(call.operand().value), sizes, call.operand().type));
+}
+
 void clip(Call& call) {
   constexpr float kMost = std::numeric_limits<float>::max();
+  const auto is_size = [&](Index input) { return !call.has(input) || call.is_known(input); };
+  if (call.operand().is_symbolic && is_size(1) && is_size(2)) return clip_sizes(call);
   ValueId x = call.input();
   const auto is_number = [&](Index input) {
     return !call.has(input) || (call.is_known(input) && std::ranges::all_of(call.numbers(input), &Size::is_fixed));

@@ -48,14 +48,6 @@ void gather(Call& call) {
 // A 0 that is refused at any input size at which float32 cannot count so far.
 ValueId checked_zero(Call& call, const Size& count) { return call.linear(call.scalar_of(count), 0); }
 
-// `coordinates` has a blob of indices for each of the leading axes. Gives their positions when those axes are joined.
-ValueId joined_indices(Call& call, const Values& coordinates, const Sizes& sizes) {
-  ValueId joined = call.plus(coordinates[0], checked_zero(call, product_of(sizes, 0, std::ssize(coordinates))));
-  for (std::size_t i = 1; i < coordinates.size(); ++i)
-    joined = call.plus(call.times(joined, call.scalar_of(sizes[i])), coordinates[i]);
-  return joined;
-}
-
 ValueId join_leading_axes(Call& call, ValueId x, Index count) {
   Sizes sizes = call.sizes(x);
   const Size joined = product_of(sizes, 0, count);
@@ -168,6 +160,16 @@ void non_zero(Call& call) {
   call.give(call.concat(rows, 0), kIndexType, std::ranges::max(call.shape(call.input())));
 }
 
+void triangle(Call& call) {
+  const ValueId x = call.input();
+  const Size rows = call.length(x, -2);
+  const ValueId down = call.reshape_to(call.counting(rows), {rows, 1});
+  const ValueId diagonals = call.minus(call.counting(call.length(x, -1)), down);
+  const ValueId above = call.has(1) ? call.minus(diagonals, call.input(1)) : diagonals;
+  const ValueId kept = call.apply(call.linear(above, call.flag("upper", true) ? 1 : -1), Function::kThreshold, -0.5F);
+  call.give(call.binary(x, Function::kMask, kept), {}, call.operand().largest);
+}
+
 void suppress_boxes(Call& call) {
   const Sizes most = call.has(2) ? call.numbers(2) : Sizes{0};
   require(most.size() == 1, "its number of boxes must be one number");
@@ -183,6 +185,13 @@ void suppress_boxes(Call& call) {
 }
 
 }  // namespace
+
+ValueId joined_indices(Call& call, const Values& coordinates, const Sizes& sizes) {
+  ValueId joined = call.plus(coordinates[0], checked_zero(call, product_of(sizes, 0, std::ssize(coordinates))));
+  for (std::size_t i = 1; i < coordinates.size(); ++i)
+    joined = call.plus(call.times(joined, call.scalar_of(sizes[i])), coordinates[i]);
+  return joined;
+}
 
 ValueId indices_from_mask(Call& call, ValueId mask, const Sizes& images) {
   const ValueId items = call.node(op::Positions{0}, {mask});
@@ -202,6 +211,7 @@ Rules index_rules() {
       {"ScatterElements", [](Call& c) { scatter_at(c, element_coordinates(c)); }},
       {"ScatterND", [](Call& c) { scatter_at(c, tuple_coordinates(c, 0)); }},
       {"TopK", top_k},
+      {"Trilu", triangle},
   };
 }
 

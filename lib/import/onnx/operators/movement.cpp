@@ -47,10 +47,10 @@ void squeeze(Call& call) {
   const Sizes old = call.sizes(call.input());
   const Shape axes = resolve_axes(call.integers("axes", Index{1}), std::ssize(old));
   Sizes target;
+  // A rank cannot vary, so without axes the present sizes decide.
   for (Index axis = 0; axis < std::ssize(old); ++axis) {
-    require(!axes.empty() || old[axis].is_fixed() || call.size(call.input(), axis) != 1,
-            "whether it drops axis {} depends on a free size; export the model with fixed sizes", axis);
-    if (axes.empty() ? old[axis] != 1 : std::ranges::count(axes, axis) == 0) target.push_back(old[axis]);
+    if (axes.empty() ? call.size(call.input(), axis) != 1 : std::ranges::count(axes, axis) == 0)
+      target.push_back(old[axis]);
   }
   call.give(call.reshape_to(call.input(), target));
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 #include "onnx_import/rules.h"
@@ -33,6 +34,35 @@ void gemm(Call& call) {
   const float beta = call.real("beta", 1);
   const ValueId term = call.has(2) ? call.input(2) : -1;
   call.give(term >= 0 && beta != 0 ? call.plus(y, call.linear(term, beta)) : y);
+}
+
+void attention(Call& call) {
+  call.pass_over({"softmax_precision", "qk_matmul_output_mode"});  // The second is for an output that is refused.
+  require(!call.flag("is_causal") && call.real("softcap", 0) == 0, "is_causal and softcap are not supported");
+  const auto by_head = [&](Index input, std::string_view heads_name) {
+    const ValueId x = call.input(input);
+    const Sizes sizes = call.sizes(x);
+    const Index heads = call.integer(heads_name, sizes.size() == 4 ? call.size(x, 1) : 0);
+    require(heads >= 1 && (sizes.size() == 3 || (sizes.size() == 4 && heads == call.size(x, 1))),
+            "its input {} does not suit its {}", to_string(call.shape(x)), heads_name);
+    return sizes.size() == 4
+               ? x
+               : call.transpose(call.reshape_to(x, {sizes[0], sizes[1], heads, sizes[2] / heads}), {0, 2, 1, 3});
+  };
+  const ValueId queries = by_head(0, "q_num_heads");
+  const ValueId keys = by_head(1, "kv_num_heads");
+  require(call.size(queries, 1) == call.size(keys, 1), "queries that share their keys' heads are not supported");
+  const float scale = call.real("scale", 1 / std::sqrt(static_cast<float>(call.fixed_length(queries, 3))));
+  ValueId scores = matrix_product(call, call.linear(queries, scale), call.transpose(keys, {0, 1, 3, 2}));
+  if (call.has(3)) {
+    require(!call.is_integer(3) && call.size(call.input(3), -1) == call.size(keys, 2),
+            "its mask must be of floats, with one for each key");
+    scores = call.plus(scores, call.input(3));
+  }
+  const ValueId y = matrix_product(call, call.node(op::Softmax{3}, {scores}), by_head(2, "kv_num_heads"));
+  if (call.rank(call.input()) == 4) return call.give(y);
+  const Sizes sizes = call.sizes(y);
+  call.give(call.reshape_to(call.transpose(y, {0, 2, 1, 3}), {sizes[0], sizes[2], sizes[1] * sizes[3]}));
 }
 
 // A blob with a letter for each axis.
@@ -133,9 +163,12 @@ ValueId matrix_product(Call& call, ValueId a, ValueId b) {
 }
 
 Rules product_rules() {
-  return {{"Einsum", einsum}, {"Gemm", gemm}, {"MatMul", [](Call& c) {
-                                                 c.give(product_of_any_rank(c, c.input(0), c.input(1)));
-                                               }}};
+  return {
+      {"Attention", attention},
+      {"Einsum", einsum},
+      {"Gemm", gemm},
+      {"MatMul", [](Call& c) { c.give(product_of_any_rank(c, c.input(0), c.input(1))); }},
+  };
 }
 
 }  // namespace netc::onnx_import

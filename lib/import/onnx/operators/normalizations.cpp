@@ -1,74 +1,7 @@
-#include <algorithm>
-
 #include "onnx_import/rules.h"
 
-// Reductions and normalisations.
 namespace netc::onnx_import {
 namespace {
-
-class Reducer {
- public:
-  explicit Reducer(Call& call) : call_(call), keeps_(call.flag("keepdims", true)) {
-    const Index rank = call.rank(call.operand().value);
-    axes_ = resolve_axes(call.integers("axes", Index{1}), rank);
-    if (!call.flag("noop_with_empty_axes") && axes_.empty()) axes_ = axis_range(0, rank);
-    std::ranges::sort(axes_);
-  }
-
-  ValueId operator()(op::Reduction method, ValueId x) const { return (*this)(method, x, keeps_); }
-  ValueId operator()(op::Reduction method, ValueId x, bool keeps) const {
-    return axes_.empty() ? x : call_.node(op::Reduce{method, axes_, keeps}, {x});
-  }
-
-  double terms() const {
-    double count = 1;
-    for (const Index axis : axes_) count *= static_cast<double>(call_.size(call_.operand().value, axis));
-    return count;
-  }
-
-  // Of a vector.
-  Shape shape_left() const { return keeps_ ? Shape{1} : Shape{}; }
-
- private:
-  Call& call_;
-  bool keeps_;
-  Shape axes_;
-};
-
-ValueId float_input(Call& call) {
-  require(!call.is_integer(), "it is not supported on integers; cast them to float first");
-  return call.input();
-}
-
-void reduce_sum(Call& call) {
-  const Reducer reduce(call);
-  call.give(reduce(op::Reduction::kSum, call.input()), {}, std::max(call.operand().largest, 1.0) * reduce.terms());
-}
-
-ValueId sum_of(Call& call, ValueId terms) { return Reducer(call)(op::Reduction::kSum, terms); }
-
-template <int kSign>
-void reduce_largest(Call& call) {
-  const Reducer reduce(call);
-  require(!call.is_integer() || reduce.terms() > 0, "it has no integers to choose from");
-  call.give(call.linear(reduce(op::Reduction::kMax, call.linear(call.input(), kSign)), kSign));
-}
-
-void reduce_product(Call& call) {
-  const Reducer reduce(call);
-  const Sizes numbers = call.numbers(0);
-  require(call.rank(call.operand().value) == 1 && reduce.terms() == static_cast<double>(numbers.size()),
-          "it is supported only on a vector of sizes or constants");
-  call.give(operand_of(call.net(), reduce.shape_left(), {product_of(numbers)}, call.operand().type));
-}
-
-void reduce_log_sum_exp(Call& call) {
-  const Reducer reduce(call);
-  const ValueId x = float_input(call);
-  const ValueId largest = call.apply(reduce(op::Reduction::kMax, x, true), Function::kClip, -3e38F, 3e38F);
-  const ValueId sum = reduce(op::Reduction::kSum, call.apply(call.minus(x, largest), Function::kExp));
-  call.give(call.add(call.apply(sum, Function::kLog), call.reshape_to(largest, call.sizes(sum))));
-}
 
 // Before opset 13, the axes from the stated one on count as one.
 template <bool kLogarithm>
@@ -156,7 +89,7 @@ void lrn(Call& call) {
 
 }  // namespace
 
-Rules statistics_rules() {
+Rules normalization_rules() {
   return {
       {"BatchNormalization", batch_normalization},
       {"GroupNormalization", group_normalization},
@@ -166,16 +99,6 @@ Rules statistics_rules() {
       {"LogSoftmax", softmax<true>},
       {"LpNormalization", lp_normalization},
       {"RMSNormalization", rms_normalization},
-      {"ReduceL1", [](Call& c) { c.give(sum_of(c, c.apply(float_input(c), Function::kAbs))); }},
-      {"ReduceL2", [](Call& c) { c.give(c.power(sum_of(c, c.power(float_input(c), 2)), 0.5F)); }},
-      {"ReduceLogSum", [](Call& c) { c.give(c.apply(sum_of(c, float_input(c)), Function::kLog)); }},
-      {"ReduceLogSumExp", reduce_log_sum_exp},
-      {"ReduceMax", reduce_largest<1>},
-      {"ReduceMean", [](Call& c) { c.give(Reducer(c)(op::Reduction::kMean, float_input(c))); }},
-      {"ReduceMin", reduce_largest<-1>},
-      {"ReduceProd", reduce_product},
-      {"ReduceSum", reduce_sum},
-      {"ReduceSumSquare", [](Call& c) { c.give(sum_of(c, c.power(float_input(c), 2))); }},
       {"Softmax", softmax<false>},
   };
 }
