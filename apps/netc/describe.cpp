@@ -1,6 +1,7 @@
 #include "describe.h"
 
 #include "api/image_settings.h"
+#include "base/colors_last.h"
 #include "common/console.h"
 
 namespace netc::app {

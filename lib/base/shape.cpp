@@ -46,11 +46,6 @@ Index resolve_axis(Index axis, const Shape& shape) {
   return axis < 0 ? axis + rank : axis;
 }
 
-bool has_colors_last(const Shape& shape) {
-  const auto counts_colors = [](Index size) { return size == 1 || size == 3; };
-  return shape.size() == 4 && counts_colors(shape[3]) && !counts_colors(shape[1]);
-}
-
 std::string to_string(const Shape& shape) {
   return shape.empty() ? "scalar" : fmt::format("{}", fmt::join(shape, "x"));
 }

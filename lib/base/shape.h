@@ -30,9 +30,6 @@ Shape dense_strides(const Shape& shape);
 // The axis counted from the front, where a negative one counts from the back. Throws if there is none such.
 Index resolve_axis(Index axis, const Shape& shape);
 
-// Whether it is N x H x W x 1 or N x H x W x 3, and cannot be images with their channels first.
-bool has_colors_last(const Shape& shape);
-
 // "1x3x224x224", or "scalar".
 std::string to_string(const Shape& shape);
 

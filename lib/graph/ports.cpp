@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/colors_last.h"
 #include "graph/uses.h"
 
 namespace netc {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/colors_last.h"
 #include "base/error.h"
 
 namespace netc {
