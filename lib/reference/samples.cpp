@@ -22,9 +22,10 @@ float coordinate_of(op::Coordinates rule, float i, float factor, float inputs, f
 }
 
 double rounded(op::Rounding rounding, double place) {
+  constexpr double kHalf = 0.5 + 1e-6;  // A tie stays one, although float32 has moved it.
   if (rounding == op::Rounding::kDown || rounding == op::Rounding::kHalfUp)
-    return std::floor(rounding == op::Rounding::kDown ? place : place + 0.5);
-  return std::ceil(rounding == op::Rounding::kUp ? place : place - 0.5);
+    return std::floor(rounding == op::Rounding::kDown ? place : place + kHalf);
+  return std::ceil(rounding == op::Rounding::kUp ? place : place - kHalf);
 }
 
 }  // namespace

@@ -130,7 +130,9 @@ void slice(Call& call) {
     const Size size = call.length(x, axes[i]);
     const Size last = step > 0 ? size : size - 1;
     const Size first = position_on(size, starts[i], 0, last);
-    const Size end = position_on(size, ends[i], step > 0 ? 0 : -1, last);
+    // As in ONNX Runtime, the largest integer leaves the end open in either direction.
+    const bool is_open = step < 0 && ends[i].number().value_or(0) >= kMaxElements;
+    const Size end = is_open ? -1 : position_on(size, ends[i], step > 0 ? 0 : -1, last);
     const Size distance = first == 0 && step > 0 ? end : step > 0 ? end - first : first - end;
     x = call.slice(x, axes[i], first, size == 0 ? 0 : quotient_up(larger(distance, 0), std::abs(step)), step);
   }
