@@ -47,10 +47,10 @@ void squeeze(Call& call) {
   const Sizes old = call.sizes(call.input());
   const Shape axes = resolve_axes(call.integers("axes", Index{1}), std::ssize(old));
   Sizes target;
+  // A rank cannot vary, so without axes the present sizes decide.
   for (Index axis = 0; axis < std::ssize(old); ++axis) {
-    require(!axes.empty() || old[axis].is_fixed() || call.size(call.input(), axis) != 1,
-            "whether it drops axis {} depends on a free size; export the model with fixed sizes", axis);
-    if (axes.empty() ? old[axis] != 1 : std::ranges::count(axes, axis) == 0) target.push_back(old[axis]);
+    if (axes.empty() ? call.size(call.input(), axis) != 1 : std::ranges::count(axes, axis) == 0)
+      target.push_back(old[axis]);
   }
   call.give(call.reshape_to(call.input(), target));
 }
@@ -130,7 +130,9 @@ void slice(Call& call) {
     const Size size = call.length(x, axes[i]);
     const Size last = step > 0 ? size : size - 1;
     const Size first = position_on(size, starts[i], 0, last);
-    const Size end = position_on(size, ends[i], step > 0 ? 0 : -1, last);
+    // As in ONNX Runtime, the largest integer leaves the end open in either direction.
+    const bool is_open = step < 0 && ends[i].number().value_or(0) >= kMaxElements;
+    const Size end = is_open ? -1 : position_on(size, ends[i], step > 0 ? 0 : -1, last);
     const Size distance = first == 0 && step > 0 ? end : step > 0 ? end - first : first - end;
     x = call.slice(x, axes[i], first, size == 0 ? 0 : quotient_up(larger(distance, 0), std::abs(step)), step);
   }
