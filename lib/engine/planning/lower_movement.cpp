@@ -41,7 +41,9 @@ void assign_homes(Placer& placer) {
       placer.set_home(output, placer.new_plain(shape));  // A result with its channels last needs no copy.
     const auto* concat = std::get_if<op::Concat>(&node->op);
     if (concat != nullptr && !placer.home(output)) {
-      const bool of_channels = shape.size() == 4 && concat->axis == 1;
+      // Parts of few channels lie in planes, and are better transposed together.
+      const auto is_wide = [&](ValueId part) { return graph.shape(part)[1] > kMostPlanarChannels; };
+      const bool of_channels = shape.size() == 4 && concat->axis == 1 && std::ranges::any_of(node->inputs, is_wide);
       placer.set_home(output, of_channels ? placer.new_channels_last(shape) : placer.new_plain(shape));
     }
     const std::optional<View> home = placer.home(output);

@@ -32,6 +32,8 @@ struct Tile {
   bool backwards = false;
 
   bool contested = false;  // Other cores may have the output's memory in their caches.
+  bool is_last = false;
+  bool is_first = false;
 
   // The index-th of `count` things, in the order to take them.
   Index in_turn(Index index, Index count) const { return backwards ? count - 1 - index : index; }
@@ -49,6 +51,7 @@ struct Traits {
   double last_step_work = 1;  // Of an image's last row step, against the others.
   Index least_pixels = 1;     // Smaller tiles are slower.
   WindowAxis rows;            // Into the first input. The others are read at the output's own positions.
+  Index enlarges = 1;         // So many of the output's rows are one position of `rows`.
   bool scatters = false;      // It writes elsewhere than its output's layout says, and so cannot feed a chain.
   Index overwritable = -1;    // An input that may be the output too.
 };

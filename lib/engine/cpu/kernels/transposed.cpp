@@ -51,27 +51,26 @@ KernelPtr make_depth_to_space(WindowAxis y, WindowAxis x, const Layout& input, c
   // The input pixels whose columns all lie inside.
   const Index first_whole = std::min(ceil_div(x.pad, x.stride), input.width);
   const Range whole{first_whole, std::max(first_whole, (destination.width + x.pad) / x.stride)};
-  const Traits traits{.name = "depth to space", .cycles = 2 * static_cast<double>(pieces), .scatters = true};
-  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& output, const Tile& tile, float*) {
+  const Traits traits{.name = "depth to space",
+                      .cycles = 2 * static_cast<double>(pieces),
+                      .rows = {.taps = y.pad > 0 ? 2 : 1},
+                      .enlarges = y.stride};
+  return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
     const Image& from = inputs[0];
-    const Image to{destination, output.data};
-    for_each_row(tile, [&](Index image, Index line) {
-      const Range rows = y.taps_inside(line, to.height);
-      for (Index row = rows.begin; row < rows.end; ++row) {
-        const auto spread = [&](Range pixels, Range columns) {
-          if (pixels.size() == 0) return;
-          const Index together = is_dense ? columns.size() : 1;
-          for (Index column = columns.begin; column < columns.end; column += together) {
-            simd::copy_plane(
-                {from.at(image, line, pixels.begin) + (row * x.stride + column) * to.channels, from.pixel_stride},
-                {to.at(image, y.first(line) + row, x.first(pixels.begin) + column), x.stride * to.pixel_stride},
-                {pixels.size(), together * to.channels});
-          }
-        };
-        for (Index i = 0; i < whole.begin; ++i) spread({i, i + 1}, x.taps_inside(i, to.width));
-        spread(whole, {0, x.stride});
-        for (Index i = whole.end; i < from.width; ++i) spread({i, i + 1}, x.taps_inside(i, to.width));
-      }
+    for_each_row(tile, [&](Index image, Index row) {
+      const float* phases = from.at(image, (row + y.pad) / y.stride) + (row + y.pad) % y.stride * x.stride * to.channels;
+      const auto spread = [&](Range pixels, Range columns) {
+        if (pixels.size() == 0) return;
+        const Index together = is_dense ? columns.size() : 1;
+        for (Index column = columns.begin; column < columns.end; column += together) {
+          simd::copy_plane({phases + pixels.begin * from.pixel_stride + column * to.channels, from.pixel_stride},
+                           {to.at(image, row, x.first(pixels.begin) + column), x.stride * to.pixel_stride},
+                           {pixels.size(), together * to.channels});
+        }
+      };
+      for (Index i = 0; i < whole.begin; ++i) spread({i, i + 1}, x.taps_inside(i, to.width));
+      spread(whole, {0, x.stride});
+      for (Index i = whole.end; i < from.width; ++i) spread({i, i + 1}, x.taps_inside(i, to.width));
     });
   });
 }

@@ -9,7 +9,7 @@ namespace netc::cpu {
 KernelPtr make_transposed_depthwise(const Convolution& conv, Resources& resources);
 
 // Spreads each input pixel over y.stride x x.stride pixels of `destination`, less the pads at the top and the left, and
-// whatever lies past its end. The kernel's own output has the input's shape, and only tells where that starts.
+// whatever lies past its end.
 KernelPtr make_depth_to_space(WindowAxis y, WindowAxis x, const Layout& input, const Layout& destination,
                               const Machine& machine);
 

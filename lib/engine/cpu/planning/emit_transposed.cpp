@@ -87,8 +87,7 @@ void Planner::emit_transposed(const Convolution& transposed, const ConvolutionVi
   const View merged = new_channels_last(shape);
   emit_convolution(std::move(conv), {views.x, merged}, multiply_adds);
   const Operand from = as_images(merged);
-  emit(make_depth_to_space(down.spread, across.spread, from.layout, output.layout, machine()), {from},
-       {output.buffer, output.offset, from.layout});
+  emit(make_depth_to_space(down.spread, across.spread, from.layout, output.layout, machine()), {from}, output);
 }
 
 }  // namespace netc::cpu

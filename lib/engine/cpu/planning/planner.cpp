@@ -88,6 +88,13 @@ View Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
     emit(make_depthwise_convolution(conv, resources_), {input}, as_images(views.output), multiply_adds);
     return views.output;
   }
+  if (conv.taps() > 1 && conv.groups == 1 && conv.input.channels <= kMostPlanarChannels && conv.input.pixel_stride > 1) {
+    // The kernels for a first layer read planes.
+    ConvolutionViews planar = views;
+    planar.x = new_planar_rows(views.x.shape);
+    copy(views.x, planar.x);
+    return emit_convolution(std::move(conv), planar, multiply_adds);
+  }
   Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;

@@ -90,7 +90,8 @@ class Chain::Task {
                   .backwards = reader.backwards});
   }
 
-  void compute(Index i, const Tile& tile) {
+  void compute(Index i, Tile tile) {
+    tile.is_first = i == 0; tile.is_last = i == last_;
     const KernelCall& call = *calls_[i];
     if (i > 0) {
       const Range all_rows{0, call.inputs[0].layout.height};

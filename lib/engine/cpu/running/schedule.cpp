@@ -122,7 +122,9 @@ Range share_of_pieces(const KernelCall& call, Index index, Index count) {
 Range rows_for(const KernelCall& writer, const KernelCall& reader, Range rows) {
   const Index height = writer.output.layout.height;
   const Index step = writer.kernel->traits().row_step;
-  const Range read = rows.size() > 0 ? reader.kernel->traits().rows.inputs(rows, height) : Range{};
+  const Traits& traits = reader.kernel->traits();
+  const Range positions{rows.begin / traits.enlarges, ceil_div(rows.end, traits.enlarges)};
+  const Range read = rows.size() > 0 ? traits.rows.inputs(positions, height) : Range{};
   return read.size() > 0 ? Range{read.begin / step * step, std::min(round_up(read.end, step), height)} : Range{};
 }
 
@@ -152,8 +154,9 @@ std::vector<Index> rows_in_flight(Calls calls, const Schedule& schedule) {
   for (Index i = std::ssize(calls) - 1; i >= 0; --i) {
     const Index height = calls[i]->output.layout.height;
     most[i] = schedule.band_images > 1 ? height : std::min(rows, height);
-    const WindowAxis& reach = calls[i]->kernel->traits().rows;
-    if (i > 0) rows = (most[i] - 1) * reach.stride + reach.extent() + 2 * (calls[i - 1]->kernel->traits().row_step - 1);
+    const Traits& traits = calls[i]->kernel->traits();
+    rows = ceil_div(most[i] - 1, traits.enlarges) * traits.rows.stride + traits.rows.extent();
+    if (i > 0) rows += 2 * (calls[i - 1]->kernel->traits().row_step - 1);
   }
   return most;
 }

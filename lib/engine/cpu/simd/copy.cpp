@@ -79,31 +79,51 @@ void copy_every_other(Source from, Destination to, Extent extent) {
   }
 }
 
-// The last vector of a run overlaps the one before it.
-template <int kGroups, int kMostLanes>
-void interleave(Source input, Destination output, Extent extent) {
+// Makes one run of kGroups, which lie `stride` apart. Their last vector overlaps the one before it.
+template <int kGroups, int kMostLanes = kLanes>
+HWY_INLINE void interleave(const float* from, Index stride, Index length, float* output) {
   const hn::CappedTag<float, kMostLanes> tag;
   constexpr Index kWidth = hn::MaxLanes(decltype(tag)());
-  const Index length = extent.columns / kGroups;
   if constexpr (kWidth > 4) {
-    if (length < kWidth) return interleave<kGroups, 4>(input, output, extent);
+    if (length < kWidth) return interleave<kGroups, 4>(from, stride, length, output);
   }
-  for (Index r = 0; r < extent.rows; ++r) {
-    for (Index next = 0; next < length; next += kWidth) {
-      const Index first = std::min(next, length - kWidth);
-      const auto run = [&](Index group) NETC_INLINED { return hn::LoadU(tag, input.row(r) + group * length + first); };
-      float* to = output.row(r) + first * kGroups;
-      if constexpr (kGroups == 2) hn::StoreInterleaved2(run(0), run(1), tag, to);
-      if constexpr (kGroups == 3) hn::StoreInterleaved3(run(0), run(1), run(2), tag, to);
-      if constexpr (kGroups == 4) hn::StoreInterleaved4(run(0), run(1), run(2), run(3), tag, to);
-    }
+  for (Index next = 0; next < length; next += kWidth) {
+    const Index first = std::min(next, length - kWidth);
+    const auto run = [&](Index group) NETC_INLINED { return hn::LoadU(tag, from + group * stride + first); };
+    float* to = output + first * kGroups;
+    if constexpr (kGroups == 2) hn::StoreInterleaved2(run(0), run(1), tag, to);
+    if constexpr (kGroups == 3) hn::StoreInterleaved3(run(0), run(1), run(2), tag, to);
+    if constexpr (kGroups == 4) hn::StoreInterleaved4(run(0), run(1), run(2), run(3), tag, to);
   }
+}
+
+// The reverse, for runs of at least a vector.
+template <int kGroups>
+void deinterleave(const float* input, Index length, Destination to) {
+  for (Index next = 0; next < length; next += kLanes) {
+    const Index first = std::min(next, length - kLanes);
+    const float* from = input + first * kGroups;
+    Vec runs[kGroups];
+    if constexpr (kGroups == 2) hn::LoadInterleaved2(kTag, from, runs[0], runs[1]);
+    if constexpr (kGroups == 3) hn::LoadInterleaved3(kTag, from, runs[0], runs[1], runs[2]);
+    if constexpr (kGroups == 4) hn::LoadInterleaved4(kTag, from, runs[0], runs[1], runs[2], runs[3]);
+    NETC_UNROLL for (int group = 0; group < kGroups; ++group) store(runs[group], to.row(group) + first);
+  }
+}
+
+// Calls body with a number of groups from 2 to 4 as a constant.
+template <class Body>
+HWY_INLINE void with_groups(Index groups, const Body& body) {
+  with_constant<3>(groups - 1, [&](auto fewer) NETC_INLINED { body(std::integral_constant<int, fewer + 1>()); });
 }
 
 }  // namespace
 
 void interleave_each_row(Index groups, Source input, Destination output, Extent extent) {
-  with_constant<3>(groups - 1, [&](auto fewer) NETC_INLINED { interleave<fewer + 1, kLanes>(input, output, extent); });
+  with_groups(groups, [&](auto count) NETC_INLINED {
+    const Index length = extent.columns / count;
+    for (Index r = 0; r < extent.rows; ++r) interleave<count>(input.row(r), length, length, output.row(r));
+  });
 }
 
 void repeat_each_column(Index times, Source input, Destination output, Extent extent) {
@@ -143,6 +163,15 @@ void copy_plane(Source from, Destination to, Extent extent) {
       for_each_vector(extent.columns,
                       [&](Index c, auto lanes) NETC_INLINED { lanes.write(splat(*from.row(r)), to.row(r) + c); });
     return;
+  }
+  const auto [few, many] = std::minmax(extent.rows, extent.columns);
+  if (from.row_stride == 1 && to.column_stride == 1 && few >= 2 && few <= 4 && many >= std::max<Index>(kLanes, 4)) {
+    if (few == extent.rows && from.column_stride == few)
+      return with_groups(few, [&](auto count) NETC_INLINED { deinterleave<count>(from.data, many, to); });
+    if (few == extent.columns && to.row_stride == few) {
+      return with_groups(few, [&](auto count)
+                                  NETC_INLINED { interleave<count>(from.data, from.column_stride, many, to.data); });
+    }
   }
   if (from.column_stride == 2 && to.column_stride == 1 && extent.columns >= 4)
     return copy_every_other(from, to, extent);

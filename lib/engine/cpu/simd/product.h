@@ -23,6 +23,7 @@ struct Sums {
   const float* residual = nullptr;  // May be null, or the output itself.
   Index residual_stride = 0;
   Activation activation;
+  Index rows_ahead = 0;  // If not 0, the output and the residual are fetched so many rows before their turn.
 };
 
 // Memory to bring into the cache meanwhile: the weights that come next.

@@ -13,6 +13,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace netc::cpu::simd::HWY_NAMESPACE {
 
+template <Index kFloats>
+HWY_INLINE void claim(const float* place) {
+  NETC_UNROLL for (Index i = 0; i < kFloats; i += kAlignmentFloats) __builtin_prefetch(place + i, 1, 2);
+}
+
 // Goes through the rows of Sums, holding a few of them at a time in registers.
 // It has its own copy of what it needs, since the compiler must assume that a vector store changes any other.
 template <int kVectors>
@@ -50,6 +55,7 @@ class SumTile {
   template <int kRows>
   HWY_INLINE void finish(Vec (&tile)[kRows][kVectors]) {
     const auto for_all = [&](const auto& body) NETC_INLINED { NETC_UNROLL for (auto& row : tile) for_each(row, body); };
+    if (sums_.rows_ahead != 0) fetch_ahead(kRows);
     if (sums_.residual != nullptr) {
       NETC_UNROLL for (auto& row : tile) {
         for_each(row, [&](Vec& sum, Index column) NETC_INLINED {
@@ -80,6 +86,15 @@ class SumTile {
   }
 
  private:
+  HWY_INLINE void fetch_ahead(Index rows) const {
+    const auto fetch = [&](const float* place, Index stride) NETC_INLINED {
+      place += sums_.rows_ahead * stride;
+      for (Index left = rows; left > 0; --left, advance(place, stride)) claim<kVectors * kLanes>(place);
+    };
+    fetch(sums_.output, sums_.output_stride);
+    if (sums_.residual != nullptr && sums_.residual != sums_.output) fetch(sums_.residual, sums_.residual_stride);
+  }
+
   static constexpr Index kLastColumn = (kVectors - 1) * kLanes;
 
   Sums sums_;
@@ -98,11 +113,6 @@ HWY_INLINE void in_even_tiles(Index rows, Index most, const Body& body) {
   const Index short_tiles = tiles * size - rows;
   body(size, Index{0}, tiles - short_tiles);
   if (short_tiles > 0) body(size - 1, (tiles - short_tiles) * size, short_tiles);
-}
-
-template <Index kFloats>
-HWY_INLINE void claim(const float* place) {
-  NETC_UNROLL for (Index i = 0; i < kFloats; i += kAlignmentFloats) __builtin_prefetch(place + i, 1, 2);
 }
 
 // Spreads a lookahead over a product's steps.

@@ -38,6 +38,10 @@ HWY_NOINLINE float transform_patch(const WinogradInput& input) {
         const bool inside = kWhole || (has_row && x >= patch.left && x < patch.right);
         in[x] = inside ? lanes.read(patch.data + (row + x * patch.pixel_stride)) : hn::Zero(kTag);
       }
+      if (job.ahead != 0 && (kWhole || has_row)) {
+        NETC_UNROLL for (int x = 2; x < kSpan; ++x)
+            __builtin_prefetch(patch.data + (row + x * patch.pixel_stride + job.ahead), 0, 2);
+      }
       NETC_UNROLL for (int x = 0; x < kSpan; ++x) energy[x % 2] = hn::MulAdd(in[x], in[x], energy[x % 2]);
       if (planes_across < kSpan) extend(job.across, in);
       transform_input_line(in, out);

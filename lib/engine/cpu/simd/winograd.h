@@ -36,6 +36,7 @@ struct WinogradInput {
   Shortening across;
   float* planes = nullptr;  // Column after column, each with the channels as whole vectors.
   Index plane_stride = 0;
+  Index ahead = 0;  // If not 0, the distance to a patch that is worth fetching meanwhile.
 };
 
 // Gives the patch's energy: the sum of its squares.
