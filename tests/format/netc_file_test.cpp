@@ -156,8 +156,9 @@ TEST_CASE("only a net that needs something of version 4 has it") {
 }
 
 TEST_CASE("a letterbox needs version 4") {
-  CHECK(saved(conv_relu(), {{.resize = ResizeMode::kCrop}})[16] == 2);
-  CHECK(saved(conv_relu(), {{.resize = ResizeMode::kLetterbox}})[16] == 4);
+  const auto version = [](ResizeMode resize) { return netc_bytes({conv_relu(), {}, {{.resize = resize}}})[16]; };
+  CHECK(version(ResizeMode::kCrop) == 2);
+  CHECK(version(ResizeMode::kLetterbox) == 4);
 }
 
 TEST_CASE("a save that fails leaves the earlier file") {
