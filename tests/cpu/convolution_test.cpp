@@ -74,6 +74,29 @@ TEST_CASE("a narrow first layer slides along the planes of its input") {
   CHECK(has_kind(kernels, "planar"));
 }
 
+TEST_CASE("a layer with few outputs runs across the pixels, and may hand its planes to the next") {
+  KernelNames kernels;
+  for (std::uint32_t seed = 0; seed < 24; ++seed) {
+    INFO("seed " << seed);
+    Sketch net(seed);
+    const Shape kernel{net.pick(1, 3), net.pick(2, 5)};
+    const op::Filter filter{{net.pick(1, 2), net.pick(1, 2)}, {net.pick(0, 2), net.pick(0, 3)}, {1, net.pick(1, 2)}};
+    const Shape shape{net.pick(1, 2), net.one_of({1, 3, 7}), net.pick(4, 7), net.pick(44, 110)};
+    const ValueId x = seed % 2 == 0 ? net.input(shape) : hidden_layer(net, shape[0], shape[1], shape[2], shape[3]);
+    const ValueId y = net.any_activation(net.convolve(x, net.pick(1, 12), kernel, filter));
+    check_against_reference(net.finish({net.convolve(y, net.one_of({2, 20}), 3)}), kernels);
+  }
+  CHECK(has_kind(kernels, "across pixels"));
+}
+
+TEST_CASE("images of two to four channels come and go with their channels last") {
+  const Index channels = GENERATE(2, 3, 4);
+  Sketch net(channels);
+  const ValueId x = net.build.node(op::Transpose{{0, 3, 1, 2}}, {net.input({2, 6, GENERATE(3, 37), channels})});
+  const ValueId joined = net.build.node(op::Concat{1}, {net.convolve(x, 1, 3), net.convolve(x, channels - 1, 3)});
+  check_against_reference(net.finish({net.build.node(op::Transpose{{0, 2, 3, 1}}, {joined})}));
+}
+
 TEST_CASE("an unstrided 3x3 layer on few channels takes Winograd's algorithm down its columns") {
   KernelNames kernels;
   for (std::uint32_t seed = 0; seed < 20; ++seed) {
@@ -153,6 +176,15 @@ TEST_CASE("transposed convolutions agree with the reference") {
         net.build.node(op::ConvTranspose{filter}, {x, net.weights(weights), net.weights({groups * weights[1]})});
     CHECK_FALSE(check_against_reference(net.finish({net.any_activation(y)})).contains("reference"));
   }
+}
+
+TEST_CASE("the phases of a transposed convolution are spread a band at a time") {
+  const auto [kernel, stride, pad] = GENERATE(table<Index, Index, Index>({{2, 2, 0}, {4, 2, 1}, {6, 3, 2}}));
+  Sketch net(kernel);
+  const ValueId y =
+      net.build.node(op::ConvTranspose{{{stride, stride}, {pad, pad}, {1, 1}}},
+                     {hidden_layer(net, 2, 16, 23, 19), net.weights({16, 5, kernel, kernel}), net.weights({5})});
+  CHECK(check_against_reference(net.finish({net.convolve(net.relu(y), 16, 3)})).contains("depth to space"));
 }
 
 TEST_CASE("matrix products agree with the reference at any batch") {
