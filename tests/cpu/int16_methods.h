@@ -14,7 +14,7 @@ struct Int16Method {
   float tolerance;
 };
 
-// A segment of n inputs is rounded in steps of sqrt(n) / 22000 of their root mean square. For n = 256 that is an error
+// A segment of n inputs is rounded in steps of sqrt(n) / 20400 of their root mean square. For n = 256 that is an error
 // of 2.3e-4, and of 3.9e-4 if all round the same way; the weights add a fifth as much. A lost correction or a wrong
 // scale gives errors near 1, and a lost channel in 256 gives 6e-2.
 inline constexpr Int16Method kInt16Direct{cpu::Algorithm::kDirectInt16, "direct", 0, 5e-4F};

@@ -32,6 +32,8 @@ struct Machine : simd::Target {
 
   // Otherwise, a loop over pixels for one vector of channels fetches each line several times.
   bool fills_cache_lines() const { return lanes >= kAlignmentFloats; }
+  // Whether a blob is so large that it pays to fetch it ahead of its turn.
+  bool streams(const Layout& blob) const { return blob.bytes() > 2 * l2_bytes; }
   Index vectors(Index floats) const { return ceil_div(floats, lanes); }
   Index whole_vectors(Index floats) const { return round_up(floats, lanes); }
 };

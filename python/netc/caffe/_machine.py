@@ -142,7 +142,9 @@ class Machine:
             if stretch.start in self._layer_steps:
                 steps.append(self._layer_steps[stretch.start])
             elif (part := self._part_at(stretch)).tops:
-                steps.append(PartStep(self.history, part, part.tops if nodes[0].type in _RECURRENT_TYPES else read_later))
+                steps.append(
+                    PartStep(self.history, part, part.tops if nodes[0].type in _RECURRENT_TYPES else read_later)
+                )
             read_later.update(self.slots[bottom].memory for node in nodes for bottom in node.bottoms)
         return steps[::-1]
 

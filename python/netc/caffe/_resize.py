@@ -34,7 +34,9 @@ def _resize_rows(image: Floats, count: int, order: int) -> Floats:
     if order == 0:
         return rows[np.floor(places + 0.5).astype(int)]
     result = np.empty((count, *rows.shape[1:]), np.float32)
-    _core.write_blob_from_floats(rows.reshape(len(rows), -1, 1), result.reshape(1, 1, count, -1), 0, False, False, [0], 1)
+    _core.write_blob_from_floats(
+        rows.reshape(len(rows), -1, 1), result.reshape(1, 1, count, -1), 0, False, False, [0], 1
+    )
     if len(rows) > 1:  # Past its ends the library repeats the last row, where scikit-image mirrors.
         for excess, last, inner in ((-places, rows[0], rows[1]), (places - (len(rows) - 1), rows[-1], rows[-2])):
             result[excess > 0] += excess[excess > 0, None, None] * (inner - last)
@@ -59,5 +61,7 @@ def _with_aligned_corners(image: Floats, height: int, width: int, order: int) ->
         )
         return image[rows][:, columns]
     planes = image.transpose(2, 0, 1)[None]
-    net = f'input: "x" layer {{ type: "Interp" bottom: "x" top: "y" interp_param {{ height: {height} width: {width} }} }}'
+    net = (
+        f'input: "x" layer {{ type: "Interp" bottom: "x" top: "y" interp_param {{ height: {height} width: {width} }} }}'
+    )
     return load(net.encode(), input_shapes={"x": planes.shape}).run(planes)["y"][0].transpose(1, 2, 0).copy()

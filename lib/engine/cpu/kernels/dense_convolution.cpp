@@ -47,12 +47,18 @@ class DenseConvolution : public DirectConvolution {
     const Index stages = in_stages_ ? ceil_div(all.end * stride * kFloatBytes, machine_.l2_bytes / 6) : 1;
     for (Index stage = 0; stage < stages; ++stage) {
       const Range depths = all.piece(stage, stages);
+      simd::Lookahead ahead{weights + depths.end * stride, depths.size() * stride};
+      if (stages == 1 && work.tile.starts_chain && !work.tile.backwards && machine_.streams(conv_.input)) {
+        constexpr Index kFloatsAhead = 2048;
+        ahead = {work.input + windows(work, pixels)[0] + kFloatsAhead,
+                 pixels.size() * conv_.input.pixel_stride * conv_.x.stride};
+      }
       simd::multiply_dense({.input = work.input,
                             .rows = windows(work, pixels),
                             .taps = std::span(taps_).subspan(depths.begin, depths.size()),
                             .weights = weights + depths.begin * stride,
                             .weight_stride = stride,
-                            .lookahead = {weights + depths.end * stride, depths.size() * stride},
+                            .lookahead = ahead,
                             .paired = tap_inputs_ == 2},
                            sums(work, panel, pixels, stage == 0, stage + 1 == stages));
     }

@@ -83,6 +83,8 @@ simd::Sums DirectConvolution::sums(const Work& work, const Panel& panel, Range p
   result.output_stride = work.direction * conv_.output.pixel_stride;
   if (work.residual != nullptr) result.residual = work.residual + first_pixel * work.residual_stride + panel.first;
   result.residual_stride = work.direction * work.residual_stride;
+  constexpr Index kPixelsAhead = 64;
+  if (work.tile.ends_chain && machine_.streams(conv_.output)) result.rows_ahead = kPixelsAhead;
   result.activation = activation_of(conv_.post_ops, panel.first);
   return result;
 }

@@ -2,9 +2,8 @@
 
 namespace netc::cpu {
 
-Segments::Segments(Index channels)
-    : channels_(channels),
-      length_(round_up(ceil_div(channels, ceil_div(channels, simd::kMostSegmentValues)), 2 * kAlignmentFloats)) {}
+Segments::Segments(Index channels, Index longest)
+    : channels_(channels), length_(round_up(ceil_div(channels, ceil_div(channels, longest)), 2 * kAlignmentFloats)) {}
 
 void Segments::quantize(simd::RowQuantization job) const {
   for (Index left = channels_; left > 0; left -= length_, job.input += length_, job.output += start(1)) {

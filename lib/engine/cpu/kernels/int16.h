@@ -9,7 +9,7 @@ namespace netc::cpu {
 // How a group's channels are cut into segments, which lie one after another.
 class Segments {
  public:
-  explicit Segments(Index channels);
+  explicit Segments(Index channels, Index longest = simd::kMostSegmentValues);
 
   Index count() const { return ceil_div(channels_, length_); }
   Index length() const { return length_; }  // Of all but the last.

@@ -32,8 +32,9 @@ struct Tile {
   bool backwards = false;
 
   bool contested = false;  // Other cores may have the output's memory in their caches.
-  bool is_last = false;
-  bool is_first = false;
+  // Only there are the input and the output whole blobs. Within a chain they are bands, which stay in the cache.
+  bool starts_chain = false;
+  bool ends_chain = false;
 
   // The index-th of `count` things, in the order to take them.
   Index in_turn(Index index, Index count) const { return backwards ? count - 1 - index : index; }

@@ -22,8 +22,8 @@ class WinogradConvolution : public Kernel {
         down_(conv_.y, conv_.output.height, span_),
         across_(conv_.x, conv_.output.width, span_),
         arithmetic_(make_plane_arithmetic(conv_, form, resources.machine)),
-        input_depth_(input_depth(conv_, form.type, resources.machine)),
-        weight_depth_(weight_depth(conv_, form.type)),
+        input_depth_(input_depth(conv_, form, resources.machine)),
+        weight_depth_(weight_depth(conv_, form)),
         spills_(conv_.input.bytes() + conv_.output.bytes() > 2 * resources.machine.l2_bytes),
         zeros_(panels_[0].width),
         direct_(conv_, panels_, side_, resources.weights) {
@@ -165,11 +165,12 @@ class WinogradConvolution : public Kernel {
     const WindowAxis down{span_, 1, conv_.y.pad, conv_.y.dilation};
     const WindowAxis across{span_, 1, conv_.x.pad, conv_.x.dilation};
     const Index inputs = conv_.group_inputs();
+    const Index ahead = spills_ ? side_ * input.pixel_stride : 0;
     for (Place& place : patches) {
       const auto patch = patch_inside(input, place.image, group * inputs, {down, place.y, rows_read(conv_)},
                                       {across, place.x, input.width});
       const float energy = arithmetic_->transform(
-          {span_, inputs, patch, down_.at(place.y), across_.at(place.x), transformed, input_stride_}, scratch);
+          {span_, inputs, patch, down_.at(place.y), across_.at(place.x), transformed, input_stride_, ahead}, scratch);
       place.has_outlier = !(energy <= harmless_energy_) && has_outlier(patch, energy - harmless_energy_);
       transformed += input_depth_;
     }

@@ -1,12 +1,9 @@
 #include "cpu/kernels/winograd_method.h"
-
-#include "cpu/kernels/int16.h"
-
 namespace netc::cpu {
 namespace {
 
 Index weight_bytes(const Convolution& conv, WinogradForm form, const Machine& machine) {
-  return Index{form.span} * form.span * conv.groups * weight_depth(conv, form.type) *
+  return Index{form.span} * form.span * conv.groups * weight_depth(conv, form) *
          machine.whole_vectors(conv.group_outputs()) * kFloatBytes;
 }
 
@@ -36,19 +33,24 @@ PatchAxis::PatchAxis(const WindowAxis& reach, Index size, int span)
   recurrence_ = recurrence_for(span, short_planes_);
 }
 
-Index input_depth(const Convolution& conv, NumberType type, const Machine& machine) {
-  return type == NumberType::kFp32 ? machine.whole_vectors(conv.group_inputs()) : weight_depth(conv, type);
+// The largest patch magnifies rounding most, so its segments are shorter, which makes them finer.
+Segments plane_segments(const Convolution& conv, int span) {
+  return Segments(conv.group_inputs(), simd::kMostSegmentValues / (span == kWinogradSpans.back() ? 2 : 1));
 }
 
-Index weight_depth(const Convolution& conv, NumberType type) {
-  return type == NumberType::kFp32 ? conv.group_inputs() : Segments(conv.group_inputs()).all_words();
+Index input_depth(const Convolution& conv, WinogradForm form, const Machine& machine) {
+  return form.type == NumberType::kFp32 ? machine.whole_vectors(conv.group_inputs()) : weight_depth(conv, form);
+}
+
+Index weight_depth(const Convolution& conv, WinogradForm form) {
+  return form.type == NumberType::kFp32 ? conv.group_inputs() : plane_segments(conv, form.span).all_words();
 }
 
 PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine) {
   const Index bytes = weight_bytes(conv, form, machine);
   const Index panel_width = std::min(machine.vectors(conv.group_outputs()), machine.strip_vectors) * machine.lanes;
   const Index patch_bytes =
-      Index{form.span} * form.span * (input_depth(conv, form.type, machine) + panel_width) * kFloatBytes;
+      Index{form.span} * form.span * (input_depth(conv, form, machine) + panel_width) * kFloatBytes;
   const Index least = bytes > 4 * machine.l2_bytes ? 64 : bytes > machine.l2_bytes / 2 ? 32 : 16;
   const Index wanted = std::max(std::min<Index>(machine.l2_bytes / 2 / patch_bytes, 48), least);
   const Index spare = form.type == NumberType::kFp32 ? 1 : 3;  // Patches' room to pad the planes, and to quantize from.
@@ -69,7 +71,7 @@ std::optional<Estimate> estimate_winograd(const Convolution& conv, WinogradForm 
   const Index input_vectors = conv.groups * machine.vectors(conv.group_inputs());
   const Index output_vectors = conv.groups * machine.vectors(conv.group_outputs());
   const double transform = 2 + 0.22 * span;  // Cycles for one vector of one plane.
-  const Segments segments(conv.group_inputs());
+  const Segments segments = plane_segments(conv, span);
   const bool is_int16 = form.type == NumberType::kInt16;
   const double transforms = transform * static_cast<double>(products * (input_vectors + output_vectors + conv.groups)) +
                             (is_int16 ? static_cast<double>(products * conv.groups) *

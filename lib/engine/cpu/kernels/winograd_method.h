@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cpu/kernels/panels.h"
+#include "cpu/kernels/int16.h"
 #include "cpu/simd/winograd.h"
 
 // How Winograd's algorithm cuts up a convolution.
@@ -59,9 +59,11 @@ struct PatchBlocks {
 
 PatchBlocks choose_patch_blocks(const Convolution& conv, WinogradForm form, const Machine& machine);
 
+Segments plane_segments(const Convolution& conv, int span);
+
 // In floats: one patch's share of a transformed plane, and one column's.
-Index input_depth(const Convolution& conv, NumberType type, const Machine& machine);
-Index weight_depth(const Convolution& conv, NumberType type);
+Index input_depth(const Convolution& conv, WinogradForm form, const Machine& machine);
+Index weight_depth(const Convolution& conv, WinogradForm form);
 
 // A patch can reach past these, to rows that a chain does not have at hand.
 inline Index rows_read(const Convolution& conv) {

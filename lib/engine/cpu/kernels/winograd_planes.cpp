@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cpu/kernels/int16.h"
+#include "cpu/kernels/winograd_method.h"
 
 namespace netc::cpu {
 namespace {
@@ -38,7 +38,7 @@ class FloatPlanes : public PlaneArithmetic {
 class Int16Planes : public PlaneArithmetic {
  public:
   Int16Planes(const Convolution& conv, int span, const Machine& machine)
-      : segments_(conv.group_inputs()),
+      : segments_(plane_segments(conv, span)),
         span_(span),
         float_stride_(staggered(segments_.channels(0).size())),
         unit_(segments_.unit_for(conv.group_outputs(), machine)) {}

@@ -91,7 +91,8 @@ class Chain::Task {
   }
 
   void compute(Index i, Tile tile) {
-    tile.is_first = i == 0; tile.is_last = i == last_;
+    tile.starts_chain = i == 0;
+    tile.ends_chain = i == last_;
     const KernelCall& call = *calls_[i];
     if (i > 0) {
       const Range all_rows{0, call.inputs[0].layout.height};

@@ -22,9 +22,9 @@ inline constexpr Index kMostSegmentValues = 256;  // Longer ones are coarser, an
 constexpr Index words_for(Index values) { return (values + 3) / 4 * 2; }
 
 // Bounds on Euclidean lengths and on single weights, before rounding adds up to kRoundingLength.
-inline constexpr Index kInputLength = 22000;
-inline constexpr Index kWeightLength = 97500;
-inline constexpr Index kLargestWeight = 10750;
+inline constexpr Index kInputLength = 20400;
+inline constexpr Index kWeightLength = 105000;
+inline constexpr Index kLargestWeight = 12350;
 inline constexpr Index kRoundingLength = 9;
 static_assert(4 * kRoundingLength * kRoundingLength > kMostSegmentValues);
 static_assert((kInputLength + kRoundingLength) * (kWeightLength + kRoundingLength) < Index{1} << 31,

@@ -26,7 +26,7 @@ struct Sums {
   Index rows_ahead = 0;  // If not 0, the output and the residual are fetched so many rows before their turn.
 };
 
-// Memory to bring into the cache meanwhile: the weights that come next.
+// Memory to bring into the cache meanwhile: the weights or the inputs that come next.
 struct Lookahead {
   const float* from = nullptr;
   Index floats = 0;
