@@ -1,4 +1,5 @@
 #include "cpu/kernels/winograd_method.h"
+
 namespace netc::cpu {
 namespace {
 

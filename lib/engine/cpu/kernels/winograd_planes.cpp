@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "cpu/kernels/winograd_method.h"
-
 namespace netc::cpu {
 namespace {
 
