@@ -41,24 +41,41 @@ class DenseConvolution : public DirectConvolution {
 
  private:
   void multiply(const Work& work, const Panel& panel, Range pixels) const override {
+    if (&panel != &panels_[work.tile.parts.begin] || conv_.input.channel_stride == 1)
+      return multiply_fetching(work, panel, pixels, streamed_input(work, pixels));
+    // The processor does not follow so many rows of planes. Each piece of the pixels fetches one plane's next rows.
+    const std::span<const Index> places = windows(work, pixels);
+    const Index length = std::abs(places.back() - places.front());
+    const float* next = work.input + places.back() + (work.tile.backwards ? -length : tap_offset(conv_.taps() - 1));
+    const Index planes = std::min(conv_.group_inputs(), pixels.size());
+    for (Index plane = 0; plane < planes; ++plane) {
+      multiply_fetching(work, panel, pixels.piece(work.tile.in_turn(plane, planes), planes),
+                        {next + plane * conv_.input.channel_stride, length});
+    }
+  }
+
+  simd::Lookahead streamed_input(const Work& work, Range pixels) const {
+    constexpr Index kFloatsAhead = 2048;
+    if (!work.tile.starts_chain || work.tile.backwards || !machine_.streams(conv_.input)) return {};
+    return {work.input + windows(work, pixels)[0] + kFloatsAhead,
+            pixels.size() * conv_.input.pixel_stride * conv_.x.stride};
+  }
+
+  // Fetches `inputs` meanwhile, unless there are none, or the weights need it more.
+  void multiply_fetching(const Work& work, const Panel& panel, Range pixels, simd::Lookahead inputs) const {
     const Range all{0, std::ssize(taps_)};
     const Index stride = tap_inputs_ * panel.width;
     const float* weights = weights_.data() + all.end * tap_inputs_ * panel.start;
     const Index stages = in_stages_ ? ceil_div(all.end * stride * kFloatBytes, machine_.l2_bytes / 6) : 1;
     for (Index stage = 0; stage < stages; ++stage) {
       const Range depths = all.piece(stage, stages);
-      simd::Lookahead ahead{weights + depths.end * stride, depths.size() * stride};
-      if (stages == 1 && work.tile.starts_chain && !work.tile.backwards && machine_.streams(conv_.input)) {
-        constexpr Index kFloatsAhead = 2048;
-        ahead = {work.input + windows(work, pixels)[0] + kFloatsAhead,
-                 pixels.size() * conv_.input.pixel_stride * conv_.x.stride};
-      }
+      const simd::Lookahead next_weights{weights + depths.end * stride, depths.size() * stride};
       simd::multiply_dense({.input = work.input,
                             .rows = windows(work, pixels),
                             .taps = std::span(taps_).subspan(depths.begin, depths.size()),
                             .weights = weights + depths.begin * stride,
                             .weight_stride = stride,
-                            .lookahead = ahead,
+                            .lookahead = stages == 1 && inputs.floats > 0 ? inputs : next_weights,
                             .paired = tap_inputs_ == 2},
                            sums(work, panel, pixels, stage == 0, stage + 1 == stages));
     }
