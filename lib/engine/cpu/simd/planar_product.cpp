@@ -28,7 +28,7 @@ HWY_NOINLINE void slide_tiles(const PlanarProduct& product, const Sums& sums, In
       const float* second = job.input + (job.origin + line.input + column + 1);
       pin(second);
       NETC_UNROLL for (Index i = 0; i < kStride; ++i)
-          __builtin_prefetch(second + job.ahead + i * kAlignmentFloats, 0, 2);
+          __builtin_prefetch(second + job.ahead + i * kAlignmentFloats, 0, 3);
       Vec weights[kPlanarTaps];
       NETC_UNROLL for (int k = 0; k < kPlanarTaps; ++k) weights[k] =
           load(job.weights + line.weights + k * job.tap_stride);
