@@ -35,6 +35,14 @@ TEST_CASE("convolutions of any geometry agree with the reference") {
     CHECK(has_kind(kernels, kind));
 }
 
+TEST_CASE("convolutions take maps that are one pixel wide or high") {
+  const Shape shape{1, GENERATE(1, 3, 20), GENERATE(1, 40), GENERATE(1, 40)};
+  CAPTURE(shape);
+  Sketch net(1);
+  const ValueId x = net.input(shape);
+  check_against_reference(net.finish({net.convolve(net.convolve(x, 3, 3), 64, 3), net.convolve(x, 64, 3, 2)}));
+}
+
 TEST_CASE("deep and wide convolutions agree with the reference, at any share of zeros") {
   const float shift = GENERATE(-5.0F, -0.3F, 5.0F);
   Sketch net(1);
@@ -92,7 +100,7 @@ TEST_CASE("a layer with few outputs runs across the pixels, and may hand its pla
 TEST_CASE("images of two to four channels come and go with their channels last") {
   const Index channels = GENERATE(2, 3, 4);
   Sketch net(channels);
-  const ValueId x = net.build.node(op::Transpose{{0, 3, 1, 2}}, {net.input({2, 6, GENERATE(3, 37), channels})});
+  const ValueId x = net.build.node(op::Transpose{{0, 3, 1, 2}}, {net.input({2, 6, GENERATE(1, 3, 37), channels})});
   const ValueId joined = net.build.node(op::Concat{1}, {net.convolve(x, 1, 3), net.convolve(x, channels - 1, 3)});
   check_against_reference(net.finish({net.build.node(op::Transpose{{0, 2, 3, 1}}, {joined})}));
 }

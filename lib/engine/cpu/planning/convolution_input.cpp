@@ -102,9 +102,12 @@ double planes_cycles(const Convolution& conv, const Machine& machine) {
   if (has_plane_windows(conv)) return 0;
   constexpr double kRowCycles = 100;
   const Layout padded = blocked_input(conv);
-  return static_cast<double>(padded.images * padded.height * conv.x.stride) * kRowCycles +
-         (conv.input.pixel_stride == 1 ? 2 * static_cast<double>(machine.vectors(padded.pixels() * padded.channels))
-                                       : transposing_cycles(padded.pixels(), padded.channels, machine));
+  const double rows = static_cast<double>(padded.images * padded.height * conv.x.stride) * kRowCycles;
+  if (conv.input.pixel_stride != 1) return rows + transposing_cycles(padded.pixels(), padded.channels, machine);
+  // A copy has no arithmetic to hide the wait for a large input.
+  return rows + (machine.streams(conv.input)
+                     ? static_cast<double>(padded.bytes()) / Machine::kMemoryBytesPerCycle
+                     : 2 * static_cast<double>(machine.vectors(padded.pixels() * padded.channels)));
 }
 
 Operand unstrided_input(Planner& planner, Convolution& conv, const View& x) {

@@ -88,18 +88,18 @@ View Planner::emit_convolution(Convolution conv, const ConvolutionViews& views, 
     emit(make_depthwise_convolution(conv, resources_), {input}, as_images(views.output), multiply_adds);
     return views.output;
   }
-  if (conv.taps() > 1 && conv.groups == 1 && conv.input.channels <= kMostPlanarChannels && conv.input.pixel_stride > 1) {
-    // The kernels for a first layer read planes.
-    ConvolutionViews planar = views;
-    planar.x = new_planar_rows(views.x.shape);
-    copy(views.x, planar.x);
-    return emit_convolution(std::move(conv), planar, multiply_adds);
+  ConvolutionViews placed = views;
+  const bool is_interleaved = conv.input.width > 1 && conv.input.pixel_stride > 1;
+  if (is_interleaved && conv.taps() > 1 && conv.groups == 1 && conv.input.channels <= kMostPlanarChannels) {
+    placed.x = new_planar_rows(views.x.shape);  // The kernels for a first layer read planes.
+    copy(views.x, placed.x);
+    conv.input = as_images(placed.x).layout;
   }
   Choice choice{rank_algorithms(conv, machine(), weight_bytes_per_cycle_), {std::ssize(calls_)}};
   const std::size_t number = choices_.size();
   const bool is_wanted = number < wanted_.size() && std::ranges::count(choice.algorithms, wanted_[number]) > 0;
-  View output = cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0], views,
-                                      multiply_adds);
+  View output = cpu::emit_convolution(*this, std::move(conv), is_wanted ? wanted_[number] : choice.algorithms[0],
+                                      placed, multiply_adds);
   choice.calls.end = std::ssize(calls_);
   choices_.push_back(std::move(choice));
   return output;
