@@ -45,7 +45,7 @@ def run_program(job: Job) -> tuple[list[float], Sequence[Any]]:
 
     def step(size: Size) -> Sequence[Any]:
         net.setInput(cv2.dnn.blobFromImage(photo, scale, size, (-least / scale,) * 3))
-        return net.forward(names)
+        return list(net.forward(names))
 
     def milliseconds(size: Size) -> float:
         start = time.perf_counter()
@@ -60,11 +60,12 @@ def run_program(job: Job) -> tuple[list[float], Sequence[Any]]:
 
 def sizes_near(files: list[str], shape: tuple[int, ...]) -> Iterator[Size]:
     """Those within 32 pixels that the net takes, in a seeded order."""
-    net = netc.dnn.readNet(*files)
+    net = netc.dnn.readNetFromCaffe(*files)
     steps = [step for step in itertools.product(range(-32, 33, 8), repeat=2) if any(step)]
     for down, across in random.Random(0).sample(steps, len(steps)):
         with contextlib.suppress(netc.Error):
-            net.getLayersShapes((1, shape[1], shape[2] + down, shape[3] + across))
+            net.setInput(np.zeros((1, shape[1], shape[2] + down, shape[3] + across)))
+            net.forward(net.getUnconnectedOutLayersNames())
             yield shape[3] + across, shape[2] + down
 
 

@@ -1,4 +1,4 @@
-"""Runs and converts Caffe models. `netc.dnn` does so under OpenCV's names."""
+"""Runs and converts Caffe, Darknet and ONNX models. `netc.dnn` has OpenCV's names, and `netc.caffe` pycaffe's."""
 
 from . import dnn
 from ._builder import NetBuilder

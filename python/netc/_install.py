@@ -87,7 +87,7 @@ class _Children:
         from multiprocessing import set_forkserver_preload, spawn
 
         prepare = spawn.get_preparation_data
-        spawn.get_preparation_data = lambda name: prepare(name) | {"netc": self}  # type: ignore[operator]
+        spawn.get_preparation_data = lambda name: prepare(name) | {"netc": self}
         set_forkserver_preload([])  # The server would import the program without that.
 
     def __reduce__(self) -> tuple[Any, ...]:

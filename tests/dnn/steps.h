@@ -39,6 +39,27 @@ void layers(Results& results) {
   for (const std::vector<cv::Mat>& each : tops) results.add(each);
 }
 
+void sizes(Results& results) {
+  const dnn::Net net = dnn::readNet("classifier.caffemodel", "classifier.prototxt");
+  Shapes bottoms;
+  Shapes tops;
+  net.getLayerShapes(dnn::MatShape(), 0, bottoms, tops);
+  results.add(cv::Mat(tops.at(0)));
+  net.getLayerShapes({2, 3, 67, 67}, net.getLayerId("pool1"), bottoms, tops);
+  results.add(std::vector<cv::Mat>{cv::Mat(bottoms.at(0)), cv::Mat(tops.at(0))});
+
+  std::vector<int> ids;
+  std::vector<Shapes> every_bottom;
+  std::vector<Shapes> every_top;
+  net.getLayersShapes(dnn::shape(1, 3, 67, 67), ids, every_bottom, every_top);
+  for (const int id : ids) results.words.push_back(std::to_string(dnn::total(every_top.at(id).at(0))));
+  results.words.push_back(std::to_string(net.getFLOPS(net.getLayerId("conv1"), {1, 3, 67, 67})));
+  CV_Assert(net.getFLOPS({1, 3, 67, 67}) > net.getFLOPS(net.getLayerId("conv1"), {1, 3, 67, 67}));
+
+  const std::vector<dnn::Target> targets = dnn::getAvailableTargets(dnn::DNN_BACKEND_OPENCV);
+  CV_Assert(std::count(targets.begin(), targets.end(), dnn::DNN_TARGET_CPU) == 1);
+}
+
 void colors(Results& results) {
   dnn::Net net = dnn::readNet("colorizer.prototxt", "colorizer.caffemodel");
   cv::Mat centres(std::vector<int>{2, 313, 1, 1}, CV_32F);
@@ -109,6 +130,9 @@ void mistakes(Results& results) {
                                                  [&] { net.forward("absent"); },
                                                  [&] { net.getLayer("absent"); },
                                                  [&] { net.getParam(1, 2); },
+                                                 [&] {
+                                                   net.getFLOPS(99, {1, 3, 67, 67});
+                                                 },
                                                  [&] { net.setInput(dnn::blobFromImage(photo()), "absent"); }};
   for (const std::function<void()>& call : calls) {
     try {
@@ -121,8 +145,8 @@ void mistakes(Results& results) {
 }
 
 std::map<std::string, void (*)(Results&)> steps() {
-  return {{"faces", faces}, {"layers", layers},   {"colors", colors},     {"pyramid", pyramid},
-          {"yolo", yolo},   {"formats", formats}, {"mistakes", mistakes}, {"edges", edges}};
+  return {{"faces", faces},     {"layers", layers},     {"colors", colors}, {"pyramid", pyramid}, {"yolo", yolo},
+          {"formats", formats}, {"mistakes", mistakes}, {"edges", edges},   {"sizes", sizes}};
 }
 
 // NOLINTEND(misc-definitions-in-headers)

@@ -35,7 +35,9 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("step", ["faces", "layers", "colors", "pyramid", "edges", "yolo", "formats", "mistakes"])
+@pytest.mark.parametrize(
+    "step", ["faces", "layers", "sizes", "colors", "pyramid", "edges", "yolo", "formats", "mistakes"]
+)
 def test_a_program_gives_opencvs_results(step, folder):
     done = subprocess.run([PROGRAM, step], cwd=folder, capture_output=True, text=True)
     assert re.fullmatch(r"[1-9]\d* results agree\n", done.stdout), done.stderr

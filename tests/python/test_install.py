@@ -31,7 +31,9 @@ def python(tmp_path):
 def test_a_program_starts_as_python_starts_it(python, options):
     program = "import sys; print(__name__, __file__, sys.path[0], sys.argv[1:], sys.modules['__main__'].__file__)"
     arguments = ("--onnx", "-m", "-h", "--", "a b")
-    assert python(program, "-m", "netc", *options, arguments=arguments) == python(program, *options, arguments=arguments)
+    assert python(program, "-m", "netc", *options, arguments=arguments) == python(
+        program, *options, arguments=arguments
+    )
 
 
 def test_a_programs_end_is_passed_on(python):

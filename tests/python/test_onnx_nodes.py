@@ -37,7 +37,13 @@ def is_ours(case):
 
 
 def collect():
-    wanted = {name.lower() for name in OPERATORS} | {"batchnorm", "instancenorm", "greaterequal", "lessequal", "rangeop"}
+    wanted = {name.lower() for name in OPERATORS} | {
+        "batchnorm",
+        "instancenorm",
+        "greaterequal",
+        "lessequal",
+        "rangeop",
+    }
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for module in pkgutil.iter_modules(node_cases.__path__):  # Importing one makes its cases.

@@ -31,7 +31,8 @@ class Eager:
 
     def __init__(self):
         self.params = {name: [blob.astype(np.float32) for blob in blobs] for name, blobs in residual().blobs.items()}
-        self.blobs = {name: np.zeros((2, size), np.float32) for name, size in dict(data=4, a=3, b=3, sum=3, out=2).items()}
+        sizes = {"data": 4, "a": 3, "b": 3, "sum": 3, "out": 2}
+        self.blobs = {name: np.zeros((2, size), np.float32) for name, size in sizes.items()}
 
     def forward(self, start="a", end="out"):
         blobs = self.blobs
@@ -326,7 +327,12 @@ def test_a_detector_gives_just_its_rows(tmp_path):
 
 def test_a_crop_without_parameters_takes_the_corner_unless_it_is_aligned(net_of):
     text = nets.Net((1, 1, 2, 2))
-    text.layer("wide", "Convolution", ["data"], "convolution_param { num_output: 1 kernel_size: 1 pad: 3 weight_filler { value: 1 } }")
+    text.layer(
+        "wide",
+        "Convolution",
+        ["data"],
+        "convolution_param { num_output: 1 kernel_size: 1 pad: 3 weight_filler { value: 1 } }",
+    )
     text.layer("crop", "Crop", ["wide", "data"])
     x = noise(1, 1, 2, 2)
     with pytest.warns(UserWarning, match='crop="aligned"'):

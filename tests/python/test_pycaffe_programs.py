@@ -78,7 +78,9 @@ def test_a_classifier_with_a_transformer(run):
     run("classify")
     got = np.load("classify.npz")
     whole = PHOTO.transpose(2, 0, 1)[None] - MEAN
-    crops = np.concatenate([whole[..., y : y + 67, x : x + 67] for y, x in [(0, 0), (0, 13), (13, 0), (13, 13), (6, 6)]])
+    crops = np.concatenate(
+        [whole[..., y : y + 67, x : x + 67] for y, x in [(0, 0), (0, 13), (13, 0), (13, 13), (6, 6)]]
+    )
     assert_close(got["corner"], opencv("classifier", crops[:1]))
     assert_close(got["centre"], opencv("classifier", np.concatenate([whole, whole[:, :, ::-1]])[..., 6:73, 6:73]))
     assert_close(got["crops"], opencv("classifier", np.concatenate([crops, crops[..., ::-1]])).mean(0, keepdims=True))
@@ -113,5 +115,7 @@ def test_deepdream(run):
         # The slope along the gradient is its length, and along any direction their product.
         for direction in (gradient, gradient * (nets.noise(*image.shape) > 0)):
             step = 0.05 * direction / np.abs(direction).max()
-            above, below = (np.square(opencv("inception", image + side), dtype=float).sum() / 2 for side in (step, -step))
+            above, below = (
+                np.square(opencv("inception", image + side), dtype=float).sum() / 2 for side in (step, -step)
+            )
             assert (above - below) / 2 == pytest.approx((gradient * step).sum(), rel=5e-3)

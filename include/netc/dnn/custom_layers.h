@@ -43,17 +43,12 @@ class MatLayer {
   MatLayer(cv::Ptr<cv::dnn::Layer> layer, std::int64_t tops) : layer_(std::move(layer)), tops_(tops) {}
 
   std::vector<Shape> shapes(const std::vector<Shape>& bottoms) {
-    std::vector<MatShape> inputs;
     std::vector<MatShape> outputs;
-    inputs.reserve(bottoms.size());
-    for (const Shape& shape : bottoms) inputs.emplace_back(std::vector<int>(shape.begin(), shape.end()));
     scratch_shapes_.clear();
-    layer_->getMemoryShapes(inputs, static_cast<int>(tops_), outputs, scratch_shapes_);
+    layer_->getMemoryShapes(to_mat_shapes(bottoms), static_cast<int>(tops_), outputs, scratch_shapes_);
     is_final_ = false;
-    std::vector<Shape> tops;
-    for (std::size_t i = 0; i < std::min(outputs.size(), static_cast<std::size_t>(tops_)); ++i)
-      tops.emplace_back(outputs[i].begin(), outputs[i].end());
-    return tops;
+    outputs.resize(std::min(outputs.size(), static_cast<std::size_t>(tops_)));
+    return from_mat_shapes(outputs);
   }
 
   void forward(const std::vector<Array>& bottoms, const std::vector<Array>& tops) {

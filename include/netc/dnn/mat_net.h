@@ -72,6 +72,16 @@ class MatNet {
     return static_cast<std::int64_t>(static_cast<double>(run_.nanoseconds) * ticks_per_nanosecond);
   }
 
+  std::vector<LayerSizes> sizes(const std::vector<MatShape>& inputs) const {
+    return throwing_as_opencv([&] { return net.sizes(from_mat_shapes(inputs)); });
+  }
+
+  LayerSizes sizes(const std::vector<MatShape>& inputs, int id) const {
+    if (id < 0 || id >= static_cast<int>(net.layers().size()))
+      CV_Error(cv::Error::StsObjectNotFound, "the net has no layer " + std::to_string(id));
+    return sizes(inputs)[static_cast<std::size_t>(id)];
+  }
+
   Net net;
   Settings settings;
   std::vector<std::string> input_names;

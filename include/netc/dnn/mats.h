@@ -24,6 +24,20 @@ auto throwing_as_opencv(const Work& work) -> decltype(work()) {
   }
 }
 
+inline std::vector<MatShape> to_mat_shapes(const std::vector<Shape>& shapes) {
+  std::vector<MatShape> converted;
+  converted.reserve(shapes.size());
+  for (const Shape& shape : shapes) converted.emplace_back(std::vector<int>(shape.begin(), shape.end()));
+  return converted;
+}
+
+inline std::vector<Shape> from_mat_shapes(const std::vector<MatShape>& shapes) {
+  std::vector<Shape> converted;
+  converted.reserve(shapes.size());
+  for (const MatShape& shape : shapes) converted.emplace_back(shape.begin(), shape.end());
+  return converted;
+}
+
 // It shares the values. The Mat is continuous, and of floats.
 inline Array from_mat(const cv::Mat& mat) {
   Array array{{}, {std::make_shared<cv::Mat>(mat), reinterpret_cast<const float*>(mat.data)}};

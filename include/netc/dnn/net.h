@@ -4,17 +4,26 @@
 
 #include "netc/dnn/mat_net.h"
 
+// OpenCV 5 also wants the type of each input.
+#if CV_VERSION_MAJOR < 5
+#define NETC_TYPED(shapes) shapes
+#else
+#define NETC_TYPED(shapes) shapes, std::vector<int>((shapes).size(), CV_32F)
+#endif
+
 // NOLINTBEGIN(readability-identifier-naming): the names are OpenCV's.
 namespace netc {
 namespace dnn {
 
 using cv::dnn::DictValue;
 using cv::dnn::Layer;
+using dnn_core::MatShape;
 
 // As cv::dnn::Net: copies are the same net, and one thread uses it at a time. It may hold one of OpenCV's.
 class Net {
  public:
   using Names = std::vector<cv::String>;
+  using Shapes = std::vector<MatShape>;
 
   Net() = default;
   Net(const cv::dnn::Net& opencvs) : theirs_(opencvs) {}
@@ -113,6 +122,50 @@ class Net {
     return names;
   }
 
+  // An empty shape stands for the declared one.
+  void getLayerShapes(const Shapes& inputs, int id, Shapes& bottoms, Shapes& tops) const {
+    if (!ours_) return theirs_.getLayerShapes(NETC_TYPED(inputs), id, bottoms, tops);
+    const dnn_core::LayerSizes sizes = ours_->sizes(inputs, id);
+    bottoms = dnn_core::to_mat_shapes(sizes.bottoms);
+    tops = dnn_core::to_mat_shapes(sizes.tops);
+  }
+
+  void getLayerShapes(const MatShape& input, int id, Shapes& bottoms, Shapes& tops) const {
+    getLayerShapes(Shapes(1, input), id, bottoms, tops);
+  }
+
+  void getLayersShapes(const Shapes& inputs, std::vector<int>& ids, std::vector<Shapes>& bottoms,
+                       std::vector<Shapes>& tops) const {
+    if (!ours_) return theirs_.getLayersShapes(NETC_TYPED(inputs), ids, bottoms, tops);
+    ids.clear();
+    bottoms.clear();
+    tops.clear();
+    for (const dnn_core::LayerSizes& sizes : ours_->sizes(inputs)) {
+      ids.push_back(static_cast<int>(ids.size()));
+      bottoms.push_back(dnn_core::to_mat_shapes(sizes.bottoms));
+      tops.push_back(dnn_core::to_mat_shapes(sizes.tops));
+    }
+  }
+
+  void getLayersShapes(const MatShape& input, std::vector<int>& ids, std::vector<Shapes>& bottoms,
+                       std::vector<Shapes>& tops) const {
+    getLayersShapes(Shapes(1, input), ids, bottoms, tops);
+  }
+
+  std::int64_t getFLOPS(const Shapes& inputs) const {
+    if (!ours_) return theirs_.getFLOPS(NETC_TYPED(inputs));
+    std::int64_t flops = 0;
+    for (const dnn_core::LayerSizes& sizes : ours_->sizes(inputs)) flops += sizes.flops;
+    return flops;
+  }
+
+  std::int64_t getFLOPS(int id, const Shapes& inputs) const {
+    return ours_ ? ours_->sizes(inputs, id).flops : theirs_.getFLOPS(id, NETC_TYPED(inputs));
+  }
+
+  std::int64_t getFLOPS(const MatShape& input) const { return getFLOPS(Shapes(1, input)); }
+  std::int64_t getFLOPS(int id, const MatShape& input) const { return getFLOPS(id, Shapes(1, input)); }
+
   void setPreferableBackend(int backend) {
     if (!ours_) theirs_.setPreferableBackend(backend);
   }
@@ -157,3 +210,5 @@ class Net {
 }  // namespace dnn
 }  // namespace netc
 // NOLINTEND(readability-identifier-naming)
+
+#undef NETC_TYPED

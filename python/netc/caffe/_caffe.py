@@ -31,6 +31,9 @@ def init_log(*arguments: object) -> None:
     """Changes nothing: netc keeps no log."""
 
 
+set_logging_disabled = init_log  # FlowNet's.
+
+
 def log(message: str) -> None:
     print(message, file=sys.stderr)
 
@@ -62,6 +65,7 @@ __all__ = [
     "layer_type_list",
     "log",
     "set_device",
+    "set_logging_disabled",
     "set_mode_cpu",
     "set_mode_gpu",
     "set_random_seed",

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from .. import _core
 from .._arrays import Shape
+from .._errors import UsageError
 from ._blobs import Blob, BlobVec, NetBlob
 from ._gradients import Gradients
 from ._history import History, Run
@@ -135,6 +136,8 @@ class Machine:
         return self._routes[route]
 
     def _plan(self, span: range, wanted: tuple[str, ...]) -> list[_Step]:
+        if unknown := [blob for blob in wanted if blob not in self.slots]:
+            raise UsageError(f"the net has no blob {unknown[0]!r}; net.blobs has their names")
         read_later = {self.slots[blob].memory for blob in wanted}
         steps: list[_Step] = []
         for stretch in reversed(list(self._stretches(span))):
@@ -142,12 +145,14 @@ class Machine:
             if stretch.start in self._layer_steps:
                 steps.append(self._layer_steps[stretch.start])
             elif (part := self._part_at(stretch)).tops:
-                steps.append(PartStep(self.history, part, part.tops if nodes[0].type in _RECURRENT_TYPES else read_later))
+                steps.append(
+                    PartStep(self.history, part, part.tops if nodes[0].type in _RECURRENT_TYPES else read_later)
+                )
             read_later.update(self.slots[bottom].memory for node in nodes for bottom in node.bottoms)
         return steps[::-1]
 
     def _runs_through(self, stretch: range) -> Iterator[tuple[Run, range]]:
-        """The layers by the latest run that went through them. Those that never ran start from the blobs as they are."""
+        """The layers by the latest run that went through them. Any that never ran start from the present blobs."""
         runs = [event for event in reversed(self.history.events) if isinstance(event, Run)]
         for run, positions in groupby(stretch, lambda at: next((run for run in runs if at in run.part.span), None)):
             span = _as_range(positions)

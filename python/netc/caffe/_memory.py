@@ -21,6 +21,9 @@ class Memory:
     """It knows whether the program still has a view of it, and is copied before it changes under a run that read it."""
 
     __slots__ = ("_frozen_count", "_loan", "is_computed", "stamp", "values")
+    values: Floats
+    _frozen_count: int
+    _loan: Callable[[], Floats | None]
 
     def __init__(self, values: Floats = _NOTHING) -> None:
         self._hold(values)
@@ -77,7 +80,7 @@ class Memory:
     def _hold(self, values: Floats) -> None:
         self.values = values
         self._frozen_count = 0
-        self._loan: Callable[[], Floats | None] = _no_loan
+        self._loan = _no_loan
 
 
 @dataclass(eq=False, slots=True)

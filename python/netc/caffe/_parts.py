@@ -87,7 +87,9 @@ class Compiler:
     ) -> _core.BackwardSession:
         def make() -> _core.BackwardSession:
             model = self.load(part, shapes, edition, seeded)
-            return open_session(mode.device, partial(_core.BackwardSession, model, _core.BackwardOptions(seeded, shapes)))
+            return open_session(
+                mode.device, partial(_core.BackwardSession, model, _core.BackwardOptions(seeded, shapes))
+            )
 
         return self._get(part, edition, ("backward", seeded, *shapes), make)
 

@@ -32,9 +32,11 @@ def _resize_rows(image: Floats, count: int, order: int) -> Floats:
     rows = np.ascontiguousarray(_blurred(image, (step - 1) / 2) if step > 1 else image)
     places = (np.arange(count) + 0.5) * step - 0.5
     if order == 0:
-        return rows[np.floor(places + 0.5).astype(int)]
+        return rows.take(np.floor(places + 0.5).astype(int), axis=0)
     result = np.empty((count, *rows.shape[1:]), np.float32)
-    _core.write_blob_from_floats(rows.reshape(len(rows), -1, 1), result.reshape(1, 1, count, -1), 0, False, False, [0], 1)
+    _core.write_blob_from_floats(
+        rows.reshape(len(rows), -1, 1), result.reshape(1, 1, count, -1), 0, False, False, [0], 1
+    )
     if len(rows) > 1:  # Past its ends the library repeats the last row, where scikit-image mirrors.
         for excess, last, inner in ((-places, rows[0], rows[1]), (places - (len(rows) - 1), rows[-1], rows[-2])):
             result[excess > 0] += excess[excess > 0, None, None] * (inner - last)
@@ -57,7 +59,10 @@ def _with_aligned_corners(image: Floats, height: int, width: int, order: int) ->
             np.floor(np.linspace(0, old - 1, new) + 0.5).astype(int)
             for old, new in zip(image.shape, (height, width), strict=False)
         )
-        return image[rows][:, columns]
+        return image.take(rows, axis=0).take(columns, axis=1)
     planes = image.transpose(2, 0, 1)[None]
-    net = f'input: "x" layer {{ type: "Interp" bottom: "x" top: "y" interp_param {{ height: {height} width: {width} }} }}'
-    return load(net.encode(), input_shapes={"x": planes.shape}).run(planes)["y"][0].transpose(1, 2, 0).copy()
+    net = (
+        f'input: "x" layer {{ type: "Interp" bottom: "x" top: "y" interp_param {{ height: {height} width: {width} }} }}'
+    )
+    resized: Floats = load(net.encode(), input_shapes={"x": planes.shape}).run(planes)["y"][0]
+    return resized.transpose(1, 2, 0).copy()

@@ -44,7 +44,9 @@ class PartStep:
             self._program = history.compiler.forward(part, shapes, edition, self._outputs) if memories else None
             slots = sorted((slot for memory in memories for slot in part.tops[memory]), key=lambda slot: slot.name)
             # A view is computed only for its shape.
-            self._places = [(slot, slot.memory if part.writers.get(slot.memory) is slot else Memory()) for slot in slots]
+            self._places = [
+                (slot, slot.memory if part.writers.get(slot.memory) is slot else Memory()) for slot in slots
+            ]
             self._key = key
         results: list[list[int]] = []
         if self._program:

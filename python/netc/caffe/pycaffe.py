@@ -99,7 +99,9 @@ class Net:
         """Runs any number of items, a batch at a time. The results are the caller's to keep."""
         if not inputs:
             raise InputError(f"forward_all needs an array for each of {self.inputs}")
-        return _joined([_unpadded(self.forward(blobs, None, None, **batch), pad) for batch, pad in self._batches(inputs)])
+        return _joined(
+            [_unpadded(self.forward(blobs, None, None, **batch), pad) for batch, pad in self._batches(inputs)]
+        )
 
     def forward_backward_all(
         self, blobs: Sequence[str] | None = None, diffs: Sequence[str] | None = None, **arrays: ArrayLike

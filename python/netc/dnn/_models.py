@@ -172,9 +172,9 @@ class SegmentationModel(Model):
 
 class KeypointsModel(Model):
     def estimate(self, frame: ArrayLike, thresh: float = 0.5) -> Floats:
-        """Each heat map's peak in the frame's pixels, or -1, -1 unless it is above `thresh`. The last is the background.
+        """Each heat map's peak in the frame's pixels, or -1, -1 unless it is above `thresh`.
 
-        A net that gives N x points x 2 has the points themselves.
+        The last map is the background. A net that gives N x points x 2 has the points themselves.
         """
         output = self._run_one(frame)
         if output.ndim == 3:
@@ -184,13 +184,14 @@ class KeypointsModel(Model):
         height, width = output.shape[2:]
         maps = output[0, :-1].reshape(-1, height * width)
         zoom = np.array(_size_of(frame), np.float32) / np.array((width, height), np.float32)
-        points: Floats = np.stack(np.divmod(maps.argmax(axis=1), width)[::-1], axis=1).astype(np.float32) * zoom
+        points = np.array(np.divmod(maps.argmax(axis=1), width)[::-1], np.float32).T.copy()
+        points *= zoom
         points[maps.max(axis=1) <= np.float32(thresh)] = -1
         return points
 
 
 def _size_of(frame: ArrayLike) -> tuple[int, ...]:
-    return np.shape(from_umat(frame))[1::-1]
+    return tuple(np.shape(from_umat(frame))[1::-1])
 
 
 def _as_the_frame_is(array: NDArray[Any], frame: Any) -> NDArray[Any]:  # noqa: ANN401

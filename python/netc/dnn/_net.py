@@ -150,7 +150,7 @@ class Net(metaclass=Twinned):
         return tuple(self._layers[layer_id][0] for layer_id in self._core.unconnected)
 
     def getLayersShapes(self, *shapes: Shapes, **named: Shapes) -> tuple[NDArray[np.int32], LayersShapes, LayersShapes]:
-        """Each layer's id, the shapes of its bottoms, and those of its tops. It takes a shape, or one for each input."""
+        """Each layer's id, and the shapes of its bottoms and of its tops. It takes a shape, or one for each input."""
         return self._measure(*shapes, **named).shapes()
 
     def getFLOPS(self, *arguments: int | Shapes, **named: int | Shapes) -> int:
@@ -229,10 +229,11 @@ class Net(metaclass=Twinned):
             raise UsageError(f"the layer {layer.name!r} has {len(blobs)} blobs, so none has the number {number}")
         return blobs
 
-    def _measure(
-        self, *arguments: Any, layerId: Any = None, netInputShape: Any = None, netInputShapes: Any = None
-    ) -> Sizes:
-        *layer, shapes = (each for each in (layerId, *arguments, netInputShape, netInputShapes) if each is not None)
+    def _measure(self, *arguments: Any, **named: Any) -> Sizes:  # noqa: ANN401
+        given = (named.pop("layerId", None), *arguments, named.pop("netInputShape", None))
+        *layer, shapes = (each for each in (*given, named.pop("netInputShapes", None)) if each is not None)
+        if named:
+            raise TypeError(f"the keywords are layerId, netInputShape and netInputShapes, not {list(named)}")
         return Sizes(self._core, shapes, self._id_of(*layer) if layer else None)
 
     def _inputs(self) -> _Inputs:
