@@ -63,7 +63,7 @@ def sizes_near(files: list[str], shape: tuple[int, ...]) -> Iterator[Size]:
     net = netc.dnn.readNetFromCaffe(*files)
     steps = [step for step in itertools.product(range(-32, 33, 8), repeat=2) if any(step)]
     for down, across in random.Random(0).sample(steps, len(steps)):
-        with contextlib.suppress(netc.Error):
+        with contextlib.suppress(netc.Error, ValueError):  # numpy's, for a negative size.
             net.setInput(np.zeros((1, shape[1], shape[2] + down, shape[3] + across)))
             net.forward(net.getUnconnectedOutLayersNames())
             yield shape[3] + across, shape[2] + down

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <span>
 #include <utility>
@@ -13,16 +15,32 @@ namespace netc::rules {
 using Inputs = std::span<const Shape>;
 using Shapes = std::vector<Shape>;
 
+// A shape in a message, spelt only if the check fails. Every new input size goes through these rules.
+struct Shown {
+  const Shape& shape;
+};
+
+}  // namespace netc::rules
+
+template <>
+struct fmt::formatter<netc::rules::Shown> : formatter<std::string> {
+  auto format(netc::rules::Shown shown, format_context& context) const {
+    return formatter<std::string>::format(netc::to_string(shown.shape), context);
+  }
+};
+
+namespace netc::rules {
+
 inline void require_inputs(Inputs inputs, Index least, Index most) {
   require(std::ssize(inputs) >= least && std::ssize(inputs) <= most, "it cannot take {} inputs", inputs.size());
 }
 
 inline void require_images(const Shape& x) {
-  require(x.size() == 4, "it needs an N x C x H x W input, not {}", to_string(x));
+  require(x.size() == 4, "it needs an N x C x H x W input, not {}", Shown{x});
 }
 
 inline void require_axis(Index axis, const Shape& x) {
-  require(axis >= 0 && axis < std::ssize(x), "its input {} has no axis {}", to_string(x), axis);
+  require(axis >= 0 && axis < std::ssize(x), "its input {} has no axis {}", Shown{x}, axis);
 }
 
 // The upper bound keeps products of two attributes from overflowing.

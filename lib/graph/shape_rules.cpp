@@ -31,11 +31,11 @@ Shapes with_steps(const Steps& steps, Shape value, Inputs operands) {
 void require_weighted_inputs(const Steps& epilogue, Inputs inputs) {
   const Index count = kFirstEpilogueInput + operand_count(epilogue);
   require_inputs(inputs, count, count);
-  require(element_count(inputs[kWeightsInput]) > 0, "its weights, {}, are empty", to_string(inputs[kWeightsInput]));
+  require(element_count(inputs[kWeightsInput]) > 0, "its weights, {}, are empty", Shown{inputs[kWeightsInput]});
 }
 
 Shapes with_epilogue(const Steps& epilogue, Shape value, Index channels, Inputs inputs) {
-  require(inputs[kBiasInput] == Shape{channels}, "its bias is {}, not {}", to_string(inputs[kBiasInput]), channels);
+  require(inputs[kBiasInput] == Shape{channels}, "its bias is {}, not {}", Shown{inputs[kBiasInput]}, channels);
   check_shape(value);
   return with_steps(epilogue, std::move(value), inputs.subspan(kFirstEpilogueInput));
 }
@@ -58,13 +58,13 @@ Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
   require(!transposed || op.pad_rule == op::PadRule::kStated, "its pads must be stated");
   require_sizes("dilation", op.dilations, spatial, 1);
   require(weights.size() == spatial + 2 && x.size() > spatial, "its weights {} do not suit its input {}",
-          to_string(weights), to_string(x));
+          Shown{weights}, Shown{x});
   require(op.groups >= 1 && weights[0] % op.groups == 0, "{} groups do not divide {} channels", op.groups, weights[0]);
 
   const std::size_t axis = x.size() - spatial - 1;
   const Index grouped = weights[1] * op.groups;
   const Index channels = transposed ? weights[0] : grouped;
-  require(x[axis] == channels, "it takes {} channels, but its input is {}", channels, to_string(x));
+  require(x[axis] == channels, "it takes {} channels, but its input is {}", channels, Shown{x});
   Shape y = x;
   y[axis] = transposed ? grouped : weights[0];
   const op::Filter padded =
@@ -74,7 +74,7 @@ Shapes filter_shapes(const op::Filter& op, Inputs inputs, bool transposed) {
     const Index in = x[axis + 1 + i];
     const Index extent = op.dilations[i] * (weights[2 + i] - 1) + 1;
     const Index slack = transposed ? op.strides[i] * (in - 1) + extent - pads - 1 : in + pads - extent;
-    require(in > 0 && slack >= 0, "its input {} is too small for a kernel that spans {} with a pad of {}", to_string(x),
+    require(in > 0 && slack >= 0, "its input {} is too small for a kernel that spans {} with a pad of {}", Shown{x},
             extent, op.pads[i]);
     y[axis + 1 + i] = (transposed ? slack : slack / op.strides[i]) + 1;
   }

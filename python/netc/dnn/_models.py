@@ -183,7 +183,7 @@ class KeypointsModel(Model):
             raise UsageError(f"a net for keypoints gives heat maps or points, but this one gives {output.shape}")
         height, width = output.shape[2:]
         maps = output[0, :-1].reshape(-1, height * width)
-        zoom = np.array(_size_of(frame), np.float32) / np.array((width, height), np.float32)
+        zoom = np.divide(_size_of(frame), (width, height), dtype=np.float32)
         points = np.array(np.divmod(maps.argmax(axis=1), width)[::-1], np.float32).T.copy()
         points *= zoom
         points[maps.max(axis=1) <= np.float32(thresh)] = -1
