@@ -72,6 +72,13 @@ def test_a_cmake_project_runs_the_demo(package, models, request):
     assert shell(example("build/app"), models, request.getfixturevalue(package)).endswith("\nthree\n")
 
 
+def test_the_library_brings_its_own_protobuf_with_its_licence(deb):
+    libraries = shell(f"ldd {next(deb.glob('lib/**/libnetc.so'))}", deb, deb)
+    assert libraries.count(f"=> {deb}") == 2
+    assert "libprotobuf" not in libraries
+    assert all(list(deb.glob(f"share/doc/netc/licenses/{name}*")) for name in ("libprotobuf", "libonnx"))
+
+
 def test_a_c_program_runs_the_demo(installed, models):
     (models / "main.c").write_text(example("main(", "c", "library.md"))
     assert shell(example("pkg-config"), models, installed) == "a 2\n"
@@ -105,6 +112,15 @@ net.setInput(model.preprocess("digit.png"))
 print(net.forward().argmax())""")
     assert shell("python app.py", models, wheel) == "three\n3\n"
     assert "netc[cluster]" in shell("! netrun-cluster digits.prototxt . --results=out.jsonl 2>&1", models, wheel)
+
+
+def test_a_program_for_pycaffe_runs_the_demo(wheel, models):
+    (models / "app.py").write_text("""import caffe, numpy
+net = caffe.Net("digits.prototxt", "digits.caffemodel", caffe.TEST)
+print(net.forward_all(data=numpy.load("input.npy"))["prob"].argmax())""")
+    assert shell("python -m netc app.py", models, wheel) == "2\n"
+    assert "netc[caffe]" in shell("! python -c 'import netc.caffe.proto.caffe_pb2' 2>&1", models, wheel)
+    assert list(wheel.glob("lib/*/site-packages/netc/caffe.desc"))
 
 
 def test_the_wheel_carries_its_libraries_with_their_licences(wheel):
