@@ -399,5 +399,5 @@ def test_an_unsupported_layer_stops_only_the_passes_that_need_it(net_of, files):
 
 
 def test_weights_of_other_shapes_are_refused_when_they_are_read(net_of, files):
-    with pytest.raises(netc.ModelError, match=r"'out'.*the caffemodel has 2x3"):
+    with pytest.raises(netc.ModelError, match=r"'out'.*the caffemodel has 2x3(?!.*input_shapes)"):
         net_of(residual().prototxt.replace("num_output: 2", "num_output: 7"), files[1])

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 from .. import _core
-from .._arrays import Shape
+from .._arrays import Floats, Shape
 from .._errors import UsageError
 from ._blobs import Blob, BlobVec, NetBlob
 from ._gradients import Gradients
@@ -57,7 +57,8 @@ class Machine:
             for step in self._steps((range(len(self.layers)), ())):
                 step.reshape()
 
-    def forward(self, span: range, wanted: tuple[str, ...] = ()) -> None:
+    def forward(self, span: range, wanted: tuple[str, ...] = ()) -> dict[str, Floats]:
+        """Gives views of the `wanted` blobs."""
         with self.history.lock:
             steps = self._steps((span, wanted))
             if steps is not self._latest_steps:
@@ -66,6 +67,11 @@ class Machine:
                 self._latest_steps = steps
             for step in steps:
                 step.forward()
+            views = {}
+            for name in wanted:
+                slot = self.slots[name]
+                views[name] = self.history.use(slot).lend(slot.shape)
+            return views
 
     def backward(self, span: range) -> None:
         with self.history.lock:
@@ -129,11 +135,12 @@ class Machine:
         return (_as_range(positions) for _, positions in groupby(span, stands_alone))
 
     def _steps(self, route: _Route) -> list[_Step]:
-        if route not in self._routes:
+        steps = self._routes.get(route)
+        if steps is None:
             if len(self._routes) == _MOST_ROUTES:
                 del self._routes[next(iter(self._routes))]
-            self._routes[route] = self._plan(*route)
-        return self._routes[route]
+            steps = self._routes[route] = self._plan(*route)
+        return steps
 
     def _plan(self, span: range, wanted: tuple[str, ...]) -> list[_Step]:
         if unknown := [blob for blob in wanted if blob not in self.slots]:

@@ -1,9 +1,9 @@
 """The memory behind a blob's arrays."""
 
-import weakref
-from collections.abc import Callable
 from dataclasses import dataclass
 from math import prod
+from sys import getrefcount
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,17 +13,14 @@ from .._arrays import Floats, Shape
 _NOTHING = np.zeros(0, np.float32)
 
 
-def _no_loan() -> None:
-    return None
-
-
 class Memory:
     """It knows whether the program still has a view of it, and is copied before it changes under a run that read it."""
 
-    __slots__ = ("_frozen_count", "_loan", "is_computed", "stamp", "values")
+    __slots__ = ("_frozen_count", "_pattern", "is_computed", "stamp", "values")
     values: Floats
     _frozen_count: int
-    _loan: Callable[[], Floats | None]
+    _pattern: Floats | None
+    """Of the views that are lent. numpy gives them all its base, which is the last array before a memoryview."""
 
     def __init__(self, values: Floats = _NOTHING) -> None:
         self._hold(values)
@@ -32,17 +29,15 @@ class Memory:
         self.is_computed = False
 
     def is_lent(self) -> bool:
-        return self._loan() is not None
+        return self._pattern is not None and getrefcount(self._pattern.base) > 2  # The pattern's, and this call's.
 
     def lend(self, shape: Shape) -> Floats:
-        count = prod(shape)
-        values = self.writable(count)
-        whole = self._loan()
-        if whole is None:
-            # numpy makes each view refer to the last array before a memoryview, so this one lives as long as any.
-            whole = np.frombuffer(values.data, np.float32)
-            self._loan = weakref.ref(whole)
-        return whole[:count].reshape(shape)
+        if self._pattern is None or self._frozen_count or self._pattern.shape != shape:
+            count = prod(shape)
+            values = self.writable(count)
+            whole: Any = np.frombuffer(values.data, np.float32) if self._pattern is None else self._pattern.base
+            self._pattern = whole[:count].reshape(shape)
+        return self._pattern.view()
 
     def writable(self, count: int) -> Floats:
         """At least so many values."""
@@ -58,18 +53,18 @@ class Memory:
         """The present values, which nothing will change."""
         count = prod(shape)
         values = (self.writable(count) if count > self.values.size else self.values)[:count].reshape(shape)
-        if self._loan() is not None:
+        if self.is_lent():
             return values.copy()
         self._frozen_count = max(count, self._frozen_count)
         return values
 
     def assign(self, shape: Shape, values: ArrayLike) -> None:
-        count = prod(shape)
         if self._frozen_count:
-            fresh = np.empty(count, np.float32)
-            fresh.reshape(shape)[...] = values
-            self._hold(fresh)
+            fresh = np.empty(shape, np.float32)
+            fresh[...] = values
+            self._hold(fresh.ravel())
         else:
+            count = prod(shape)
             self.writable(count)[:count].reshape(shape)[...] = values
 
     def make_room(self, shape: Shape) -> None:
@@ -80,7 +75,7 @@ class Memory:
     def _hold(self, values: Floats) -> None:
         self.values = values
         self._frozen_count = 0
-        self._loan = _no_loan
+        self._pattern = None
 
 
 @dataclass(eq=False, slots=True)

@@ -11,18 +11,12 @@ from .._arrays import Shape
 from .._errors import ModelError
 from ._memory import Memory, Slot
 from ._mode import mode, open_session
+from ._remedies import reword
 from ._sketch import NO_SIZE, Sketch, sketch
 from ._topology import Node
 from ._weights import Edition, Weights
 
 _Compiled = TypeVar("_Compiled")
-
-# In place of the remedies that name a keyword of netc.load.
-_REMEDIES = {
-    "input_shapes": "its inputs are {shapes}, so check those sizes, and set them with net.blobs[name].reshape",
-    "outputs": "give forward an end before it",
-    "layer_aliases": "make it a Python layer, or give forward an end before it",
-}
 
 
 class Part:
@@ -104,10 +98,7 @@ class Compiler:
                 warnings.warn(f"{error._without_remedy}; {remedy}", stacklevel=1)
                 self._options = self._options | {"crop": "corner"}
                 return self.load(part, shapes, edition, outputs)
-            if error.option in _REMEDIES:
-                given = {slot.name: shape for slot, shape in zip(part.inputs, shapes, strict=True)}
-                error.remedy, error.option = _REMEDIES[error.option].format(shapes=given), None
-                error.args = (f"{error._without_remedy}; {error.remedy}",)
+            reword(error, options)
             raise
         for note in notes:
             warnings.warn(note, stacklevel=1)

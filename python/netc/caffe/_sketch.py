@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._arrays import Floats, Shape
 from .._descriptions import Layer, layer_of
+from .._errors import ModelError
+from ._remedies import reword
 
 NO_SIZE: Shape = (0,)
 
@@ -33,7 +35,11 @@ def sketch(
     files: _core.Files, options: dict[str, Any], kept: Sequence[int] | None = None, valued: Sequence[int] = ()
 ) -> Sketch:
     """Of the `kept` layers, or of the whole net, with the values of the `valued` layers' weights."""
-    forces_backward, rows, inputs, outputs = _core.sketch_caffe(files, kept, options, valued)
+    try:
+        forces_backward, rows, inputs, outputs = _core.sketch_caffe(files, kept, options, valued)
+    except ModelError as error:
+        reword(error, options)
+        raise
     layers = [
         LayerSketch(layer_of(row), name, is_supported, has_weights, list(map(tuple, shapes)), values)
         for row, name, is_supported, has_weights, shapes, values in rows

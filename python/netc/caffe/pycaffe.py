@@ -71,22 +71,21 @@ class Net:
     ) -> Arrays:
         """Runs the layers from `start` to `end`. Gives views of the outputs or the end's tops, and of `blobs`."""
         machine = self._machine
-        span = range(self._position(start, 0), self._position(end, len(self.layers) - 1) + 1)
+        span = self._span(start, end)
         names = (*(self.outputs if end is None else self.top_names[end]), *(blobs or ()))
         with machine.history.lock:
             if inputs:
                 for name, array in self._checked(inputs, self.inputs, "Input blob", "inputs"):
                     slot = machine.slots[name]
                     slot.memory.assign(slot.shape, array)
-            machine.forward(span, names)
-            return {name: machine.blobs[name].data for name in names}
+            return machine.forward(span, names)
 
     def backward(
         self, diffs: Iterable[str] | None = None, start: str | None = None, end: str | None = None, **tops: ArrayLike
     ) -> Arrays:
         """Goes back from `start` to `end`. Gives views of the diffs of the inputs or the end's bottoms, and `diffs`."""
         machine = self._machine
-        span = range(self._position(end, 0), self._position(start, len(self.layers) - 1) + 1)
+        span = self._span(end, start)
         names = (*(self.inputs if end is None else self.bottom_names[end]), *(diffs or ()))
         with machine.history.lock:
             if tops:
@@ -170,9 +169,11 @@ class Net:
         named = zip(self._layer_names, self.layers, strict=True)
         self.params = OrderedDict((name, layer.blobs) for name, layer in named if layer.blobs)
 
-    def _position(self, layer: str | None, otherwise: int) -> int:
-        if layer is None:
-            return otherwise
+    def _span(self, first: str | None, last: str | None) -> range:
+        stop = len(self.layers) if last is None else self._position(last) + 1
+        return range(0 if first is None else self._position(first), stop)
+
+    def _position(self, layer: str) -> int:
         if layer not in self.layer_dict:
             raise UsageError(f"the net has no layer {layer!r}; start and end take the names in net.layer_dict")
         return self._layer_names.index(layer)
@@ -182,8 +183,9 @@ class Net:
     ) -> list[tuple[str, NDArray[Any]]]:
         if given.keys() != set(names):
             raise InputError(f"{kind} arguments do not match net {side}: got {list(given)} for {names}")
-        arrays = [(name, as_numbers(value, name)) for name, value in given.items()]
-        for name, array in arrays:
+        arrays = []
+        for name, value in given.items():
+            arrays.append((name, array := as_numbers(value, name)))
             shape = self._machine.blobs[name].shape
             if array.shape != shape and not _broadcasts(array.shape, shape):
                 raise InputError(f"'{name}' is {shape}, but got {array.shape}; call net.blobs['{name}'].reshape first")
