@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 from .. import _core
-from .._arrays import Shape
+from .._arrays import Floats, Shape
+from .._errors import UsageError
 from ._blobs import Blob, BlobVec, NetBlob
 from ._gradients import Gradients
 from ._history import History, Run
@@ -56,7 +57,8 @@ class Machine:
             for step in self._steps((range(len(self.layers)), ())):
                 step.reshape()
 
-    def forward(self, span: range, wanted: tuple[str, ...] = ()) -> None:
+    def forward(self, span: range, wanted: tuple[str, ...] = ()) -> dict[str, Floats]:
+        """Gives views of the `wanted` blobs."""
         with self.history.lock:
             steps = self._steps((span, wanted))
             if steps is not self._latest_steps:
@@ -65,6 +67,11 @@ class Machine:
                 self._latest_steps = steps
             for step in steps:
                 step.forward()
+            views = {}
+            for name in wanted:
+                slot = self.slots[name]
+                views[name] = self.history.use(slot).lend(slot.shape)
+            return views
 
     def backward(self, span: range) -> None:
         with self.history.lock:
@@ -128,13 +135,16 @@ class Machine:
         return (_as_range(positions) for _, positions in groupby(span, stands_alone))
 
     def _steps(self, route: _Route) -> list[_Step]:
-        if route not in self._routes:
+        steps = self._routes.get(route)
+        if steps is None:
             if len(self._routes) == _MOST_ROUTES:
                 del self._routes[next(iter(self._routes))]
-            self._routes[route] = self._plan(*route)
-        return self._routes[route]
+            steps = self._routes[route] = self._plan(*route)
+        return steps
 
     def _plan(self, span: range, wanted: tuple[str, ...]) -> list[_Step]:
+        if unknown := [blob for blob in wanted if blob not in self.slots]:
+            raise UsageError(f"the net has no blob {unknown[0]!r}; net.blobs has their names")
         read_later = {self.slots[blob].memory for blob in wanted}
         steps: list[_Step] = []
         for stretch in reversed(list(self._stretches(span))):
@@ -149,7 +159,7 @@ class Machine:
         return steps[::-1]
 
     def _runs_through(self, stretch: range) -> Iterator[tuple[Run, range]]:
-        """The layers by the latest run that went through them. Those that never ran start from the blobs as they are."""
+        """The layers by the latest run that went through them. Any that never ran start from the present blobs."""
         runs = [event for event in reversed(self.history.events) if isinstance(event, Run)]
         for run, positions in groupby(stretch, lambda at: next((run for run in runs if at in run.part.span), None)):
             span = _as_range(positions)
