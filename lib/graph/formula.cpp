@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 
 #include "base/error.h"
 
@@ -35,6 +36,7 @@ double calculate(Arithmetic kind, double a, double b) {
 
 double Formula::value(std::span<const Shape> inputs) const {
   std::vector<double> stack;
+  std::vector<double> results;
   for (const Token& token : tokens) {
     require(std::ssize(stack) >= token.arguments(), "a formula lacks an argument");
     if (token.kind == Arithmetic::kSize) {
@@ -42,6 +44,9 @@ double Formula::value(std::span<const Shape> inputs) const {
                   token.axis < std::ssize(inputs[token.integer]),
               "a formula names an axis that its inputs lack");
       stack.push_back(static_cast<double>(inputs[token.integer][token.axis]));
+    } else if (token.kind == Arithmetic::kEarlier) {
+      require(token.integer >= 1 && token.integer <= std::ssize(results), "a formula names a step that it lacks");
+      stack.push_back(results.end()[-token.integer]);
     } else if (token.arguments() == 0) {
       stack.push_back(token.kind == Arithmetic::kReal ? token.real : static_cast<double>(token.integer));
     } else {
@@ -49,6 +54,7 @@ double Formula::value(std::span<const Shape> inputs) const {
       if (token.arguments() == 2) stack.pop_back();
       stack.back() = calculate(token.kind, stack.back(), last);
     }
+    results.push_back(stack.back());
   }
   require(stack.size() == 1, "a formula does not give one number");
   return stack[0];
@@ -59,6 +65,33 @@ Index Formula::size(std::span<const Shape> inputs, Index least) const {
   require(number >= static_cast<double>(least) && number <= kMaxElements && number == std::floor(number),
           "one of its sizes comes to {}, and must be an integer from {} to {}", number, least, kMaxElements);
   return static_cast<Index>(number);
+}
+
+std::vector<Token> without_repeats(const std::vector<Token>& tokens) {
+  struct Part {
+    Index start;  // Of its tokens among those that are kept.
+    Index place;  // Of the kept token that first computes it.
+  };
+  std::vector<Token> kept;
+  std::vector<Part> stack;
+  Shape places;
+  std::map<std::pair<Token, std::array<Index, 2>>, Index> known;
+  for (const Token& token : tokens) {
+    const Index next = std::ssize(kept);
+    Part part{next, next};
+    std::array<Index, 2> arguments{};
+    for (int i = 0; i < token.arguments(); ++i, stack.pop_back()) {
+      arguments[i] = stack.back().place;
+      part.start = stack.back().start;
+    }
+    part.place = token.kind == Arithmetic::kEarlier ? places.end()[-token.integer]
+                                                    : known.try_emplace({token, arguments}, next).first->second;
+    if (part.place != next) kept.resize(part.start);
+    kept.push_back(part.place == next ? token : Token{Arithmetic::kEarlier, part.start - part.place});
+    stack.push_back(part);
+    places.push_back(part.place);
+  }
+  return kept;
 }
 
 Shape sizes_from(const Formulas& formulas, std::span<const Shape> inputs) {

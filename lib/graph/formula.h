@@ -18,6 +18,7 @@ enum class Arithmetic {
   kInteger,  // `integer`
   kReal,     // `real`
   kSize,     // Of `axis`, in the input of the node whose number is `integer`.
+  kEarlier,  // The result of the token that lies `integer` places before this one.
   kFloor,    // The first with one argument.
   kSingle,   // Rounds to float32.
   kAdd,      // The first with two.
@@ -31,8 +32,8 @@ enum class Arithmetic {
 };
 
 constexpr auto names(Arithmetic) {
-  return std::to_array<std::string_view>(
-      {"integer", "real", "size", "floor", "single", "add", "mul", "div", "pow", "min", "max", "greater", "equal"});
+  return std::to_array<std::string_view>({"integer", "real", "size", "earlier", "floor", "single", "add", "mul", "div",
+                                          "pow", "min", "max", "greater", "equal"});
 }
 
 struct Token {
@@ -65,6 +66,9 @@ using Formulas = std::vector<Formula>;
 
 // For a kind that takes arguments. One that takes a single argument ignores `b`.
 double calculate(Arithmetic kind, double a, double b);
+
+// The same number, with each part computed only once. Equal expressions give equal lists, however they share parts.
+std::vector<Token> without_repeats(const std::vector<Token>& tokens);
 
 Shape sizes_from(const Formulas& formulas, std::span<const Shape> inputs);
 

@@ -175,7 +175,7 @@ struct Resize {
   Coordinates coordinates = Coordinates::kExact;
   Rounding rounding = Rounding::kDown;  // Of the nearest's coordinates.
   std::vector<float> factors;           // Two, or none. Each side becomes in * factor, rounded down.
-  Formulas formulas;                    // For the height and width, or none.
+  Formulas formulas;                    // For the height and width, and maybe then for their factors; or none.
 
   static constexpr auto fields() {
     return std::tuple{field("sampling", &Resize::sampling),       field("size", &Resize::size),

@@ -170,9 +170,11 @@ Shapes rule(const op::Standardize& op, Inputs inputs) {
 Shapes rule(const op::Resize& op, Inputs inputs) {
   require_inputs(inputs, 1, op.formulas.empty() ? 2 : kMaxElements);
   std::ranges::for_each(op.formulas.empty() ? inputs : inputs.first(1), require_images);
-  require(op.formulas.empty() || op.formulas.size() == 2, "it needs a formula for the height and one for the width");
+  require(op.formulas.empty() || op.formulas.size() == 2 || op.formulas.size() == 4, "it needs two or four formulas");
   const auto is_factor = [](float factor) { return factor > 0 && factor <= kMaxExactInteger; };
-  require(op.factors.empty() || std::ranges::count_if(op.factors, is_factor) == 2, "it needs two positive factors");
+  const std::vector<float> factors = resolve_factors(op, inputs).factors;
+  require(factors.empty() || (factors.size() == 2 && std::ranges::all_of(factors, is_factor)),
+          "it needs two positive factors");
   require_sizes("factor", {op.shrink, op.zoom}, 2, 1);
   if (!op.size.empty()) require_sizes("size", op.size, 2, 1);
   Shape y = inputs[0];
@@ -500,6 +502,12 @@ op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights)
                      filter.pads, filter.end_pads);
   }
   return filter;
+}
+
+op::Resize resolve_factors(op::Resize resize, std::span<const Shape> inputs) {
+  for (std::size_t i = 2; i < resize.formulas.size(); ++i)
+    resize.factors.push_back(static_cast<float>(calculate(Arithmetic::kSingle, resize.formulas[i].value(inputs), 0)));
+  return resize;
 }
 
 op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs) {

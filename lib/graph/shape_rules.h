@@ -17,6 +17,9 @@ op::Pool resolve_window(op::Pool pool, const Shape& input);
 op::Filter resolve_pads(op::Filter filter, const Shape& x, const Shape& weights);
 op::Pad resolve_pads(op::Pad pad, std::span<const Shape> inputs);
 
+// The same resizing with any factors stated for inputs of these shapes.
+op::Resize resolve_factors(op::Resize resize, std::span<const Shape> inputs);
+
 inline Index most_boxes(const op::SuppressBoxes& op, std::span<const Shape> inputs) {
   return op.formulas.empty() ? op.most : op.formulas[0].size(inputs);
 }

@@ -31,7 +31,7 @@ void apply_steps(const Steps& steps, Inputs operands, Tensor& value);
 // images.cpp
 Outputs compute(const op::Pool& pool, Inputs inputs, Shapes shapes);
 Outputs compute(const op::PoolGradient& op, Inputs inputs, Shapes shapes);
-Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Resize& resize, Inputs inputs, Shapes shapes);
 
 // statistics.cpp
 Outputs compute(const op::Lrn& op, Inputs inputs, Shapes shapes);

@@ -90,7 +90,8 @@ Outputs compute(const op::PoolGradient& op, Inputs inputs, Shapes shapes) {
   return {Tensor(shapes[0], {sums.begin(), sums.end()})};
 }
 
-Outputs compute(const op::Resize& op, Inputs inputs, Shapes shapes) {
+Outputs compute(const op::Resize& resize, Inputs inputs, Shapes shapes) {
+  const op::Resize op = resolve_factors(resize, shapes_of(inputs));
   const Shape& from = inputs[0].shape();
   const std::vector<Sample> rows = resize_samples(op, 0, from[2], shapes[0][2]);
   const std::vector<Sample> columns = resize_samples(op, 1, from[3], shapes[0][3]);

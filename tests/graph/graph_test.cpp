@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <algorithm>
+
 #include "graph/uses.h"
 #include "support/catch.h"
 
@@ -23,6 +25,20 @@ TEST_CASE("resizing the inputs carries through to the outputs, or names the laye
   CHECK(graph.shape(graph.outputs[0].value) == Shape{3, 5});
   CHECK_THAT(error_of([&] { resize_inputs(graph, std::vector<Shape>{{1, 2, 12, 8}}); }), mentions("layer 'fc'"));
   CHECK_THAT(error_of([&] { resize_inputs(graph, std::vector<Shape>{{2, 8, 8}}); }), mentions("4 axes"));
+}
+
+TEST_CASE("a formula computes each of its parts once") {
+  const std::vector<Shape> inputs{{3}};
+  std::vector<Token> tokens{{Arithmetic::kSize}};
+  for (int doubling = 0; doubling < 20; ++doubling) {
+    std::ranges::copy(std::vector(tokens), std::back_inserter(tokens));
+    tokens.push_back({Arithmetic::kAdd});
+    tokens = without_repeats(tokens);
+  }
+  CHECK(tokens.size() == 41);
+  CHECK(Formula{tokens}.size(inputs) == 3 << 20);
+  tokens[1].integer = 2;
+  CHECK_THAT(error_of([&] { Formula{tokens}.value(inputs); }), mentions("a step that it lacks"));
 }
 
 TEST_CASE("removing what is unused leaves the outputs' ancestors") {

@@ -111,6 +111,55 @@ MODELS = {
         ones = ConstantOfShape (total)""",
         outputs="a y ones",
     ),
+    "a dilated convolution as TensorFlow spells it": model_of(
+        """a = Conv <auto_pad="SAME_UPPER", strides=[2,2]> (x, w)
+        b = Conv <strides=[2,1]> (a, v)
+        s = Shape <start=2> (b)
+        halves = Div (s, 2i)
+        even = Mul (halves, 2i)
+        odd = Sub (s, even)
+        missing = Sub (2i, odd)
+        pairs = Div (missing, 2i)
+        whole = Mul (pairs, 2i)
+        extra = Sub (missing, whole)
+        pads = Concat <axis=0> ([0, 0, 0, 0, 0, 0]i, extra)
+        padded = Pad (b, pads)
+        phases = SpaceToDepth <blocksize=2> (padded)
+        c = Conv <pads=[1,1,1,1], group=4> (phases, u)
+        joined = DepthToSpace <blocksize=2> (c)
+        is_whole = Equal (extra, 0i)
+        is_cut = Not (is_whole)
+        open = Cast <to=7> (is_whole)
+        cut = Cast <to=7> (is_cut)
+        back = Mul (extra, cut)
+        far = Mul (open, 2147483647i)
+        ends = Sub (far, back)
+        y = Slice (joined, [0, 0]i, ends, [2, 3]i)""",
+        "float[4,3,3,3] w, float[4,4,2,2] v, float[16,4,3,3] u",
+    ),
+    "slices backwards": model_of(
+        """y = Slice (x, [-2, 99]i, [9223372036854775807, 2147483647]i, [2, 3]i, [-1, -3]i)
+        none = Slice (x, [5]i, [1000]i, [3]i, [-1]i)""",
+        outputs="y none",
+    ),
+    "ties for the nearest": model_of(
+        """front = Shape <end=2> (x)
+        few = Concat <axis=0> (front, [21, 15]i)
+        many = Concat <axis=0> (front, [39, 15]i)
+        y = Resize (x, , , few)
+        z = Resize <nearest_mode="round_prefer_ceil"> (x, , , many)""",
+        outputs="y z",
+    ),
+    "sizes that are padded, scattered and gathered": model_of(
+        """s = Shape <start=2> (x)
+        pads = Pad (s, [2, 4]i)
+        y = Pad (x, pads)
+        longer = Pad (s, [1, 1]i, 2i)
+        turned = GatherElements (s, [1, 0]i)
+        sizes = ScatterElements (longer, [0, 2]i, turned)
+        z = ConstantOfShape (sizes)""",
+        outputs="y z",
+    ),
     "odd windows": model_of(
         """a = MaxPool <auto_pad="VALID", ceil_mode=1, kernel_shape=[3,3], strides=[2,2]> (x)
         b = MaxPool <ceil_mode=1, dilations=[2,3], kernel_shape=[3,2], pads=[2,1,0,1], strides=[3,2]> (x)
@@ -336,6 +385,24 @@ def test_what_is_read_exports_and_reads_back(name, tmp_path):
         check(dict(zip(names, session.run(None, {"x": x}), strict=True)), MODELS[name], x)
         if name != "text lines":  # That one has a Loop.
             check(netc.load(path).run(x), MODELS[name], x)
+
+
+@pytest.mark.parametrize("device", ["reference", "opencl"])
+def test_factors_may_follow_from_free_sizes(device, tmp_path):
+    body = """all = Shape (x)
+        s = Gather (all, [2, 3]i)
+        real = Cast <to=1> (s)
+        ratios = Div ([57, 45.5]f, real)
+        factors = Concat <axis=0> ([1, 1]f, ratios)
+        y = Upsample (x, factors)
+        z = Upsample <mode="linear"> (x, factors)"""
+    original = model_of(body, outputs="y z", opset=9)
+    netc.load(original.SerializeToString()).export_onnx(tmp_path / "again.onnx", dynamic=True)
+    for source in (original.SerializeToString(), tmp_path / "again.onnx"):
+        netc.load(source).save(tmp_path / "net.netc")
+        model = netc.load(tmp_path / "net.netc", device=device)
+        for x in inputs():
+            check(model.run(x), original, x)
 
 
 def test_integer_outputs_have_their_declared_types():

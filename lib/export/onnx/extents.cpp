@@ -51,7 +51,7 @@ class Rules {
     return formula.tokens.size() == 1 ? in(formula.tokens[0].integer)[formula.tokens[0].axis].unknowns : fresh();
   }
 
-  void follow(const Formulas& formulas, Extents& y, Index first = 0) {
+  void follow(std::span<const Formula> formulas, Extents& y, Index first = 0) {
     for (const Formula& formula : formulas) y[first++].unknowns = unknowns_of(formula);
   }
 
@@ -89,7 +89,7 @@ class Rules {
 
   void rule(const op::Resize& op, Extents& y) {
     copy_leading(y, 2);
-    if (!op.formulas.empty()) return follow(op.formulas, y, 2);
+    if (!op.formulas.empty()) return follow(std::span(op.formulas).first(2), y, 2);
     if (node_->inputs.size() == 2) return copy(in(1), 2, 2, y, 2);
     for (Index i = 0; op.size.empty() && i < 2; ++i) derive(y, 2 + i, false);
   }

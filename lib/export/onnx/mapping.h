@@ -108,7 +108,8 @@ Wires map(const op::Gradient auto& /*op*/, const Node& /*node*/, Mapping& /*m*/)
   fail(ErrorKind::kModel, "it is a gradient, which ONNX has no operator for");
 }
 
-// What formulas of the node give, as sizes.
+// What formulas of the node give, as vectors of one float and as sizes.
+Wire formula_value(const Formula& formula, const Node& node, Mapping& m);
 Wire formula_size(const Formula& formula, const Node& node, Mapping& m);
 std::vector<Term> formula_sizes(std::span<const Formula> formulas, const Node& node, Mapping& m);
 

@@ -16,11 +16,14 @@ struct UsualImage {
   bool has_channels_last = false;  // It matters only if the file fixes neither place.
 };
 
-// Photos, then lines of text, then grey images, then TensorFlow's photos.
+// Photos, then lines of text, then grey images, then TensorFlow's photos, and then the rarer sizes of each.
 constexpr auto kUsualImages = std::to_array<UsualImage>(
-    {{3, 256, 256}, {3, 224, 224}, {3, 640, 640}, {3, 48, 320},  {3, 32, 320},        {3, 64, 256},       {3, 48, 192},
-     {3, 512, 512}, {3, 384, 384}, {3, 320, 320}, {3, 416, 416}, {3, 128, 128},       {3, 112, 112},      {3, 257, 257},
-     {1, 256, 256}, {1, 32, 320},  {1, 64, 256},  {1, 28, 28},   {3, 256, 256, true}, {3, 224, 224, true}});
+    {{3, 256, 256},       {3, 224, 224},       {3, 640, 640}, {3, 48, 320},  {3, 32, 320},  {3, 64, 256},
+     {3, 48, 192},        {3, 512, 512},       {3, 384, 384}, {3, 320, 320}, {3, 416, 416}, {3, 128, 128},
+     {3, 112, 112},       {3, 257, 257},       {1, 256, 256}, {1, 32, 320},  {1, 64, 256},  {1, 28, 28},
+     {3, 256, 256, true}, {3, 224, 224, true}, {3, 300, 300}, {3, 299, 299}, {3, 227, 227}, {3, 192, 192},
+     {3, 160, 160},       {3, 96, 96},         {3, 64, 64},   {3, 32, 32},   {3, 608, 608}, {3, 1024, 1024},
+     {3, 240, 320},       {3, 480, 640},       {3, 256, 192}, {3, 256, 128}, {1, 48, 48},   {1, 64, 64}});
 
 Shape with_sizes(Shape declared, const UsualImage& image) {
   Shape usual(declared.size(), image.width);

@@ -1,6 +1,7 @@
 #include "onnx_import/lowering.h"
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "onnx_import/rules.h"
@@ -165,14 +166,20 @@ class Lowering {
   // Has the operator move the symbols' positions in place of their values. Gives nothing if that does not apply.
   std::vector<Operand> move_symbols(const OnnxNode& node, LayerId layer, std::vector<Operand> inputs) {
     const Rule& rule = all_rules().at(node.type);
-    const std::span<Operand> moved = std::span(inputs).first(std::min(rule.moved_inputs, std::ssize(inputs)));
+    std::vector<std::reference_wrapper<Operand>> moved;
+    for (Index i = 0; i < std::ssize(inputs); ++i) {
+      if (i < rule.moved_inputs || (i == 2 && rule.moves_third && inputs[i].value >= 0)) moved.emplace_back(inputs[i]);
+    }
     const auto is_small_constant = [&](const Operand& each) {
       const Tensor* known = each.value < 0 ? nullptr : net_.constant(each.value);
       return known != nullptr && known->size() <= kMaxSymbols;
     };
-    if (std::ranges::none_of(moved, &Operand::is_symbolic) || !std::ranges::all_of(moved, is_small_constant)) return {};
-    const ElementType type = moved[0].type;
-    Sizes symbols;
+    const auto is_symbolic = [](const Operand& each) { return each.is_symbolic; };
+    const bool has_own_filler = std::ranges::count(node.attributes, "value", &Attribute::name) > 0;
+    if (has_own_filler || std::ranges::none_of(moved, is_symbolic) || !std::ranges::all_of(moved, is_small_constant))
+      return {};
+    const ElementType type = inputs[0].type;
+    Sizes symbols{0};  // What pads by default is then its own position.
     for (Operand& each : moved) {
       const Sizes own = numbers_of(net_, each);
       const Shape positions = axis_range(std::ssize(symbols), std::ssize(symbols) + std::ssize(own));

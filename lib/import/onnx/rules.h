@@ -13,7 +13,8 @@ struct Rule {
 
   std::string_view type;
   void (*lower)(Call&);
-  Index moved_inputs = 0;  // So many leading inputs have their values only moved about, and so may stay symbolic.
+  Index moved_inputs = 0;    // So many leading inputs have their values only moved about, and so may stay symbolic.
+  bool moves_third = false;  // So has input 2, which pads or replaces some of the first.
 };
 
 using Rules = std::vector<Rule>;

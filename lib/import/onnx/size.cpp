@@ -7,6 +7,7 @@ namespace netc::onnx_import {
 namespace {
 
 constexpr std::size_t kMaxTokens = 2'000;
+constexpr std::size_t kMostRepeats = 10;  // Of those tokens, among the terms of one sum.
 
 void require_short(std::size_t tokens) {
   require(tokens <= kMaxTokens,
@@ -57,8 +58,9 @@ std::vector<Token> Size::tokens() const {
       if (follows) all.push_back({Arithmetic::kMul});
     }
     if (start > 0) all.push_back({Arithmetic::kAdd});
+    require_short(all.size() / kMostRepeats);
   }
-  return all;
+  return without_repeats(all);
 }
 
 Size Size::opaque(Arithmetic kind, const Size& a, const Size& b) {
@@ -69,7 +71,8 @@ Size Size::opaque(Arithmetic kind, const Size& a, const Size& b) {
   const bool picks = kind == Arithmetic::kMin || kind == Arithmetic::kMax;
   const bool may_be_negative =
       kind == Arithmetic::kMax ? a.may_be_negative_ && b.may_be_negative_ : a.may_be_negative_ || b.may_be_negative_;
-  return Size(Sum{{Product{all}, 1}}, is_test || kind == Arithmetic::kFloor || (picks && a.is_whole_ && b.is_whole_),
+  return Size(Sum{{Product{without_repeats(all)}, 1}},
+              is_test || kind == Arithmetic::kFloor || (picks && a.is_whole_ && b.is_whole_),
               !is_test && may_be_negative);
 }
 

@@ -86,9 +86,10 @@ bool lower(Planner& planner, const Node& node, const op::Resize& op) {
   launch.define("BILINEAR", op.sampling == op::Sampling::kBilinear).reads("x", input_images(planner, node));
   const Operand y = output_images(planner, node);
   const Graph& graph = planner.graph();
+  const op::Resize sized = resolve_factors(op, graph.shapes(node.inputs));
   Words samples;
   for (const int side : {0, 1}) {
-    for (const auto& [low, high, share] : reference::resize_samples(op, side, graph.shape(node.inputs[0])[2 + side],
+    for (const auto& [low, high, share] : reference::resize_samples(sized, side, graph.shape(node.inputs[0])[2 + side],
                                                                     graph.shape(node.outputs[0])[2 + side]))
       samples.add(Words(low, high, share));
   }

@@ -14,14 +14,18 @@ Wire calculated(Arithmetic kind, Wire a, Wire b) {
   return to_floats(binary(kOperators[static_cast<int>(kind) - static_cast<int>(Arithmetic::kAdd)], a, b));
 }
 
-// A vector of one float.
+}  // namespace
+
 Wire formula_value(const Formula& formula, const Node& node, Mapping& m) {
   const auto number = [&](double value) { return m.network.constant(Tensor::filled({1}, static_cast<float>(value))); };
   if (m.is_fixed(formula, node)) return number(formula.value(m.graph.shapes(node.inputs)));
   Wires stack;
+  Wires results;
   for (const Token& token : formula.tokens) {
     if (token.kind == Arithmetic::kSize) {
       stack.push_back(to_floats(m.size(node.inputs[token.integer], token.axis)));
+    } else if (token.kind == Arithmetic::kEarlier) {
+      stack.push_back(results.end()[-token.integer]);
     } else if (token.arguments() == 0) {
       stack.push_back(number(Formula{{token}}.value({})));
     } else {
@@ -29,11 +33,10 @@ Wire formula_value(const Formula& formula, const Node& node, Mapping& m) {
       if (token.arguments() == 2) stack.pop_back();
       stack.back() = calculated(token.kind, stack.back(), last);
     }
+    results.push_back(stack.back());
   }
   return stack.back();
 }
-
-}  // namespace
 
 Wire formula_size(const Formula& formula, const Node& node, Mapping& m) {
   if (m.is_fixed(formula, node)) return m.network.integers({formula.size(m.graph.shapes(node.inputs), -1)});

@@ -16,15 +16,21 @@ Wire resized_shape(const op::Resize& op, const Node& node, Mapping& m) {
                           resized_side(op, 3, node, m)});
 }
 
+Wires resize_inputs_of(const op::Resize& op, const Node& node, Mapping& m) {
+  if (op.formulas.size() == 4) {
+    const Wires factors{m.network.constant(Tensor::filled({2}, 1)), formula_value(op.formulas[2], node, m),
+                        formula_value(op.formulas[3], node, m)};
+    return {m.input(node), {}, call("Concat", factors, {{"axis", 0}})};
+  }
+  if (op.factors.empty()) return {m.input(node), {}, {}, resized_shape(op, node, m)};
+  return {m.input(node), {}, m.network.constant(Tensor({4}, {1, 1, op.factors[0], op.factors[1]}))};
+}
+
 Wire resize_by_coordinates(const op::Resize& op, const Node& node, Mapping& m) {
   constexpr std::array kRules = {
       "", "asymmetric", "half_pixel", "pytorch_half_pixel", "tf_half_pixel_for_nn", "align_corners"};
   constexpr std::array kRoundings = {"floor", "ceil", "round_prefer_floor", "round_prefer_ceil"};
-  const Wires inputs =
-      op.factors.empty()
-          ? Wires{m.input(node), {}, {}, resized_shape(op, node, m)}
-          : Wires{m.input(node), {}, m.network.constant(Tensor({4}, {1, 1, op.factors[0], op.factors[1]}))};
-  return call("Resize", inputs,
+  return call("Resize", resize_inputs_of(op, node, m),
               {{"coordinate_transformation_mode", kRules[static_cast<std::size_t>(op.coordinates)]},
                {"mode", op.sampling == op::Sampling::kNearest ? "nearest" : "linear"},
                {"nearest_mode", kRoundings[static_cast<std::size_t>(op.rounding)]}});

@@ -235,7 +235,7 @@ Rules movement_rules() {
       {"Expand", [](Call& c) { c.give(c.expand(c.input(), c.numbers(1)), {}, c.operand().largest); }, 1},
       {"Flatten", flatten, 1},
       {"Identity", [](Call& c) { c.give(c.operand()); }},
-      {"Pad", pad},
+      {"Pad", pad, 1, true},
       {"Reshape", reshape, 1},
       {"Slice", slice, 1},
       {"SpaceToDepth", move_blocks<false>},

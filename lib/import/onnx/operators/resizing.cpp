@@ -8,15 +8,17 @@ namespace {
 
 struct ResizedAxis {
   Size size;
-  std::optional<float> factor;  // If it is stated, and fixed.
+  std::optional<Size> factor;  // If it is stated.
 };
 
 ValueId resize_plane(Call& call, op::Resize op, ValueId x, const ResizedAxis& down, const ResizedAxis& across) {
   Values inputs{x};
-  if (down.factor && across.factor) {
-    op.factors = {*down.factor, *across.factor};
+  Sizes numbers{down.size, across.size};
+  if (down.factor && across.factor) numbers.insert(numbers.end(), {*down.factor, *across.factor});
+  if (numbers.size() == 4 && numbers[2].is_fixed() && numbers[3].is_fixed()) {
+    op.factors = {static_cast<float>(*numbers[2].number()), static_cast<float>(*numbers[3].number())};
   } else {
-    for (const Size& size : {down.size, across.size}) op.formulas.push_back(Net::formula_of(size, inputs));
+    for (const Size& number : numbers) op.formulas.push_back(Net::formula_of(number, inputs));
   }
   return call.sized_node(std::move(op), inputs, {call.length(x, 0), call.length(x, 1), down.size, across.size});
 }
@@ -34,7 +36,7 @@ struct Cubic {
   ValueId along(Call& call, ValueId x, Index axis, const ResizedAxis& to) const {
     const Size from = call.length(x, axis);
     const Size is_many = is_greater(to.size, 1);
-    Size step = to.factor ? Size(1.0 / *to.factor) : from / to.size;
+    Size step = to.factor ? 1 / *to.factor : from / to.size;
     if (coordinates == op::Coordinates::kCorners) step = (from - 1) / larger(to.size - 1, 1);
     Size start = coordinates == op::Coordinates::kCentres ? step * 0.5 : (step - 1) * 0.5;
     if (coordinates == op::Coordinates::kAsymmetric || coordinates == op::Coordinates::kCorners) start = 0;
@@ -73,12 +75,11 @@ std::vector<ResizedAxis> resized_axes(Call& call, const Shape& axes, const Sizes
           "it needs a factor or else a size for each axis");
   const Sizes old = call.sizes(call.input());
   std::vector<ResizedAxis> all = map_each(old, [&](const Size& size) {
-    return ResizedAxis{size, sizes.empty() ? std::optional(1.0F) : std::nullopt};
+    return ResizedAxis{size, sizes.empty() ? std::optional<Size>(1) : std::nullopt};
   });
   for (std::size_t i = 0; i < axes.size(); ++i) {
     ResizedAxis& axis = all[axes[i]];
-    axis = factors.empty() ? ResizedAxis{sizes[i]}
-                           : ResizedAxis{floor_of(single(axis.size * factors[i])), factors[i].number()};
+    axis = factors.empty() ? ResizedAxis{sizes[i]} : ResizedAxis{floor_of(single(axis.size * factors[i])), factors[i]};
   }
   return all;
 }
@@ -93,7 +94,8 @@ void resize_to(Call& call, const op::Resize& op, const std::optional<Cubic>& cub
   std::erase_if(axes, [&](Index axis) {
     const bool is_copied = axis == 0 && to.size() == 4 && !call.length(x, axis).is_fixed() &&
                            call.net().present_value(to[axis].size) == static_cast<double>(call.size(x, axis));
-    return to[axis].factor ? to[axis].factor == 1 : to[axis].size == call.length(x, axis) || is_copied;
+    const bool has_fixed_factor = to[axis].factor && to[axis].factor->is_fixed();
+    return has_fixed_factor ? *to[axis].factor == 1 : to[axis].size == call.length(x, axis) || is_copied;
   });
   const auto is_plane_from = [&](Index first) {
     return !cubic && to.size() == 4 && !axes.empty() && axes.front() >= first && axes.back() <= first + 1;
