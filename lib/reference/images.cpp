@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "graph/ports.h"
 #include "graph/shape_rules.h"
 #include "reference/compute.h"
 #include "reference/samples.h"

@@ -387,7 +387,7 @@ def test_what_is_read_exports_and_reads_back(name, tmp_path):
             check(netc.load(path).run(x), MODELS[name], x)
 
 
-@pytest.mark.parametrize("device", ["reference", "opencl"])
+@pytest.mark.parametrize("device", ["cpu", "reference", "opencl"])
 def test_factors_may_follow_from_free_sizes(device, tmp_path):
     body = """all = Shape (x)
         s = Gather (all, [2, 3]i)

@@ -82,7 +82,8 @@ bool lower(Planner& planner, const Node& node, const op::Lrn& op) {
 }
 
 bool lower(Planner& planner, const Node& node, const op::Resize& op) {
-  return emit_on_images(planner, node, [&](const auto&... rest) { return make_resize(op, rest...); });
+  const op::Resize sized = resolve_factors(op, planner.graph().shapes(node.inputs));
+  return emit_on_images(planner, node, [&](const auto&... rest) { return make_resize(sized, rest...); });
 }
 
 bool lower(Planner& planner, const Node& node, const op::Softmax& op) {
