@@ -58,7 +58,8 @@ KernelPtr make_depth_to_space(WindowAxis y, WindowAxis x, const Layout& input, c
   return kernel_of(traits, [=](std::span<const Image> inputs, const Image& to, const Tile& tile, float*) {
     const Image& from = inputs[0];
     for_each_row(tile, [&](Index image, Index row) {
-      const float* phases = from.at(image, (row + y.pad) / y.stride) + (row + y.pad) % y.stride * x.stride * to.channels;
+      const float* phases =
+          from.at(image, (row + y.pad) / y.stride) + (row + y.pad) % y.stride * x.stride * to.channels;
       const auto spread = [&](Range pixels, Range columns) {
         if (pixels.size() == 0) return;
         const Index together = is_dense ? columns.size() : 1;

@@ -169,8 +169,8 @@ void copy_plane(Source from, Destination to, Extent extent) {
     if (few == extent.rows && from.column_stride == few)
       return with_groups(few, [&](auto count) NETC_INLINED { deinterleave<count>(from.data, many, to); });
     if (few == extent.columns && to.row_stride == few) {
-      return with_groups(few, [&](auto count)
-                                  NETC_INLINED { interleave<count>(from.data, from.column_stride, many, to.data); });
+      return with_groups(
+          few, [&](auto count) NETC_INLINED { interleave<count>(from.data, from.column_stride, many, to.data); });
     }
   }
   if (from.column_stride == 2 && to.column_stride == 1 && extent.columns >= 4)
