@@ -48,7 +48,7 @@ Outputs compute(const op::Slice& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Transpose& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Split& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Crop& op, Inputs inputs, Shapes shapes);
-Outputs compute(const op::Pad& op, Inputs inputs, Shapes shapes);
+Outputs compute(const op::Pad& pad, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Concat& op, Inputs inputs, Shapes shapes);
 Outputs compute(const op::Gather& op, Inputs inputs, Shapes shapes);
 

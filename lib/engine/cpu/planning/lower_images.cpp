@@ -70,7 +70,7 @@ std::optional<View> Planner::with_repeated_channels(ValueId images, Index times)
   const View x = channels_last(images);
   const Shape shape{x.shape[0], x.shape[1] * times, x.shape[2], x.shape[3]};
   check_shape(shape);
-  const View copies = new_channels_last(shape);
+  View copies = new_channels_last(shape);
   emit_kernel(*this, as_images(x), as_images(copies), make_channel_repeat);
   return copies;
 }
