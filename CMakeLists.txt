@@ -41,6 +41,7 @@ get_property(library_names GLOBAL PROPERTY NETC_LIBRARIES)
 include(cmake/shared_library.cmake)
 include(cmake/private_protobuf.cmake)
 add_subdirectory(apps)
+include(cmake/precompiled_headers.cmake)
 include(cmake/install.cmake)
 if(NETC_SANITIZERS MATCHES "^address")
   # The tests spend their time in these. Optimising the rest's checked code, or unrolling the kernels', would take far

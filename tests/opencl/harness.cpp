@@ -13,8 +13,9 @@ std::shared_ptr<Backend> Rig::backend() const {
   return make_opencl_backend(options, [&](opencl::Traits& traits) {
     traits.gpu_form = gpu_form;
     traits.compute_units = gpu_form ? 16 : 2;  // So that the same methods are chosen everywhere.
-    traits.preferred_method = method;
     if (adjust) adjust(traits);
+    const char* cpu_tile = traits.lanes == 16 ? "10x32" : traits.lanes == 8 ? "6x16" : "8x4";
+    traits.preferred_method = !keeps_to_one_tile ? method : gpu_form ? "32x32x4" : cpu_tile;
   });
 }
 

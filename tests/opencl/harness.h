@@ -15,7 +15,8 @@ struct Rig {
   std::string method;  // Taken wherever a convolution has one with this in its name.
   SessionOptions options;
   std::function<void(opencl::Traits&)> adjust;
-  bool tries_bad_values = false;  // In check(), as well.
+  bool tries_bad_values = false;   // In check(), as well.
+  bool keeps_to_one_tile = false;  // In place of `method`, since each other tile is a program to build.
 
   std::shared_ptr<Backend> backend() const;
 

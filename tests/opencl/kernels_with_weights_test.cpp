@@ -37,7 +37,7 @@ TEST_CASE("every tile for a CPU gives the convolution") {
 
 TEST_CASE("OpenCL convolutions of any geometry agree with the reference", "[kernels]") {
   Rig rig = each_form();
-  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
+  rig.keeps_to_one_tile = true;
   rig.check(convolution({2, 12, 3, 5}, 20, {1, 1}, filter(1, 0)));
   rig.check(convolution({1, 3, 9, 8}, 7, {3, 3}, filter(2, 1)));
   for (std::uint32_t seed = 0; seed < 12; ++seed) {
@@ -111,7 +111,7 @@ TEST_CASE("matrix products on OpenCL agree with the reference at any batch", "[k
 
 TEST_CASE("transposed convolutions and volumes run on OpenCL's tuned kernels") {
   Rig rig = each_form();
-  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
+  rig.keeps_to_one_tile = true;
   Sketch net(1);
   const ValueId x = net.input({2, 6, 5, 4});
   const ValueId up =

@@ -27,10 +27,10 @@ Graph chain_of(Index layers) {
 TEST_CASE("random nets stay on the OpenCL device, and agree with the reference") {
   Rig rig = each_form();
   rig.tries_bad_values = true;
-  constexpr std::uint32_t kQuickCount = 25;  // These keep to one tile, since each other is a program to build.
+  constexpr std::uint32_t kQuickCount = 25;
   for (std::uint32_t seed = 0; seed < random_graph_count(kQuickCount); ++seed) {
     INFO("seed " << seed);
-    rig.method = seed >= kQuickCount ? "" : rig.gpu_form ? "32x32x4" : "10x32";
+    rig.keeps_to_one_tile = seed < kQuickCount;
     Graph graph = random_graph(seed);
     if (seed % 2 != 0) fuse(graph);
     const std::string ran = rig.check(graph);
@@ -57,7 +57,7 @@ TEST_CASE("a node without an OpenCL kernel runs on the host, in the middle of a 
 
 TEST_CASE("fp16 stores halves and sums floats", "[kernels]") {
   Rig rig = each_form();
-  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
+  rig.keeps_to_one_tile = true;
   rig.options.precision = Precision::kFp16;
   Sketch net(1);
   const ValueId x = net.relu(net.convolve(net.input({1, 3, 6, 6}), 12, 3));
@@ -92,13 +92,14 @@ TEST_CASE("every half survives a trip through float, and others round to the nea
 
 TEST_CASE("more layers and other input sizes need no more OpenCL programs") {
   Rig rig = each_form();
-  rig.method = rig.gpu_form ? "32x32x4" : "10x32";
+  rig.keeps_to_one_tile = true;
   const std::shared_ptr<Backend> backend = rig.backend();
   const auto programs_after = [&](Index layers, const Shape& shape) {
     Runner(chain_of(layers), backend).prepare(std::span(&shape, 1));
     return backend->builds()->from_source + backend->builds()->from_cache;
   };
-  CHECK(programs_after(2, {1, 8, 6, 6}) == programs_after(40, {3, 8, 11, 9}));
+  const Index at_first = programs_after(2, {1, 8, 6, 6});
+  CHECK(programs_after(40, {3, 8, 11, 9}) == at_first);
 }
 
 TEST_CASE("a device with little local memory or small work-groups still runs a net") {
@@ -124,7 +125,7 @@ TEST_CASE("a net past the device's memory or its largest buffer is refused") {
 }
 
 TEST_CASE("in fp16, a blob has to fit the largest buffer only as halves") {
-  Rig rig{.method = "10x32", .adjust = [](opencl::Traits& traits) { traits.largest_buffer_bytes = 500'000; }};
+  Rig rig{.adjust = [](opencl::Traits& traits) { traits.largest_buffer_bytes = 500'000; }, .keeps_to_one_tile = true};
   Sketch net(1);
   const Graph graph = net.finish({net.convolve(net.relu(net.convolve(net.input({1, 4, 50, 50}), 64, 1)), 4, 1)});
   CHECK_THAT(error_of([&] { rig.check(graph); }), mentions("takes 640000 bytes"));
@@ -133,7 +134,7 @@ TEST_CASE("in fp16, a blob has to fit the largest buffer only as halves") {
 }
 
 TEST_CASE("the plans for other sizes give way when the device's memory is full") {
-  const Rig rig{.method = "10x32", .adjust = [](opencl::Traits& traits) { traits.memory_bytes = 4'000'000; }};
+  const Rig rig{.adjust = [](opencl::Traits& traits) { traits.memory_bytes = 4'000'000; }, .keeps_to_one_tile = true};
   const Graph graph = chain_of(2);
   Runner runner(graph, rig.backend());
   for (Index height = 95; height <= 100; ++height) {

@@ -2,8 +2,11 @@ find_package(hwy REQUIRED)
 netc_library(cpu PUBLIC netc::planning PRIVATE netc::passes netc::reference hwy::hwy)
 
 # The kernels keep arrays of vectors, which the sizeless ones of SVE and RVV cannot be.
-target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+set(disabled HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)
+if(NETC_SANITIZERS)
+  string(APPEND disabled |HWY_SSE4)  # Highway's emulated vectors are as wide, and so reach the same addresses.
+endif()
+target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES "HWY_DISABLED_TARGETS=(${disabled})")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # Without this, a prefetch for writing is one for reading. Processors that lack it ignore it.

@@ -91,7 +91,9 @@ void largest_in_each_row(Source input, Destination output, Extent extent) {
     Vec largest = splat(kBelowAll);
     Index c = 0;
     for (; c + kLanes <= extent.columns; c += kLanes) largest = at_least(largest, load(from + c));
-    float result = hn::GetLane(hn::MaxOfLanes(kTag, largest));
+    // Highway's emulated vectors give the lowest float where all their lanes are below it.
+    const bool is_below_all = hn::AllTrue(kTag, hn::Eq(largest, splat(kBelowAll)));
+    float result = is_below_all ? kBelowAll : hn::GetLane(hn::MaxOfLanes(kTag, largest));
     for (; c < extent.columns; ++c) result = std::max(result, from[c]);
     *output.row(r) = result;
   }
