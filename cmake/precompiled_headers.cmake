@@ -7,7 +7,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(REMOVE_ITEM sharers base data executor image graph)  # They cannot see the graph, or are it.
   list(REMOVE_ITEM sharers caffe cpu)  # One has its own, and the other is built for other processors.
   list(TRANSFORM sharers PREPEND netc_)
-  foreach(target ${sharers} apps_common netc netrun)
+  foreach(target ${sharers} apps_common)
     target_precompile_headers(${target} REUSE_FROM netc_graph)
   endforeach()
 endif()
