@@ -133,8 +133,9 @@ std::optional<Estimate> estimate_skipping(const Convolution& conv, const Machine
   // Cycles for a pair of pixels, of which a ReLU leaves about half.
   const auto depth = static_cast<double>(segment);
   const auto sums = static_cast<double>(narrowest);
+  const double pair_cycles = machine.lanes == 8 ? 70 : 36;  // As measured with AVX2, and with AVX-512.
   Estimate estimate = estimate_plain_product(conv, machine);
-  estimate.cycles *= (0.55 * depth * sums + 2.5 * sums + 36) / ((depth + 2) * sums);
+  estimate.cycles *= (0.55 * depth * sums + 2.5 * sums + pair_cycles) / ((depth + 2) * sums);
   if (estimate.cycles >= 0.95 * estimate_dense(conv, machine).cycles) return {};
   estimate.cycles *= share_of_rows_inside(conv);  // Padding is all zeros.
   return estimate;

@@ -15,9 +15,10 @@ namespace {
 // Highway 1.0.3 lacks VNNI. Assembly also keeps the compiler from copying each sum, or from putting off its addition.
 template <Int16Unit kUnit>
 HWY_INLINE void multiply_add(Words& sums, Words a, Words b) {
-  if constexpr (kUnit == Int16Unit::kPlain) {
-    sums = add_products(sums, a, b);
-    asm("" : "+v"(sums.raw));
+  if constexpr (HWY_TARGET > HWY_AVX2) {
+    asm("paddd %1, %0" : "+x"(sums.raw) : "x"(add_products(hn::Zero(kWordTag), a, b).raw));
+  } else if constexpr (kUnit == Int16Unit::kPlain) {
+    asm("vpaddd %1, %0, %0" : "+v"(sums.raw) : "v"(add_products(hn::Zero(kWordTag), a, b).raw));
   } else if constexpr (HWY_TARGET <= HWY_AVX3) {
     asm("vpdpwssd %2, %1, %0" : "+v"(sums.raw) : "v"(a.raw), "v"(b.raw));
   } else {
