@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(netc VERSION 0.4.0 DESCRIPTION "Checks, converts and runs Caffe models" LANGUAGES CXX)
+project(netc VERSION 0.4.0 DESCRIPTION "Checks, converts and runs Caffe, Darknet and ONNX models" LANGUAGES CXX)
 
 option(NETC_TESTS "Build the tests" ON)
 option(NETC_PYTHON "Build the Python package, which needs nanobind" OFF)

@@ -145,7 +145,7 @@ void add_command(CLI::App& program, const Command& command, Arguments& arguments
 
 int run_netc(int argc, char** argv) {
   Arguments arguments;
-  CLI::App program("Checks, converts and compiles Caffe models.", "netc");
+  CLI::App program("Checks, converts and compiles Caffe, Darknet and ONNX models.", "netc");
   program.require_subcommand(0, 1);
   for (const Command& command : kCommands) add_command(program, command, arguments);
   // Last, or each command would inherit it.

@@ -128,7 +128,7 @@ bool run(const CLI::App& program, Arguments& arguments) {
 
 int main(int argc, char** argv) {
   netc::app::Arguments arguments;
-  CLI::App program("Runs a Caffe model, and times it.", "netrun");
+  CLI::App program("Runs a Caffe, Darknet or ONNX model, and times it.", "netrun");
   netc::app::add_options(program, arguments);
   return netc::app::run_program(program, argc, argv, [&] { return netc::app::run(program, arguments); });
 }
