@@ -43,7 +43,7 @@ TEST_CASE("stored algorithms are used for their own net, where they suit it") {
     return run(graph);
   };
   CHECK(run_with({kDirect, kWinograd4}) == Kernels{"direct 1x1", "winograd F(2,3)"});
-  CHECK(run_with({kDirect, kZeroSkipping}) == Kernels{"direct 1x1", "zero-skipping 3x3"});
+  CHECK(run_with({kDirect, kWinograd6}) == Kernels{"direct 1x1", "winograd F(4,3)"});
   CHECK(run(two_convolutions(80)).back().starts_with("winograd"));
   CHECK(run_with({kWinograd8, kPlanar, kDirect}) == estimated);
   CHECK(run_with({static_cast<cpu::Algorithm>('?')}) == estimated);

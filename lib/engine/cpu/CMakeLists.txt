@@ -5,6 +5,10 @@ netc_library(cpu PUBLIC netc::planning PRIVATE netc::passes netc::reference hwy:
 set(disabled HWY_SSSE3|HWY_AVX3_DL|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)
 if(NETC_SANITIZERS)
   string(APPEND disabled |HWY_SSE4)  # Highway's emulated vectors are as wide, and so reach the same addresses.
+  file(STRINGS /proc/cpuinfo wide_processors REGEX avx512vl)
+  if(NOT wide_processors)
+    string(APPEND disabled |HWY_AVX3)  # A sanitized build is run only where it is made.
+  endif()
 endif()
 target_compile_definitions(netc_cpu PRIVATE HWY_DISABLE_PCLMUL_AES "HWY_DISABLED_TARGETS=(${disabled})")
 
