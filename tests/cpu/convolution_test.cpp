@@ -43,6 +43,13 @@ TEST_CASE("convolutions take maps that are one pixel wide or high") {
   check_against_reference(net.finish({net.convolve(net.convolve(x, 3, 3), 64, 3), net.convolve(x, 64, 3, 2)}));
 }
 
+TEST_CASE("a convolution whose padded input would pass the limit is refused") {
+  const Shape reach{kMaxElements, kMaxElements};
+  Sketch net(1);
+  const Graph graph = net.finish({net.convolve(net.input({1, 3, 8, 8}), 4, {3, 3}, {{1, 1}, reach, reach})});
+  CHECK_THAT(error_of([&] { check_against_reference(graph); }), mentions("past the limit"));
+}
+
 TEST_CASE("deep and wide convolutions agree with the reference, at any share of zeros") {
   const float shift = GENERATE(-5.0F, -0.3F, 5.0F);
   Sketch net(1);

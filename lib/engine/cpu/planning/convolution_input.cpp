@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cpu/kernels/int16.h"
 #include "cpu/kernels/pointwise.h"
 #include "cpu/kernels/spatial.h"
@@ -102,6 +104,9 @@ double planes_cycles(const Convolution& conv, const Machine& machine) {
   if (has_plane_windows(conv)) return 0;
   constexpr double kRowCycles = 100;
   const Layout padded = blocked_input(conv);
+  constexpr double kNeverCycles = 1e30;  // For a copy past the limit, whose counts a huge dilation could overflow.
+  if (padded.height > kMaxElements / padded.width / std::max<Index>(padded.images * padded.channels, 1))
+    return kNeverCycles;
   const double rows = static_cast<double>(padded.images * padded.height * conv.x.stride) * kRowCycles;
   if (conv.input.pixel_stride != 1) return rows + transposing_cycles(padded.pixels(), padded.channels, machine);
   // A copy has no arithmetic to hide the wait for a large input.
